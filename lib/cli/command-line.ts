@@ -1,0 +1,59 @@
+import { Command, Option } from 'commander';
+import { InputError } from '../input-error.js';
+import { VERSION } from '../version.js';
+import { readConfig } from './config-file.js';
+import { type Flag, type Settings, valueOf } from './flags.js';
+
+export interface Usage {
+  name: string;
+  /** What follows the name, in the help. */
+  operands: string;
+  description: string;
+  flags: Record<string, Flag[]>;
+  epilogue?: string;
+}
+
+export interface CommandLine {
+  operands: string[];
+  /** From the flags. */
+  given: Settings;
+  /** From the config file. */
+  configured: Settings;
+  help(): void;
+}
+
+/** Reads the arguments of one command. `--help` and `--version` print, then throw a `CommanderError`. */
+export async function readCommandLine(usage: Usage, args: readonly string[]): Promise<CommandLine> {
+  const given: Record<string, unknown> = {};
+  const command = new Command(usage.name)
+    .usage(usage.operands)
+    .description(usage.description)
+    .allowExcessArguments()
+    .configureOutput({ outputError() {} })
+    .addHelpText('after', usage.epilogue ?? '')
+    .exitOverride((error) => {
+      if (error.exitCode === 0) throw error;
+      const message = error.message.replace(/^error: /, '').replace(/\n\(Did(.*)\)/, '; did$1');
+      throw new InputError(message.endsWith('?') ? message : `${message}; see ${usage.name} --help`);
+    });
+
+  for (const [group, flags] of Object.entries(usage.flags)) {
+    command.optionsGroup(`${group}:`);
+    for (const flag of flags) {
+      command.addOption(new Option(`--${flag.name}${flag.placeholder ? ` <${flag.placeholder}>` : ''}`, flag.help));
+      command.on(`option:${flag.name}`, (text?: string) => {
+        // Commander would take the next flag for the value.
+        if (text?.startsWith('--') && command.options.some((option) => option.long === text)) {
+          throw new InputError(`--${flag.name}: expected a value before ${text}`);
+        }
+        const value = valueOf(flag, text ?? true);
+        given[flag.setting] = flag.isRepeatable ? [given[flag.setting] ?? [], value].flat() : value;
+      });
+    }
+  }
+  command.version(VERSION, '--version', 'print the version').helpOption('-h, --help', 'print this help');
+  command.parse(args, { from: 'user' });
+
+  const configured = typeof given.config === 'string' ? await readConfig(given.config) : {};
+  return { operands: command.args, given, configured, help: () => command.outputHelp() };
+}

@@ -1,0 +1,36 @@
+import { InputError } from '../input-error.js';
+import { quoted } from '../url/printable.js';
+import { explaining } from './file-errors.js';
+import { CONFIG_FLAG, CRAWL_FLAGS, type Flag, type Settings, valueOf } from './flags.js';
+import { readJsonObject } from './json-file.js';
+import { nearest } from './nearest.js';
+
+const FLAGS = Object.values(CRAWL_FLAGS)
+  .flat()
+  .filter((flag) => flag !== CONFIG_FLAG);
+
+function keyOf(flag: Flag): string {
+  return flag.name.replace(/-(.)/g, (_, letter: string) => letter.toUpperCase());
+}
+
+function isSameKey(a: string, b: string): boolean {
+  const plain = (key: string): string => key.replace(/[-_\s]/g, '').toLowerCase();
+  return plain(a) === plain(b);
+}
+
+/** The settings in a config file. One file serves every command, and each uses what concerns it. */
+export function readConfig(path: string): Promise<Settings> {
+  return explaining(`--config ${path}`, async () => {
+    const settings: Record<string, unknown> = {};
+    for (const [key, written] of Object.entries(await readJsonObject(path))) {
+      const flag = FLAGS.find((flag) => isSameKey(key, flag.name) || isSameKey(key, flag.setting));
+      if (!flag) throw new InputError(`unknown option ${quoted(key)}; did you mean ${nearest(key, FLAGS.map(keyOf))}?`);
+      if (written === null) continue;
+      if (flag.setting in settings) throw new InputError(`${keyOf(flag)} is given twice`);
+      // The library's name has the unit in it, so its value is a plain number.
+      const syntax = isSameKey(key, flag.name) ? flag : { ...flag, read: undefined, expected: undefined };
+      settings[flag.setting] = valueOf(syntax, written, key);
+    }
+    return settings;
+  });
+}

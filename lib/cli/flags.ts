@@ -1,0 +1,132 @@
+import { InputError } from '../input-error.js';
+import {
+  type AnyOptions,
+  OPTION_RULES,
+  oneOf,
+  oneOrMore,
+  type Rule,
+  TRUE_OR_FALSE,
+  textWhere,
+} from '../option-rules.js';
+import { DEFAULTS } from '../options.js';
+import { EXTRA_OUTPUTS, type ExtraOutput } from '../results/output-files.js';
+import { quoted } from '../url/printable.js';
+import { parseDuration, parseNumber, parseSize } from './units.js';
+
+/** The library's options, and those that only the command line has. */
+export interface Settings extends AnyOptions {
+  seeds?: string;
+  out?: string;
+  write?: ExtraOutput[];
+  ndjson?: boolean;
+  config?: string;
+  quiet?: boolean;
+  verbose?: boolean;
+}
+
+/** How a flag's text becomes a value. */
+interface Syntax {
+  placeholder?: string;
+  read?(text: string): unknown;
+  /** Replaces the rule's wording, where the flag is written otherwise than the library's option. */
+  expected?: string;
+  isRepeatable?: boolean;
+}
+
+export interface Flag extends Syntax {
+  name: string;
+  setting: keyof Settings;
+  help: string;
+}
+
+const PATH = textWhere('a path', (text) => text !== '' && !text.includes('\0'));
+const RULES: Partial<Record<keyof Settings, Rule>> = {
+  ...OPTION_RULES,
+  seeds: PATH,
+  out: PATH,
+  config: PATH,
+  write: oneOrMore(oneOf(...Object.keys(EXTRA_OUTPUTS))),
+  ndjson: TRUE_OR_FALSE,
+  quiet: TRUE_OR_FALSE,
+  verbose: TRUE_OR_FALSE,
+};
+
+const SWITCH: Syntax = {};
+const COUNT: Syntax = { placeholder: 'n', read: parseNumber };
+const REAL: Syntax = { placeholder: 'x', read: parseNumber };
+const DURATION: Syntax = {
+  placeholder: 'time',
+  read: parseDuration,
+  expected: 'a number with a unit, such as 250ms, 30s, 5m, 2h or 7d',
+};
+const SIZE: Syntax = { placeholder: 'size', read: parseSize, expected: 'a size up to 256MB, such as 512KB or 10MB' };
+const WORD: Syntax = { placeholder: 'kind', read: (text) => text.trim().toLowerCase() };
+const WORDS: Syntax = { placeholder: 'list', read: (text) => text.toLowerCase().match(/[^\s,]+/g), isRepeatable: true };
+const text = (placeholder: string): Syntax => ({ placeholder });
+const texts = (placeholder: string): Syntax => ({ placeholder, isRepeatable: true });
+
+/** A flag is named after its setting, less the unit. */
+function flag(setting: keyof Settings, syntax: Syntax, help: string): Flag {
+  const name = setting.replace(/(?:Ms|Bytes)$/, '').replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
+  return { ...syntax, name, setting, help };
+}
+
+export const RANK_FLAGS = [
+  flag('damping', REAL, `chance of following a link (default: ${DEFAULTS.damping})`),
+  flag(
+    'iterations',
+    COUNT,
+    `rounds (default: ${DEFAULTS.iterations}, or ${DEFAULTS.iterationsWithTolerance} with a tolerance)`,
+  ),
+  flag('tolerance', REAL, 'stop once a round changes the scores by less than this in all'),
+];
+export const CONFIG_FLAG = flag('config', text('file'), 'the same options as JSON, in camelCase; flags win');
+export const QUIET_FLAG = flag('quiet', SWITCH, 'print errors only');
+
+export const CRAWL_FLAGS: Record<string, Flag[]> = {
+  'What to crawl': [
+    flag('seeds', text('file'), 'read seeds from a list, or from stdin with -'),
+    flag('scope', WORD, `links to fetch: domain, site, prefix or all (default: ${DEFAULTS.scope})`),
+    flag('include', texts('regex'), 'follow only URLs in which it is found; repeatable'),
+    flag('exclude', texts('regex'), 'follow no URL in which it is found; repeatable'),
+    flag('ignoreQuery', SWITCH, 'drop the query from every URL'),
+  ],
+  Limits: [
+    flag('maxPages', COUNT, 'stop at exactly this many pages'),
+    flag('maxPagesPerDomain', COUNT, 'the same, for each domain'),
+    flag('maxDepth', COUNT, 'most links from a seed; 0 fetches the seeds only'),
+    flag('maxTimeMs', DURATION, 'stop after this long, such as 30s, 5m or 2h'),
+  ],
+  Requests: [
+    flag('concurrency', COUNT, `requests in flight (default: ${DEFAULTS.concurrency})`),
+    flag('hostConcurrency', COUNT, `requests in flight to one host (default: ${DEFAULTS.hostConcurrency})`),
+    flag('timeoutMs', DURATION, `for a whole request (default: ${DEFAULTS.timeoutMs / 1000}s)`),
+    flag('maxBodyBytes', SIZE, `largest page, decompressed (default: ${DEFAULTS.maxBodyBytes / 2 ** 20}MB)`),
+    flag('maxRedirects', COUNT, `longest chain of redirects (default: ${DEFAULTS.maxRedirects})`),
+    flag('userAgent', text('text'), 'the User-Agent header (default: crawlrank/VERSION)'),
+    flag('resolve', texts('entry'), 'HOST:PORT:ADDRESS, as in curl; HOST may be *; repeatable'),
+    flag('threads', COUNT, 'parser threads (default: one less than the cores, 1 to 4)'),
+  ],
+  Ranking: [...RANK_FLAGS, flag('groupBy', WORD, `rank by domain or site (default: ${DEFAULTS.groupBy})`)],
+  Output: [
+    flag('out', text('dir'), 'folder for the files (default: the current one)'),
+    flag('write', WORDS, `more files: ${Object.keys(EXTRA_OUTPUTS).join(', ')}`),
+    flag('ndjson', SWITCH, 'print a JSON line on stdout for each URL'),
+    QUIET_FLAG,
+    flag('verbose', SWITCH, 'print a line on stderr for each URL'),
+  ],
+  General: [CONFIG_FLAG],
+};
+
+/** The checked value of a flag. `label` is how the user named it. */
+export function valueOf(flag: Flag, written: unknown, label = `--${flag.name}`): unknown {
+  const read = (item: unknown): unknown => {
+    const isText = typeof item === 'string' || typeof item === 'number';
+    const value = isText && flag.read ? flag.read(String(item)) : item;
+    const rule = RULES[flag.setting]!;
+    if (rule.accepts(value)) return value;
+    const shown = typeof item === 'string' ? item : JSON.stringify(item);
+    throw new InputError(`${label}: expected ${flag.expected ?? rule.expected}; got ${quoted(shown)}`);
+  };
+  return flag.isRepeatable ? [written].flat().flatMap(read) : read(written);
+}

@@ -1,0 +1,27 @@
+import { InputError } from '../input-error.js';
+import type { COMMANDS } from './operands.js';
+import { Terminal } from './terminal.js';
+
+type Command = (args: readonly string[]) => Promise<number>;
+
+// Each command loads only its own code.
+const LOADERS: Record<(typeof COMMANDS)[number], () => Promise<Command>> = {
+  rank: async () => (await import('./rank-command.js')).rankCommand,
+};
+
+/** Runs the command line and returns the exit status. */
+export async function main(args: readonly string[]): Promise<number> {
+  // Progress that nobody reads is no reason to lose a crawl.
+  process.stderr.on('error', () => {});
+  const [first = '', ...rest] = args;
+  try {
+    if (Object.hasOwn(LOADERS, first)) return await (await LOADERS[first as keyof typeof LOADERS]())(rest);
+    return await (await import('./crawl-command.js')).crawlCommand(args);
+  } catch (error) {
+    // Commander throws once it has printed the help or the version.
+    if ((error as { exitCode?: number }).exitCode === 0) return 0;
+    if (!(error instanceof InputError)) throw error;
+    new Terminal().error(error.message);
+    return 1;
+  }
+}

@@ -1,0 +1,48 @@
+import { statSync } from 'node:fs';
+import { InputError } from '../input-error.js';
+import { quoted } from '../url/printable.js';
+import { parseSeed } from '../url/seed.js';
+import type { Settings } from './flags.js';
+
+export const COMMANDS = ['rank'] as const;
+const MAX_SHORT_FORM_THREADS = 64;
+
+const isNumber = (text: string): boolean => /^[+-]?\d+(?:\.\d+)?$/.test(text);
+
+function isFile(path: string): boolean {
+  try {
+    return !statSync(path).isDirectory();
+  } catch {
+    return false;
+  }
+}
+
+function checkSeed(text: string): void {
+  const refuse = (why: string): never => {
+    throw new InputError(`${quoted(text)} ${why}`);
+  };
+  if (isNumber(text)) refuse(`is a number, not a seed; for a page limit use --max-pages ${text}`);
+  if (!text.includes('://') && isFile(text)) refuse(`is a file, not a seed; to read seeds from it use --seeds ${text}`);
+  if (parseSeed(text)) return;
+  if (text === '-') refuse('is not a seed; to read seeds from stdin use --seeds -');
+  if ((COMMANDS as readonly string[]).includes(text)) refuse('is a command, and has to be the first argument');
+  if (/^[\w-]+$/.test(text)) refuse(`is neither a command (${COMMANDS.join(', ')}) nor a seed such as example.com`);
+  refuse('is not a seed; expected an http or https URL, or a domain name');
+}
+
+function wholeNumber(name: string, text: string, most: number, expected: string): number {
+  if (/^\d+$/.test(text) && Number(text) >= 1 && Number(text) <= most) return Number(text);
+  throw new InputError(`${name}: expected a whole number${expected}; got ${quoted(text)}`);
+}
+
+/** The seeds among the crawl command's operands, and the settings that `SEED MAX_PAGES THREADS` stands for. */
+export function readOperands(operands: readonly string[]): { seeds: string[]; implied: Settings } {
+  const [seed = '', pages = '', threads = ''] = operands;
+  const isShortForm = operands.length === 3 && [pages, threads].some(isNumber) && ![pages, threads].some(parseSeed);
+  const seeds = isShortForm ? [seed] : [...operands];
+  seeds.forEach(checkSeed);
+  if (!isShortForm) return { seeds, implied: {} };
+  const maxPages = wholeNumber('MAX_PAGES', pages, Number.MAX_SAFE_INTEGER, ', 1 or more');
+  const concurrency = wholeNumber('THREADS', threads, MAX_SHORT_FORM_THREADS, ` from 1 to ${MAX_SHORT_FORM_THREADS}`);
+  return { seeds, implied: { scope: 'all', maxPages, concurrency } };
+}

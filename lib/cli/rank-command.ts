@@ -1,0 +1,41 @@
+import { readEdgeList } from '../graph/edge-list.js';
+import { rank } from '../graph/page-rank.js';
+import { InputError } from '../input-error.js';
+import { writeTable } from '../results/outputs.js';
+import { scoresTable } from '../results/tables.js';
+import { readCommandLine, type Usage } from './command-line.js';
+import { explained, explaining } from './file-errors.js';
+import { CONFIG_FLAG, QUIET_FLAG, RANK_FLAGS } from './flags.js';
+import { inputName, openInput } from './input-file.js';
+import { isClosedPipe } from './interruption.js';
+import { Terminal } from './terminal.js';
+
+const USAGE: Usage = {
+  name: 'crawlrank rank',
+  operands: '[EDGES.csv] [options]',
+  description: 'Reads source,target rows from a file or stdin, and prints node,pagerank_score rows, best first.',
+  flags: { Options: [...RANK_FLAGS, QUIET_FLAG, CONFIG_FLAG] },
+};
+
+export async function rankCommand(args: readonly string[]): Promise<number> {
+  const line = await readCommandLine(USAGE, args);
+  if (line.operands.length > 1) throw new InputError(`rank: expected one edge list; got ${line.operands.length}`);
+  if (line.operands.length === 0 && process.stdin.isTTY) {
+    line.help();
+    return 0;
+  }
+  const settings = { ...line.configured, ...line.given };
+  const terminal = new Terminal(settings.quiet);
+  const path = line.operands[0] ?? '-';
+  const name = inputName(path);
+  const graph = await explaining(name, async () =>
+    readEdgeList(await openInput(path), { onWarning: (message) => terminal.warn(`${name}: ${message}`) }),
+  );
+  if (graph.names.length === 0) terminal.warn(`${name} holds no edges`);
+  const ranking = rank(graph, { ...settings, onWarning: (message) => terminal.warn(message) });
+  process.stdout.on('error', () => {});
+  await writeTable(scoresTable(ranking, 'node'), process.stdout).catch((error: unknown) => {
+    if (!isClosedPipe(error)) throw explained(error, 'cannot write to stdout');
+  });
+  return 0;
+}

@@ -1,0 +1,14 @@
+import { pipeline } from 'node:stream';
+import { extractLinks } from './extract/extract-links.js';
+import { fetchPages } from './fetch/fetch-pages.js';
+import { frontier } from './frontier/frontier.js';
+import type { Seeds } from './frontier/seed-feed.js';
+import type { CrawlOptions } from './options.js';
+import type { Page } from './records.js';
+import type { Source } from './stream/typed.js';
+
+/** A page for each URL as it is done: `frontier`, `fetchPages` and `extractLinks`, joined. */
+export function crawl(seeds: Seeds, options: CrawlOptions = {}): Source<Page> {
+  // The last stage is destroyed with the error of any other, which is how the reader hears of it.
+  return pipeline(frontier(seeds, options), fetchPages(options), extractLinks(options), () => {});
+}

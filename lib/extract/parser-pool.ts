@@ -1,0 +1,61 @@
+import { availableParallelism } from 'node:os';
+import { Tinypool } from 'tinypool';
+import { type CrawlOptions, listOf } from '../options.js';
+import { batched } from '../stream/batched.js';
+import type { PageContent, PageSource } from './read-page.js';
+import type { Task, TaskResult } from './worker.js';
+
+const SLAB_BYTES = 2 ** 20;
+/** A second task waits at each thread, so that the thread does not idle while its answer travels. */
+const TASKS_PER_THREAD = 2;
+
+export interface ParserPool {
+  read(source: PageSource): Promise<PageContent>;
+  close(): Promise<void>;
+}
+
+/** Reads pages on other threads. Bodies travel in batches, in shared slabs that are used again and again. */
+export function parserPool(options: CrawlOptions, onError: (error: Error) => void): ParserPool {
+  // The main thread needs a core, and cannot feed more than a few parsers.
+  const threads = options.threads ?? Math.min(Math.max(availableParallelism() - 1, 1), 4);
+  const pool = new Tinypool({
+    filename: new URL('./worker.js', import.meta.url).href,
+    minThreads: threads,
+    maxThreads: threads,
+    concurrentTasksPerWorker: TASKS_PER_THREAD,
+    // Waiting on atomics never lets the worker's next-tick queue run, and each parse5 stream leaves work there.
+    useAtomics: false,
+    // The flags of the user's process, such as `--input-type`, can be fatal to a worker.
+    execArgv: [],
+  });
+  pool.on('error', onError);
+  const slabs: SharedArrayBuffer[] = [];
+
+  async function readBatch(sources: PageSource[]): Promise<PageContent[]> {
+    const size = sources.reduce((sum, { body }) => sum + body.length, 0);
+    let slab = slabs.pop();
+    if (!slab || slab.byteLength < size) slab = new SharedArrayBuffer(Math.max(size * 2, SLAB_BYTES));
+    const bytes = new Uint8Array(slab);
+    let offset = 0;
+    const pages = sources.map(({ url, contentType, body }) => {
+      bytes.set(body, offset);
+      offset += body.length;
+      return { url, contentType, length: body.length };
+    });
+    const task: Task = { slab, pages, options: { keep: listOf(options.keep) } };
+    const { contents, elapsedMs } = (await pool.run(task)) as TaskResult;
+    slabs.push(slab);
+    if (options.meter) options.meter.stageMs.extract += elapsedMs;
+    return contents;
+  }
+
+  return {
+    read: batched(readBatch, {
+      lanes: threads * TASKS_PER_THREAD,
+      maxWeight: SLAB_BYTES,
+      weigh: ({ body }) => body.length,
+      defer: setImmediate,
+    }),
+    close: () => pool.destroy(),
+  };
+}

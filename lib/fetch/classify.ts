@@ -1,0 +1,34 @@
+import { firstHeader, type Headers, type Result } from '../records.js';
+import { resolveLink } from '../url/resolve-link.js';
+import { mediaTypeOf } from '../url/media-type.js';
+
+const REDIRECTS = new Set([301, 302, 303, 307, 308]);
+const PAGE_TYPES = new Set(['text/html', 'application/xhtml+xml']);
+
+/** The signatures by which the MIME Sniffing standard knows HTML, and the XML declaration of XHTML. */
+const HTML_START =
+  /^(?:\xef\xbb\xbf)?[\t\n\f\r ]*(?:<\?xml[^]*<html|<!--|<(?:!doctype html|html|head|script|iframe|h1|div|font|table|a|style|title|b|body|br|p)[\t\n\f\r >])/i;
+export const SNIFF_BYTES = 1024;
+
+/** What the status and headers make of a URL. An `ok` without a media type still has to pass `looksLikeHtml`. */
+export function classify(url: string, status: number, headers: Headers): Result {
+  const location = REDIRECTS.has(status) ? firstHeader(headers, 'location') : undefined;
+  if (location !== undefined) {
+    const redirectTo = resolveLink(escapeHighBytes(location), url);
+    if (redirectTo !== null) return { outcome: 'redirect', status, reason: null, redirectTo };
+    return { outcome: 'failed', status, reason: 'bad-redirect', redirectTo };
+  }
+  if (status >= 300) return { outcome: 'failed', status, reason: 'http-status', redirectTo: null };
+  const type = mediaTypeOf(headers['content-type']);
+  if (type === null || PAGE_TYPES.has(type.essence)) return { outcome: 'ok', status, reason: null, redirectTo: null };
+  return { outcome: 'skipped', status, reason: 'not-html', redirectTo: null };
+}
+
+export function looksLikeHtml(start: Buffer): boolean {
+  return HTML_START.test(start.toString('latin1', 0, SNIFF_BYTES));
+}
+
+/** Header values arrive as Latin-1. Browsers send their bytes back as they came. */
+function escapeHighBytes(value: string): string {
+  return value.replace(/[\x80-\xff]/g, (byte) => `%${byte.charCodeAt(0).toString(16).toUpperCase()}`);
+}

@@ -1,0 +1,39 @@
+import { InputError } from '../input-error.js';
+import { type CrawlOptions, DEFAULTS, listOf } from '../options.js';
+import type { Link } from '../records.js';
+import type { Rules } from '../store/store.js';
+import type { Scope } from './scope.js';
+
+function compile(patterns: CrawlOptions['include']): RegExp[] {
+  // With `g` or `y` a pattern would remember where its last match ended.
+  return listOf(patterns).map((pattern) =>
+    typeof pattern === 'string' ? new RegExp(pattern) : new RegExp(pattern, pattern.flags.replace(/[gy]/g, '')),
+  );
+}
+
+/** Decides which links are followed. */
+export function linkRules(scope: Scope, options: CrawlOptions): Rules {
+  const include = compile(options.include);
+  const exclude = compile(options.exclude);
+
+  function isRefused(link: Link): boolean {
+    if (!options.follow) return false;
+    const verdict: unknown = options.follow(link);
+    if (verdict instanceof Promise) throw new InputError('follow: expected true or false; got a promise');
+    return !verdict;
+  }
+
+  return {
+    maxDepth: options.maxDepth ?? Infinity,
+    maxRedirects: options.maxRedirects ?? DEFAULTS.maxRedirects,
+    isInScope: (url) => scope.has(url),
+    scopeKey: (url) => scope.keyOf(url),
+    judge(link, isSeedRedirect) {
+      if (exclude.some((pattern) => pattern.test(link.url))) return 'excluded';
+      if (isSeedRedirect) return 'admitted';
+      if (include.length > 0 && !include.some((pattern) => pattern.test(link.url))) return 'unlisted';
+      if (isRefused(link)) return 'refused';
+      return scope.has(link.url) ? 'admitted' : 'outside';
+    },
+  };
+}

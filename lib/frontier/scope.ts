@@ -1,0 +1,43 @@
+import type { CrawlOptions } from '../options.js';
+import { domainOf, folderOf, hostOf, targetOf } from '../url/names.js';
+import { siteOfHost } from '../url/site.js';
+
+/** The part of the web that the seeds have opened. It only grows. */
+export class Scope {
+  readonly #kind: NonNullable<CrawlOptions['scope']>;
+  /** The open folders under each key. Only `prefix` opens another than the root. */
+  readonly #folders = new Map<string, Set<string>>();
+
+  constructor(kind: NonNullable<CrawlOptions['scope']>) {
+    this.#kind = kind;
+  }
+
+  keyOf(url: string): string {
+    return this.#kind === 'site' ? siteOfHost(hostOf(url)) : domainOf(url);
+  }
+
+  has(url: string): boolean {
+    if (this.#kind === 'all') return true;
+    const folders = this.#folders.get(this.keyOf(url));
+    if (!folders || folders.has('/')) return folders !== undefined;
+    for (let folder = folderOf(targetOf(url)); folder !== '/'; folder = folderOf(folder.slice(0, -1))) {
+      if (folders.has(folder)) return true;
+    }
+    return false;
+  }
+
+  /** Opens the surroundings of each URL, and returns the keys under which something opened. */
+  widen(urls: readonly string[]): string[] {
+    const keys = new Set<string>();
+    for (const url of urls) {
+      if (this.has(url)) continue;
+      const key = this.keyOf(url);
+      const isPrefix = this.#kind === 'prefix';
+      this.#folders.set(key, isPrefix ? (this.#folders.get(key) ?? new Set()).add(folderOf(targetOf(url))) : ROOT);
+      keys.add(key);
+    }
+    return [...keys];
+  }
+}
+
+const ROOT = new Set(['/']);

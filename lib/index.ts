@@ -1,0 +1,11 @@
+export { crawl } from './crawl.js';
+export { extractLinks } from './extract/extract-links.js';
+export { fetchPages } from './fetch/fetch-pages.js';
+export { type Frontier, frontier } from './frontier/frontier.js';
+export { readSeeds } from './frontier/read-seeds.js';
+export { byDomain, type DomainRow } from './graph/by-domain.js';
+export { type LinkGraph, linkGraph } from './graph/link-graph.js';
+export { pageRank, type Rank } from './graph/page-rank.js';
+export type { CrawlOptions, RankOptions } from './options.js';
+export { csvSink } from './output/csv-sink.js';
+export type { Fetched, Link, Page, Visit } from './records.js';

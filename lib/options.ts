@@ -1,0 +1,86 @@
+import type { Meter } from './meter.js';
+import type { Link } from './records.js';
+
+export interface WarningOptions {
+  /** Receives what does not stop the work, such as a bad seed. The default is `process.emitWarning`. */
+  onWarning?: (message: string) => void;
+}
+
+/** Every crawling stage takes these and uses the ones that concern it. */
+export interface CrawlOptions extends WarningOptions {
+  /** Exactly this many pages, when that many exist. Failures and redirects do not count. */
+  maxPages?: number;
+  maxPagesPerDomain?: number;
+  /** The most links between a seed and a fetched URL. */
+  maxDepth?: number;
+  /** No request starts after this time, and the stream ends normally. */
+  maxTimeMs?: number;
+  /** Which links are fetched, relative to the seeds. Default `domain`. */
+  scope?: 'domain' | 'site' | 'prefix' | 'all';
+  /** Follow only links in which one of these patterns is found. */
+  include?: string | RegExp | readonly (string | RegExp)[];
+  /** Follow no link in which one of these patterns is found. */
+  exclude?: string | RegExp | readonly (string | RegExp)[];
+  /** Treat URLs that differ only in their query as one, and fetch it without the query. */
+  ignoreQuery?: boolean;
+  /** Asked once about each new URL that passes the patterns. A URL that it refuses stays refused. */
+  follow?: (link: Link) => boolean;
+  /** Requests in flight. Default 64. */
+  concurrency?: number;
+  /** Requests in flight to one host. Default 2. */
+  hostConcurrency?: number;
+  /** Parser threads. The default is one less than the cores, from 1 to 4. */
+  threads?: number;
+  /** The time for a whole request, body included; 0 for no limit. Default 30,000. */
+  timeoutMs?: number;
+  /** The largest body, after decompression. Default 10 MiB. */
+  maxBodyBytes?: number;
+  /** The longest chain of redirects. Default 10. */
+  maxRedirects?: number;
+  userAgent?: string;
+  /** Entries of the form `HOST:PORT:ADDRESS`, as in curl. HOST may be `*`. */
+  resolve?: string | readonly string[];
+  /** What a page carries beyond its title and link targets. */
+  keep?: readonly ('anchors' | 'text' | 'html')[];
+  /** Destroys the stage with an `AbortError`. */
+  signal?: AbortSignal;
+  /** @internal */
+  meter?: Meter;
+}
+
+export interface RankOptions extends WarningOptions {
+  /** Default 0.85. */
+  damping?: number;
+  /** Default 30, or 1,000 with a tolerance. */
+  iterations?: number;
+  /** Stop once a round changes the scores by less than this in all. */
+  tolerance?: number;
+}
+
+export interface GroupOptions {
+  /** Default `domain`. */
+  groupBy?: 'domain' | 'site';
+}
+
+export const DEFAULTS = {
+  scope: 'domain',
+  concurrency: 64,
+  hostConcurrency: 2,
+  timeoutMs: 30_000,
+  maxBodyBytes: 10 * 2 ** 20,
+  maxRedirects: 10,
+  damping: 0.85,
+  iterations: 30,
+  iterationsWithTolerance: 1000,
+  groupBy: 'domain',
+} as const;
+
+export function warn({ onWarning }: WarningOptions, message: string): void {
+  if (onWarning) onWarning(message);
+  else process.emitWarning(message, 'CrawlrankWarning');
+}
+
+/** The values of an option that takes one or several. */
+export function listOf<T>(value: T | readonly T[] | undefined): T[] {
+  return value === undefined ? [] : ([value].flat() as T[]);
+}

@@ -1,0 +1,76 @@
+import { type Readable, Writable } from 'node:stream';
+import { pipeline } from 'node:stream/promises';
+import { fileURLToPath } from 'node:url';
+import { format } from 'fast-csv';
+import type { HasColumns } from '../stream/lazy-rows.js';
+import { withoutControls } from '../url/printable.js';
+import { writeAtomically } from './atomic-file.js';
+
+export interface CsvOptions {
+  /** The keys to write, in order. The default is those of the first row. */
+  columns?: readonly string[];
+}
+
+type CsvRow = Record<string, unknown>;
+
+const FORMULA_START = /^\s*[=+\-@]|^[\t\r]/;
+const NUMBER = /^-\d+(?:\.\d+)?$/;
+
+function cell(value: unknown): string {
+  if (value === null || value === undefined) return '';
+  if (typeof value === 'number') return String(value);
+  const written = typeof value === 'string' ? value : JSON.stringify(value);
+  const text = /[^ -~]/.test(written) ? written.replace(/[^\t\n]+/g, withoutControls) : written;
+  return FORMULA_START.test(text) && !NUMBER.test(text) ? `'${text}` : text;
+}
+
+/**
+ * Writes rows, or arrays of them, as CSV with a header. A file appears under its name only when it is complete. A stream
+ * given as the destination is left open. Text that a spreadsheet would run as a formula gets a leading `'`.
+ */
+export function csvSink(destination: string | URL | Writable, options: CsvOptions = {}): Writable {
+  let columns = options.columns;
+  let sourceColumns: readonly string[] = [];
+  let hasHeader = false;
+  const csv = format({ includeEndRowDelimiter: true });
+  // The file may open only after the sink was destroyed, and `written` reports the error.
+  csv.on('error', () => {});
+
+  const written =
+    typeof destination === 'string' || destination instanceof URL
+      ? writeAtomically(destination instanceof URL ? fileURLToPath(destination) : destination, (file) =>
+          pipeline(csv, file),
+        )
+      : pipeline(csv, destination, { end: false });
+
+  function writeHeader(fallback: readonly string[]): readonly string[] {
+    columns ??= fallback;
+    if (!hasHeader) csv.write(columns.map(cell));
+    hasHeader = true;
+    return columns;
+  }
+
+  const sink = new Writable({
+    objectMode: true,
+    write(record: CsvRow | CsvRow[], _encoding, done) {
+      for (const row of Array.isArray(record) ? record : [record]) {
+        const keys = hasHeader ? columns! : writeHeader(Object.keys(row));
+        csv.write(keys.map((key) => cell(row[key])));
+      }
+      if (csv.writableNeedDrain) csv.once('drain', done);
+      else done();
+    },
+    final(done) {
+      writeHeader(sourceColumns);
+      csv.end();
+      written.then(() => done(), done);
+    },
+    destroy(error, done) {
+      csv.destroy();
+      const finish = (): void => done(error);
+      written.then(finish, finish);
+    },
+  });
+  written.catch((error: Error) => sink.destroy(error));
+  return sink.on('pipe', (source: Readable & HasColumns) => (sourceColumns = source.columns ?? []));
+}

@@ -1,0 +1,35 @@
+import type { Meter } from '../meter.js';
+import type { RankedCrawl } from './ranked-crawl.js';
+import { Tally } from './tally.js';
+
+/** Counts the final rows, which differ from the emitted pages where a redirect later proved to be in a loop. */
+export async function finalTally({ store, pages }: RankedCrawl): Promise<Tally> {
+  const tally = new Tally();
+  const urls = pages.graph.names;
+  for (let start = 0; start < urls.length; start += 1000) {
+    for (const row of await store.rows(urls.slice(start, start + 1000))) tally.count(row);
+  }
+  for await (const rows of store.otherRows()) for (const row of rows) tally.count(row);
+  return tally;
+}
+
+/** The content of `stats.json`. */
+export async function statsOf(crawl: RankedCrawl, meter: Meter): Promise<object> {
+  const { outcomes, statuses, reasons } = await finalTally(crawl);
+  return {
+    outcomes,
+    statuses: Object.fromEntries(statuses),
+    reasons: Object.fromEntries([...reasons].sort(([a], [b]) => (a < b ? -1 : 1))),
+    domains: crawl.domainRows.length,
+    requests: meter.requests,
+    bytes: meter.bytes,
+    elapsedMs: Math.round(meter.elapsedMs),
+    latencyMs: {
+      p50: meter.latencyMs(0.5),
+      p90: meter.latencyMs(0.9),
+      p99: meter.latencyMs(0.99),
+      max: meter.latencyMs(1),
+    },
+    stageMs: Object.fromEntries(Object.entries(meter.stageMs).map(([stage, ms]) => [stage, Number(ms.toFixed(1))])),
+  };
+}

@@ -1,0 +1,66 @@
+import type { Link, Page } from '../records.js';
+
+/** What the rules made of a URL when it was first seen. */
+export type Standing =
+  | 'admitted'
+  /** Out of scope, until the scope widens or a seed redirects to it. */
+  | 'outside'
+  /** Matches no `include`, until a seed redirects to it. */
+  | 'unlisted'
+  /** Matches an `exclude`, until it is given as a seed. */
+  | 'excluded'
+  /** Refused by `follow`, for good. */
+  | 'refused';
+
+/** The frontier's rules. The store applies them inside its own atomic steps. */
+export interface Rules {
+  maxDepth: number;
+  maxRedirects: number;
+  /** Called once for each URL that is new to the store, seeds excepted. */
+  judge(link: Link, isSeedRedirect: boolean): Standing;
+  isInScope(url: string): boolean;
+  /** URLs that one seed can bring into scope share a key. */
+  scopeKey(url: string): string;
+}
+
+/** What a write asks of the frontier. */
+export interface Changes {
+  /** The URLs that joined their host's queue. */
+  queued: string[];
+  /** URLs where a seed's redirects turned out to end. */
+  landings: string[];
+}
+
+export interface Waiting {
+  url: string;
+  depth: number | null;
+}
+
+/** A page less what the graph already holds. */
+export type Row = Pick<Page, 'url' | 'outcome' | 'status' | 'reason' | 'depth' | 'redirectTo' | 'title'>;
+
+/**
+ * The memory of a crawl: every URL seen, the queues, and the results. Each call is one atomic step.
+ *
+ * A URL is queued once, at the moment when it is admitted and within the depth and redirect limits. Its depth and its
+ * count of redirects only fall, and a fall is passed on through stored links. So the set of queued URLs, and their
+ * final depths, do not depend on the order in which pages were settled.
+ */
+export interface Store {
+  addSeeds(urls: readonly string[], rules: Rules): Promise<Changes>;
+  /** Admits the URLs under these scope keys that have come into scope. */
+  widen(scopeKeys: readonly string[], rules: Rules): Promise<Changes>;
+  /** Removes up to `limit` URLs from the front of each host's queue. */
+  take(hosts: readonly string[], limit: number): Promise<Waiting[][]>;
+  /** Stores pages that were taken, with their links. Updates each page's depth, and its outcome if it ends a loop. */
+  settle(pages: readonly Page[], rules: Rules): Promise<Changes>;
+  /** Whether the URL was ever queued. */
+  has(url: string): Promise<boolean>;
+  seeds(): AsyncIterable<string[]>;
+  /** The final rows of settled URLs, in the order asked. */
+  rows(urls: readonly string[]): Promise<Row[]>;
+  /** The final rows of the settled URLs that are not pages, in batches, by URL. */
+  otherRows(): AsyncIterable<Row[]>;
+  /** The links of settled URLs, in the order asked. */
+  links(urls: readonly string[]): Promise<Link[][]>;
+}

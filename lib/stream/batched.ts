@@ -1,0 +1,61 @@
+import { Fifo } from './fifo.js';
+
+export interface BatchLimits<In> {
+  /** Batches that run at once. Default 1. */
+  lanes?: number;
+  /** A batch takes items while their weight stays within this, and always takes one. */
+  maxWeight?: number;
+  weigh?: (item: In) => number;
+  /** When to look for more items before starting a batch. The default is the next microtask. */
+  defer?: (start: () => void) => void;
+}
+
+interface Call<In, Out> {
+  item: In;
+  resolve(result: Out): void;
+  reject(error: unknown): void;
+}
+
+/** Turns single calls into batches. It never waits for a batch to fill: batches grow only while the lanes are busy. */
+export function batched<In, Out>(
+  run: (items: In[]) => Promise<readonly Out[] | void>,
+  { lanes = 1, maxWeight = Infinity, weigh = () => 1, defer = queueMicrotask }: BatchLimits<In> = {},
+): (item: In) => Promise<Out> {
+  const calls = new Fifo<Call<In, Out>>();
+  let busyLanes = 0;
+  let isScheduled = false;
+
+  function nextBatch(): Call<In, Out>[] {
+    const batch = [calls.shift()!];
+    let weight = weigh(batch[0]!.item);
+    while (calls.size > 0 && (weight += weigh(calls.peek()!.item)) <= maxWeight) batch.push(calls.shift()!);
+    return batch;
+  }
+
+  async function runBatch(batch: Call<In, Out>[]): Promise<void> {
+    busyLanes++;
+    try {
+      const results = await run(batch.map((call) => call.item));
+      batch.forEach((call, index) => call.resolve(results?.[index] as Out));
+    } catch (error) {
+      for (const call of batch) call.reject(error);
+    }
+    busyLanes--;
+    fillLanes();
+  }
+
+  function fillLanes(): void {
+    while (calls.size > 0 && busyLanes < lanes) void runBatch(nextBatch());
+  }
+
+  return (item) =>
+    new Promise((resolve, reject) => {
+      calls.push({ item, resolve, reject });
+      if (isScheduled || busyLanes === lanes) return;
+      isScheduled = true;
+      defer(() => {
+        isScheduled = false;
+        fillLanes();
+      });
+    });
+}

@@ -1,0 +1,99 @@
+import { Duplex } from 'node:stream';
+import { Fifo } from './fifo.js';
+import type { Stage } from './typed.js';
+
+export interface UnorderedWork<In, Out> {
+  /** Null emits nothing. A rejection destroys the stream. */
+  run(input: In): Promise<Out | null>;
+  maxRunning: number;
+  /** Limits on what the stage holds: records that are running, and results that nobody has read. */
+  maxHeld: number;
+  maxHeldBytes: number;
+  inputBytes?(input: In): number;
+  outputBytes(output: Out): number;
+  /** The reader has come back for more, and the stage holds nothing. */
+  onIdle?(): void;
+  /** Frees what `run` uses. It is called once, however the stream ends. */
+  close(): Promise<void>;
+  signal?: AbortSignal;
+}
+
+/**
+ * Runs work in parallel and emits each result when it is ready.
+ *
+ * Limits are checked only where a record is admitted, so running work is never paused. Results wait in the stage's own
+ * queue and not in Node's, where they could not be weighed. Every event ends in `advance`, so no wake-up is lost.
+ */
+export function unordered<In, Out>(work: UnorderedWork<In, Out>): Stage<Out> {
+  const results = new Fifo<{ output: Out; bytes: number }>();
+  let running = 0;
+  let heldBytes = 0;
+  let isWanted = false;
+  let waiting: { input: In; admitted: () => void } | null = null;
+  let finish: (() => void) | null = null;
+
+  const hasRoom = (): boolean =>
+    running < work.maxRunning && running + results.size < work.maxHeld && heldBytes < work.maxHeldBytes;
+
+  async function start(input: In): Promise<void> {
+    const inputBytes = work.inputBytes?.(input) ?? 0;
+    running++;
+    heldBytes += inputBytes;
+    const output = await work.run(input);
+    running--;
+    heldBytes -= inputBytes;
+    if (output !== null) {
+      const bytes = work.outputBytes(output);
+      heldBytes += bytes;
+      results.push({ output, bytes });
+    }
+    advance();
+  }
+
+  function advance(): void {
+    if (stream.destroyed) return;
+    while (isWanted && results.size > 0) {
+      const { output, bytes } = results.shift()!;
+      heldBytes -= bytes;
+      isWanted = false;
+      if (stream.push(output)) isWanted = true;
+    }
+    if (waiting && hasRoom()) {
+      const { input, admitted } = waiting;
+      waiting = null;
+      start(input).catch((error: Error) => stream.destroy(error));
+      admitted();
+    }
+    if (running > 0 || results.size > 0) return;
+    if (isWanted) work.onIdle?.();
+    if (finish) {
+      const finished = finish;
+      finish = null;
+      stream.push(null);
+      finished();
+    }
+  }
+
+  const stream = new Duplex({
+    objectMode: true,
+    readableHighWaterMark: 0,
+    writableHighWaterMark: 2,
+    signal: work.signal,
+    write(input: In, _encoding, admitted) {
+      waiting = { input, admitted };
+      advance();
+    },
+    read() {
+      isWanted = true;
+      advance();
+    },
+    final(finished) {
+      finish = finished;
+      advance();
+    },
+    destroy(error, destroyed) {
+      work.close().then(() => destroyed(error), destroyed);
+    },
+  });
+  return stream;
+}

@@ -1,0 +1,38 @@
+// These read URLs in the form that `resolveLink` gives: http or https, serialised, without credentials.
+
+/** The host name, with the port when it is not the scheme's default. */
+export function hostOf(url: string): string {
+  const start = url.indexOf('//') + 2;
+  return url.slice(start, url.indexOf('/', start));
+}
+
+export function originOf(url: string): string {
+  return url.slice(0, url.indexOf('/', 8));
+}
+
+/** The path and the query. */
+export function targetOf(url: string): string {
+  return url.slice(url.indexOf('/', 8));
+}
+
+export function domainOfHost(host: string): string {
+  return host.startsWith('www.') ? host.slice(4) : host;
+}
+
+export function domainOf(url: string): string {
+  return domainOfHost(hostOf(url));
+}
+
+export function withoutPort(host: string): string {
+  return host.replace(/:\d+$/, '');
+}
+
+export function withoutQuery(url: string): string {
+  const start = url.indexOf('?');
+  return start < 0 ? url : url.slice(0, start);
+}
+
+/** The URL up to the last slash of its path. */
+export function folderOf(url: string): string {
+  return url.slice(0, withoutQuery(url).lastIndexOf('/') + 1);
+}

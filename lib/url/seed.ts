@@ -1,0 +1,32 @@
+import { isIPv4, isIPv6 } from 'node:net';
+import { resolveLink } from './resolve-link.js';
+
+export interface Seed {
+  url: string;
+  /** For a name written without a scheme: the http URL to try where https is not spoken. */
+  fallbackUrl: string | null;
+}
+
+const AUTHORITY = /^(\[[\da-f:.]+\]|[^\s/?#:@,;"'<>|\\]+)(:\d+)?(?:[/?#]|$)/i;
+
+/** Whether text without a scheme starts with `localhost`, a full IP address, or a name with a dot or a port. */
+function startsWithHost(text: string): boolean {
+  const [, name, port] = AUTHORITY.exec(text) ?? [];
+  if (name === undefined) return false;
+  // The URL parser would turn `1.5` or `12:30` into an address.
+  if (/^[\d.]+$/.test(name)) return isIPv4(name);
+  if (name.startsWith('[') || name.toLowerCase() === 'localhost') return true;
+  return /^[\p{L}\p{N}_][\p{L}\p{M}\p{N}_.-]*$/u.test(name) && (port !== undefined || /\.[^.]/.test(name));
+}
+
+/** Reads an http or https URL, or a bare name such as `example.com:8080/docs`. */
+export function parseSeed(written: string): Seed | null {
+  const text = written.trim();
+  if (/^https?:\/\//i.test(text)) {
+    const url = resolveLink(text);
+    return url === null ? null : { url, fallbackUrl: null };
+  }
+  const bare = isIPv6(text) ? `[${text}]` : text;
+  const url = startsWithHost(bare) ? resolveLink(`https://${bare}`) : null;
+  return url === null ? null : { url, fallbackUrl: resolveLink(`http://${bare}`) };
+}
