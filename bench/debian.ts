@@ -1,0 +1,89 @@
+import { execFileSync, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { type AddressInfo, connect, createServer } from 'node:net';
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
+import { fileURLToPath } from 'node:url';
+import type { Site } from './site.js';
+
+const FOLDER = process.env.CRAWLRANK_BENCH_DIR ?? join(homedir(), '.cache', 'crawlrank-bench');
+const ROOT = join(FOLDER, 'root');
+
+export const CORPORA = {
+  jdk: 'usr/share/doc/openjdk-17-doc/api',
+  postgresql: 'usr/share/doc/postgresql-doc-15/html',
+};
+
+/** The path of an unpacked file. The packages are fetched on first use. */
+export function unpacked(path: string): string {
+  if (!existsSync(join(FOLDER, 'unpacked'))) {
+    console.error(`Unpacking Debian packages into ${FOLDER}`);
+    const script = fileURLToPath(new URL('../../bench/unpack.sh', import.meta.url));
+    execFileSync('bash', [script, FOLDER], { stdio: ['ignore', 2, 2] });
+  }
+  return join(ROOT, path);
+}
+
+/** The environment in which the unpacked programs find their libraries. */
+export function debianEnv(): NodeJS.ProcessEnv {
+  const lib = unpacked('usr/lib');
+  const folders = [lib, ...readdirSync(lib).map((name) => join(lib, name))];
+  return { ...process.env, LD_LIBRARY_PATH: folders.join(':') };
+}
+
+export function htmlFiles(corpus: keyof typeof CORPORA): { path: string; read(): Buffer }[] {
+  const folder = unpacked(CORPORA[corpus]);
+  const paths = readdirSync(folder, { recursive: true, encoding: 'utf8' }).filter((path) => path.endsWith('.html'));
+  return paths.sort().map((path) => ({ path, read: () => readFileSync(join(folder, path)) }));
+}
+
+async function freePort(): Promise<number> {
+  const server = createServer().listen(0, '127.0.0.1');
+  await once(server, 'listening');
+  const { port } = server.address() as AddressInfo;
+  await once(server.close(), 'close');
+  return port;
+}
+
+export interface Corpus extends Site {
+  /** The HTML files that were served whole since the last call, by the server's own log. */
+  takeServedPages(): Promise<Set<string>>;
+}
+
+export async function serveCorpus(corpus: keyof typeof CORPORA, scratch: string): Promise<Corpus> {
+  const port = await freePort();
+  const log = join(scratch, 'access.log');
+  const temporaryPaths = ['client_body', 'proxy', 'fastcgi', 'uwsgi', 'scgi'].map(
+    (use) => `${use}_temp_path ${scratch};`,
+  );
+  const config = `daemon off; master_process off; pid ${scratch}/nginx.pid;
+    events { worker_connections 1024; }
+    http {
+      types { text/html html; } default_type application/octet-stream; ${temporaryPaths.join(' ')}
+      log_format pages '$status $request_completion $uri'; access_log ${log} pages buffer=64k flush=100ms;
+      sendfile on; tcp_nopush on; keepalive_requests 1000000;
+      server { listen 127.0.0.1:${port}; root ${unpacked(CORPORA[corpus])}/; }
+    }`;
+  writeFileSync(join(scratch, 'nginx.conf'), config);
+  const args = ['-p', scratch, '-e', join(scratch, 'error.log'), '-c', join(scratch, 'nginx.conf')];
+  const nginx = spawn(unpacked('usr/sbin/nginx'), args, { env: debianEnv(), stdio: ['ignore', 2, 2] });
+  for (let isUp = false; !isUp; await setTimeout(50)) {
+    if (nginx.exitCode !== null) throw new Error('nginx did not start');
+    const socket = connect(port, '127.0.0.1');
+    isUp = await once(socket, 'connect').then(Boolean, () => false);
+    socket.destroy();
+  }
+  return {
+    seed: `http://127.0.0.1:${port}/index.html`,
+    flags: ['--host-concurrency', '16'],
+    stop: () => nginx.kill(),
+    async takeServedPages() {
+      await setTimeout(300);
+      const pages = new Set(readFileSync(log, 'utf8').match(/(?<=^200 OK ).*\.html$/gm));
+      writeFileSync(log, '');
+      return pages;
+    },
+  };
+}

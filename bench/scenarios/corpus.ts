@@ -1,0 +1,60 @@
+import { type CORPORA, debianEnv, serveCorpus, unpacked } from '../debian.js';
+import {
+  crawlFigures,
+  expectCount,
+  interleaved,
+  measureCrawlrank,
+  measureProgram,
+  pagesWritten,
+  speedRatio,
+  type Usage,
+  withScratch,
+} from '../measure.js';
+import type { Scenario } from '../scenario.js';
+
+const WGET2_FLAGS = `-q -r -l 0 --max-threads=16 --delete-after --no-directories --no-robots --no-proxy --no-netrc
+  --no-cookies --no-hsts --no-hpkp --no-ocsp --no-metalink --no-tcp-fastopen --max-redirect=0 --tries=1
+  --ignore-tags=img,script,link,object,form`.split(/\s+/);
+/** wget2 exits with 8 when a link is broken, as some in the corpora are. */
+const WGET2_STATUSES = [0, 8];
+
+/** A real site from nginx, against wget2. Every run has to fetch each page that wget2's first run did. */
+export function corpusScenario(name: keyof typeof CORPORA): Scenario {
+  return ({ runs, baseline }) =>
+    withScratch(async (cwd) => {
+      const site = await serveCorpus(name, cwd);
+      const wget2 = (): Promise<Usage> =>
+        measureProgram(unpacked('usr/bin/time'), [unpacked('usr/bin/wget2'), ...WGET2_FLAGS, site.seed], {
+          cwd,
+          env: debianEnv(),
+          statuses: WGET2_STATUSES,
+        });
+      try {
+        // This run also warms the page cache.
+        await wget2();
+        const expected = await site.takeServedPages();
+        const checked = (who: string, run: () => Promise<Usage>) => async (): Promise<Usage> => {
+          const usage = await run();
+          const served = await site.takeServedPages();
+          expectCount(`pages served to ${who}`, [...expected].filter((page) => served.has(page)).length, expected.size);
+          if (who !== 'wget2') expectCount(`pages written by ${who}`, await pagesWritten(cwd), served.size);
+          return usage;
+        };
+        const contenders = new Map([
+          ['wget2', wget2],
+          ['crawlrank', () => measureCrawlrank([site.seed, ...site.flags], { cwd })],
+        ]);
+        if (baseline) contenders.set('baseline', () => measureCrawlrank([site.seed, ...site.flags], { cwd }, baseline));
+        const results = await interleaved(
+          runs,
+          [...contenders].map(([who, run]) => checked(who, run)),
+        );
+        return [...contenders.keys()].map((who, at) => ({
+          ...crawlFigures(who, expected.size, results[at]!),
+          ratioToWget2: speedRatio(results[at]!, results[0]!),
+        }));
+      } finally {
+        site.stop();
+      }
+    });
+}

@@ -1,0 +1,27 @@
+// The process that serves a generated web. It tells its parent the port, and ends when the parent does.
+import { createServer } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { GeneratedWeb, type WebSettings } from './generated-web.js';
+
+const settings = JSON.parse(process.argv[2]!) as WebSettings;
+let web: GeneratedWeb;
+
+const server = createServer((request, response) => {
+  const page = web.pageAt(request.headers.host ?? '', request.url ?? '');
+  const answer = (): void => {
+    const body = page === null || web.isBroken(page) ? '' : web.html(page);
+    response.writeHead(body ? 200 : 404, { 'content-type': 'text/html; charset=utf-8', 'content-length': body.length });
+    response.end(body, 'latin1');
+  };
+  const latencyMs = web.latencyMs(page ?? 0);
+  if (latencyMs > 0) setTimeout(answer, latencyMs);
+  else answer();
+});
+
+server.listen({ host: '127.0.0.1', port: 0, backlog: 4096 }, () => {
+  const { port } = server.address() as AddressInfo;
+  web = new GeneratedWeb(settings, port);
+  process.send!({ port });
+});
+process.on('disconnect', () => process.exit());
+process.on('SIGINT', () => {});
