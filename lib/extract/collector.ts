@@ -68,13 +68,13 @@ export class Collector {
     if (name === 'template') this.#templates++;
     if (this.#templates > 0) return;
     const attribute = (wanted: string): string | undefined => attributes.find((it) => it.name === wanted)?.value;
-    if (name === 'a') this.#openAnchor = this.link(attribute('href'), attribute('rel'));
-    else if (name === 'area') this.link(attribute('href'), attribute('rel'), attribute('alt'));
-    else if (name === 'frame' || name === 'iframe') this.link(attribute('src') || undefined);
+    if (name === 'a') this.#openAnchor = this.#link(attribute('href'), attribute('rel'));
+    else if (name === 'area') this.#link(attribute('href'), attribute('rel'), attribute('alt'));
+    else if (name === 'frame' || name === 'iframe') this.#link(attribute('src') || undefined);
     else if (name === 'img' && this.#openAnchor) this.#openAnchor.alt ||= attribute('alt') ?? '';
     else if (name === 'base' && !this.#isInNoscript) this.base ??= attribute('href');
     else if (name === 'meta' && !this.#isInNoscript && attribute('http-equiv')?.toLowerCase() === 'refresh') {
-      this.link(refreshTarget(attribute('content') ?? '') ?? undefined);
+      this.#link(refreshTarget(attribute('content') ?? '') ?? undefined);
     } else if (holdsMarkup && HIDDEN_IN_SVG.has(name)) this.#hiddenBy ??= name;
     else if (BLOCKS.has(name)) this.text('\n');
   }
@@ -107,8 +107,13 @@ export class Collector {
     else this.text(text);
   }
 
+  /** Notes a link that has no fragment, when anchors are not wanted. */
+  plainLink(href: string): void {
+    if (this.#templates === 0) this.hrefs.add(href);
+  }
+
   /** Notes a link, and returns its anchor when anchors are wanted. */
-  link(written: string | undefined, rel = '', alt = ''): Anchor | null {
+  #link(written: string | undefined, rel = '', alt = ''): Anchor | null {
     if (written === undefined || this.#templates > 0) return null;
     const href = withoutFragment(written);
     this.hrefs.add(href);

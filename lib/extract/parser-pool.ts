@@ -14,7 +14,7 @@ export interface ParserPool {
   close(): Promise<void>;
 }
 
-/** Reads pages on other threads. Bodies travel in batches, in shared slabs that are used again and again. */
+/** Reads pages on other threads. Bodies travel in batches, in slabs that are handed there and back. */
 export function parserPool(options: CrawlOptions, onError: (error: Error) => void): ParserPool {
   // The main thread needs a core, and cannot feed more than a few parsers.
   const threads = options.threads ?? Math.min(Math.max(availableParallelism() - 1, 1), 4);
@@ -29,12 +29,12 @@ export function parserPool(options: CrawlOptions, onError: (error: Error) => voi
     execArgv: [],
   });
   pool.on('error', onError);
-  const slabs: SharedArrayBuffer[] = [];
+  const slabs: ArrayBuffer[] = [];
 
   async function readBatch(sources: PageSource[]): Promise<PageContent[]> {
     const size = sources.reduce((sum, { body }) => sum + body.length, 0);
     let slab = slabs.pop();
-    if (!slab || slab.byteLength < size) slab = new SharedArrayBuffer(Math.max(size * 2, SLAB_BYTES));
+    if (!slab || slab.byteLength < size) slab = new ArrayBuffer(Math.max(size * 2, SLAB_BYTES));
     const bytes = new Uint8Array(slab);
     let offset = 0;
     const pages = sources.map(({ url, contentType, body }) => {
@@ -43,10 +43,10 @@ export function parserPool(options: CrawlOptions, onError: (error: Error) => voi
       return { url, contentType, length: body.length };
     });
     const task: Task = { slab, pages, options: { keep: listOf(options.keep) } };
-    const { contents, elapsedMs } = (await pool.run(task)) as TaskResult;
-    slabs.push(slab);
-    if (options.meter) options.meter.stageMs.extract += elapsedMs;
-    return contents;
+    const result = (await pool.run(task, { transferList: [slab] })) as TaskResult;
+    slabs.push(result.slab);
+    if (options.meter) options.meter.stageMs.extract += result.elapsedMs;
+    return result.contents;
   }
 
   return {

@@ -10,15 +10,21 @@ const TAG_END = `(?:>|(?:${ATTRIBUTE}){0,32}${SPACE}*/?>)`;
 export const RAW_TEXT_ELEMENTS = 'script style title textarea iframe noscript noframes noembed xmp'.split(' ');
 const NOTABLE = [...RAW_TEXT_ELEMENTS, 'a', 'area', 'base', 'frame', 'meta', 'template', 'plaintext', 'svg', 'math'];
 
-/** Text, and well-formed tags that neither hold a link nor change how the rest is read. It always matches. */
-export const PLAIN_RUN = new RegExp(
-  `[^<]*(?:<(?:/(?!template)|(?!(?:${NOTABLE.join('|')})${NAME_END}))[a-z][a-z0-9-]*${TAG_END}[^<]*){0,256}`,
-  'iy',
-);
+const attributesWithout = (name: string): string => `(?:(?!${SPACE}+${name})${ATTRIBUTE}){0,16}`;
+const PLAIN_TAGS = [
+  `(?:/(?!template)|(?!(?:${NOTABLE.join('|')})${NAME_END}))[a-z][a-z0-9-]*${TAG_END}`,
+  `meta${attributesWithout('http-equiv')}${SPACE}*/?>`,
+  `script${TAG_END}[^<]*</script>`,
+];
+const RUN = `[^<]*(?:<(?:${PLAIN_TAGS.join('|')})[^<]*){0,256}`;
+const HREF = `[!$%'-~]*(?:&amp;[!$%'-~]*){0,32}`;
 
-/** An `a` whose href needs no decoding. It captures the href less its fragment. */
-export const PLAIN_ANCHOR = new RegExp(
-  `<a(?:(?!${SPACE}+href)${ATTRIBUTE}){0,16}${SPACE}+href="([!$%'-~]*)(?:#[^"]*)?"${TAG_END}`,
+/** Text, and well-formed tags that neither hold a link nor change how the rest is read. It always matches. */
+export const PLAIN_RUN = new RegExp(RUN, 'iy');
+
+/** The same, then if it can an `a` whose href needs no decoding but `&amp;`. It captures the href less its fragment. */
+export const PLAIN_RUN_AND_ANCHOR = new RegExp(
+  `${RUN}(?:<a${attributesWithout('href')}${SPACE}+href="(${HREF})(?:#[^"]*)?"${TAG_END})?`,
   'iy',
 );
 

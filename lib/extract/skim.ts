@@ -3,8 +3,8 @@ import { decodeAttributes, decodeText, parseWithSax } from './sax.js';
 import {
   COMMENT,
   NEEDS_DECODING,
-  PLAIN_ANCHOR,
   PLAIN_RUN,
+  PLAIN_RUN_AND_ANCHOR,
   PLAIN_SVG,
   RAW_TEXT_ENDS,
   TAG_OPEN,
@@ -24,6 +24,11 @@ export function skim(html: string, collector: Collector, decode = (piece: string
   for (let at = 0; at < html.length; ) at = skimmer.step(at);
 }
 
+/** The patterns ignore case, but references do not: `&Amp;` is plain text. */
+function decodeHref(href: string): string {
+  return NEEDS_DECODING.test(href) ? decodeAttributes(` href="${href}">`)[0]!.value : href.replaceAll('&amp;', '&');
+}
+
 /** Each method reads something at a position and returns the position after it. */
 class Skimmer {
   readonly #html: string;
@@ -37,19 +42,25 @@ class Skimmer {
   }
 
   step(from: number): number {
-    const at = this.#collector.isListening ? this.#text(from) : this.#endOf(PLAIN_RUN, from);
+    const at = this.#collector.isListening ? this.#text(from) : this.#plainMarkup(from);
     if (at === this.#html.length) return at;
-    const href = this.#collector.wanted.anchors ? undefined : this.#match(PLAIN_ANCHOR, at)?.[1];
-    if (href !== undefined) {
-      this.#collector.link(href);
-      return PLAIN_ANCHOR.lastIndex;
-    }
     const open = this.#match(TAG_OPEN, at);
     if (open) return this.#tag(at, open[2]!.toLowerCase(), open[1] === '/');
     const end = this.#endOf(COMMENT, at);
     if (end >= 0) return end;
     this.#collector.text('<');
     return at + 1;
+  }
+
+  /** Nearly all of a page passes through here. */
+  #plainMarkup(from: number): number {
+    if (this.#collector.wanted.anchors) return this.#endOf(PLAIN_RUN, from);
+    PLAIN_RUN_AND_ANCHOR.lastIndex = from;
+    for (;;) {
+      const href = PLAIN_RUN_AND_ANCHOR.exec(this.#html)![1];
+      if (href === undefined) return PLAIN_RUN_AND_ANCHOR.lastIndex;
+      this.#collector.plainLink(href.includes('&') ? decodeHref(href) : href);
+    }
   }
 
   #text(from: number): number {
@@ -88,8 +99,9 @@ class Skimmer {
     this.#collector.startTag({ name: name === 'image' ? 'img' : name, attributes, holdsMarkup });
     if (rawEnd !== null && this.#collector.wantsRawText(name)) {
       const text = this.#piece(end, rawEnd);
-      const isRewritten = /[&\0\r]|^\n/.test(text);
-      this.#collector.rawText(name, isRewritten ? decodeText(name, text) : text);
+      const isPlainTitle = name === 'title' && !NEEDS_DECODING.test(text);
+      if (isPlainTitle) this.#collector.rawText(name, text.replaceAll('&amp;', '&'));
+      else this.#collector.rawText(name, /[&\0\r]|^\n/.test(text) ? decodeText(name, text) : text);
     }
     return rawEnd ?? end;
   }

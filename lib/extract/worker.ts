@@ -1,8 +1,9 @@
+import { kTransferable, kValue, markMovable } from 'tinypool';
 import { type PageContent, type ReadOptions, readPage } from './read-page.js';
 
 export interface Task {
   /** The bodies, one after another. */
-  slab: SharedArrayBuffer;
+  slab: ArrayBuffer;
   pages: { url: string; contentType: string; length: number }[];
   options: ReadOptions;
 }
@@ -10,9 +11,10 @@ export interface Task {
 export interface TaskResult {
   contents: PageContent[];
   elapsedMs: number;
+  slab: ArrayBuffer;
 }
 
-export default function readPages({ slab, pages, options }: Task): TaskResult {
+export default function readPages({ slab, pages, options }: Task): object {
   const start = performance.now();
   let offset = 0;
   const contents = pages.map(({ url, contentType, length }) => {
@@ -20,5 +22,8 @@ export default function readPages({ slab, pages, options }: Task): TaskResult {
     offset += length;
     return readPage({ url, contentType, body }, options);
   });
-  return { contents, elapsedMs: performance.now() - start };
+  const result: TaskResult = { contents, elapsedMs: performance.now() - start, slab };
+  const movable = { [kTransferable]: slab, [kValue]: result };
+  markMovable(movable);
+  return movable;
 }

@@ -52,7 +52,8 @@ export class Exchange implements Dispatcher.DispatchHandler {
 
   onResponseStart(_controller: unknown, status: number, headers: Headers): void {
     if (status < 200) return;
-    const answer: Answer = { ...classify(this.#request.url, status, headers), headers, body: null };
+    const { outcome, reason, redirectTo } = classify(this.#request.url, status, headers);
+    const answer: Answer = { outcome, status, reason, redirectTo, headers, body: null };
     this.#answer = answer;
     const length = Number(headers['content-length']);
     if (answer.outcome !== 'ok') this.#drain(answer, length);

@@ -38,7 +38,7 @@ export function fetchPages(options: CrawlOptions = {}): Stage<Fetched> {
     });
     exchanges.delete(exchange!);
     options.meter?.countRequest(performance.now() - start, answer.body?.length ?? 0);
-    return visit.lease.release(answer) ? { ...visit, ...answer } : null;
+    return visit.lease.release(answer) ? Object.assign(answer, visit) : null;
   }
 
   return unordered<Visit, Fetched>({

@@ -12,12 +12,15 @@ export function resolveLink(href: string, base?: string): string | null {
   return fragment < 0 ? url.href : url.href.slice(0, fragment);
 }
 
-// A path that the URL parser would leave as it is: no scheme, host, escape or dot segment past the leading `../`s.
-const PLAIN_REFERENCE = /^(?:\/|(?:\.\.\/){0,32})(?:[\w~-][\w.~-]*(?:\/|(?=\?|$))){0,32}(?:\?[\w.~%&=+,/:;-]*)?$/;
+// These match only what the URL parser would leave as it is: no dot segment, escape, IP address, Punycode or default port.
+const PATH = String.raw`(?:[\w~-][\w.~-]*(?:/|(?=\?|$))){0,32}(?:\?[\w.~%&=+,/:;-]*)?$`;
+const HOST = String.raw`(?:[a-z\d]+(?:-[a-z\d]+){0,8}\.){0,8}[a-z]+(?::(?!80/|443/)(?:[1-9]\d{0,3}|[1-5]\d{4}))?`;
+const PLAIN_URL = new RegExp(`^https?://${HOST}/${PATH}`);
+const PLAIN_REFERENCE = new RegExp(String.raw`^(?:/|(?:\.\./){0,32})${PATH}`);
 
 /** `resolveLink` for many links with one base. The plainest are joined as strings, which is several times faster. */
 export function linkResolver(base: string): (href: string) => string | null {
-  if (resolveLink(base) !== base) return (href) => resolveLink(href, base);
+  if (!PLAIN_URL.test(base) && resolveLink(base) !== base) return (href) => resolveLink(href, base);
   const origin = originOf(base);
   const folders = [folderOf(base)];
   const folderAbove = (levels: number): string => {
@@ -28,6 +31,7 @@ export function linkResolver(base: string): (href: string) => string | null {
     return folders[levels]!;
   };
   return (href) => {
+    if (PLAIN_URL.test(href)) return href;
     if (href === '' || href[0] === '?' || !PLAIN_REFERENCE.test(href)) return resolveLink(href, base);
     if (href[0] === '/') return origin + href;
     let start = 0;
