@@ -125,7 +125,11 @@ export class FrontierStream extends Readable {
       const next = this.#hosts.next();
       if (!next) return;
       this.#isWanted = false;
-      const visit: Visit = { url: next.waiting.url, depth: next.waiting.depth, lease: this.#lease(next.host, next.waiting) };
+      const visit: Visit = {
+        url: next.waiting.url,
+        depth: next.waiting.depth,
+        lease: this.#lease(next.host, next.waiting),
+      };
       if (this.push(visit)) this.#isWanted = true;
     }
   }

@@ -1,0 +1,46 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { pipeline } from 'node:stream/promises';
+import test from 'ava';
+import { csvSink, linkGraph, pageRank } from '../../lib/index.js';
+import { scratch } from '../support/run.js';
+
+async function written(t, source, options) {
+  const path = join(scratch(t), 'rows.csv');
+  await pipeline(source, csvSink(path, options));
+  return readFileSync(path, 'utf8');
+}
+
+test('text stays text, and numbers stay numbers', async (t) => {
+  const cells = ['=1+1', '+x', '-x', '@x', ' =x', '\t=x', 'a "b", c', 'a\u001bb', -1, '-2', null];
+  const text = await written(
+    t,
+    cells.map((cell, at) => ({ at, cell })),
+  );
+  t.is(text, `at,cell\n0,'=1+1\n1,'+x\n2,'-x\n3,'@x\n4,' =x\n5,'\t=x\n6,"a ""b"", c"\n7,ab\n8,-1\n9,-2\n10,\n`);
+});
+
+test('a file without rows has its header', async (t) => {
+  t.is(await written(t, [], { columns: ['a', 'b'] }), 'a,b\n');
+  t.is(await written(t, pageRank(linkGraph())), 'node,score\n');
+});
+
+test('a failure leaves the old file and no other', async (t) => {
+  const folder = scratch(t, { 'rows.csv': 'old' });
+  function* rows() {
+    for (let at = 0; at < 50_000; at++) yield { at };
+    throw new Error('midway');
+  }
+  const sink = csvSink(join(folder, 'rows.csv'));
+  const closed = new Promise((resolve) => sink.on('close', resolve));
+  await t.throwsAsync(pipeline(rows(), sink), { message: 'midway' });
+  await closed;
+  t.deepEqual(readdirSync(folder), ['rows.csv']);
+  t.is(readFileSync(join(folder, 'rows.csv'), 'utf8'), 'old');
+});
+
+test('a path that cannot be written fails the pipeline', async (t) => {
+  await t.throwsAsync(pipeline([{ a: 1 }], csvSink(join(scratch(t, { file: '' }), 'file', 'rows.csv'))), {
+    message: /EEXIST|ENOTDIR/,
+  });
+});

@@ -1,0 +1,124 @@
+import test from 'ava';
+import { moved, page } from '../support/pages.js';
+
+const at = (path, host = 'a.test') => `http://${host}/${path}`;
+const [SEED, ONE, TWO, THREE] = ['', '1', '2', '3'].map((path) => at(path));
+const RULES = {
+  maxDepth: Infinity,
+  maxRedirects: 10,
+  judge: () => 'admitted',
+  isInScope: () => true,
+  scopeKey: () => 'key',
+};
+
+async function all(batches) {
+  const items = [];
+  for await (const batch of batches) items.push(...batch);
+  return items;
+}
+
+/** What every store has to do. `open` gives an empty one. */
+export function storeContract(name, open) {
+  const contract = (title, changedRules, check) =>
+    test(`${name}: ${title}`, async (t) => {
+      const store = await open(t);
+      const rules = { ...RULES, ...changedRules };
+      const take = async (host = 'a.test') => (await store.take([host], 100))[0].map(({ url }) => url);
+      const settle = async (...pages) => {
+        await take();
+        return store.settle(pages, rules);
+      };
+      await store.addSeeds([SEED], rules);
+      await check(t, { store, rules, take, settle });
+    });
+
+  contract('queues a URL once, for its host, in order', {}, async (t, { store, rules, take, settle }) => {
+    t.deepEqual((await store.addSeeds([SEED], rules)).queued, []);
+    const other = at('', 'b.test');
+    t.deepEqual((await settle(page(SEED, TWO, other, ONE, SEED))).queued, [TWO, other, ONE]);
+    t.deepEqual(await store.take(['a.test', 'c.test'], 1), [[{ url: TWO, depth: 1 }], []]);
+    t.deepEqual([await take(), await take(), await take('b.test')], [[ONE], [], [other]]);
+    t.deepEqual([await store.has(ONE), await store.has(THREE)], [true, false]);
+    t.deepEqual(await all(store.seeds()), [SEED]);
+  });
+
+  contract('passes a shorter path on through stored links', { maxDepth: 2 }, async (t, { store, rules, settle }) => {
+    await settle(page(SEED, ONE));
+    await settle(page(ONE, TWO));
+    t.deepEqual((await settle(page(TWO, THREE))).queued, []);
+    t.deepEqual(await store.addSeeds([ONE], rules), { queued: [THREE], landings: [ONE] });
+    t.deepEqual(
+      (await store.rows([TWO, ONE])).map((row) => row.depth),
+      [1, 0],
+    );
+  });
+
+  contract('gives a settled page its best depth', {}, async (t, { store, rules, settle }) => {
+    await settle(page(SEED, ONE));
+    const one = { ...page(ONE), depth: 9 };
+    await settle(one);
+    t.is(one.depth, 1);
+    t.deepEqual((await store.addSeeds([ONE], rules)).queued, []);
+  });
+
+  contract('serves a redirect target first, at no cost in depth', {}, async (t, { store, rules, settle }) => {
+    await settle(page(SEED, ONE, TWO));
+    await store.take(['a.test'], 1);
+    await store.settle([moved(ONE, THREE)], rules);
+    t.deepEqual(await store.take(['a.test'], 1), [[{ url: THREE, depth: 1 }]]);
+  });
+
+  contract('reports where a seed lands, whatever the scope', { judge: () => 'outside' }, async (t, { settle }) => {
+    t.deepEqual(await settle(moved(SEED, ONE)), { queued: [ONE], landings: [] });
+    t.deepEqual(await settle(page(ONE, TWO)), { queued: [], landings: [ONE] });
+  });
+
+  contract('queues what a wider scope admits', { judge: () => 'outside' }, async (t, { store, rules, settle }) => {
+    await settle(page(SEED, ONE, TWO));
+    t.deepEqual((await store.widen(['other'], rules)).queued, []);
+    t.deepEqual((await store.widen(['key'], { ...rules, isInScope: (url) => url === TWO })).queued, [TWO]);
+    t.deepEqual((await store.widen(['key'], rules)).queued, [ONE]);
+  });
+
+  const judge = ({ url }) => (url === ONE ? 'refused' : 'excluded');
+  contract('lets a seed override a pattern, but not a refusal', { judge }, async (t, { store, rules, settle }) => {
+    await settle(page(SEED, ONE, TWO));
+    t.deepEqual((await store.addSeeds([ONE, TWO], rules)).queued, [TWO]);
+  });
+
+  contract('marks every member of a redirect loop', {}, async (t, { store, settle }) => {
+    await settle(moved(SEED, TWO));
+    await settle(moved(TWO, ONE));
+    const closing = moved(ONE, TWO);
+    await settle(closing);
+    t.is(closing.reason, 'redirect-loop');
+    const rows = (await all(store.otherRows())).map(({ url, outcome }) => [url, outcome]);
+    t.deepEqual(rows, [
+      [SEED, 'redirect'],
+      [ONE, 'failed'],
+      [TWO, 'failed'],
+    ]);
+  });
+
+  contract('resumes a long chain when a link shortens it', { maxRedirects: 1 }, async (t, { store, settle }) => {
+    const late = at('late');
+    await settle(page(SEED, ONE, late));
+    await settle(moved(ONE, TWO));
+    t.deepEqual((await settle(moved(TWO, THREE))).queued, []);
+    t.like(await store.rows([TWO]), [{ outcome: 'failed', reason: 'redirect-loop' }]);
+    t.deepEqual((await settle(page(late, TWO))).queued, [THREE]);
+    t.like(await store.rows([TWO]), [{ outcome: 'redirect', reason: null, redirectTo: THREE }]);
+  });
+
+  contract('returns titles and anchors as they were', {}, async (t, { store, settle }) => {
+    const links = [
+      { url: TWO, text: "é'; --", rel: 'next' },
+      { url: ONE, text: '', rel: '' },
+    ];
+    await settle({ ...page(SEED), title: '"😀"', links });
+    t.deepEqual(await store.links([SEED]), [links]);
+    t.deepEqual(await store.rows([SEED]), [
+      { url: SEED, outcome: 'ok', status: 200, reason: null, depth: 0, redirectTo: null, title: '"😀"' },
+    ]);
+  });
+}

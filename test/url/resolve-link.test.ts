@@ -1,0 +1,30 @@
+import test from 'ava';
+import fc from 'fast-check';
+import { linkResolver, resolveLink } from '../../lib/url/resolve-link.js';
+
+test('a link loses its fragment and credentials, and nothing else', (t) => {
+  t.is(resolveLink('//me:secret@B.test:80/a%2Fb?z=1&a=#top', 'http://a.test/'), 'http://b.test/a%2Fb?z=1&a=');
+  t.is(resolveLink('ftp://a.test/'), null);
+  t.is(resolveLink('http://[bad'), null);
+});
+
+test('joining strings gives what the URL parser gives', (t) => {
+  const parts =
+    "/ / / .. ../ ../ . ./ a b.html ? & = % %2e : - -- _ ~ \\ @ # ' é A 0 1 0x1 80 :80 :443 :8080 :65536 :08 xn-- .test";
+  const tail = fc.array(fc.constantFrom(...parts.split(' '), ' ', '\n'), { maxLength: 7 }).map((list) => list.join(''));
+  const starts = fc.constantFrom('', '', '../', 'http://', 'https://a', 'http://a.test/', 'https://a.test');
+  const url = fc.tuple(starts, tail).map((pair) => pair.join(''));
+  const bases = [
+    'http://a.test/',
+    'https://a.test/x/y/z?q=/r/',
+    'http://a.test:81/x//y/',
+    'http://u:p@a.test/x/#f/',
+    'ftp://a.test/x',
+  ];
+  const property = fc.property(
+    url,
+    fc.constantFrom(...bases),
+    (href, base) => linkResolver(base)(href) === resolveLink(href, base),
+  );
+  t.notThrows(() => fc.assert(property, { seed: 1, numRuns: 50_000 }));
+});
