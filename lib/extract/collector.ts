@@ -61,7 +61,7 @@ export class Collector {
 
   /** While this holds, all text and every tag matter. */
   get isListening(): boolean {
-    return this.wanted.text || this.#openAnchor !== null;
+    return this.wanted.text || this.#openAnchor !== null || this.#hiddenBy !== null;
   }
 
   startTag({ name, attributes, holdsMarkup }: Tag): void {

@@ -84,3 +84,7 @@ test('text and HTML are kept on request only', (t) => {
   t.deepEqual(read(t, markup, ['text', 'html']), { title: '', urls: [], text: 'One two & three', html: markup });
   t.deepEqual(read(t, markup), { title: '', urls: [] });
 });
+
+test('an end tag in noscript ends the hidden text around it', (t) => {
+  t.deepEqual(read(t, '<svg><title><noscript></title><a href=/1>seen</a>', ['anchors']).anchors.texts, ['seen']);
+});

@@ -15,7 +15,7 @@ const noise = fc.constantFrom(
   ...`< > </ /> / <! <!-- --> --!> <!--> <!---> - <? <![CDATA[ ]]> " ' = & &amp; &Amp; &lt &#x41; &copy # é <a </a </script <script </title </> <!DOCTYPE`.split(
     ' ',
   ),
-  ...[' ', '\n', '\r', '\r\n', '\t', '\f', '\0', '\u00a0', 'word'],
+  ...' ,\n,\r,\r\n,\t,\f,\0,\u00a0,word'.split(','),
 );
 const link = fc.nat(999).map((number) => `/${number}`);
 const value = weighted(
