@@ -39,7 +39,7 @@ export function htmlFiles(corpus: keyof typeof CORPORA): { path: string; read():
   return paths.sort().map((path) => ({ path, read: () => readFileSync(join(folder, path)) }));
 }
 
-async function freePort(): Promise<number> {
+export async function freePort(): Promise<number> {
   const server = createServer().listen(0, '127.0.0.1');
   await once(server, 'listening');
   const { port } = server.address() as AddressInfo;

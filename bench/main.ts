@@ -6,6 +6,7 @@ import { DEFAULT_WEB, type WebSettings } from './generated-web.js';
 import type { Figures, Scenario } from './scenario.js';
 import { corpusScenario } from './scenarios/corpus.js';
 import { generated, scale } from './scenarios/generated.js';
+import { longList, manyHosts } from './scenarios/hosts.js';
 import { rank } from './scenarios/rank.js';
 import { skimmer, unclosed } from './scenarios/skimmer.js';
 import { STAGES, stagesScenario } from './scenarios/stages.js';
@@ -14,6 +15,8 @@ const SCENARIOS = new Map<string, Scenario>([
   ['generated', generated],
   ['jdk', corpusScenario('jdk')],
   ['scale', scale],
+  ['hosts', manyHosts],
+  ['seeds', longList],
   ['rank', rank],
   ['skimmer', skimmer],
   ['unclosed', unclosed],

@@ -1,4 +1,4 @@
-import { fork } from 'node:child_process';
+import { type ChildProcess, fork } from 'node:child_process';
 import { once } from 'node:events';
 import { GeneratedWeb, type WebSettings } from './generated-web.js';
 
@@ -10,9 +10,15 @@ export interface Site {
   stop: () => void;
 }
 
+/** Starts a server of this folder in a process of its own, and waits for its first message. */
+export async function forkServer<T>(file: string, settings: object): Promise<{ server: ChildProcess; message: T }> {
+  const server = fork(new URL(file, import.meta.url), [JSON.stringify(settings)], { execArgv: [] });
+  const [message] = (await once(server, 'message')) as [T];
+  return { server, message };
+}
+
 export async function startGeneratedWeb(settings: WebSettings): Promise<Site & { web: GeneratedWeb; resolve: string }> {
-  const server = fork(new URL('./web-server.js', import.meta.url), [JSON.stringify(settings)], { execArgv: [] });
-  const [{ port }] = (await once(server, 'message')) as [{ port: number }];
+  const { server, message: port } = await forkServer<number>('./web-server.js', settings);
   const web = new GeneratedWeb(settings, port);
   const resolve = `*:${port}:127.0.0.1`;
   return {

@@ -21,7 +21,7 @@ const server = createServer((request, response) => {
 server.listen({ host: '127.0.0.1', port: 0, backlog: 4096 }, () => {
   const { port } = server.address() as AddressInfo;
   web = new GeneratedWeb(settings, port);
-  process.send!({ port });
+  process.send!(port);
 });
 process.on('disconnect', () => process.exit());
 process.on('SIGINT', () => {});

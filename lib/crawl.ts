@@ -9,6 +9,8 @@ import type { Source } from './stream/typed.js';
 
 /** A page for each URL as it is done: `frontier`, `fetchPages` and `extractLinks`, joined. */
 export function crawl(seeds: Seeds, options: CrawlOptions = {}): Source<Page> {
+  // The fetcher is made first, since a proxy variable can make it throw.
+  const fetcher = fetchPages(options);
   // The last stage is destroyed with the error of any other, which is how the reader hears of it.
-  return pipeline(frontier(seeds, options), fetchPages(options), extractLinks(options), () => {});
+  return pipeline(frontier(seeds, options), fetcher, extractLinks(options), () => {});
 }

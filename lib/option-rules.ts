@@ -1,6 +1,8 @@
 import { inspect } from 'node:util';
 import { InputError } from './input-error.js';
 import { type CrawlOptions, type GroupOptions, listOf, type RankOptions } from './options.js';
+import { parseHeaderLine } from './url/header-line.js';
+import { PROXY_FORM, parseProxyUrl } from './url/proxy-url.js';
 import { parseResolveEntry } from './url/resolve-entry.js';
 
 export type AnyOptions = CrawlOptions & RankOptions & GroupOptions;
@@ -8,6 +10,8 @@ export type AnyOptions = CrawlOptions & RankOptions & GroupOptions;
 /** What an option may hold. The library, the flags and the config file all go by it. */
 export interface Rule {
   expected: string;
+  /** A refused value may hold a password, and is not repeated in the message. */
+  isSecret?: boolean;
   accepts(value: unknown): boolean;
 }
 
@@ -30,7 +34,7 @@ export function oneOf(...words: string[]): Rule {
 }
 
 export function oneOrMore(rule: Rule): Rule {
-  return { expected: rule.expected, accepts: (value) => listOf(value).every((item) => rule.accepts(item)) };
+  return { ...rule, accepts: (value) => listOf(value).every((item) => rule.accepts(item)) };
 }
 
 export function textWhere(expected: string, holds: (value: string) => boolean): Rule {
@@ -60,6 +64,11 @@ export const OPTION_RULES = {
   exclude: PATTERNS,
   ignoreQuery: TRUE_OR_FALSE,
   follow: FUNCTION,
+  obeyNofollow: TRUE_OR_FALSE,
+  sitemaps: TRUE_OR_FALSE,
+  ignoreRobots: TRUE_OR_FALSE,
+  delayMs: numberWhere('milliseconds, 0 or more', (value) => value >= 0 && value < Infinity),
+  retries: wholeNumber(0, 100),
   concurrency: wholeNumber(1, 10_000),
   hostConcurrency: wholeNumber(1, 10_000),
   threads: wholeNumber(1, 64),
@@ -70,6 +79,16 @@ export const OPTION_RULES = {
   resolve: oneOrMore(
     textWhere('HOST:PORT:ADDRESS, such as example.com:443:127.0.0.1', (value) => parseResolveEntry(value) !== null),
   ),
+  header: oneOrMore({
+    ...textWhere(
+      "'Name: value' in ASCII, for a header that does not steer the connection",
+      (value) => parseHeaderLine(value) !== null,
+    ),
+    isSecret: true,
+  }),
+  proxy: { ...textWhere(PROXY_FORM, (value) => value === '' || parseProxyUrl(value) !== null), isSecret: true },
+  insecure: TRUE_OR_FALSE,
+  privateAddresses: oneOf('seeds', 'allow', 'deny'),
   keep: oneOrMore(oneOf('anchors', 'text', 'html')),
   onWarning: FUNCTION,
   damping: numberWhere('a number from 0 to 1', (value) => value >= 0 && value <= 1),
@@ -78,12 +97,16 @@ export const OPTION_RULES = {
   groupBy: oneOf('domain', 'site'),
 } satisfies { [Name in keyof AnyOptions]: Rule };
 
+export function refusal(name: string, { expected, isSecret }: Omit<Rule, 'accepts'>, shown: string): InputError {
+  return new InputError(`${name}: expected ${expected}${isSecret ? '' : `; got ${shown}`}`);
+}
+
 /** Throws for the first option that holds something it may not. */
 export function checkOptions(options: AnyOptions): void {
   for (const [name, value] of Object.entries(options)) {
     if (value === undefined) continue;
     const rule = Object.hasOwn(OPTION_RULES, name) ? OPTION_RULES[name as keyof typeof OPTION_RULES] : undefined;
-    if (rule && !rule.accepts(value)) throw new InputError(`${name}: expected ${rule.expected}; got ${inspect(value)}`);
+    if (rule && !rule.accepts(value)) throw refusal(name, rule, inspect(value));
     // Ignoring a flag's name that lacks its unit would silently drop a limit.
     const withUnit = [`${name}Ms`, `${name}Bytes`].find((other) => other in OPTION_RULES);
     if (withUnit) throw new InputError(`${name}: no such option; use ${withUnit}`);

@@ -25,10 +25,19 @@ export interface CrawlOptions extends WarningOptions {
   ignoreQuery?: boolean;
   /** Asked once about each new URL that passes the patterns. A URL that it refuses stays refused. */
   follow?: (link: Link) => boolean;
+  /** Neither follow nor rank links marked nofollow, ugc or sponsored, or those of a page marked nofollow. */
+  obeyNofollow?: boolean;
+  /** Also take URLs from sitemaps and feeds. */
+  sitemaps?: boolean;
+  ignoreRobots?: boolean;
   /** Requests in flight. Default 64. */
   concurrency?: number;
   /** Requests in flight to one host. Default 2. */
   hostConcurrency?: number;
+  /** The pause between one answer from a host and the next request to it. Default 0. */
+  delayMs?: number;
+  /** Further attempts after a failure that may pass. Default 2. */
+  retries?: number;
   /** Parser threads. The default is one less than the cores, from 1 to 4. */
   threads?: number;
   /** The time for a whole request, body included; 0 for no limit. Default 30,000. */
@@ -40,12 +49,22 @@ export interface CrawlOptions extends WarningOptions {
   userAgent?: string;
   /** Entries of the form `HOST:PORT:ADDRESS`, as in curl. HOST may be `*`. */
   resolve?: string | readonly string[];
+  /** Lines of the form `Name: value`, sent to the seeds' domains only. */
+  header?: string | readonly string[];
+  /** An http or https proxy, or an empty text for none. The default comes from `HTTP_PROXY` and `HTTPS_PROXY`. */
+  proxy?: string;
+  /** Accept any TLS certificate. */
+  insecure?: boolean;
+  /** Which addresses that are not public may be reached. Default `seeds`. */
+  privateAddresses?: 'seeds' | 'allow' | 'deny';
   /** What a page carries beyond its title and link targets. */
   keep?: readonly ('anchors' | 'text' | 'html')[];
   /** Destroys the stage with an `AbortError`. */
   signal?: AbortSignal;
   /** @internal */
   meter?: Meter;
+  /** @internal The seeds that the user named one by one, where they come mixed with a list. */
+  namedSeeds?: readonly string[];
 }
 
 export interface RankOptions extends WarningOptions {
@@ -66,6 +85,8 @@ export const DEFAULTS = {
   scope: 'domain',
   concurrency: 64,
   hostConcurrency: 2,
+  retries: 2,
+  privateAddresses: 'seeds',
   timeoutMs: 30_000,
   maxBodyBytes: 10 * 2 ** 20,
   maxRedirects: 10,
@@ -83,4 +104,16 @@ export function warn({ onWarning }: WarningOptions, message: string): void {
 /** The values of an option that takes one or several. */
 export function listOf<T>(value: T | readonly T[] | undefined): T[] {
   return value === undefined ? [] : ([value].flat() as T[]);
+}
+
+const MAX_REPEATS = 10;
+
+/** Warns once about each subject, and about ten subjects at most, since a long list has thousands. */
+export function sparingWarner(options: WarningOptions): (subject: string, message: string) => void {
+  const subjects = new Set<string>();
+  return (subject, message) => {
+    if (subjects.has(subject) || subjects.size === MAX_REPEATS) return;
+    subjects.add(subject);
+    warn(options, `${subject}: ${message}${subjects.size === MAX_REPEATS ? ' (no more such warnings follow)' : ''}`);
+  };
 }

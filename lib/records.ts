@@ -23,7 +23,7 @@ export interface Result {
 /** A URL that is done. It is plain data: later stages may drop, batch or delay it. */
 export interface Page extends Result {
   url: string;
-  /** The fewest links from a seed that were known when the URL was done. */
+  /** The fewest links from a seed that were known when the URL was done; null if only a sitemap led to it. */
   depth: number | null;
   title: string;
   /** Each target once, in document order. */
@@ -35,34 +35,94 @@ export interface Page extends Result {
   html?: string;
 }
 
+/** Takes a body as it arrives. */
+export interface ByteSink {
+  write(chunk: Buffer): void;
+  end(): void;
+  destroy?(): void;
+}
+
+/** @internal A request that the frontier makes for itself. Its answer goes no further than the fetcher. */
+export interface Errand {
+  purpose: 'robots' | 'sitemap';
+  /** The body is cut off here. */
+  maxBytes: number;
+  /** Called for each attempt that gets a 2xx. */
+  open(url: string): ByteSink;
+  /** Called once, with the answer at the end of all redirects and retries. */
+  finish(url: string, answer: Answer): Promise<void> | void;
+}
+
+/** @internal What the seeds entitle a URL to. Links and redirects never add to it. */
+export interface Trust {
+  /** Whether the user named this URL's host, or opened the address range. */
+  allowsPrivate(url: string, isLoopback: boolean): boolean;
+  allowsHeaders(url: string): boolean;
+  allowsSecrets(url: string): boolean;
+  /** The `Authorization` value for the credentials that a seed of this origin had. */
+  credentialsFor(url: string): string | undefined;
+}
+
+/** @internal What the stages may ask of the crawl as a whole. */
+export interface Crawl {
+  trust: Trust;
+  /** Keeps the crawl from ending until the returned function is called. */
+  hold(): () => void;
+}
+
+/** @internal What the extractor found beyond the `Page`. */
+export interface Findings {
+  feeds: string[];
+}
+
 /** The frontier's claim on a URL. The crawl cannot end while one is open. */
 export interface Lease {
   /** Closes the lease of a record that a stage drops before the extractor. */
   skip(reason?: string): Promise<void>;
-  /** @internal Asks to start the request. False means that the crawl has stopped and the lease is closed. */
+  /** @internal */
+  readonly crawl: Crawl;
+  /** @internal The answer that stands in for a request that must not be made. */
+  readonly refusal: Answer | null;
+  /** @internal */
+  readonly errand: Errand | null;
+  /** @internal The host has sent something that is not quite HTTP. */
+  readonly needsRepair: boolean;
+  /** @internal Asks to start the request. False means that the frontier took the URL back and closed the lease. */
   begin(cancel: () => void): boolean;
-  /** @internal Frees the host. False means that the frontier took the URL back and the lease is closed. */
+  /** @internal Frees the host. False means that the frontier kept the answer and closed the lease. */
   release(answer: Answer): boolean;
-  /** @internal Stores the page with its links, brings it up to date with the store, and closes the lease. */
-  settle(page: Page): Promise<void>;
-  /** @internal Keeps the crawl from ending until the returned function is called. */
-  holdCrawl(): () => void;
+  /** @internal Stores the page with its links, closes the lease, and returns the pages that are now final. */
+  settle(page: Page, findings?: Findings): Promise<Page[]>;
 }
 
 /** A URL that may be requested now. */
 export interface Visit {
   url: string;
   depth: number | null;
+  /** Only a visit for a `page` gives a record after the fetcher. */
+  purpose: 'page' | 'robots' | 'sitemap';
   lease: Lease;
 }
 
 export type Headers = Record<string, string | string[] | undefined>;
+
+/** @internal What the frontier needs to know of a failure, beyond its reason. */
+export interface Fault {
+  /** The same request may well succeed later. */
+  mayPass?: boolean;
+  /** Nothing there took the connection, or spoke TLS. */
+  isUnreached?: boolean;
+  /** A lenient reading might understand the answer. */
+  isMalformed?: boolean;
+}
 
 export interface Answer extends Result {
   /** The response headers, with names in lower case. */
   headers: Headers;
   /** The decompressed body of a page; null for every other outcome. */
   body: Buffer | null;
+  /** @internal */
+  fault?: Fault;
 }
 
 export interface Fetched extends Visit, Answer {}

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { Readable, Writable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
+import { SeedTrust } from '../../lib/frontier/seed-trust.js';
 import { csvSink, extractLinks, fetchPages, frontier, linkGraph, pageRank, readSeeds } from '../../lib/index.js';
 import { bareAnswer, barePage, type Lease, type Page, type Visit } from '../../lib/records.js';
 import { expectCount, median, withScratch } from '../measure.js';
@@ -9,11 +10,14 @@ import { startGeneratedWeb } from '../site.js';
 
 /** Stands in for the frontier where another stage is timed. */
 const FREE_LEASE: Lease = {
+  crawl: { trust: new SeedTrust(), hold: () => () => {} },
+  refusal: null,
+  errand: null,
+  needsRepair: false,
   skip: async () => {},
   begin: () => true,
   release: () => true,
-  settle: async () => {},
-  holdCrawl: () => () => {},
+  settle: async (page) => [page],
 };
 
 /** Runs streams into a sink, and returns how many records reached it. */
@@ -48,6 +52,7 @@ export function stagesScenario(names: readonly (typeof STAGES)[number][]): Scena
     const visits = Array.from({ length: settings.pages }, (_, at) => ({
       url: web.urlOf(at),
       depth: 0,
+      purpose: 'page',
       lease: FREE_LEASE,
     }));
     const headers = { 'content-type': 'text/html; charset=utf-8' };
@@ -67,7 +72,7 @@ export function stagesScenario(names: readonly (typeof STAGES)[number][]): Scena
     const stages: Record<(typeof STAGES)[number], () => Promise<number>> = {
       readSeeds: () => drain([readSeeds([list])]),
       frontier: () =>
-        drain([frontier([seed], { scope: 'all' })], (visit: Visit) => {
+        drain([frontier([seed], { scope: 'all', ignoreRobots: true })], (visit: Visit) => {
           void visit.lease.settle({ ...barePage(visit, bareAnswer('ok', null)), links: pages.get(visit.url)!.links });
         }),
       fetchPages: () => drain([Readable.from(visits), fetchPages({ resolve })]),

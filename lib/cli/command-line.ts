@@ -33,7 +33,10 @@ export async function readCommandLine(usage: Usage, args: readonly string[]): Pr
     .addHelpText('after', usage.epilogue ?? '')
     .exitOverride((error) => {
       if (error.exitCode === 0) throw error;
-      const message = error.message.replace(/^error: /, '').replace(/\n\(Did(.*)\)/, '; did$1');
+      const message = error.message
+        .replace(/^error: /, '')
+        .replace(/=.*'/, "'")
+        .replace(/\n\(Did(.*)\)/, '; did$1');
       throw new InputError(message.endsWith('?') ? message : `${message}; see ${usage.name} --help`);
     });
 

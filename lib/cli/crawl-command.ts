@@ -57,7 +57,13 @@ export async function crawlCommand(args: readonly string[]): Promise<number> {
   const terminal = new Terminal(chosen.quiet);
   const meter = new Meter();
   const keep = chosen.write?.includes('links') ? (['anchors'] as const) : [];
-  const settings: Settings = { ...chosen, keep, meter, onWarning: (message) => terminal.warn(message) };
+  const settings: Settings = {
+    ...chosen,
+    keep,
+    meter,
+    namedSeeds: seeds,
+    onWarning: (message) => terminal.warn(message),
+  };
   const folder = settings.out ?? '.';
   const files = outputFiles(settings.write ?? []);
   const source = await openSeeds(seeds, settings, terminal);
@@ -100,13 +106,14 @@ async function runStages(
       return (settings.ndjson ? printPage(page, stopped)?.then(() => page) : undefined) ?? page;
     },
   ]);
+  const fetcher = fetchPages(settings);
   const extractor = extractLinks(settings);
   const frontier = new FrontierStream(seeds, settings, store);
-  stopped.addEventListener('abort', () => frontier.stop());
+  stopped.addEventListener('abort', () => frontier.interrupt());
   const graph = linkGraph();
   try {
     await Promise.all([
-      pipeline(frontier, fetchPages(settings), extractor, report, graph),
+      pipeline(frontier, fetcher, extractor, report, graph),
       terminal.showProgress(progressLine(tally, () => frontier.queueSize, settings.maxPages)),
     ]);
   } finally {

@@ -1,10 +1,10 @@
-import { InputError } from '../input-error.js';
 import {
   type AnyOptions,
   OPTION_RULES,
   oneOf,
   oneOrMore,
   type Rule,
+  refusal,
   TRUE_OR_FALSE,
   textWhere,
 } from '../option-rules.js';
@@ -90,6 +90,9 @@ export const CRAWL_FLAGS: Record<string, Flag[]> = {
     flag('include', texts('regex'), 'follow only URLs in which it is found; repeatable'),
     flag('exclude', texts('regex'), 'follow no URL in which it is found; repeatable'),
     flag('ignoreQuery', SWITCH, 'drop the query from every URL'),
+    flag('sitemaps', SWITCH, 'also take URLs from sitemaps and feeds'),
+    flag('obeyNofollow', SWITCH, 'neither follow nor rank nofollow, ugc and sponsored links'),
+    flag('ignoreRobots', SWITCH, 'fetch what robots.txt forbids'),
   ],
   Limits: [
     flag('maxPages', COUNT, 'stop at exactly this many pages'),
@@ -100,11 +103,21 @@ export const CRAWL_FLAGS: Record<string, Flag[]> = {
   Requests: [
     flag('concurrency', COUNT, `requests in flight (default: ${DEFAULTS.concurrency})`),
     flag('hostConcurrency', COUNT, `requests in flight to one host (default: ${DEFAULTS.hostConcurrency})`),
+    flag('delayMs', DURATION, 'pause between requests to one host, which then go one at a time'),
+    flag('retries', COUNT, `further attempts after a passing failure (default: ${DEFAULTS.retries})`),
     flag('timeoutMs', DURATION, `for a whole request (default: ${DEFAULTS.timeoutMs / 1000}s)`),
     flag('maxBodyBytes', SIZE, `largest page, decompressed (default: ${DEFAULTS.maxBodyBytes / 2 ** 20}MB)`),
     flag('maxRedirects', COUNT, `longest chain of redirects (default: ${DEFAULTS.maxRedirects})`),
     flag('userAgent', text('text'), 'the User-Agent header (default: crawlrank/VERSION)'),
     flag('resolve', texts('entry'), 'HOST:PORT:ADDRESS, as in curl; HOST may be *; repeatable'),
+    flag('header', texts('line'), "'Name: value', sent to the seeds' domains only; repeatable"),
+    flag('proxy', text('url'), 'an http or https proxy (default: HTTP_PROXY and HTTPS_PROXY)'),
+    flag('insecure', SWITCH, 'accept any TLS certificate'),
+    flag(
+      'privateAddresses',
+      WORD,
+      `reach those of the seeds, or allow or deny all (default: ${DEFAULTS.privateAddresses})`,
+    ),
     flag('threads', COUNT, 'parser threads (default: one less than the cores, 1 to 4)'),
   ],
   Ranking: [...RANK_FLAGS, flag('groupBy', WORD, `rank by domain or site (default: ${DEFAULTS.groupBy})`)],
@@ -126,7 +139,7 @@ export function valueOf(flag: Flag, written: unknown, label = `--${flag.name}`):
     const rule = RULES[flag.setting]!;
     if (rule.accepts(value)) return value;
     const shown = typeof item === 'string' ? item : JSON.stringify(item);
-    throw new InputError(`${label}: expected ${flag.expected ?? rule.expected}; got ${quoted(shown)}`);
+    throw refusal(label, { ...rule, expected: flag.expected ?? rule.expected }, quoted(shown));
   };
   return flag.isRepeatable ? [written].flat().flatMap(read) : read(written);
 }

@@ -1,5 +1,6 @@
-import { withoutControls } from '../url/printable.js';
+import { withoutControls, withoutPasswords } from '../url/printable.js';
 import { refreshTarget } from './meta-refresh.js';
+import { forbidsFollowing, isUnendorsed } from './nofollow.js';
 
 /** Titles, anchor texts and `rel` values are cut here, since an unclosed tag can make one of a whole page. */
 const MAX_LABEL_LENGTH = 1000;
@@ -10,6 +11,8 @@ const BLOCKS = new Set(
   plaintext pre search section select summary table tbody td textarea tfoot th thead tr ul xmp`.split(/\s+/),
 );
 const VISIBLE_RAW_TEXT = new Set(['textarea', 'xmp', 'plaintext']);
+const FEED_TYPE = /^\s*application\/(?:rss|atom)\+xml/i;
+const MAX_FEEDS = 16;
 const HIDDEN_IN_SVG = new Set(['script', 'style', 'title']);
 
 export interface Attribute {
@@ -35,6 +38,8 @@ export interface Anchor {
 export interface Wanted {
   anchors: boolean;
   text: boolean;
+  /** Leave out the links that the page does not vouch for. */
+  endorsedOnly: boolean;
 }
 
 /** Decides what tags and text mean. The skimmer and parse5 both report to it, so they can differ only in tokenising. */
@@ -43,7 +48,10 @@ export class Collector {
   readonly hrefs = new Set<string>();
   /** Every occurrence of a link, when anchors are wanted. */
   readonly anchors: Anchor[] = [];
+  readonly feeds: string[] = [];
   readonly wanted: Wanted;
+  /** A robots meta tag says nofollow. */
+  isNofollow = false;
   base: string | undefined;
   title: string | undefined;
   pageText = '';
@@ -73,9 +81,9 @@ export class Collector {
     else if (name === 'frame' || name === 'iframe') this.#link(attribute('src') || undefined);
     else if (name === 'img' && this.#openAnchor) this.#openAnchor.alt ||= attribute('alt') ?? '';
     else if (name === 'base' && !this.#isInNoscript) this.base ??= attribute('href');
-    else if (name === 'meta' && !this.#isInNoscript && attribute('http-equiv')?.toLowerCase() === 'refresh') {
-      this.#link(refreshTarget(attribute('content') ?? '') ?? undefined);
-    } else if (holdsMarkup && HIDDEN_IN_SVG.has(name)) this.#hiddenBy ??= name;
+    else if (name === 'meta') this.#readMeta(attribute);
+    else if (name === 'link') this.#readLinkElement(attribute);
+    else if (holdsMarkup && HIDDEN_IN_SVG.has(name)) this.#hiddenBy ??= name;
     else if (BLOCKS.has(name)) this.text('\n');
   }
 
@@ -115,12 +123,26 @@ export class Collector {
   /** Notes a link, and returns its anchor when anchors are wanted. */
   #link(written: string | undefined, rel = '', alt = ''): Anchor | null {
     if (written === undefined || this.#templates > 0) return null;
+    if (this.wanted.endorsedOnly && isUnendorsed(rel)) return null;
     const href = withoutFragment(written);
     this.hrefs.add(href);
     if (!this.wanted.anchors) return null;
     const anchor = { href, text: '', alt, rel };
     this.anchors.push(anchor);
     return anchor;
+  }
+
+  #readMeta(attribute: (name: string) => string | undefined): void {
+    const content = attribute('content') ?? '';
+    if (attribute('name')?.toLowerCase() === 'robots') this.isNofollow ||= forbidsFollowing(content);
+    const isRefresh = attribute('http-equiv')?.toLowerCase() === 'refresh';
+    if (isRefresh && !this.#isInNoscript) this.#link(refreshTarget(content) ?? undefined);
+  }
+
+  #readLinkElement(attribute: (name: string) => string | undefined): void {
+    const href = attribute('href');
+    const isFeed = FEED_TYPE.test(attribute('type') ?? '') && /\b(?:alternate|feed)\b/i.test(attribute('rel') ?? '');
+    if (href && isFeed && this.feeds.length < MAX_FEEDS) this.feeds.push(href);
   }
 
   /** Nothing that is left open inside outlives the element. */
@@ -148,6 +170,6 @@ export function oneLine(text: string): string {
 
 export function label(text: string): string {
   if (text === '') return text;
-  const line = oneLine(text);
+  const line = withoutPasswords(oneLine(text).slice(0, 2 * MAX_LABEL_LENGTH));
   return line.length > MAX_LABEL_LENGTH ? line.slice(0, MAX_LABEL_LENGTH).replace(/[\ud800-\udbff]$/, '') : line;
 }

@@ -3,6 +3,7 @@ import type { CrawlOptions } from '../options.js';
 import { barePage, type Fetched, type Page } from '../records.js';
 import type { Stage } from '../stream/typed.js';
 import { unordered } from '../stream/unordered.js';
+import { forbidsFollowing } from './nofollow.js';
 import { parserPool } from './parser-pool.js';
 import type { PageContent } from './read-page.js';
 
@@ -18,13 +19,16 @@ export function extractLinks(options: CrawlOptions = {}): Stage<Page> {
   // The crawl stays open until the reader is done with the last page, so that it can still `add` a URL.
   let letCrawlEnd: (() => void) | null = null;
 
-  async function extract(fetched: Fetched): Promise<Page> {
+  async function extract(fetched: Fetched): Promise<Page[]> {
     const { url, headers, body, lease } = fetched;
-    letCrawlEnd ??= lease.holdCrawl();
+    letCrawlEnd ??= lease.crawl.hold();
     const page = barePage(fetched, fetched);
-    if (body) fill(page, await pool.read({ url, contentType: String(headers['content-type'] ?? ''), body }));
-    await lease.settle(page);
-    return page;
+    if (!body) return lease.settle(page);
+    const content = await pool.read({ url, contentType: String(headers['content-type'] ?? ''), body });
+    if (content.hasTooManyLinks) return lease.settle({ ...page, outcome: 'skipped', reason: 'trap' });
+    fill(page, content);
+    if (options.obeyNofollow && forbidsFollowing(String(headers['x-robots-tag'] ?? ''))) page.links = [];
+    return lease.settle(page, content.feeds && { feeds: content.feeds });
   }
 
   const stage = unordered<Fetched, Page>({

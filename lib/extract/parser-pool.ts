@@ -42,7 +42,7 @@ export function parserPool(options: CrawlOptions, onError: (error: Error) => voi
       offset += body.length;
       return { url, contentType, length: body.length };
     });
-    const task: Task = { slab, pages, options: { keep: listOf(options.keep) } };
+    const task: Task = { slab, pages, options: { keep: listOf(options.keep), obeyNofollow: options.obeyNofollow } };
     const result = (await pool.run(task, { transferList: [slab] })) as TaskResult;
     slabs.push(result.slab);
     if (options.meter) options.meter.stageMs.extract += result.elapsedMs;

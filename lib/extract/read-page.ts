@@ -2,12 +2,13 @@ import type { CrawlOptions } from '../options.js';
 import type { Link } from '../records.js';
 import { mediaTypeOf } from '../url/media-type.js';
 import { linkResolver } from '../url/resolve-link.js';
+import { decodedBody, encodingOf, withEncodedQuery } from './charset.js';
 import { Collector, label, oneLine } from './collector.js';
 import { parseWithSax } from './sax.js';
 import { skim } from './skim.js';
 import { RAW_TEXT_ELEMENTS } from './skim-patterns.js';
 
-export type ReadOptions = Pick<CrawlOptions, 'keep'>;
+export type ReadOptions = Pick<CrawlOptions, 'keep' | 'obeyNofollow'>;
 
 export interface PageSource {
   url: string;
@@ -20,10 +21,13 @@ export interface PageContent {
   title: string;
   urls: string[];
   anchors?: { texts: string[]; rels: string[] };
+  feeds?: string[];
+  hasTooManyLinks?: boolean;
   text?: string;
   html?: string;
 }
 
+const MAX_LINKS = 50_000;
 const SELF_CLOSED_RAW_TEXT = new RegExp(`<(${RAW_TEXT_ELEMENTS.join('|')})((?:[\\t\\n\\r ][^<>]*)?)/>`, 'g');
 
 function decodeUtf8(bytes: string): string {
@@ -31,36 +35,54 @@ function decodeUtf8(bytes: string): string {
 }
 
 /** The title and links of a page. `parser: 'sax'` leaves out the skimmer, to check it. */
-export function readPage(source: PageSource, { keep = [] }: ReadOptions, parser: 'skim' | 'sax' = 'skim'): PageContent {
-  const wanted = { anchors: keep.includes('anchors'), text: keep.includes('text') };
+export function readPage(source: PageSource, options: ReadOptions, parser: 'skim' | 'sax' = 'skim'): PageContent {
+  const { keep = [], obeyNofollow = false } = options;
+  const wanted = { anchors: keep.includes('anchors'), text: keep.includes('text'), endorsedOnly: obeyNofollow };
   const isSkimmed = parser === 'skim' && !wanted.text;
   const collector = new Collector(wanted, isSkimmed ? skim : parseWithSax);
-  let bytes = source.body.toString('latin1');
-  if (mediaTypeOf(source.contentType)?.essence === 'application/xhtml+xml') {
-    // In XML `<script/>` is complete. Read as HTML, it would swallow the page.
-    bytes = bytes.replace(SELF_CLOSED_RAW_TEXT, '<$1$2></$1>');
-  }
-  if (isSkimmed) skim(bytes, collector, decodeUtf8);
-  else parseWithSax(decodeUtf8(bytes), collector);
+  const type = mediaTypeOf(source.contentType);
+  const isXml = type?.essence === 'application/xhtml+xml';
+  const encoding = encodingOf(source.body, type?.charset, isXml);
+  // UTF-8 is skimmed as bytes, and only the pieces that matter are decoded.
+  const isRaw = isSkimmed && encoding === 'UTF-8';
+  let html = isRaw ? source.body.toString('latin1') : decodedBody(source.body, encoding);
+  // In XML `<script/>` is complete. Read as HTML, it would swallow the page.
+  if (isXml) html = html.replace(SELF_CLOSED_RAW_TEXT, '<$1$2></$1>');
+  if (isSkimmed) skim(html, collector, isRaw ? decodeUtf8 : undefined);
+  else parseWithSax(html, collector);
 
-  const content = { title: collector.title ?? '', ...linksOf(collector, source.url) } as PageContent;
-  if (wanted.text) content.text = oneLine(collector.pageText);
-  if (keep.includes('html')) content.html = source.body.toString();
-  return content;
+  const resolveAsUtf8 = linkResolver(baseOf(collector, source.url));
+  const resolve: Resolve =
+    encoding === 'UTF-8' ? resolveAsUtf8 : (href) => resolveAsUtf8(withEncodedQuery(href, encoding));
+  const content = obeyNofollow && collector.isNofollow ? { title: '', urls: [] } : linksOf(collector, resolve);
+  if (content.urls.length > MAX_LINKS) return { title: '', urls: [], hasTooManyLinks: true };
+  return Object.assign(
+    content,
+    extrasOf(collector, resolve),
+    keep.includes('html') && { html: decodedBody(source.body, encoding) },
+  );
 }
+
+type Resolve = (href: string) => string | null;
 
 function baseOf({ base }: Collector, pageUrl: string): string {
   const url = base === undefined ? null : URL.parse(base, pageUrl);
   return url === null || url.protocol === 'data:' || url.protocol === 'javascript:' ? pageUrl : url.href;
 }
 
-function linksOf(collector: Collector, pageUrl: string): Pick<PageContent, 'urls' | 'anchors'> {
-  const resolve = linkResolver(baseOf(collector, pageUrl));
+function extrasOf({ title = '', feeds, wanted, pageText }: Collector, resolve: Resolve): Partial<PageContent> {
+  const extras: Partial<PageContent> = { title };
+  if (feeds.length > 0) extras.feeds = feeds.flatMap((href) => resolve(href) ?? []);
+  if (wanted.text) extras.text = oneLine(pageText);
+  return extras;
+}
+
+function linksOf(collector: Collector, resolve: Resolve): PageContent {
   if (!collector.wanted.anchors) {
     const urls = new Set<string | null>();
     for (const href of collector.hrefs) urls.add(resolve(href));
     urls.delete(null);
-    return { urls: [...urls] as string[] };
+    return { title: '', urls: [...urls] as string[] };
   }
 
   const urlByHref = new Map([...collector.hrefs].map((href) => [href, resolve(href)]));
@@ -73,5 +95,9 @@ function linksOf(collector: Collector, pageUrl: string): Pick<PageContent, 'urls
     if (text !== '' || !links.has(url)) links.set(url, { text, rel: label(anchor.rel) });
   }
   const chosen = [...links.values()];
-  return { urls: [...links.keys()], anchors: { texts: chosen.map((it) => it.text), rels: chosen.map((it) => it.rel) } };
+  return {
+    title: '',
+    urls: [...links.keys()],
+    anchors: { texts: chosen.map((it) => it.text), rels: chosen.map((it) => it.rel) },
+  };
 }

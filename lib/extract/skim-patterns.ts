@@ -8,12 +8,25 @@ const ATTRIBUTE = `${SPACE}+[\\w:@.-]+${VALUE}`;
 const TAG_END = `(?:>|(?:${ATTRIBUTE}){0,32}${SPACE}*/?>)`;
 
 export const RAW_TEXT_ELEMENTS = 'script style title textarea iframe noscript noframes noembed xmp'.split(' ');
-const NOTABLE = [...RAW_TEXT_ELEMENTS, 'a', 'area', 'base', 'frame', 'meta', 'template', 'plaintext', 'svg', 'math'];
+const NOTABLE = [
+  ...RAW_TEXT_ELEMENTS,
+  'a',
+  'area',
+  'base',
+  'frame',
+  'link',
+  'meta',
+  'template',
+  'plaintext',
+  'svg',
+  'math',
+];
 
 const attributesWithout = (name: string): string => `(?:(?!${SPACE}+${name})${ATTRIBUTE}){0,16}`;
 const PLAIN_TAGS = [
   `(?:/(?!template)|(?!(?:${NOTABLE.join('|')})${NAME_END}))[a-z][a-z0-9-]*${TAG_END}`,
-  `meta${attributesWithout('http-equiv')}${SPACE}*/?>`,
+  `meta${attributesWithout('(?:http-equiv|name(?!="(?!robots)[\\w:.-]*"))')}${SPACE}*/?>`,
+  `link${attributesWithout('type(?!="(?:text|image|font)/)')}${SPACE}*/?>`,
   `script${TAG_END}[^<]*</script>`,
 ];
 const RUN = `[^<]*(?:<(?:${PLAIN_TAGS.join('|')})[^<]*){0,256}`;

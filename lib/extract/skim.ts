@@ -54,7 +54,8 @@ class Skimmer {
 
   /** Nearly all of a page passes through here. */
   #plainMarkup(from: number): number {
-    if (this.#collector.wanted.anchors) return this.#endOf(PLAIN_RUN, from);
+    const { anchors, endorsedOnly } = this.#collector.wanted;
+    if (anchors || endorsedOnly) return this.#endOf(PLAIN_RUN, from);
     PLAIN_RUN_AND_ANCHOR.lastIndex = from;
     for (;;) {
       const href = PLAIN_RUN_AND_ANCHOR.exec(this.#html)![1];

@@ -1,6 +1,13 @@
 import type { Transform } from 'node:stream';
-import { constants, createBrotliDecompress, createGunzip, createInflate, createInflateRaw } from 'node:zlib';
-import { type Headers } from '../records.js';
+import {
+  constants,
+  createBrotliDecompress,
+  createGunzip,
+  createInflate,
+  createInflateRaw,
+  inflateRawSync,
+} from 'node:zlib';
+import type { ByteSink, Headers } from '../records.js';
 import { Failure } from './failure.js';
 
 export const ACCEPT_ENCODING = 'gzip, deflate, br';
@@ -17,12 +24,6 @@ const DECODERS = new Map<string, (start: Buffer) => Transform>([
   // Servers send deflate both wrapped and raw. A wrapper starts with compression method 8.
   ['deflate', (start) => (start[0]! % 16 === 8 ? createInflate(ZLIB) : createInflateRaw(ZLIB))],
 ]);
-
-export interface ByteSink {
-  write(chunk: Buffer): void;
-  end(): void;
-  destroy?(): void;
-}
 
 /** The codings to undo, as applied. Browsers ignore names that they do not know, such as `utf-8` or `none`. */
 export function codingsOf(headers: Headers): string[] {
@@ -42,26 +43,70 @@ export function decoding(
   if (codings.length > MAX_CODINGS) fail(new Failure('bad-response'));
   return codings
     .slice(0, MAX_CODINGS)
-    .reduce((next, coding) => limited(decoded(coding, next, fail), maxBytes, fail), limited(sink, maxBytes, fail));
+    .reduce(
+      (next, coding) => limited(decoded(coding, maxBytes, next, fail), maxBytes, fail),
+      limited(sink, maxBytes, fail),
+    );
 }
 
 function limited(next: ByteSink, maxBytes: number, fail: (error: Failure) => void): ByteSink {
   let bytes = 0;
   return {
-    write: (chunk) => ((bytes += chunk.length) > maxBytes ? fail(new Failure('too-large')) : next.write(chunk)),
+    write(chunk) {
+      const room = maxBytes - bytes;
+      bytes += chunk.length;
+      if (chunk.length <= room) return next.write(chunk);
+      if (room > 0) next.write(chunk.subarray(0, room));
+      fail(new Failure('too-large'));
+    },
     end: () => next.end(),
     destroy: () => next.destroy?.(),
   };
 }
 
-function decoded(coding: string, next: ByteSink, fail: (error: Failure) => void): ByteSink {
+/** Inflates a file such as `sitemap.xml.gz`, which is known by its first byte, and lets any other through. */
+export function gunzipping(maxBytes: number, sink: ByteSink, fail: (error: Failure) => void): ByteSink {
+  let next: ByteSink | undefined;
+  return {
+    write: (chunk) => (next ??= chunk[0] === 0x1f ? decoding(['gzip'], maxBytes, sink, fail) : sink).write(chunk),
+    end: () => (next ?? sink).end(),
+    destroy: () => next?.destroy?.(),
+  };
+}
+
+/** The data of a gzip stream, whatever its checksum says and whatever follows it. Browsers look at neither. */
+function salvagedGzip(file: Buffer, maxBytes: number): Buffer | null {
+  if (file[0] !== 0x1f || file[1] !== 0x8b) return null;
+  try {
+    const flags = file[3]!;
+    let start = flags & 4 ? 12 + file.readUInt16LE(10) : 10;
+    for (const hasText of [flags & 8, flags & 16]) if (hasText) start = file.indexOf(0, start) + 1;
+    return inflateRawSync(file.subarray(start + (flags & 2)), { maxOutputLength: maxBytes });
+  } catch {
+    return null;
+  }
+}
+
+function decoded(coding: string, maxBytes: number, next: ByteSink, fail: (error: Failure) => void): ByteSink {
   let decoder: Transform | undefined;
+  const input: Buffer[] = [];
+  let outputBytes = 0;
+  const salvage = (): void => {
+    const output = salvagedGzip(Buffer.concat(input), maxBytes);
+    if (!output) return fail(new Failure('bad-response'));
+    next.write(output.subarray(outputBytes));
+    next.end();
+  };
   return {
     write(chunk) {
       decoder ??= DECODERS.get(coding)!(chunk)
-        .on('data', (bytes: Buffer) => next.write(bytes))
+        .on('data', (bytes: Buffer) => {
+          outputBytes += bytes.length;
+          next.write(bytes);
+        })
         .on('end', () => next.end())
-        .on('error', (error) => fail(new Failure('bad-response', error)));
+        .on('error', salvage);
+      input.push(chunk);
       decoder.write(chunk);
     },
     end: () => (decoder ? decoder.end() : next.end()),

@@ -1,30 +1,50 @@
 import type { Socket } from 'node:net';
 import type { Dispatcher } from 'undici';
 import Client from 'undici/lib/dispatcher/client.js';
-import type { Dial } from './dial.js';
+import type { Trust } from '../records.js';
+import { originOf, targetOf } from '../url/names.js';
+import type { Dialer } from './dial.js';
+import { Failure } from './failure.js';
+import { proxyHeaders } from './proxy.js';
+import { MAX_HEADER_BYTES, repairing } from './repair.js';
 
 const IDLE_MS = 4000;
-/** Browsers allow about this much; undici's 16 KB fails on real sites with many cookies. */
-const MAX_HEADER_BYTES = 256 * 1024;
+
+export interface Route {
+  url: string;
+  trust: Trust;
+  needsRepair: boolean;
+}
 
 /** One socket to one origin, for one request at a time. Destroying it ends a request in any phase. */
 export class Connection {
   readonly origin: string;
+  /** The origin has been dialled, but has not taken the connection and finished the handshake. */
+  isConnecting = false;
   readonly #client: Client;
+  /** Set when requests go to a proxy in the clear, and not through a tunnel. */
+  readonly #proxyHeaders: string[] | null;
   #socket: Socket | undefined;
   #isDestroyed = false;
 
-  constructor(origin: string, dial: Dial, onDisconnect: (connection: Connection) => void) {
-    this.origin = origin;
-    const url = new URL(origin);
-    this.#client = new Client(url, {
+  constructor({ url, trust, needsRepair }: Route, dialer: Dialer, onDisconnect: (connection: Connection) => void) {
+    this.origin = originOf(url);
+    const origin = new URL(this.origin);
+    const proxy = origin.protocol === 'http:' ? dialer.proxyFor(origin) : null;
+    this.#proxyHeaders = proxy && Object.entries(proxyHeaders(proxy)).flat();
+    const dial = async (): Promise<Socket> => {
+      const socket = await dialer.dial(origin, trust, (opened) => this.#track(opened));
+      this.isConnecting = false;
+      return needsRepair ? repairing(socket) : socket;
+    };
+    this.#client = new Client(origin, {
       headersTimeout: 0,
       bodyTimeout: 0,
       keepAliveTimeout: IDLE_MS,
       keepAliveMaxTimeout: IDLE_MS,
       maxHeaderSize: MAX_HEADER_BYTES,
       connect: (_target, connected) => {
-        dial(url, (socket) => this.#track(socket)).then(
+        dial().then(
           (socket) => connected(null, socket),
           (error: Error) => connected(error, null),
         );
@@ -33,40 +53,50 @@ export class Connection {
     this.#client.on('disconnect', () => onDisconnect(this));
   }
 
-  get(path: string, headers: string[], handler: Dispatcher.DispatchHandler): void {
-    this.#client.dispatch({ method: 'GET', path, headers }, handler);
+  get(url: string, headers: string[], handler: Dispatcher.DispatchHandler): void {
+    const proxied = this.#proxyHeaders && { path: url, headers: [...headers, ...this.#proxyHeaders] };
+    this.#client.dispatch(
+      { method: 'GET', path: proxied?.path ?? targetOf(url), headers: proxied?.headers ?? headers },
+      handler,
+    );
   }
 
   destroy(): void {
     this.#isDestroyed = true;
-    this.#client.destroy(() => {});
+    this.#client.destroy(CLOSED, () => {});
     this.#socket?.destroy();
   }
 
   #track(socket: Socket): void {
     this.#socket = socket.on('error', () => {});
-    if (this.#isDestroyed) socket.destroy();
+    this.isConnecting = true;
+    if (!this.#isDestroyed) return;
+    socket.destroy();
+    throw CLOSED;
   }
 }
 
+/** Made once, since an error's stack costs more than closing a socket. */
+const CLOSED = new Failure('cancelled');
+
 /** Keeps connections for reuse. Only open sockets are kept, and only so many, so nothing grows with the origins. */
 export class Connections {
-  readonly #dial: Dial;
+  readonly #dialer: Dialer;
   readonly #maxIdle: number;
   readonly #busy = new Set<Connection>();
   /** Oldest first. */
   readonly #idle = new Set<Connection>();
   readonly #idleByOrigin = new Map<string, Connection[]>();
 
-  constructor(dial: Dial, maxIdle: number) {
-    this.#dial = dial;
+  constructor(dialer: Dialer, maxIdle: number) {
+    this.#dialer = dialer;
     this.#maxIdle = maxIdle;
   }
 
-  borrow(origin: string): Connection {
+  borrow(route: Route): Connection {
     const connection =
-      this.#idleByOrigin.get(origin)?.at(-1) ??
-      new Connection(origin, this.#dial, (closed) => this.#unlist(closed) && closed.destroy());
+      (route.needsRepair ? undefined : this.#idleByOrigin.get(originOf(route.url))?.at(-1)) ??
+      new Connection(route, this.#dialer, (closed) => this.#unlist(closed) && closed.destroy());
     this.#unlist(connection);
     this.#busy.add(connection);
     return connection;
@@ -87,6 +117,7 @@ export class Connections {
   close(): void {
     for (const connection of [...this.#busy, ...this.#idle]) connection.destroy();
     this.#busy.clear();
+    this.#dialer.close();
   }
 
   #unlist(connection: Connection): boolean {

@@ -1,41 +1,144 @@
-import { once } from 'node:events';
-import { connect, isIP, type LookupFunction, type Socket } from 'node:net';
-import { type CrawlOptions, listOf } from '../options.js';
-import { parseResolveEntry, withoutBrackets } from '../url/resolve-entry.js';
-import { Failure } from './failure.js';
+import { connect, isIP, type Socket } from 'node:net';
+import { type CrawlOptions, DEFAULTS, listOf } from '../options.js';
+import type { Trust } from '../records.js';
+import { isLocalhost, literalAddress } from '../url/address.js';
+import { parseResolveEntry, type ResolveEntry, withoutBrackets } from '../url/resolve-entry.js';
+import { mayReach } from './address-guard.js';
+import { Dns } from './dns.js';
+import { Failure, handshakeFailure } from './failure.js';
+import { portOf, proxyChooser, tunnel } from './proxy.js';
 
-/** Opens a socket to an origin. `track` is told of each socket at once, so that it can be destroyed midway. */
-export type Dial = (origin: URL, track: (socket: Socket) => void) => Promise<Socket>;
+/** How long an address may take to connect when there is another to try. */
+const ATTEMPT_MS = 3000;
 
-function lookupGiving(addresses: string[]): LookupFunction {
-  const found = addresses.map((address) => ({ address, family: isIP(address) }));
-  return (_hostname, _options, done) => process.nextTick(done, null, found);
+/** Hears of each socket as it is made, so that it can be destroyed midway. It throws if the dialling should stop. */
+export type Track = (socket: Socket) => void;
+
+/** Resolves on the event, and rejects when the socket fails or is destroyed first. */
+function reaching(socket: Socket, event: string): Promise<void> {
+  return new Promise((resolve, reject) => {
+    const onClose = (): void => reject(new Failure('cancelled'));
+    socket.once('error', reject).once('close', onClose);
+    socket.once(event, () => {
+      socket.off('error', reject).off('close', onClose);
+      resolve();
+    });
+  });
 }
 
-export function dialer(options: CrawlOptions): Dial {
-  const entries = listOf(options.resolve).map((text) => parseResolveEntry(text)!);
-  const entryFor = (hostname: string, port: number): string[] | undefined =>
-    entries.findLast((entry) => entry.hostname === hostname && entry.port === port)?.addresses;
+/** Opens sockets: looks up the name, guards the address, and goes through the proxy and TLS where they apply. */
+export class Dialer {
+  readonly proxyFor: (origin: URL) => URL | null;
+  readonly #options: CrawlOptions;
+  readonly #entries: ResolveEntry[];
+  #dns: Dns | undefined;
 
-  return async (origin, track) => {
-    const isSecure = origin.protocol === 'https:';
-    const hostname = withoutBrackets(origin.hostname);
-    const port = Number(origin.port || (isSecure ? 443 : 80));
-    const addresses = entryFor(hostname, port) ?? entryFor('*', port);
-    const route = addresses ? { host: 'mapped', lookup: lookupGiving(addresses) } : { host: hostname };
-    const socket = connect({ ...route, port, autoSelectFamily: true, noDelay: true });
-    track(socket);
-    await once(socket, 'connect').catch((error: NodeJS.ErrnoException) => {
-      throw new Failure(error.syscall === 'getaddrinfo' ? 'dns' : 'connection', error);
+  constructor(options: CrawlOptions) {
+    this.proxyFor = proxyChooser(options.proxy, process.env);
+    this.#options = options;
+    this.#entries = listOf(options.resolve).map((text) => parseResolveEntry(text)!);
+  }
+
+  async dial(origin: URL, trust: Trust, track: Track): Promise<Socket> {
+    const proxy = this.proxyFor(origin);
+    const guarded = (addresses: string[], isMapped: boolean): string[] => {
+      const policy = this.#options.privateAddresses ?? DEFAULTS.privateAddresses;
+      const allowed = addresses.filter((address) => mayReach(policy, { url: origin.href, address, isMapped }, trust));
+      if (allowed.length === 0) throw new Failure('private-address');
+      return allowed;
+    };
+    if (!proxy) {
+      const mapped = this.#mapped(origin);
+      return this.#secured(
+        await open(guarded(mapped ?? (await this.#lookUp(origin)), !!mapped), origin, track),
+        origin,
+        track,
+      );
+    }
+
+    // The proxy does the lookup, so only what the URL spells out can be checked.
+    const spelled = isLocalhost(origin.hostname) ? '127.0.0.1' : literalAddress(origin.hostname);
+    if (spelled) guarded([spelled], false);
+    let socket: Socket;
+    try {
+      socket = await this.#secured(
+        await open(this.#mapped(proxy) ?? (await this.#lookUp(proxy)), proxy, track),
+        proxy,
+        track,
+      );
+    } catch (error) {
+      const { reason, advice } = error as Failure;
+      throw new Failure('proxy', { mayPass: true }, `cannot reach the proxy ${proxy.host}: ${advice ?? reason}`);
+    }
+    if (origin.protocol === 'https:') await tunnel(socket, proxy, origin);
+    return this.#secured(socket, origin, track);
+  }
+
+  close(): void {
+    this.#dns?.close();
+  }
+
+  #mapped(url: URL): string[] | undefined {
+    const port = portOf(url);
+    const entryFor = (name: string): ResolveEntry | undefined =>
+      this.#entries.findLast((entry) => entry.hostname === name && entry.port === port);
+    return (entryFor(withoutBrackets(url.hostname)) ?? entryFor('*'))?.addresses;
+  }
+
+  async #lookUp({ hostname }: URL): Promise<string[]> {
+    const address = literalAddress(hostname);
+    return address ? [address] : (this.#dns ??= new Dns()).addressesOf(hostname);
+  }
+
+  async #secured(socket: Socket, url: URL, track: Track): Promise<Socket> {
+    if (url.protocol !== 'https:') return socket;
+    const host = withoutBrackets(url.hostname);
+    const tls = process.getBuiltinModule('node:tls');
+    const servername = isIP(host) ? undefined : host.replace(/\.$/, '');
+    const rejectUnauthorized = !this.#options.insecure;
+    // Making a context for each connection would cost more than the handshake.
+    const secureContext = (sharedContext ??= tls.createSecureContext());
+    const secure = tls.connect({
+      socket,
+      host,
+      servername,
+      rejectUnauthorized,
+      secureContext,
+      ALPNProtocols: ['http/1.1'],
     });
-    if (!isSecure) return socket;
-
-    const servername = isIP(hostname) ? undefined : hostname;
-    const secure = process.getBuiltinModule('node:tls').connect({ socket, host: hostname, servername });
     track(secure);
-    await once(secure, 'secureConnect').catch((error: Error) => {
-      throw new Failure('tls', error);
+    await reaching(secure, 'secureConnect').catch((error: Error) => {
+      throw error instanceof Failure ? error : handshakeFailure(error);
     });
     return secure;
-  };
+  }
+}
+
+let sharedContext: import('node:tls').SecureContext | undefined;
+
+/** Connects to the first of the addresses that answers. */
+async function open(addresses: string[], url: URL, track: Track): Promise<Socket> {
+  for (const [at, host] of addresses.entries()) {
+    const socket = connect({ host, port: portOf(url), noDelay: true });
+    track(socket);
+    const timer =
+      at + 1 < addresses.length ? setTimeout(() => socket.destroy(new Error('slow')), ATTEMPT_MS) : undefined;
+    try {
+      await reaching(socket, 'connect');
+      return socket;
+    } catch (error) {
+      if (error instanceof Failure) throw error;
+      const { code } = error as NodeJS.ErrnoException;
+      if (code === 'EMFILE' || code === 'ENFILE') {
+        throw new Failure(
+          'connection',
+          { mayPass: true },
+          'too many open files; lower --concurrency or raise ulimit -n',
+        );
+      }
+    } finally {
+      clearTimeout(timer);
+    }
+  }
+  throw new Failure('connection', { mayPass: true, isUnreached: true });
 }

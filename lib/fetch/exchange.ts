@@ -1,26 +1,26 @@
 import type { Dispatcher } from 'undici';
-import { type Answer, bareAnswer, type Headers } from '../records.js';
-import { mediaTypeOf } from '../url/media-type.js';
-import { originOf, targetOf } from '../url/names.js';
-import { type ByteSink, codingsOf, decoding } from './body.js';
-import { classify, looksLikeHtml, SNIFF_BYTES } from './classify.js';
-import type { Connection, Connections } from './connections.js';
-import { reasonOf } from './failure.js';
+import { type Answer, type ByteSink, bareAnswer, type Errand, type Headers } from '../records.js';
+import { codingsOf, decoding, gunzipping } from './body.js';
+import { classify, isDeclaredHtml, looksComplete, looksLikeHtml, SNIFF_BYTES } from './classify.js';
+import type { Connection, Connections, Route } from './connections.js';
+import { Failure, failureOf } from './failure.js';
 
 /** An unwanted body that is this small and quick is read to its end, which saves the connection. */
 const DRAIN_BYTES = 32 * 1024;
 const DRAIN_MS = 50;
 const LONGEST_TIMEOUT_MS = 2 ** 31 - 1;
 
-export interface Request {
-  url: string;
+export interface Request extends Route {
   headers: string[];
+  errand: Errand | null;
   timeoutMs: number;
   maxBodyBytes: number;
 }
 
 /** One request and its answer. However it goes, `#finish` runs once, and gives back the connection and the timer. */
 export class Exchange implements Dispatcher.DispatchHandler {
+  /** From the failure that ended it, if any. */
+  advice: string | undefined;
   readonly #request: Request;
   readonly #connections: Connections;
   readonly #connection: Connection;
@@ -28,23 +28,27 @@ export class Exchange implements Dispatcher.DispatchHandler {
   #timer: NodeJS.Timeout | undefined;
   #answer: Answer | undefined;
   #sink: ByteSink | undefined;
+  /** The body of a page so far. */
+  #chunks: Buffer[] | undefined;
+  /** What broke the body off. It counts once the decoders have given what they hold. */
+  #break: Failure | undefined;
   #isComplete = false;
 
   constructor(request: Request, connections: Connections, done: (answer: Answer) => void) {
     this.#request = request;
     this.#connections = connections;
-    this.#connection = connections.borrow(originOf(request.url));
+    this.#connection = connections.borrow(request);
     this.#done = done;
     if (request.timeoutMs > 0) {
-      this.#timer = setTimeout(() => this.fail('timeout'), Math.min(request.timeoutMs, LONGEST_TIMEOUT_MS));
+      const expire = (): void =>
+        this.#fail(new Failure('timeout', { mayPass: true, isUnreached: this.#connection.isConnecting }));
+      this.#timer = setTimeout(expire, Math.min(request.timeoutMs, LONGEST_TIMEOUT_MS));
     }
-    this.#connection.get(targetOf(request.url), request.headers, this);
+    this.#connection.get(request.url, request.headers, this);
   }
 
-  /** Ends the request. What the headers have decided already stands. */
-  fail(reason: string): void {
-    const answer = this.#answer;
-    this.#finish(answer && answer.outcome !== 'ok' ? answer : bareAnswer('failed', reason, answer?.status));
+  cancel(): void {
+    this.#fail(new Failure('cancelled'));
   }
 
   // undici recognises this kind of handler by this method.
@@ -52,12 +56,15 @@ export class Exchange implements Dispatcher.DispatchHandler {
 
   onResponseStart(_controller: unknown, status: number, headers: Headers): void {
     if (status < 200) return;
-    const { outcome, reason, redirectTo } = classify(this.#request.url, status, headers);
+    const { url, errand, maxBodyBytes } = this.#request;
+    const { outcome, reason, redirectTo } = classify(url, status, headers);
     const answer: Answer = { outcome, status, reason, redirectTo, headers, body: null };
     this.#answer = answer;
+    if (outcome === 'ok' && !errand && isDeclaredHtml(headers) === false) markNotHtml(answer);
     const length = Number(headers['content-length']);
     if (answer.outcome !== 'ok') this.#drain(answer, length);
-    else if (length > this.#request.maxBodyBytes) this.fail('too-large');
+    else if (errand) this.#pour(answer, errand);
+    else if (length > maxBodyBytes) this.#fail(new Failure('too-large'));
     else this.#collect(answer);
   }
 
@@ -71,7 +78,22 @@ export class Exchange implements Dispatcher.DispatchHandler {
   }
 
   onResponseError(_controller: unknown, error: Error): void {
-    this.fail(reasonOf(error));
+    if (!this.#done) return;
+    const failure = failureOf(error, this.#answer !== undefined);
+    if (!this.#chunks) return this.#fail(failure);
+    this.#break = failure;
+    this.#sink!.end();
+  }
+
+  /** What the headers have decided already stands, and so does a page that came whole. */
+  #fail({ reason, fault, advice }: Failure): void {
+    if (!this.#done) return;
+    const answer = this.#answer;
+    if (answer && answer.outcome !== 'ok') return this.#finish(answer);
+    const body = this.#chunks && reason !== 'too-large' ? Buffer.concat(this.#chunks) : null;
+    if (answer && body && looksComplete(body)) return this.#finish({ ...answer, body });
+    this.advice = advice;
+    this.#finish({ ...bareAnswer(reason === 'private-address' ? 'skipped' : 'failed', reason, answer?.status), fault });
   }
 
   #drain(answer: Answer, length: number): void {
@@ -82,13 +104,28 @@ export class Exchange implements Dispatcher.DispatchHandler {
     this.#sink = decoding([], DRAIN_BYTES, { write() {}, end: finish }, finish);
   }
 
+  /** Hands the body to the errand as it comes. What lies past the errand's limit is left unread. */
+  #pour(answer: Answer, errand: Errand): void {
+    const target = errand.open(this.#request.url);
+    const sink: ByteSink = {
+      write: (chunk) => this.#done && target.write(chunk),
+      end: () => {
+        if (this.#done) target.end();
+        this.#finish(answer);
+      },
+    };
+    const fail = (failure: Failure): void =>
+      failure.reason === 'too-large' ? this.#finish(answer) : this.#fail(failure);
+    this.#sink = decoding(codingsOf(answer.headers), errand.maxBytes, gunzipping(errand.maxBytes, sink, fail), fail);
+  }
+
   #collect(answer: Answer): void {
-    const chunks: Buffer[] = [];
+    const chunks: Buffer[] = (this.#chunks = []);
     let bytes = 0;
-    let mustSniff = mediaTypeOf(answer.headers['content-type']) === null;
+    let mustSniff = isDeclaredHtml(answer.headers) === undefined;
     const sniff = (): void => {
       mustSniff = false;
-      if (!looksLikeHtml(Buffer.concat(chunks))) this.#finish({ ...answer, outcome: 'skipped', reason: 'not-html' });
+      if (!looksLikeHtml(Buffer.concat(chunks))) this.#finish(markNotHtml(answer));
     };
     const collector: ByteSink = {
       write(chunk) {
@@ -97,13 +134,14 @@ export class Exchange implements Dispatcher.DispatchHandler {
         if (mustSniff && bytes >= SNIFF_BYTES) sniff();
       },
       end: () => {
+        if (this.#break) return this.#fail(this.#break);
         if (mustSniff) sniff();
-        answer.body = chunks.length === 1 ? chunks[0]! : Buffer.concat(chunks, bytes);
+        if (answer.outcome === 'ok') answer.body = chunks.length === 1 ? chunks[0]! : Buffer.concat(chunks, bytes);
         this.#finish(answer);
       },
     };
     this.#sink = decoding(codingsOf(answer.headers), this.#request.maxBodyBytes, collector, (failure) =>
-      this.fail(failure.reason),
+      this.#fail(failure),
     );
   }
 
@@ -113,7 +151,13 @@ export class Exchange implements Dispatcher.DispatchHandler {
     this.#done = null;
     clearTimeout(this.#timer);
     this.#sink?.destroy?.();
-    this.#connections.giveBack(this.#connection, this.#isComplete);
+    this.#connections.giveBack(this.#connection, this.#isComplete && !this.#request.needsRepair);
     done(answer);
   }
+}
+
+function markNotHtml(answer: Answer): Answer {
+  answer.outcome = 'skipped';
+  answer.reason = 'not-html';
+  return answer;
 }

@@ -1,15 +1,40 @@
-/** An error that already has its reason code. */
+import type { Fault } from '../records.js';
+
+/** An error that knows its reason code, and what the frontier should make of it. */
 export class Failure extends Error {
   readonly reason: string;
+  readonly fault: Fault;
+  /** What to tell the user, where the reason alone would not show what to do. */
+  readonly advice: string | undefined;
 
-  constructor(reason: string, cause?: unknown) {
-    super(reason, { cause });
+  constructor(reason: string, fault: Fault = {}, advice?: string) {
+    super(reason);
     this.reason = reason;
+    this.fault = fault;
+    this.advice = advice;
   }
 }
 
-export function reasonOf(error: Error): string {
-  if (error instanceof Failure) return error.reason;
-  const isMalformed = error.name === 'HTTPParserError' || error.name === 'HeadersOverflowError';
-  return isMalformed ? 'bad-response' : 'connection';
+/** Explains an error that undici raised on an open connection. */
+export function failureOf(error: Error, hasHead: boolean): Failure {
+  if (error instanceof Failure) return error;
+  if (error.name === 'HeadersOverflowError') return new Failure('bad-response');
+  // undici reports any parser error as a wrong length once it has seen a length, even within the head.
+  const isMalformed =
+    (error.name === 'HTTPParserError' && !error.message.includes('EOF')) ||
+    (error.name === 'ResponseContentLengthMismatchError' && !hasHead) ||
+    error.message === 'bad response';
+  return isMalformed ? new Failure('bad-response', { isMalformed }) : new Failure('connection', { mayPass: true });
+}
+
+/** Errors by which OpenSSL or the socket say that the other end does not speak TLS, or not for this name. */
+const NO_TLS =
+  /^(?:ERR_SSL_(?:WRONG_VERSION_NUMBER|PACKET_LENGTH_TOO_LONG|.*UNRECOGNIZED_NAME|UNKNOWN_PROTOCOL)|EPROTO)$/;
+
+export function handshakeFailure({ code = '', message }: NodeJS.ErrnoException): Failure {
+  if (code === 'ECONNRESET' || code === 'EPIPE') return new Failure('connection', { mayPass: true, isUnreached: true });
+  if (NO_TLS.test(code)) return new Failure('tls', { isUnreached: true });
+  if (code.startsWith('ERR_SSL_')) return new Failure('tls', {}, `the TLS handshake failed (${code})`);
+  const cause = code === 'ERR_TLS_CERT_ALTNAME_INVALID' ? 'it is for another name' : message.split(/[;\n]/)[0];
+  return new Failure('tls', {}, `certificate refused: ${cause}; --insecure accepts it`);
 }

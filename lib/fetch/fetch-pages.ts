@@ -1,13 +1,14 @@
 import { checkOptions } from '../option-rules.js';
-import { type CrawlOptions, DEFAULTS } from '../options.js';
+import { type CrawlOptions, DEFAULTS, listOf, sparingWarner } from '../options.js';
 import type { Answer, Fetched, Visit } from '../records.js';
 import type { Stage } from '../stream/typed.js';
 import { unordered } from '../stream/unordered.js';
-import { VERSION } from '../version.js';
-import { ACCEPT_ENCODING } from './body.js';
+import { hostOf } from '../url/names.js';
 import { Connections } from './connections.js';
-import { dialer } from './dial.js';
+import { Cookies } from './cookies.js';
+import { Dialer } from './dial.js';
 import { Exchange } from './exchange.js';
+import { requestHeaders } from './request-headers.js';
 
 /** No request starts while this many answers, or this many bytes of them, wait for the next stage. */
 const MAX_UNREAD = 64;
@@ -20,25 +21,32 @@ export function fetchPages(options: CrawlOptions = {}): Stage<Fetched> {
   const concurrency = options.concurrency ?? DEFAULTS.concurrency;
   const timeoutMs = options.timeoutMs ?? DEFAULTS.timeoutMs;
   const maxBodyBytes = options.maxBodyBytes ?? DEFAULTS.maxBodyBytes;
-  const connections = new Connections(dialer(options), Math.max(concurrency, MIN_IDLE_CONNECTIONS));
+  const connections = new Connections(new Dialer(options), Math.max(concurrency, MIN_IDLE_CONNECTIONS));
   const exchanges = new Set<Exchange>();
-  const headers = Object.entries({
-    'user-agent': options.userAgent ?? `crawlrank/${VERSION}`,
-    accept: 'text/html,application/xhtml+xml,*/*;q=0.8',
-    'accept-encoding': ACCEPT_ENCODING,
-  }).flat();
+  const cookies = new Cookies();
+  const headersFor = requestHeaders(options);
+  const warn = sparingWarner(options);
 
-  async function fetchOne(visit: Visit): Promise<Fetched | null> {
-    let exchange: Exchange | undefined;
-    if (!visit.lease.begin(() => exchange?.fail('cancelled'))) return null;
-    const start = performance.now();
-    const answer = await new Promise<Answer>((resolve) => {
-      exchange = new Exchange({ url: visit.url, headers, timeoutMs, maxBodyBytes }, connections, resolve);
-      exchanges.add(exchange);
-    });
-    exchanges.delete(exchange!);
-    options.meter?.countRequest(performance.now() - start, answer.body?.length ?? 0);
-    return visit.lease.release(answer) ? Object.assign(answer, visit) : null;
+  async function fetchOne(visit: Visit): Promise<Fetched[]> {
+    const { url, lease } = visit;
+    let answer = lease.refusal;
+    if (!answer) {
+      let exchange: Exchange | undefined;
+      if (!lease.begin(() => exchange?.cancel())) return [];
+      const { errand, needsRepair } = lease;
+      const { trust } = lease.crawl;
+      const headers = headersFor(url, trust, cookies.headerFor(url));
+      const start = performance.now();
+      answer = await new Promise<Answer>((resolve) => {
+        const request = { url, trust, needsRepair, headers, errand, timeoutMs, maxBodyBytes };
+        exchanges.add((exchange = new Exchange(request, connections, resolve)));
+      });
+      exchanges.delete(exchange!);
+      options.meter?.countRequest(performance.now() - start, answer.body?.length ?? 0);
+      if (exchange!.advice) warn(hostOf(url), exchange!.advice);
+      if (answer.headers['set-cookie']) cookies.remember(url, listOf(answer.headers['set-cookie']));
+    }
+    return lease.release(answer) ? [Object.assign(answer, visit)] : [];
   }
 
   return unordered<Visit, Fetched>({
@@ -49,7 +57,7 @@ export function fetchPages(options: CrawlOptions = {}): Stage<Fetched> {
     outputBytes: (fetched) => fetched.body?.length ?? 0,
     signal: options.signal,
     async close() {
-      for (const exchange of exchanges) exchange.fail('cancelled');
+      for (const exchange of exchanges) exchange.cancel();
       connections.close();
     },
   });

@@ -1,17 +1,21 @@
 import { addAbortSignal, Readable } from 'node:stream';
 import { InputError } from '../input-error.js';
 import { checkOptions } from '../option-rules.js';
-import type { CrawlOptions } from '../options.js';
-import { bareAnswer, barePage, type Lease, type Page, type Visit } from '../records.js';
+import { type CrawlOptions, sparingWarner } from '../options.js';
+import { barePage, type Visit } from '../records.js';
 import { MemoryStore } from '../store/memory-store.js';
-import type { Store, Waiting } from '../store/store.js';
-import { Alarm } from '../stream/alarm.js';
+import type { Store } from '../store/store.js';
+import { Agenda } from '../stream/agenda.js';
 import type { Source } from '../stream/typed.js';
-import { parseSeed } from '../url/seed.js';
+import { parseSeed, type Seed } from '../url/seed.js';
 import { Budget } from './budget.js';
-import { type Host, HostQueues } from './host-queues.js';
+import { HostQueues } from './host-queues.js';
+import { type Lessor, TaskLease } from './lease.js';
 import { Ledger } from './ledger.js';
-import { notASeed, SeedFeed, type Seeds } from './seed-feed.js';
+import { RedirectChains, settledVisit } from './redirect-chains.js';
+import { Screening } from './screening.js';
+import { namedSeeds, notASeed, SeedFeed, type Seeds } from './seed-feed.js';
+import { SeedTrust } from './seed-trust.js';
 
 /** Seeds are pulled while fewer than this wait, or up to the larger number while no host is ready. */
 const SEEDS_AHEAD = 1000;
@@ -38,14 +42,11 @@ export function frontier(seeds: Seeds, options: CrawlOptions = {}): Frontier {
  */
 export class FrontierStream extends Readable {
   readonly #feed: SeedFeed;
-  readonly #ledger: Ledger;
-  readonly #hosts: HostQueues;
-  readonly #budget: Budget;
-  readonly #maxTimeMs: number;
-  readonly #cancels = new Set<() => void>();
-  readonly #timeLimit = new Alarm(() => this.stop(GRACE_MS));
-  readonly #graceLimit = new Alarm(() => this.#cancelRequests());
+  readonly #parts: Lessor;
+  readonly #trust = new SeedTrust();
+  readonly #agenda = new Agenda(() => this.#advance());
   #state: 'new' | 'running' | 'stopping' | 'ended' = 'new';
+  #isInterrupted = false;
   #holds = 0;
   #isWanted = false;
   #isPulling = false;
@@ -54,44 +55,61 @@ export class FrontierStream extends Readable {
     checkOptions(options);
     super({ objectMode: true, highWaterMark: 0 });
     this.#feed = new SeedFeed(seeds, options, (error) => this.destroy(error));
-    this.#ledger = new Ledger(store, options, (urls, areSeeds) => this.#hosts.count(urls, areSeeds));
-    this.#hosts = new HostQueues(options, (host) => {
-      void this.#holding(async () => this.#hosts.stock(host, await this.#ledger.take(host.name)));
+    for (const seed of namedSeeds(options.namedSeeds ?? seeds)) this.#trust.name(seed);
+    const ledger = new Ledger(store, options, (urls, areSeeds) => hosts.count(urls, areSeeds));
+    const hosts: HostQueues = new HostQueues(options, this.#agenda, {
+      refill: (host) => void this.#holding(async () => hosts.stock(host, await ledger.take(host.name))),
+      screen: (task) => screening.screen(task),
     });
-    this.#budget = new Budget(options.maxPages);
-    this.#maxTimeMs = options.maxTimeMs ?? 0;
+    const screening: Screening = new Screening(options, hosts, ledger);
+    const chains = new RedirectChains();
+    this.#parts = {
+      options,
+      hosts,
+      ledger,
+      chains,
+      screening,
+      trust: this.#trust,
+      budget: new Budget(options.maxPages),
+      retrying: new Set(),
+      cancels: new Set(),
+      hold: () => this.#hold(),
+      isRunning: () => this.#state === 'running',
+      advance: () => this.#advance(),
+      fail: (error) => this.destroy(error),
+      warn: sparingWarner(options),
+    };
     if (options.signal) addAbortSignal(options.signal, this);
   }
 
   get queueSize(): number {
-    return this.#hosts.size;
+    return this.#parts.hosts.size;
   }
 
   async add(written: string | URL): Promise<boolean> {
     const seed = parseSeed(String(written));
     if (!seed) throw new InputError(notASeed(String(written)));
     if (this.#state === 'ended') throw new Error('cannot add a URL: the crawl has ended');
-    const queued = await this.#holding(() => this.#ledger.addSeeds([seed.url]));
-    return queued?.includes(this.#ledger.nameOf(seed.url)) ?? false;
+    const queued = await this.#holding(() => this.#addSeeds([seed]));
+    return queued?.includes(this.#parts.ledger.nameOf(seed.url)) ?? false;
   }
 
   async has(written: string | URL): Promise<boolean> {
     const seed = parseSeed(String(written));
-    return seed !== null && this.#ledger.has(seed.url);
+    return seed !== null && this.#parts.ledger.has(seed.url);
   }
 
-  /** Starts no more requests, and ends the stream once the answers that came in time are stored. */
-  stop(graceMs = 0): void {
-    if (this.#state === 'ended') return;
-    this.#state = 'stopping';
-    this.#graceLimit.setAt(performance.now() + graceMs);
-    this.#advance();
+  /** Drops the requests in flight, and ends the stream once the answers that came are stored. */
+  interrupt(): void {
+    this.#isInterrupted = true;
+    this.#stop(0);
   }
 
   override _read(): void {
     if (this.#state === 'new') {
       this.#state = 'running';
-      if (this.#maxTimeMs > 0) this.#timeLimit.setAt(performance.now() + this.#maxTimeMs);
+      const { maxTimeMs } = this.#parts.options;
+      if (maxTimeMs) this.#agenda.at(performance.now() + maxTimeMs, () => this.#stop(GRACE_MS));
     }
     this.#isWanted = true;
     this.#advance();
@@ -102,89 +120,69 @@ export class FrontierStream extends Readable {
     destroyed(error);
   }
 
-  #advance(): void {
-    if (this.#state === 'new' || this.#state === 'ended') return;
-    const isOpen = this.#state === 'running' && !this.#budget.isSpent;
-    if (isOpen) {
-      this.#grant();
-      void this.#pullSeeds();
-    }
-    const hasWork = isOpen && (this.#hosts.size > 0 || this.#isPulling);
-    if (!hasWork && this.#holds === 0 && !this.#isOver()) {
-      this.#close();
-      this.push(null);
-    }
+  #stop(graceMs: number): void {
+    if (this.#state === 'ended') return;
+    this.#state = 'stopping';
+    this.#agenda.at(performance.now() + graceMs, () => this.#cancelRequests());
+    this.#advance();
   }
 
-  #isOver(): boolean {
-    return this.#state === 'ended';
+  #advance(): void {
+    if (this.#state === 'new' || this.#state === 'ended') return;
+    const { budget, hosts, retrying } = this.#parts;
+    const isOpen = this.#state === 'running' && !budget.isSpent;
+    if (isOpen) {
+      this.#grant();
+      this.#pullSeedsIfLow();
+    }
+    const hasWork = isOpen && (hosts.size > 0 || this.#isPulling);
+    // Granting runs the later stages, which may have ended the stream meanwhile.
+    if (hasWork || this.#holds > 0 || (this.#state as string) === 'ended') return;
+    if (retrying.size > 0 && !this.#isInterrupted) return void this.#holding(() => this.#settleRetries());
+    this.#close();
+    for (const page of this.#parts.chains.leftovers()) this.push(settledVisit(page, this.#parts));
+    this.push(null);
   }
 
   #grant(): void {
-    while (this.#isWanted && this.#budget.canReserve && this.#state === 'running') {
-      const next = this.#hosts.next();
-      if (!next) return;
+    while (this.#isWanted && this.#parts.budget.canReserve && this.#state === 'running') {
+      const grant = this.#parts.hosts.next();
+      if (!grant) return;
       this.#isWanted = false;
-      const visit: Visit = {
-        url: next.waiting.url,
-        depth: next.waiting.depth,
-        lease: this.#lease(next.host, next.waiting),
-      };
+      const { url, depth, errand } = grant.task;
+      const visit: Visit = { url, depth, purpose: errand?.purpose ?? 'page', lease: new TaskLease(this.#parts, grant) };
       if (this.push(visit)) this.#isWanted = true;
     }
   }
 
-  async #pullSeeds(): Promise<void> {
-    const isBlocked = this.#isWanted && this.#budget.canReserve;
-    const hasEnough = this.#hosts.seeds >= (isBlocked ? SEEDS_AHEAD_WHEN_BLOCKED : SEEDS_AHEAD);
-    if (this.#isPulling || this.#feed.isExhausted || hasEnough) return;
+  #pullSeedsIfLow(): void {
+    if (this.#isPulling || this.#feed.isExhausted) return;
+    const isBlocked = this.#isWanted && this.#parts.budget.canReserve;
+    if (this.#parts.hosts.seeds >= (isBlocked ? SEEDS_AHEAD_WHEN_BLOCKED : SEEDS_AHEAD)) return;
     // Waiting for a seed does not hold the crawl: a limit ends it while the input is still open.
     this.#isPulling = true;
-    const seeds = await this.#feed.pull();
-    await this.#holding(async () => {
-      if (this.#state !== 'ended') await this.#ledger.addSeeds(seeds.map((seed) => seed.url));
+    const add = async (seeds: Seed[]): Promise<void> => {
+      if (this.#state !== 'ended') await this.#addSeeds(seeds);
       this.#isPulling = false;
-    });
+    };
+    this.#feed.pull().then(
+      (seeds) => this.#holding(() => add(seeds)),
+      (error: Error) => this.destroy(error),
+    );
   }
 
-  #lease(host: Host, waiting: Waiting): Lease {
-    const letGo = this.#hold();
-    this.#budget.reserve();
-    let cancel: (() => void) | undefined;
-    let hasHost = true;
-    let isOpen = true;
+  #addSeeds(seeds: Seed[]): Promise<string[]> {
+    for (const seed of seeds) this.#trust.add(seed);
+    return this.#parts.ledger.addSeeds(seeds);
+  }
 
-    const releaseHost = (): void => {
-      if (cancel) this.#cancels.delete(cancel);
-      if (hasHost) this.#hosts.release(host);
-      hasHost = false;
-    };
-    const close = async (page: Page | null): Promise<void> => {
-      if (!isOpen) throw new Error(`the lease of ${waiting.url} is closed already`);
-      isOpen = false;
-      releaseHost();
-      if (page) await this.#ledger.settle(page).catch((error: Error) => this.destroy(error));
-      this.#budget.close(page?.outcome === 'ok');
-      this.#hosts.close(host, page?.outcome === 'ok');
-      letGo();
-    };
-
-    return {
-      begin: (cancelRequest) => {
-        if (this.#state === 'running') this.#cancels.add((cancel = cancelRequest));
-        else void close(null);
-        return isOpen;
-      },
-      release: (answer) => {
-        if (answer.reason === 'cancelled') void close(null);
-        releaseHost();
-        this.#advance();
-        return isOpen;
-      },
-      settle: close,
-      skip: (reason = 'dropped') => close(barePage(waiting, bareAnswer('skipped', reason))),
-      holdCrawl: () => this.#hold(),
-    };
+  /** A URL that was tried gets its row, even if a limit took its retry away. */
+  async #settleRetries(): Promise<void> {
+    const { retrying, ledger, chains } = this.#parts;
+    const pages = [...retrying].map((task) => barePage(task, task.failure!));
+    retrying.clear();
+    await Promise.all(pages.map((page) => ledger.settle(page)));
+    chains.strand(pages);
   }
 
   #hold(): () => void {
@@ -209,13 +207,12 @@ export class FrontierStream extends Readable {
   }
 
   #cancelRequests(): void {
-    for (const cancel of this.#cancels) cancel();
+    for (const cancel of this.#parts.cancels) cancel();
   }
 
   #close(): void {
     this.#state = 'ended';
-    this.#timeLimit.clear();
-    this.#graceLimit.clear();
+    this.#agenda.close();
     this.#cancelRequests();
     this.#feed.close();
   }

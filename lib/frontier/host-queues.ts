@@ -1,56 +1,57 @@
-import { type CrawlOptions, DEFAULTS } from '../options.js';
+import type { CrawlOptions } from '../options.js';
+import { type Answer, bareAnswer } from '../records.js';
 import type { Waiting } from '../store/store.js';
+import type { Agenda } from '../stream/agenda.js';
 import { Fifo } from '../stream/fifo.js';
 import { domainOfHost, hostOf } from '../url/names.js';
 import { Budget } from './budget.js';
+import { type Domain, Host, type Screened } from './host.js';
+import { Pace } from './pace.js';
+import { pageTask, type Task } from './task.js';
 
-export interface Host {
-  readonly name: string;
-  readonly domain: Domain;
-  /** URLs taken from the store and not yet leased. */
-  readonly taken: Fifo<Waiting>;
-  /** URLs that still wait in the store. */
-  stored: number;
-  /** How many of the waiting URLs came as seeds. */
-  seeds: number;
-  requests: number;
-  isListed: boolean;
-  isRefilling: boolean;
+export interface QueueHooks {
+  /** Has to answer with `stock`. */
+  refill: (host: Host) => void;
+  /** See `Host.head`. */
+  screen: (task: Task) => Answer | null | undefined;
 }
 
-interface Domain {
-  readonly budget: Budget;
-  readonly hosts: Host[];
+export interface Grant extends Screened {
+  host: Host;
 }
 
 /**
- * Decides which host is served next. A host is in the ready list exactly while it may start a request, and it goes to
- * the back after each, so a slow or large host never holds up another. Whatever changes a host ends in `#review`.
+ * Decides which host is served next. A host that may start a request is in a ready list, and goes to the back after each,
+ * so a slow or large host never holds up another. One that waits for a time is on the agenda. Whatever changes a host
+ * ends in `review`, which puts it where it belongs.
  */
 export class HostQueues {
-  /** URLs that wait and can still be fetched. */
+  /** Tasks that wait and can still be run. */
   size = 0;
   seeds = 0;
   readonly #hosts = new Map<string, Host>();
   readonly #domains = new Map<string, Domain>();
   readonly #ready = new Fifo<Host>();
+  /** Hosts whose turn went to robots.txt. Otherwise a long list would spend its start on those files alone. */
+  readonly #owedTurn = new Fifo<Host>();
   readonly #options: CrawlOptions;
-  readonly #refill: (host: Host) => void;
+  readonly #agenda: Agenda;
+  readonly #hooks: QueueHooks;
 
-  /** `refill` has to answer with `stock`. */
-  constructor(options: CrawlOptions, refill: (host: Host) => void) {
+  constructor(options: CrawlOptions, agenda: Agenda, hooks: QueueHooks) {
     this.#options = options;
-    this.#refill = refill;
+    this.#agenda = agenda;
+    this.#hooks = hooks;
   }
 
   /** Counts URLs that joined the store's queues. */
   count(urls: readonly string[], areSeeds: boolean): void {
     for (const url of urls) {
-      const host = this.#hostNamed(hostOf(url));
+      const host = this.hostOf(url);
       host.stored++;
       this.size++;
       if (areSeeds) this.#countSeeds(host, 1);
-      this.#review(host);
+      this.review(host);
     }
   }
 
@@ -58,77 +59,97 @@ export class HostQueues {
     host.isRefilling = false;
     if (host.domain.budget.isSpent) return;
     host.stored -= taken.length;
-    for (const waiting of taken) host.taken.push(waiting);
-    this.#review(host);
+    for (const waiting of taken) host.push(pageTask(waiting));
+    this.review(host);
   }
 
-  /** Takes a request slot and a page of its domain's budget for the next URL. `release` and `close` return them. */
-  next(): { host: Host; waiting: Waiting } | null {
-    for (let host = this.#ready.shift(); host; host = this.#ready.shift()) {
+  /** Queues a task that is not in the store's queue: an errand, or a URL that was taken before. */
+  enqueue(task: Task, afterMs = 0): void {
+    const host = this.hostOf(task.url);
+    const arrive = (): void => {
+      host.push(task);
+      this.review(host);
+    };
+    this.size++;
+    if (afterMs > 0) this.#agenda.at(performance.now() + afterMs, arrive);
+    else arrive();
+  }
+
+  /** The next task. A request takes a slot of its host's pace, and a page a reservation of its domain's budget. */
+  next(): Grant | null {
+    for (let host; (host = this.#owedTurn.shift() ?? this.#ready.shift()); ) {
+      // Things may have changed since the host was listed.
+      const head = this.#readyHead(host, false);
       host.isListed = false;
-      // The domain's other host may have reserved its last page since this one was listed.
-      if (!this.#isReady(host)) continue;
-      const waiting = host.taken.shift()!;
+      if (!head) continue;
+      host.shift();
       this.size--;
-      if (host.seeds > 0) this.#countSeeds(host, -1);
-      host.requests++;
-      host.domain.budget.reserve();
-      this.#review(host);
-      return { host, waiting };
+      if (!head.refusal) host.pace.take();
+      if (!head.task.errand) {
+        host.domain.budget.reserve();
+        if (host.seeds > 0) this.#countSeeds(host, -1);
+      }
+      this.review(host);
+      return { host, task: head.task, refusal: head.refusal };
     }
     return null;
   }
 
-  release(host: Host): void {
-    host.requests--;
-    this.#review(host);
-  }
-
+  /** Ends the reservation of a page. */
   close({ domain }: Host, wasPage: boolean): void {
     domain.budget.close(wasPage);
-    for (const host of domain.hosts) this.#review(host);
+    for (const host of domain.hosts) this.review(host);
   }
 
-  #isReady(host: Host): boolean {
-    const limit = this.#options.hostConcurrency ?? DEFAULTS.hostConcurrency;
-    return host.taken.size > 0 && host.requests < limit && host.domain.budget.canReserve;
-  }
-
-  #review(host: Host): void {
-    if (host.domain.budget.isSpent) return this.#abandon(host);
-    if (!host.isListed && this.#isReady(host)) {
-      host.isListed = true;
-      this.#ready.push(host);
+  review(host: Host, isOwedTurn = false): void {
+    if (host.domain.budget.isSpent) {
+      this.size -= host.abandon();
+      this.#countSeeds(host, -host.seeds);
     }
-    if (host.taken.size === 0 && host.stored > 0 && !host.isRefilling) {
+    if (host.needsRefill) {
       host.isRefilling = true;
-      this.#refill(host);
+      this.#hooks.refill(host);
     }
+    if (host.isListed) return;
+    // Screening can queue an errand here and so come back to this method, which the flag makes harmless.
+    host.isListed = true;
+    if (this.#readyHead(host, isOwedTurn)) (isOwedTurn ? this.#owedTurn : this.#ready).push(host);
+    else host.isListed = false;
   }
 
-  #abandon(host: Host): void {
-    this.size -= host.stored + host.taken.size;
-    host.stored = 0;
-    while (host.taken.shift());
-    this.#countSeeds(host, -host.seeds);
+  hostOf(url: string): Host {
+    const name = hostOf(url);
+    let host = this.#hosts.get(name);
+    if (host) return host;
+    const domainName = domainOfHost(name);
+    const domain = this.#domains.get(domainName) ?? { budget: new Budget(this.#options.maxPagesPerDomain), hosts: [] };
+    host = new Host(name, domain, new Pace(this.#options));
+    domain.hosts.push(host);
+    this.#domains.set(domainName, domain);
+    this.#hosts.set(name, host);
+    return host;
+  }
+
+  /** The host's next task, if it can start now. If only time is in the way, the host goes on the agenda. */
+  #readyHead(host: Host, isOwedTurn: boolean): Screened | null {
+    const head = host.head(this.#hooks.screen);
+    if (!head || (!head.task.errand && !host.domain.budget.canReserve)) return null;
+    if (head.refusal) return head;
+    const { givenUp, readyAt } = host.pace;
+    if (givenUp) return { task: head.task, refusal: head.task.failure ?? bareAnswer('skipped', givenUp.reason) };
+    if (readyAt === 0 || readyAt <= performance.now()) return head;
+    if (readyAt < host.wakeAt) {
+      host.wakeAt = readyAt;
+      this.#agenda.at(readyAt, () => {
+        host.wakeAt = Infinity;
+        this.review(host, isOwedTurn);
+      });
+    }
+    return null;
   }
 
   #countSeeds(host: Host, change: number): void {
     host.seeds += change;
     this.seeds += change;
-  }
-
-  #hostNamed(name: string): Host {
-    let host = this.#hosts.get(name);
-    if (host) return host;
-    const domain = this.#domains.get(domainOfHost(name)) ?? {
-      budget: new Budget(this.#options.maxPagesPerDomain),
-      hosts: [],
-    };
-    host = { name, domain, taken: new Fifo(), stored: 0, seeds: 0, requests: 0, isListed: false, isRefilling: false };
-    domain.hosts.push(host);
-    this.#domains.set(domainOfHost(name), domain);
-    this.#hosts.set(name, host);
-    return host;
   }
 }

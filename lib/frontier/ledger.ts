@@ -1,14 +1,14 @@
 import type { Meter } from '../meter.js';
 import { type CrawlOptions, DEFAULTS } from '../options.js';
 import type { Page } from '../records.js';
-import type { Changes, Rules, Store, Waiting } from '../store/store.js';
+import type { Changes, Rules, Store, StoredSeed, Waiting } from '../store/store.js';
 import { batched } from '../stream/batched.js';
 import { withoutQuery } from '../url/names.js';
 import { linkRules } from './link-rules.js';
 import { Scope } from './scope.js';
 
 /** How many URLs of a host are fetched from the store at a time. */
-export const TAKE_SIZE = 16;
+const TAKE_SIZE = 16;
 
 /** The frontier's side of the store: it batches the calls, and keeps the scope in step with what they report. */
 export class Ledger {
@@ -30,19 +30,44 @@ export class Ledger {
 
   readonly take = batched<string, Waiting[]>((hosts) => this.#store.take(hosts, TAKE_SIZE));
 
-  readonly settle = batched<Page, void>(async (pages) => {
+  /** Resolves to whether the page is a redirect that put its target in the queue. */
+  readonly settle = batched<Page, boolean>(async (pages) => {
     const start = performance.now();
     if (this.#ignoresQuery) pages.forEach(dropQueries);
-    await this.#apply(await this.#store.settle(pages, this.#rules), false);
+    const changes = await this.#store.settle(pages, this.#rules);
+    await this.#apply(changes, false);
     if (this.#meter) this.#meter.stageMs.store += performance.now() - start;
+    return pages.map(({ redirectTo }) => redirectTo !== null && changes.queued.includes(redirectTo));
   });
 
   /** Returns the URLs that it queued. */
-  async addSeeds(written: readonly string[]): Promise<string[]> {
-    const urls = written.map((url) => this.nameOf(url));
-    const changes = await this.#store.addSeeds(urls, this.#rules);
-    await this.#apply({ queued: changes.queued, landings: [...urls, ...changes.landings] }, true);
-    return changes.queued;
+  async addSeeds(written: readonly StoredSeed[]): Promise<string[]> {
+    const seeds = written.map(({ url, fallbackUrl }) => ({
+      url: this.nameOf(url),
+      fallbackUrl: fallbackUrl && this.nameOf(fallbackUrl),
+    }));
+    const { queued, landings } = await this.#store.addSeeds(seeds, this.#rules);
+    await this.#apply({ queued, landings: [...seeds.map(({ url }) => url), ...landings] }, true);
+    return queued;
+  }
+
+  async addListed(urls: readonly string[]): Promise<void> {
+    const names = urls.map((url) => this.nameOf(url));
+    await this.#apply(await this.#store.addListed(names, this.#rules), false);
+  }
+
+  async fallBack(url: string, fallbackUrl: string): Promise<void> {
+    const { queued, landings } = await this.#store.fallBack(url, this.#rules);
+    await this.#apply({ queued, landings: [fallbackUrl, ...landings] }, true);
+  }
+
+  async reopen(url: string): Promise<void> {
+    await this.#apply(await this.#store.reopen(url, this.#rules), false);
+  }
+
+  /** Whether any part of the URL's domain or site is in scope. */
+  isNearScope(url: string): boolean {
+    return this.#scope.touches(url);
   }
 
   has(url: string): Promise<boolean> {

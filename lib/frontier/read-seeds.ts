@@ -2,10 +2,12 @@ import { Readable } from 'node:stream';
 import { type WarningOptions, warn } from '../options.js';
 import { lineBatches, type TextInput } from '../stream/lines.js';
 import type { Source } from '../stream/typed.js';
-import { parseSeed } from '../url/seed.js';
 import { notASeed } from './seed-feed.js';
+import { isBlankOrComment, type SeedLayout, seedLayout, seedOnLine, showsLayout } from './seed-layout.js';
 
-/** The seeds of a list, read as they are needed. A bad line is a warning. Destroying the stream closes the input. */
+const MAX_LINES_BEFORE_SEEDS = 1000;
+
+/** The seeds of a list or table, read as they are needed. A bad line is a warning. Destroying the stream closes the input. */
 export function readSeeds(input: TextInput, options: WarningOptions = {}): Source<string> {
   const batches = seedBatches(input, options);
   const seeds = new Readable({
@@ -28,17 +30,30 @@ export function readSeeds(input: TextInput, options: WarningOptions = {}): Sourc
 }
 
 async function* seedBatches(input: TextInput, options: WarningOptions): AsyncGenerator<string[], void> {
+  let layout: SeedLayout | undefined;
+  /** Lines that came before the layout could be told. */
+  let held: string[] = [];
   let number = 0;
-  for await (const lines of lineBatches(input)) {
+
+  function read(lines: string[]): string[] {
+    layout ??= seedLayout(lines, options);
     const seeds: string[] = [];
     for (const line of lines) {
-      number++;
-      const text = line.trim();
-      if (text === '' || text.startsWith('#')) continue;
-      const seed = parseSeed(text);
-      if (seed) seeds.push(seed.url);
-      else warn(options, `line ${number}: ${notASeed(text)}`);
+      if (++number <= layout.skip || isBlankOrComment(line)) continue;
+      const seed = seedOnLine(line, layout);
+      if (seed) seeds.push(seed);
+      else warn(options, `line ${number}: ${line.includes('\ufffd') ? 'not UTF-8 text' : notASeed(line.trim())}`);
     }
+    return seeds;
+  }
+
+  for await (const lines of lineBatches(input)) {
+    held = held.concat(lines);
+    if (!layout && held.length < MAX_LINES_BEFORE_SEEDS && !showsLayout(held)) continue;
+    const seeds = read(held);
+    held = [];
     if (seeds.length > 0) yield seeds;
   }
+  const seeds = read(held);
+  if (seeds.length > 0) yield seeds;
 }

@@ -16,6 +16,10 @@ export class Scope {
     return this.#kind === 'site' ? siteOfHost(hostOf(url)) : domainOf(url);
   }
 
+  touches(url: string): boolean {
+    return this.#kind === 'all' || this.#folders.has(this.keyOf(url));
+  }
+
   has(url: string): boolean {
     if (this.#kind === 'all') return true;
     const folders = this.#folders.get(this.keyOf(url));

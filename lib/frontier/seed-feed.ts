@@ -13,6 +13,16 @@ export function notASeed(text: string): string {
   return `${quoted(text)} is not an http or https URL or a domain name`;
 }
 
+function isOneSeed(seeds: Seeds): seeds is string | URL {
+  return typeof seeds === 'string' || seeds instanceof URL;
+}
+
+/** The seeds that were named one by one, as opposed to read from a list. */
+export function namedSeeds(seeds: Seeds): Seed[] {
+  const written: unknown[] = isOneSeed(seeds) ? [seeds] : Array.isArray(seeds) ? seeds : [];
+  return written.flatMap((seed) => parseSeed(String(seed)) ?? []);
+}
+
 /** Hands out the seeds that have arrived, in batches, without waiting for a slow source to fill one. */
 export class SeedFeed {
   readonly #source: Readable;
@@ -23,8 +33,7 @@ export class SeedFeed {
   isExhausted = false;
 
   constructor(seeds: Seeds, options: WarningOptions, onError: (error: Error) => void) {
-    const isOne = typeof seeds === 'string' || seeds instanceof URL;
-    this.#source = seeds instanceof Readable ? seeds : Readable.from(isOne ? [seeds] : seeds);
+    this.#source = seeds instanceof Readable ? seeds : Readable.from(isOneSeed(seeds) ? [seeds] : seeds);
     this.#source.on('error', (error) => this.#isClosed || onError(error));
     this.#seeds = this.#source[Symbol.asyncIterator]();
     this.#options = options;

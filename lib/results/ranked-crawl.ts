@@ -17,7 +17,7 @@ export async function rankCrawl(
   store: Store,
   options: RankOptions & GroupOptions,
 ): Promise<RankedCrawl> {
-  for await (const seeds of store.seeds()) for (const url of seeds) graph.mention(url);
+  for await (const seeds of store.seeds()) for (const { url } of seeds) graph.mention(url);
   const domains = byDomain(graph, options);
   return {
     store,

@@ -1,10 +1,11 @@
 import type { Link, Outcome, Page } from '../records.js';
 import { Fifo } from '../stream/fifo.js';
 import { hostOf } from '../url/names.js';
-import type { Changes, Row, Rules, Standing, Store, Waiting } from './store.js';
+import type { Changes, Row, Rules, Standing, Store, StoredSeed, Waiting } from './store.js';
 
 /** No allowed chain of redirects is longer, so the search for a loop stops here. */
 const LONGEST_LOOP = 101;
+/** The depth or hops of a URL that nothing has reached. */
 const FAR = 2 ** 30;
 
 interface Settled {
@@ -25,6 +26,8 @@ interface Entry {
   depth: number;
   /** The fewest redirects from a seed or from the target of a link. */
   hops: number;
+  /** Named by a sitemap or feed, or the target of such a URL's redirect. */
+  isListed: boolean;
   wasQueued: boolean;
   settled: Settled | null;
 }
@@ -46,19 +49,33 @@ export class MemoryStore implements Store {
   readonly #entries = new Map<string, Entry>();
   readonly #queues = new Map<string, HostQueue>();
   readonly #outside = new Map<string, Entry[]>();
-  readonly #seeds = new Set<string>();
+  /** Each seed with its fallback. */
+  readonly #seeds = new Map<string, string | null>();
   #maxRedirects = Infinity;
 
-  async addSeeds(urls: readonly string[], rules: Rules): Promise<Changes> {
+  async addSeeds(seeds: readonly StoredSeed[], rules: Rules): Promise<Changes> {
     return this.#step(rules, (step) => {
-      for (const url of urls) {
-        const entry = this.#entries.get(url) ?? this.#create(url, 'admitted');
-        if (entry.standing !== 'refused') entry.standing = 'admitted';
-        this.#seeds.add(entry.url);
-        this.#reach(entry, 0, 0, step);
-        this.#queueIfDue(entry, step);
-      }
+      for (const seed of seeds) this.#addSeed(seed, step);
     });
+  }
+
+  async addListed(urls: readonly string[], rules: Rules): Promise<Changes> {
+    return this.#step(rules, (step) => {
+      for (const url of urls) this.#reach(this.#see({ url }, false, rules), FAR, 0, step, true);
+    });
+  }
+
+  async fallBack(url: string, rules: Rules): Promise<Changes> {
+    const fallbackUrl = this.#seeds.get(url)!;
+    this.#seeds.delete(url);
+    return this.#step(rules, (step) => this.#addSeed({ url: fallbackUrl, fallbackUrl: null }, step));
+  }
+
+  async reopen(url: string, rules: Rules): Promise<Changes> {
+    const entry = this.#entries.get(url)!;
+    entry.settled = null;
+    entry.wasQueued = false;
+    return this.#step(rules, (step) => this.#queueIfDue(entry, step));
   }
 
   async widen(scopeKeys: readonly string[], rules: Rules): Promise<Changes> {
@@ -83,7 +100,8 @@ export class MemoryStore implements Store {
       while (queue && taken.length < limit) {
         const entry = queue.redirected.pop() ?? queue.linked.shift();
         if (!entry) break;
-        taken.push({ url: entry.url, depth: entry.depth });
+        const fallbackUrl = entry.depth === 0 ? (this.#seeds.get(entry.url) ?? null) : null;
+        taken.push({ url: entry.url, depth: depthOf(entry), fallbackUrl });
       }
       if (taken.length < limit) this.#queues.delete(host);
       return taken;
@@ -107,8 +125,8 @@ export class MemoryStore implements Store {
     return this.#entries.get(url)?.wasQueued ?? false;
   }
 
-  async *seeds(): AsyncIterable<string[]> {
-    yield [...this.#seeds];
+  async *seeds(): AsyncIterable<StoredSeed[]> {
+    yield Array.from(this.#seeds, ([url, fallbackUrl]) => ({ url, fallbackUrl }));
   }
 
   async rows(urls: readonly string[]): Promise<Row[]> {
@@ -137,6 +155,14 @@ export class MemoryStore implements Store {
     // The list grows while it is walked, which makes this a breadth-first search.
     for (const entry of step.lowered) this.#passOn(entry, step);
     return { queued: step.queued, landings: step.landings };
+  }
+
+  #addSeed({ url, fallbackUrl }: StoredSeed, step: Step): void {
+    const entry = this.#entries.get(url) ?? this.#create(url, 'admitted');
+    if (entry.standing !== 'refused') entry.standing = 'admitted';
+    if (!this.#seeds.has(url)) this.#seeds.set(entry.url, fallbackUrl);
+    this.#reach(entry, 0, 0, step);
+    this.#queueIfDue(entry, step);
   }
 
   #settleOne({ url, outcome, status, reason, title, redirectTo, links }: Page, step: Step): void {
@@ -168,20 +194,21 @@ export class MemoryStore implements Store {
   }
 
   #create(url: string, standing: Standing): Entry {
-    const entry: Entry = { url, standing, depth: FAR, hops: FAR, wasQueued: false, settled: null };
+    const entry: Entry = { url, standing, depth: FAR, hops: FAR, isListed: false, wasQueued: false, settled: null };
     this.#entries.set(url, entry);
     return entry;
   }
 
   #passOn(entry: Entry, step: Step): void {
     const { redirect, targets } = entry.settled!;
-    if (redirect) this.#reach(redirect, entry.depth, entry.hops + 1, step);
+    if (redirect) this.#reach(redirect, entry.depth, entry.hops + 1, step, entry.isListed);
     else if (entry.depth === 0) step.landings.push(entry.url);
     for (const target of targets) this.#reach(target, entry.depth + 1, 0, step);
   }
 
-  #reach(entry: Entry, depth: number, hops: number, step: Step): void {
-    if (depth >= entry.depth && hops >= entry.hops) return;
+  #reach(entry: Entry, depth: number, hops: number, step: Step, isListed = false): void {
+    if (depth >= entry.depth && hops >= entry.hops && (entry.isListed || !isListed)) return;
+    entry.isListed ||= isListed;
     entry.depth = Math.min(entry.depth, depth);
     entry.hops = Math.min(entry.hops, hops);
     if (depth === 0 && (entry.standing === 'outside' || entry.standing === 'unlisted')) entry.standing = 'admitted';
@@ -191,7 +218,7 @@ export class MemoryStore implements Store {
 
   #queueIfDue(entry: Entry, { rules, queued }: Step): void {
     if (entry.wasQueued || entry.standing !== 'admitted') return;
-    if (entry.depth > rules.maxDepth || entry.hops > rules.maxRedirects) return;
+    if ((entry.depth > rules.maxDepth && !entry.isListed) || entry.hops > rules.maxRedirects) return;
     entry.wasQueued = true;
     const host = hostOf(entry.url);
     let queue = this.#queues.get(host);
@@ -200,12 +227,24 @@ export class MemoryStore implements Store {
     queued.push(entry.url);
   }
 
-  #rowOf({ url, depth, settled }: Entry): Row {
-    const { outcome, status, reason, title, redirect, isInLoop } = settled!;
-    const row = { url, outcome, status, reason, depth, redirectTo: redirect?.url ?? null, title };
+  #rowOf(entry: Entry): Row {
+    const { outcome, status, reason, title, redirect, isInLoop } = entry.settled!;
+    const row = {
+      url: entry.url,
+      outcome,
+      status,
+      reason,
+      depth: depthOf(entry),
+      redirectTo: redirect?.url ?? null,
+      title,
+    };
     const isEndless = isInLoop || (redirect !== null && redirect.hops > this.#maxRedirects);
     return isEndless ? { ...row, outcome: 'failed', reason: 'redirect-loop' } : row;
   }
+}
+
+function depthOf({ depth }: Entry): number | null {
+  return depth === FAR ? null : depth;
 }
 
 /** Marks every member of the loop that a redirect closes, so that the rows do not depend on which came last. */

@@ -1,4 +1,5 @@
 import type { Link, Page } from '../records.js';
+import type { Seed } from '../url/seed.js';
 
 /** What the rules made of a URL when it was first seen. */
 export type Standing =
@@ -34,7 +35,10 @@ export interface Changes {
 export interface Waiting {
   url: string;
   depth: number | null;
+  fallbackUrl: string | null;
 }
+
+export type StoredSeed = Pick<Seed, 'url' | 'fallbackUrl'>;
 
 /** A page less what the graph already holds. */
 export type Row = Pick<Page, 'url' | 'outcome' | 'status' | 'reason' | 'depth' | 'redirectTo' | 'title'>;
@@ -47,7 +51,13 @@ export type Row = Pick<Page, 'url' | 'outcome' | 'status' | 'reason' | 'depth' |
  * final depths, do not depend on the order in which pages were settled.
  */
 export interface Store {
-  addSeeds(urls: readonly string[], rules: Rules): Promise<Changes>;
+  addSeeds(seeds: readonly StoredSeed[], rules: Rules): Promise<Changes>;
+  /** Adds URLs from a sitemap or feed. They have no depth, and no depth limit holds them back. */
+  addListed(urls: readonly string[], rules: Rules): Promise<Changes>;
+  /** Puts its fallback in the place of a seed that was taken. The seed gets no row. */
+  fallBack(url: string, rules: Rules): Promise<Changes>;
+  /** Forgets the result of a redirect, and queues its URL again. */
+  reopen(url: string, rules: Rules): Promise<Changes>;
   /** Admits the URLs under these scope keys that have come into scope. */
   widen(scopeKeys: readonly string[], rules: Rules): Promise<Changes>;
   /** Removes up to `limit` URLs from the front of each host's queue. */
@@ -56,7 +66,7 @@ export interface Store {
   settle(pages: readonly Page[], rules: Rules): Promise<Changes>;
   /** Whether the URL was ever queued. */
   has(url: string): Promise<boolean>;
-  seeds(): AsyncIterable<string[]>;
+  seeds(): AsyncIterable<StoredSeed[]>;
   /** The final rows of settled URLs, in the order asked. */
   rows(urls: readonly string[]): Promise<Row[]>;
   /** The final rows of the settled URLs that are not pages, in batches, by URL. */

@@ -3,8 +3,8 @@ import { Fifo } from './fifo.js';
 import type { Stage } from './typed.js';
 
 export interface UnorderedWork<In, Out> {
-  /** Null emits nothing. A rejection destroys the stream. */
-  run(input: In): Promise<Out | null>;
+  /** A rejection destroys the stream. */
+  run(input: In): Promise<Out[]>;
   maxRunning: number;
   /** Limits on what the stage holds: records that are running, and results that nobody has read. */
   maxHeld: number;
@@ -39,10 +39,10 @@ export function unordered<In, Out>(work: UnorderedWork<In, Out>): Stage<Out> {
     const inputBytes = work.inputBytes?.(input) ?? 0;
     running++;
     heldBytes += inputBytes;
-    const output = await work.run(input);
+    const outputs = await work.run(input);
     running--;
     heldBytes -= inputBytes;
-    if (output !== null) {
+    for (const output of outputs) {
       const bytes = work.outputBytes(output);
       heldBytes += bytes;
       results.push({ output, bytes });

@@ -5,8 +5,13 @@ export function withoutControls(text: string): string {
   return text.replace(CONTROLS, '');
 }
 
-/** Quotes a user's text for a message: short, on one line, and with no password. */
+/** Hides the password of any URL in a text. */
+export function withoutPasswords(text: string): string {
+  return text.includes('@') ? text.replace(/(\/\/[^\s/@:]{0,256}):[^\s/]{0,1024}@/g, '$1:***@') : text;
+}
+
+/** Quotes a user's text for a message: short, on one line, and with no password, even in a malformed URL. */
 export function quoted(text: string): string {
-  const safe = withoutControls(text.slice(0, 4096)).replace(/(^|\/\/)([^\s/@:]*):(?!\/\/)\S*@/g, '$1$2:***@');
+  const safe = withoutControls(text.slice(0, 4096).replaceAll('\t', ' ')).replace(/:(?!\/\/).*@/, ':***@');
   return `"${safe.length > 100 ? `${safe.slice(0, 100)}…` : safe}"`;
 }

@@ -1,10 +1,14 @@
 import { isIPv4, isIPv6 } from 'node:net';
+import { basicCredentials } from './credentials.js';
+import { hostOf } from './names.js';
 import { resolveLink } from './resolve-link.js';
 
 export interface Seed {
   url: string;
   /** For a name written without a scheme: the http URL to try where https is not spoken. */
   fallbackUrl: string | null;
+  /** The `Authorization` value for a user name and password in the URL. */
+  credentials?: string;
 }
 
 const AUTHORITY = /^(\[[\da-f:.]+\]|[^\s/?#:@,;"'<>|\\]+)(:\d+)?(?:[/?#]|$)/i;
@@ -24,7 +28,10 @@ export function parseSeed(written: string): Seed | null {
   const text = written.trim();
   if (/^https?:\/\//i.test(text)) {
     const url = resolveLink(text);
-    return url === null ? null : { url, fallbackUrl: null };
+    // The URL parser allows these in a host, but there they mean a row of a table.
+    if (url === null || /[,;"]/.test(hostOf(url))) return null;
+    const credentials = text.includes('@') ? basicCredentials(new URL(text)) : undefined;
+    return credentials ? { url, fallbackUrl: null, credentials } : { url, fallbackUrl: null };
   }
   const bare = isIPv6(text) ? `[${text}]` : text;
   const url = startsWithHost(bare) ? resolveLink(`https://${bare}`) : null;

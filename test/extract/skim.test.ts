@@ -9,7 +9,7 @@ const several = (part, maxLength) => fc.array(part, { maxLength, size: 'max' }).
 const weighted = (...pairs) => fc.oneof(...pairs.map(([weight, arbitrary]) => ({ weight, arbitrary })));
 
 const names =
-  words(`a a a a A area base frame iframe meta META title title script SCRIPT style textarea noscript noframes
+  words(`a a a a A area base frame iframe link meta META title title script SCRIPT style textarea noscript noframes
   noembed xmp template svg math mi foreignObject desc path g p br pre div b img image font abbr a-b scripty table`);
 const noise = fc.constantFrom(
   ...`< > </ /> / <! <!-- --> --!> <!--> <!---> - <? <![CDATA[ ]]> " ' = & &amp; &Amp; &lt &#x41; &copy # é <a </a </script <script </title </> <!DOCTYPE`.split(
@@ -20,7 +20,7 @@ const noise = fc.constantFrom(
 const link = fc.nat(999).map((number) => `/${number}`);
 const value = weighted(
   [4, link],
-  [1, words('refresh 0;url=/r text/html')],
+  [1, words('refresh 0;url=/r text/html robots nofollow')],
   [3, joined(link, several(noise, 3))],
   [1, several(noise, 2)],
 );
@@ -34,7 +34,7 @@ const assignment = weighted(
 const gap = weighted([12, fc.constant(' ')], [1, fc.constantFrom('', '/', '\n', '\r', '\f')]);
 const attribute = joined(
   gap,
-  words('href href href HREF hreflang src rel alt http-equiv content encoding color xlink:href'),
+  words('href href href HREF hreflang src rel alt name type http-equiv content encoding color xlink:href'),
   assignment,
 );
 const attributes = several(attribute, 3);
@@ -52,17 +52,22 @@ const element = fc
   .map(([name, rest, inner]) => `<${name}${rest}>${inner}</${name}>`);
 const shape = words('<g> </g> <path/> <title>t</title> <title/>t</title> <style>s</style> <desc>d&lt;</desc> text');
 const icon = joined(words('<svg> <svg> <svg/>'), several(shape, 4), fc.constant('</svg>'));
-const refresh = link.map((href) => `<meta name=x http-equiv="refresh" content="1;${href}">`);
+const refresh = words('http-equiv="refresh" name="robots" name=x').chain((kind) =>
+  link.map(
+    (href) =>
+      `<meta ${kind} content="1;${href}?,none"><link href="${href}" rel="alternate" type="application/atom+xml">`,
+  ),
+);
 const markup = several(weighted([10, piece], [8, element], [2, icon], [1, refresh]), 14);
 
-for (const keep of [[], ['anchors']]) {
-  test(`the skimmer agrees with parse5 on malformed markup, keeping [${keep.join()}]`, (t) => {
+for (const options of [{}, { keep: ['anchors'] }, { obeyNofollow: true }]) {
+  test(`the skimmer agrees with parse5 on malformed markup, with ${JSON.stringify(options)}`, (t) => {
     let links = 0;
     const property = fc.property(markup, (text) => {
       const source = { url: 'http://a.test/x/y', contentType: 'text/html; charset=utf-8', body: Buffer.from(text) };
-      const skimmed = readPage(source, { keep });
+      const skimmed = readPage(source, options);
       links += skimmed.urls.length;
-      return isDeepStrictEqual(skimmed, readPage(source, { keep }, 'sax'));
+      return isDeepStrictEqual(skimmed, readPage(source, options, 'sax'));
     });
     const numRuns = Number(process.env.SKIM_RUNS ?? 6000);
     fc.assert(property, { seed: Number(process.env.SKIM_SEED ?? 1), numRuns });

@@ -21,3 +21,44 @@ test('an endless line and a file that is not UTF-8 are refused', async (t) => {
   await t.throwsAsync(read('x'.repeat(2 ** 21)), { message: 'line 1: longer than the limit of 1MB' });
   await t.throwsAsync(read(Buffer.from('http://a.test/', 'utf16le')), { message: /not UTF-8/ });
 });
+
+const [A, B] = ['http://a.test/', 'http://b.test/x'];
+const LISTS = {
+  'a messy list': `\ufeff# sites\r\n\r\n  "${A}"  \r\n'HTTP://b.test/x' # the other`,
+  'a header over one column': `URL\n${A}\n${B}\n`,
+  'ranks without a header': `1,${A}\n2,${B}\n`,
+  'URLs first, without a header': `${A},first site\n${B},second site\n`,
+  'a title, semicolons and empty rows': `Top sites, May;;\n;;\nRank;Website;Share\n1;${A};1,5\n;;\n2;"${B}";2.5\n`,
+  'tabs and an unknown header': `Name\tWhere\nA\t${A}\nB\t${B}\n`,
+  'a url column among others like it': `domain,referrer,URL\nx.test,http://y.test/,${A}\nx.test,http://y.test/,${B}\n`,
+};
+for (const [name, list] of Object.entries(LISTS)) {
+  test(`reads ${name}`, async (t) => t.deepEqual(await read(list), { seeds: [A, B], warnings: [] }));
+}
+
+test('bare names stay bare, also in a Tranco list that comes line by line', async (t) => {
+  t.deepEqual(await read('rank,domain\n', '1,a.test\n', '2,b.test:8080/docs\n'), {
+    seeds: ['a.test', 'b.test:8080/docs'],
+    warnings: [],
+  });
+});
+
+test('a URL that holds a comma stays whole', async (t) => {
+  for (const urls of [[`${B},y`], [A, `${B},1,2`], [`${B}?to=1,${A}`]]) {
+    t.deepEqual(await read(urls.join('\n')), { seeds: urls, warnings: [] });
+  }
+});
+
+test('an ambiguous table gets a message that names the cause', async (t) => {
+  await t.throwsAsync(read(`from,to\n${A},${B}`), {
+    message: /^line 2: columns 1 and 2 hold URLs or domains; head the one/,
+  });
+  t.regex((await read(`${B},1\n${B},2`)).warnings.join(), /every line holds "," and is read as one URL/);
+});
+
+test('a bad row of a table is reported with its number', async (t) => {
+  t.deepEqual(await read(`1,${A}\n2,oops\n3,${B}`), {
+    seeds: [A, B],
+    warnings: ['line 2: "2,oops" is not an http or https URL or a domain name'],
+  });
+});

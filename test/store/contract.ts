@@ -11,6 +11,8 @@ const RULES = {
   scopeKey: () => 'key',
 };
 
+const seeds = (...urls) => urls.map((url) => ({ url, fallbackUrl: null }));
+
 async function all(batches) {
   const items = [];
   for await (const batch of batches) items.push(...batch);
@@ -28,25 +30,25 @@ export function storeContract(name, open) {
         await take();
         return store.settle(pages, rules);
       };
-      await store.addSeeds([SEED], rules);
+      await store.addSeeds(seeds(SEED), rules);
       await check(t, { store, rules, take, settle });
     });
 
   contract('queues a URL once, for its host, in order', {}, async (t, { store, rules, take, settle }) => {
-    t.deepEqual((await store.addSeeds([SEED], rules)).queued, []);
+    t.deepEqual((await store.addSeeds(seeds(SEED), rules)).queued, []);
     const other = at('', 'b.test');
     t.deepEqual((await settle(page(SEED, TWO, other, ONE, SEED))).queued, [TWO, other, ONE]);
-    t.deepEqual(await store.take(['a.test', 'c.test'], 1), [[{ url: TWO, depth: 1 }], []]);
+    t.deepEqual(await store.take(['a.test', 'c.test'], 1), [[{ url: TWO, depth: 1, fallbackUrl: null }], []]);
     t.deepEqual([await take(), await take(), await take('b.test')], [[ONE], [], [other]]);
     t.deepEqual([await store.has(ONE), await store.has(THREE)], [true, false]);
-    t.deepEqual(await all(store.seeds()), [SEED]);
+    t.deepEqual(await all(store.seeds()), seeds(SEED));
   });
 
   contract('passes a shorter path on through stored links', { maxDepth: 2 }, async (t, { store, rules, settle }) => {
     await settle(page(SEED, ONE));
     await settle(page(ONE, TWO));
     t.deepEqual((await settle(page(TWO, THREE))).queued, []);
-    t.deepEqual(await store.addSeeds([ONE], rules), { queued: [THREE], landings: [ONE] });
+    t.deepEqual(await store.addSeeds(seeds(ONE), rules), { queued: [THREE], landings: [ONE] });
     t.deepEqual(
       (await store.rows([TWO, ONE])).map((row) => row.depth),
       [1, 0],
@@ -58,14 +60,14 @@ export function storeContract(name, open) {
     const one = { ...page(ONE), depth: 9 };
     await settle(one);
     t.is(one.depth, 1);
-    t.deepEqual((await store.addSeeds([ONE], rules)).queued, []);
+    t.deepEqual((await store.addSeeds(seeds(ONE), rules)).queued, []);
   });
 
   contract('serves a redirect target first, at no cost in depth', {}, async (t, { store, rules, settle }) => {
     await settle(page(SEED, ONE, TWO));
     await store.take(['a.test'], 1);
     await store.settle([moved(ONE, THREE)], rules);
-    t.deepEqual(await store.take(['a.test'], 1), [[{ url: THREE, depth: 1 }]]);
+    t.deepEqual(await store.take(['a.test'], 1), [[{ url: THREE, depth: 1, fallbackUrl: null }]]);
   });
 
   contract('reports where a seed lands, whatever the scope', { judge: () => 'outside' }, async (t, { settle }) => {
@@ -83,7 +85,7 @@ export function storeContract(name, open) {
   const judge = ({ url }) => (url === ONE ? 'refused' : 'excluded');
   contract('lets a seed override a pattern, but not a refusal', { judge }, async (t, { store, rules, settle }) => {
     await settle(page(SEED, ONE, TWO));
-    t.deepEqual((await store.addSeeds([ONE, TWO], rules)).queued, [TWO]);
+    t.deepEqual((await store.addSeeds(seeds(ONE, TWO), rules)).queued, [TWO]);
   });
 
   contract('marks every member of a redirect loop', {}, async (t, { store, settle }) => {
@@ -108,6 +110,35 @@ export function storeContract(name, open) {
     t.like(await store.rows([TWO]), [{ outcome: 'failed', reason: 'redirect-loop' }]);
     t.deepEqual((await settle(page(late, TWO))).queued, [THREE]);
     t.like(await store.rows([TWO]), [{ outcome: 'redirect', reason: null, redirectTo: THREE }]);
+  });
+
+  contract(
+    'queues a listed URL without depth, until a link gives it one',
+    { maxDepth: 1 },
+    async (t, { store, rules, settle }) => {
+      t.deepEqual((await store.addListed([ONE], rules)).queued, [ONE]);
+      t.deepEqual((await settle(moved(ONE, TWO))).queued, [TWO]);
+      t.deepEqual((await settle(page(TWO, THREE))).queued, []);
+      t.like(await store.rows([TWO]), [{ depth: null }]);
+      await settle(page(SEED, ONE));
+      t.like(await store.rows([TWO]), [{ depth: 1 }]);
+    },
+  );
+
+  contract('puts a fallback in the place of its seed', {}, async (t, { store, rules }) => {
+    const bare = { url: 'https://b.test/', fallbackUrl: 'http://b.test/' };
+    await store.addSeeds([bare], rules);
+    t.deepEqual(await store.take(['b.test'], 9), [[{ ...bare, depth: 0 }]]);
+    t.deepEqual((await store.fallBack(bare.url, rules)).queued, [bare.fallbackUrl]);
+    t.deepEqual(await all(store.seeds()), seeds(SEED, bare.fallbackUrl));
+    t.deepEqual(await all(store.otherRows()), []);
+  });
+
+  contract('reopens a redirect', {}, async (t, { store, rules, settle }) => {
+    await settle(moved(SEED, ONE));
+    t.deepEqual((await store.reopen(SEED, rules)).queued, [SEED]);
+    await settle(moved(ONE, SEED), page(SEED));
+    t.like(await store.rows([SEED, ONE]), [{ outcome: 'ok' }, { outcome: 'redirect' }]);
   });
 
   contract('returns titles and anchors as they were', {}, async (t, { store, settle }) => {

@@ -49,3 +49,9 @@ export async function crawled(seeds, options) {
 }
 
 export const ending = ({ outcome, status, reason }) => [outcome, status, reason];
+
+/** Options that gather the warnings in `warnings`. */
+export function listening(options = {}) {
+  const warnings = [];
+  return { ...options, warnings, onWarning: (message) => warnings.push(message) };
+}

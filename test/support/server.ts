@@ -98,3 +98,16 @@ export async function settled(count) {
   } while (last === 0 || last !== count());
   return last;
 }
+
+export const text = (body) => reply(200, { 'content-type': 'text/plain' }, body);
+
+/** Answers with each route in turn, and with the last from then on. */
+export function inTurn(...routes) {
+  return (request, response) => {
+    const route = routes.length > 1 ? routes.shift() : routes[0];
+    (typeof route === 'string' ? html(route) : route)(request, response);
+  };
+}
+
+/** The pauses between one answer and the next request. A timer never fires early, so a floor on them cannot be flaky. */
+export const gaps = (log) => log.slice(1).map(({ start }, at) => start - log[at].end);

@@ -1,0 +1,12 @@
+/** Whether a `rel` value says that the author does not vouch for the link. */
+export function isUnendorsed(rel: string): boolean {
+  return /(?:^|[\s,])(?:nofollow|ugc|sponsored)(?:[\s,]|$)/i.test(rel);
+}
+
+/** Reads a robots meta tag or an `X-Robots-Tag`. What follows the name of a particular agent is not for us. */
+export function forbidsFollowing(directives: string): boolean {
+  const general = directives.split(/(?:^|,)\s*(?!max-|unavailable_after)[\w-]+\s*:/i, 1)[0]!;
+  return general
+    .split(/[,;]/)
+    .some((directive) => !directive.includes(':') && /\b(?:nofollow|none)\b/i.test(directive));
+}

@@ -1,0 +1,54 @@
+import { createRequire } from 'node:module';
+import type { Cookie, CookieJar } from 'tough-cookie';
+import { BoundedCache } from '../stream/bounded-cache.js';
+import { hostOf } from '../url/names.js';
+import { siteOfHost } from '../url/site.js';
+
+const MAX_COOKIE_BYTES = 4096;
+const MAX_COOKIES_A_SITE = 50;
+const MAX_JAR_BYTES = 32 * 2 ** 20;
+/** About what a cookie, or a site's jar, costs in memory beyond its text. */
+const OVERHEAD_BYTES = 1024;
+
+interface SiteJar {
+  jar: CookieJar;
+  /** Oldest first. */
+  cookies: Map<string, { cookie: Cookie; bytes: number }>;
+}
+
+/** Cookies by RFC 6265. No cookie reaches beyond its site, so each site has a jar, and the oldest jars go first. */
+export class Cookies {
+  readonly #jars = new BoundedCache<SiteJar>(MAX_JAR_BYTES);
+  /** Loaded with the first cookie. */
+  #library: typeof import('tough-cookie') | undefined;
+
+  headerFor(url: string): string {
+    return (this.#library && this.#jars.get(siteOfHost(hostOf(url)))?.jar.getCookieStringSync(url)) ?? '';
+  }
+
+  remember(url: string, lines: readonly string[]): void {
+    this.#library ??= createRequire(import.meta.url)('tough-cookie') as typeof import('tough-cookie');
+    const site = siteOfHost(hostOf(url));
+    const { jar, cookies } = this.#jars.get(site) ?? {
+      jar: new this.#library.CookieJar(null, { looseMode: true }),
+      cookies: new Map() as SiteJar['cookies'],
+    };
+    for (const line of lines.slice(-MAX_COOKIES_A_SITE)) {
+      const cookie = line.length > MAX_COOKIE_BYTES ? undefined : jar.setCookieSync(line, url, { ignoreError: true });
+      if (!cookie) continue;
+      const key = `${cookie.domain};${cookie.path};${cookie.key}`;
+      cookies.delete(key);
+      cookies.set(key, { cookie, bytes: OVERHEAD_BYTES + line.length });
+    }
+    let weight = OVERHEAD_BYTES;
+    for (const [key, { cookie, bytes }] of cookies) {
+      if (cookies.size <= MAX_COOKIES_A_SITE) {
+        weight += bytes;
+      } else {
+        cookies.delete(key);
+        jar.store.removeCookie(cookie.domain, cookie.path, cookie.key, () => {});
+      }
+    }
+    this.#jars.set(site, { jar, cookies }, weight);
+  }
+}

@@ -1,0 +1,33 @@
+import { type CrawlOptions, listOf } from '../options.js';
+import type { Trust } from '../records.js';
+import { parseHeaderLine } from '../url/header-line.js';
+import { VERSION } from '../version.js';
+import { ACCEPT_ENCODING } from './body.js';
+
+const SECRETS = new Set(['authorization', 'cookie']);
+
+/** Returns the function that gives the headers for a URL. Each request gets its own, so a redirect carries none along. */
+export function requestHeaders(options: CrawlOptions): (url: string, trust: Trust, cookie: string) => string[] {
+  const defaults = Object.entries({
+    'user-agent': options.userAgent ?? `crawlrank/${VERSION}`,
+    accept: 'text/html,application/xhtml+xml,*/*;q=0.8',
+    'accept-encoding': ACCEPT_ENCODING,
+  });
+  const plain = defaults.flat();
+  const given = new Map<string, string>();
+  for (const [name, value] of listOf(options.header).map((line) => parseHeaderLine(line)!)) {
+    given.set(name, given.has(name) ? `${given.get(name)}${name === 'cookie' ? ';' : ','} ${value}` : value);
+  }
+
+  return (url, trust, cookie) => {
+    const credentials = trust.credentialsFor(url);
+    if (given.size === 0 && cookie === '' && !credentials) return plain;
+    const headers = new Map(defaults);
+    if (credentials) headers.set('authorization', credentials);
+    for (const [name, value] of trust.allowsHeaders(url) ? given : []) {
+      if (!SECRETS.has(name) || trust.allowsSecrets(url)) headers.set(name, value);
+    }
+    if (cookie !== '') headers.set('cookie', headers.has('cookie') ? `${headers.get('cookie')}; ${cookie}` : cookie);
+    return [...headers].flat();
+  };
+}

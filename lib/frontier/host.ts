@@ -1,0 +1,90 @@
+import type { Answer } from '../records.js';
+import { Fifo } from '../stream/fifo.js';
+import type { Budget } from './budget.js';
+import type { Pace } from './pace.js';
+import { isForRobots, type Task } from './task.js';
+
+export interface Domain {
+  readonly budget: Budget;
+  readonly hosts: Host[];
+}
+
+/** A task that has passed or failed the checks that come before a request. */
+export interface Screened {
+  task: Task;
+  refusal: Answer | null;
+}
+
+/** The work that waits for one host, in the order: robots.txt, retries, pages, sitemaps. */
+export class Host {
+  readonly name: string;
+  readonly domain: Domain;
+  readonly pace: Pace;
+  /** URLs that still wait in the store. */
+  stored = 0;
+  /** How many of the waiting URLs came as seeds. */
+  seeds = 0;
+  isListed = false;
+  isRefilling = false;
+  needsRepair = false;
+  /** When the agenda will look at the host again. */
+  wakeAt = Infinity;
+  /** Most hosts of a long list have only ever one kind of task, so the queues are made on demand. */
+  readonly #queues: { robots?: Fifo<Task>; retries?: Fifo<Task>; pages?: Fifo<Task>; sitemaps?: Fifo<Task> } = {};
+  #screened: Screened | null = null;
+
+  constructor(name: string, domain: Domain, pace: Pace) {
+    this.name = name;
+    this.domain = domain;
+    this.pace = pace;
+  }
+
+  get needsRefill(): boolean {
+    return this.stored > 0 && !this.isRefilling && !this.#queues.pages?.size;
+  }
+
+  /** Whether the next page is a bare name that has not been tried. */
+  get mayFallBack(): boolean {
+    return Boolean(this.#queues.pages?.peek()?.fallbackUrl);
+  }
+
+  push(task: Task): void {
+    const kind = task.errand ? (isForRobots(task) ? 'robots' : 'sitemaps') : task.failure ? 'retries' : 'pages';
+    (this.#queues[kind] ??= new Fifo()).push(task);
+  }
+
+  /** The task that goes next. `screen` gives its refusal or null, or undefined while that has to wait for robots.txt. */
+  head(screen: (task: Task) => Answer | null | undefined): Screened | null {
+    const queue = this.#nextQueue();
+    const task = queue?.peek();
+    if (!task) return null;
+    if (this.#screened?.task === task) return this.#screened;
+    const refusal = isForRobots(task) ? null : screen(task);
+    // Screening may have queued a robots.txt, which then goes first.
+    if (this.#nextQueue() !== queue) return this.head(screen);
+    this.#screened = refusal === undefined ? null : { task, refusal };
+    return this.#screened;
+  }
+
+  /** Removes the task that `head` gave. */
+  shift(): void {
+    this.#nextQueue()!.shift();
+    this.#screened = null;
+  }
+
+  /** Drops all but robots.txt, for which another host may wait, and returns how many that were. */
+  abandon(): number {
+    const { retries, pages, sitemaps } = this.#queues;
+    const count = this.stored + (retries?.size ?? 0) + (pages?.size ?? 0) + (sitemaps?.size ?? 0);
+    this.stored = 0;
+    this.#queues.retries = this.#queues.pages = this.#queues.sitemaps = undefined;
+    return count;
+  }
+
+  #nextQueue(): Fifo<Task> | undefined {
+    const { robots, retries, pages, sitemaps } = this.#queues;
+    if (robots?.size) return robots;
+    if (retries?.size) return retries;
+    return pages?.size || this.stored > 0 ? pages : sitemaps;
+  }
+}

@@ -1,0 +1,192 @@
+import { type CrawlOptions, DEFAULTS } from '../options.js';
+import {
+  type Answer,
+  bareAnswer,
+  barePage,
+  type Crawl,
+  type Errand,
+  type Findings,
+  type Lease,
+  type Page,
+} from '../records.js';
+import type { Budget } from './budget.js';
+import type { Host } from './host.js';
+import type { Grant, HostQueues } from './host-queues.js';
+import type { Ledger } from './ledger.js';
+import type { Chain, RedirectChains } from './redirect-chains.js';
+import { backoffMs, mayPass } from './retry.js';
+import type { Screening } from './screening.js';
+import { errandTask, type Task } from './task.js';
+
+/** RFC 9309 asks for at least five, whatever the limit for pages. */
+const MAX_ERRAND_REDIRECTS = 10;
+/** How often a URL is asked for again because its redirects came back with a cookie. */
+const MAX_RETURNS = 2;
+
+/** The parts of the frontier that a lease acts on. */
+export interface Lessor extends Crawl {
+  options: CrawlOptions;
+  hosts: HostQueues;
+  ledger: Ledger;
+  budget: Budget;
+  chains: RedirectChains;
+  screening: Screening;
+  /** Pages that have failed and wait for another attempt. */
+  retrying: Set<Task>;
+  /** The means to end each request in flight. */
+  cancels: Set<() => void>;
+  isRunning(): boolean;
+  advance(): void;
+  fail(error: Error): void;
+  warn(subject: string, message: string): void;
+}
+
+/** One attempt at a task. It holds the crawl, a page of the budgets and a slot of the host, and returns each once. */
+export class TaskLease implements Lease {
+  readonly crawl: Lessor;
+  readonly refusal: Answer | null;
+  readonly errand: Errand | null;
+  readonly needsRepair: boolean;
+  readonly #host: Host;
+  readonly #task: Task;
+  readonly #letGo: () => void;
+  #isOpen = true;
+  #hasSlot: boolean;
+  #cancel: (() => void) | undefined;
+  #startedAt = 0;
+  #setsCookie = false;
+
+  constructor(lessor: Lessor, { host, task, refusal }: Grant) {
+    this.crawl = lessor;
+    this.refusal = refusal;
+    this.errand = task.errand;
+    this.needsRepair = host.needsRepair;
+    this.#host = host;
+    this.#task = task;
+    this.#hasSlot = refusal === null;
+    this.#letGo = lessor.hold();
+    // An errand reserves too, or a small budget would still send one to every host of a long list.
+    lessor.budget.reserve();
+  }
+
+  begin(cancel: () => void): boolean {
+    this.#startedAt = performance.now();
+    // The host may have asked for a pause while the visit was on its way to the fetcher.
+    const mustWait = this.#host.pace.givenUp !== null || this.#host.pace.pausedUntil > this.#startedAt;
+    if (this.crawl.isRunning() && !mustWait) this.crawl.cancels.add((this.#cancel = cancel));
+    else void this.#close(false, () => this.crawl.hosts.enqueue(this.#task));
+    return this.#isOpen;
+  }
+
+  release(answer: Answer): boolean {
+    const { pace, name } = this.#host;
+    if (!this.refusal && answer.reason !== 'cancelled') {
+      pace.note(answer, this.#startedAt, this.#task.retries > 0);
+      if (pace.givenUp) this.crawl.warn(name, `given up: ${pace.givenUp.why}`);
+    }
+    this.#setsCookie = answer.headers['set-cookie'] !== undefined;
+    const sequel = answer.outcome === 'ok' && !this.errand ? null : this.#sequelTo(answer);
+    if (sequel) {
+      void this.#close(false, sequel);
+    } else {
+      this.#freeSlot();
+      this.crawl.advance();
+    }
+    return this.#isOpen;
+  }
+
+  async settle(page: Page, findings?: Findings): Promise<Page[]> {
+    let done: Page[] = [];
+    await this.#close(page.outcome === 'ok', async () => {
+      if (findings) this.crawl.screening.sitemaps?.addFeeds(findings.feeds);
+      done = await this.#store(page);
+    });
+    return done;
+  }
+
+  async skip(reason = 'dropped'): Promise<void> {
+    const answer = bareAnswer('skipped', reason);
+    const { errand, url } = this.#task;
+    await this.#close(false, async () => {
+      if (errand) await errand.finish(url, answer);
+      else this.crawl.chains.strand((await this.#store(barePage(this.#task, answer))).slice(0, -1));
+    });
+  }
+
+  /** What the frontier does with an answer in place of passing it on, if anything. */
+  #sequelTo(answer: Answer): (() => Promise<void> | void) | null {
+    const { hosts, ledger, options, retrying } = this.crawl;
+    const task = this.#task;
+    const { url, errand, fallbackUrl } = task;
+    const again = (afterMs?: number) => () => hosts.enqueue(task, afterMs);
+    if (answer.reason === 'cancelled') return () => {};
+    if (fallbackUrl && answer.fault?.isUnreached) return () => ledger.fallBack(url, fallbackUrl);
+    if (answer.fault?.isMalformed && !this.needsRepair && !this.refusal) {
+      this.#host.needsRepair = true;
+      return again();
+    }
+    const mayRetry = !this.refusal && !this.#host.pace.givenUp && task.retries < (options.retries ?? DEFAULTS.retries);
+    if (mayRetry && mayPass(answer) && !(errand && this.#isProbe(answer))) {
+      task.failure = bareAnswer(answer.outcome, answer.reason, answer.status);
+      if (!errand) retrying.add(task);
+      return again(backoffMs(task.retries++));
+    }
+    const target = answer.redirectTo;
+    if (errand && target && task.redirects < MAX_ERRAND_REDIRECTS) {
+      return () => hosts.enqueue(errandTask(target, errand, task.redirects + 1));
+    }
+    if (errand) return () => errand.finish(url, answer);
+    if (target && this.#setsCookie && ledger.nameOf(target) === url && task.redirects++ < MAX_RETURNS) return again();
+    return null;
+  }
+
+  /** Whether an errand only found that https is not there, on a host with a seed that can fall back at once. */
+  #isProbe({ fault }: Answer): boolean {
+    return fault?.isUnreached === true && this.#task.url.startsWith('https:') && this.#host.mayFallBack;
+  }
+
+  /** Stores the page, and returns it with the redirects that led to it, or nothing while the chain goes on. */
+  async #store(page: Page): Promise<Page[]> {
+    const { chains, ledger, retrying } = this.crawl;
+    if (this.#task.failure) retrying.delete(this.#task);
+    const chain: Chain = chains.take(page.url) ?? { pages: [], hasCookie: false, returns: 0 };
+    chain.hasCookie ||= this.#setsCookie;
+    const target = page.redirectTo && ledger.nameOf(page.redirectTo);
+    const start = chain.pages.findIndex(({ url }) => url === target);
+    const goesBack = start >= 0 && chain.hasCookie && chain.returns < MAX_RETURNS;
+    if (goesBack) {
+      chain.pages.splice(start, 1);
+      chain.hasCookie = false;
+      chain.returns++;
+    }
+    chain.pages.push(page);
+    if (goesBack) await ledger.reopen(target!);
+    const goesOn = await ledger.settle(page);
+    if (!goesOn && !goesBack) return chain.pages;
+    chains.hold(target!, chain);
+    return [];
+  }
+
+  #freeSlot(): void {
+    if (this.#cancel) this.crawl.cancels.delete(this.#cancel);
+    if (!this.#hasSlot) return;
+    this.#hasSlot = false;
+    this.#host.pace.giveBack();
+    this.crawl.hosts.review(this.#host);
+  }
+
+  async #close(isPage: boolean, finish: () => Promise<void> | void): Promise<void> {
+    if (!this.#isOpen) throw new Error(`the lease of ${this.#task.url} is closed already`);
+    this.#isOpen = false;
+    try {
+      const finishing = finish();
+      this.#freeSlot();
+      await finishing;
+    } catch (error) {
+      this.crawl.fail(error as Error);
+    }
+    this.crawl.budget.close(isPage);
+    if (!this.errand) this.crawl.hosts.close(this.#host, isPage);
+    this.#letGo();
+  }
+}

@@ -1,0 +1,50 @@
+import { bareAnswer, type Crawl, type Page, type Visit } from '../records.js';
+
+export interface Chain {
+  /** The redirects so far, stored but not emitted. */
+  pages: Page[];
+  /** An answer on the way has set a cookie since the chain last went back. */
+  hasCookie: boolean;
+  returns: number;
+}
+
+/**
+ * Holds back each redirect until its chain ends. A site may send us round to set a cookie and then back to where we
+ * began, and that URL has to be emitted once, as the page that it turns out to be.
+ */
+export class RedirectChains {
+  readonly #byTarget = new Map<string, Chain>();
+  readonly #stranded: Page[] = [];
+
+  /** Removes and returns the chain that led to a URL. */
+  take(url: string): Chain | undefined {
+    const chain = this.#byTarget.get(url);
+    if (chain) this.#byTarget.delete(url);
+    return chain;
+  }
+
+  hold(target: string, chain: Chain): void {
+    const other = this.#byTarget.get(target);
+    if (other) other.pages.push(...chain.pages);
+    else this.#byTarget.set(target, chain);
+  }
+
+  /** Keeps pages that no record is left to carry to the extractor. */
+  strand(pages: readonly Page[]): void {
+    this.#stranded.push(...pages);
+  }
+
+  leftovers(): Page[] {
+    const pages = [...this.#stranded.splice(0), ...[...this.#byTarget.values()].flatMap((chain) => chain.pages)];
+    this.#byTarget.clear();
+    return pages;
+  }
+}
+
+/** Carries a page that is stored already through the fetcher and the extractor. */
+export function settledVisit(page: Page, crawl: Crawl): Visit {
+  const { url, depth, outcome, reason, status, redirectTo } = page;
+  const refusal = { ...bareAnswer(outcome, reason, status), redirectTo };
+  const steps = { begin: () => true, release: () => true, settle: async () => [page], skip: async () => {} };
+  return { url, depth, purpose: 'page', lease: { crawl, refusal, errand: null, needsRepair: false, ...steps } };
+}

@@ -1,0 +1,104 @@
+import { type CrawlOptions, sparingWarner } from '../../options.js';
+import { type Answer, bareAnswer, type Errand } from '../../records.js';
+import { BoundedCache } from '../../stream/bounded-cache.js';
+import { originOf, targetOf } from '../../url/names.js';
+import { forbiddingRule, MAX_ROBOTS_BYTES, NO_RULES, parseRobots, productToken, type Robots } from './rules.js';
+
+const HOUR_MS = 3_600_000;
+const RULES_LAST_MS = 12 * HOUR_MS;
+const FAILURE_LASTS_MS = HOUR_MS;
+const MAX_CRAWL_DELAY_MS = 60_000;
+const CACHE_BYTES = 64 * 2 ** 20;
+/** About what an entry, or a rule, costs in memory beyond its text. */
+const OVERHEAD_BYTES = 256;
+/** These failures say more about the host than `robots` would. */
+const HOST_FAILURES = new Set(['dns', 'tls', 'connection', 'proxy', 'private-address']);
+
+export interface Verdict {
+  robots: Robots;
+  /** The answer for every URL of an origin that is closed as a whole. */
+  refusal: Answer | null;
+}
+
+export interface GateHooks {
+  request(url: string, errand: Errand): void;
+  /** The origin's verdict has arrived. */
+  decided(origin: string, verdict: Verdict): void;
+}
+
+/** Knows what each origin's robots.txt allows, and asks for the file when it does not. */
+export class RobotsGate {
+  readonly #verdicts = new BoundedCache<Verdict & { expiresAt: number }>(CACHE_BYTES);
+  readonly #pending = new Set<string>();
+  readonly #agent: string;
+  readonly #options: CrawlOptions;
+  readonly #hooks: GateHooks;
+  readonly #warn: (subject: string, message: string) => void;
+
+  constructor(options: CrawlOptions, hooks: GateHooks) {
+    this.#agent = productToken(options.userAgent ?? 'crawlrank');
+    this.#options = options;
+    this.#hooks = hooks;
+    this.#warn = sparingWarner(options);
+  }
+
+  /** Undefined until `decided` is called. */
+  verdictOn(origin: string): Verdict | undefined {
+    const verdict = this.#verdicts.get(origin);
+    // The wall clock also runs while the machine sleeps.
+    if (verdict && verdict.expiresAt > Date.now()) return verdict;
+    if (!this.#pending.has(origin)) this.#request(origin);
+    return undefined;
+  }
+
+  #request(origin: string): void {
+    this.#pending.add(origin);
+    let chunks: Buffer[] = [];
+    this.#hooks.request(`${origin}/robots.txt`, {
+      purpose: 'robots',
+      maxBytes: MAX_ROBOTS_BYTES,
+      open() {
+        chunks = [];
+        return { write: (chunk) => chunks.push(chunk), end() {} };
+      },
+      finish: (url, answer) => {
+        const robots = answer.outcome === 'ok' ? parseRobots(Buffer.concat(chunks), this.#agent) : NO_RULES;
+        this.#pending.delete(origin);
+        this.#decide(origin, robots, refusalAfter(answer, originOf(url) === origin));
+        // Most sites send robots.txt to their https or www twin, where the crawl goes next.
+        const isTwin = originOf(url) !== origin && targetOf(url) === '/robots.txt' && answer.outcome === 'ok';
+        if (isTwin && !this.#verdicts.get(originOf(url))) this.#decide(originOf(url), robots, null);
+      },
+    });
+  }
+
+  #decide(origin: string, robots: Robots, failure: Answer | null): void {
+    let verdict: Verdict = { robots, refusal: failure };
+    if (this.#options.ignoreRobots) {
+      verdict = { robots: { ...NO_RULES, sitemaps: robots.sitemaps }, refusal: null };
+    } else if (robots.crawlDelayMs > Math.max(MAX_CRAWL_DELAY_MS, this.#options.delayMs ?? 0)) {
+      const asked = `robots.txt asks for ${robots.crawlDelayMs / 1000}s between requests`;
+      this.#warn(origin, `skipped: ${asked}, and the limit is ${MAX_CRAWL_DELAY_MS / 1000}s or --delay`);
+      verdict = { robots: NO_RULES, refusal: bareAnswer('skipped', 'robots') };
+    }
+    const texts = [...robots.rules.map((rule) => rule.text), ...robots.sitemaps];
+    const weight = texts.reduce((sum, text) => sum + OVERHEAD_BYTES + 2 * text.length, OVERHEAD_BYTES);
+    const expiresAt = Date.now() + (failure ? FAILURE_LASTS_MS : RULES_LAST_MS);
+    this.#verdicts.set(origin, { ...verdict, expiresAt }, weight);
+    this.#hooks.decided(origin, verdict);
+  }
+}
+
+/** By RFC 9309, a file that is unavailable allows everything, and one that is unreachable nothing. */
+function refusalAfter({ outcome, status, reason, fault }: Answer, isOwnOrigin: boolean): Answer | null {
+  if (outcome === 'ok' || outcome === 'redirect' || reason === 'bad-redirect') return null;
+  if (reason === 'http-status' && status! < 500 && status !== 429 && status !== 408) return null;
+  const refusal = HOST_FAILURES.has(reason!) ? bareAnswer(outcome, reason) : bareAnswer('skipped', 'robots');
+  return { ...refusal, fault: { isUnreached: isOwnOrigin && fault?.isUnreached } };
+}
+
+/** The answer for a URL that its origin's verdict keeps out. */
+export function robotsRefusal({ robots, refusal }: Verdict, url: string): Answer | null {
+  if (refusal) return { ...refusal };
+  return forbiddingRule(robots, targetOf(url)) ? bareAnswer('skipped', 'robots') : null;
+}

@@ -1,0 +1,43 @@
+import type { CrawlOptions } from '../options.js';
+import { type Answer, bareAnswer, type Errand } from '../records.js';
+import { originOf } from '../url/names.js';
+import type { HostQueues } from './host-queues.js';
+import type { Ledger } from './ledger.js';
+import { RobotsGate, robotsRefusal } from './robots/gate.js';
+import { SitemapDiscovery } from './sitemaps/discovery.js';
+import { errandTask, type Task } from './task.js';
+import { isTrap } from './traps.js';
+
+/** The checks that come before a request, and the errands that they need. */
+export class Screening {
+  readonly sitemaps: SitemapDiscovery | null;
+  readonly #robots: RobotsGate | null;
+
+  constructor(options: CrawlOptions, hosts: HostQueues, ledger: Ledger) {
+    const request = (url: string, errand: Errand): void => hosts.enqueue(errandTask(url, errand));
+    this.sitemaps = options.sitemaps ? new SitemapDiscovery(options, ledger, request) : null;
+    // Even when its rules are ignored, robots.txt names the sitemaps.
+    const readsRobots = !options.ignoreRobots || options.sitemaps;
+    this.#robots = readsRobots
+      ? new RobotsGate(options, {
+          request,
+          decided(origin, { robots }) {
+            const host = hosts.hostOf(`${origin}/`);
+            host.pace.keepDelay(robots.crawlDelayMs);
+            hosts.review(host, true);
+          },
+        })
+      : null;
+  }
+
+  /** The task's refusal, null if it may be requested, or undefined until its robots.txt has been read. */
+  screen({ url, depth, errand }: Task): Answer | null | undefined {
+    if (depth !== 0 && isTrap(url)) return bareAnswer('skipped', 'trap');
+    if (!this.#robots) return null;
+    const origin = originOf(url);
+    const verdict = this.#robots.verdictOn(origin);
+    if (!verdict) return undefined;
+    if (!errand && !verdict.refusal) this.sitemaps?.openOrigin(origin, verdict.robots.sitemaps);
+    return robotsRefusal(verdict, url);
+  }
+}

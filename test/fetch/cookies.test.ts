@@ -1,0 +1,66 @@
+import test from 'ava';
+import { Cookies } from '../../lib/fetch/cookies.js';
+import { crawl } from '../../lib/index.js';
+import { html, redirect, reply, serve } from '../support/server.js';
+
+const setting = (location) => reply(302, { location, 'set-cookie': 'seen=1; Path=/' });
+const gate = (otherwise) => (request, response) => (request.headers.cookie ? html('') : otherwise)(request, response);
+
+async function outcomes(t, routes) {
+  const site = await serve(t, routes);
+  return (await crawl(site.url()).toArray()).map(
+    ({ url, outcome, reason }) => `${new URL(url).pathname} ${reason ?? outcome}`,
+  );
+}
+
+test.serial('a page that redirects to itself with a cookie is reached', async (t) => {
+  t.deepEqual(await outcomes(t, { '/': gate(setting('/')) }), ['/ ok']);
+});
+
+test.serial('a page that sends us round for a cookie is reached, and emitted once', async (t) => {
+  t.deepEqual(await outcomes(t, { '/': gate(redirect('/set')), '/set': setting('/back'), '/back': redirect('/') }), [
+    '/set redirect',
+    '/back redirect',
+    '/ ok',
+  ]);
+});
+
+test.serial('a cookie that does not help ends in a loop', async (t) => {
+  t.deepEqual(await outcomes(t, { '/': setting('/') }), ['/ redirect-loop']);
+  t.deepEqual(
+    await outcomes(t, { '/': setting('/b'), '/b': setting('/') }).then((rows) => [
+      rows.length,
+      rows.at(-1).endsWith('loop'),
+    ]),
+    [2, true],
+  );
+});
+
+test('cookies keep to their domain, path, scheme and lifetime', (t) => {
+  const cookies = new Cookies();
+  const lines = [
+    'host=1',
+    'wide=1; Domain=a.co.uk',
+    'suffix=1; Domain=co.uk',
+    'deep=1; Path=/d',
+    'safe=1; Secure',
+    'old=1; Max-Age=0',
+  ];
+  cookies.remember('https://www.a.co.uk/', lines);
+  const urls = ['https://www.a.co.uk/d/x', 'http://www.a.co.uk/', 'http://sub.a.co.uk/', 'http://b.co.uk/'];
+  t.deepEqual(
+    urls.map((url) => cookies.headerFor(url)),
+    ['deep=1; host=1; wide=1; safe=1', 'host=1; wide=1', 'wide=1', ''],
+  );
+});
+
+test('the jar is bounded for a site and in all', (t) => {
+  const cookies = new Cookies();
+  for (let at = 0; at < 200; at++) cookies.remember('http://a.test/', [`c${at}=1`, `huge=${'x'.repeat(5000)}`]);
+  t.regex(cookies.headerFor('http://a.test/'), /^c150=1(; c\d+=1){49}$/);
+  for (let at = 0; at < 7000; at++) cookies.remember(`http://h${at}.test/`, [`c=${'x'.repeat(4000)}`]);
+  t.deepEqual(
+    ['a', 'h6999'].map((name) => cookies.headerFor(`http://${name}.test/`) !== ''),
+    [false, true],
+  );
+});
