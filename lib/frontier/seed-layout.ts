@@ -18,7 +18,8 @@ const DECISIVE = [/^urls?$/i, /^domains?$/i];
 const HEADING = /^(?:[a-z]+[ _-])?(?:url|uri|domain|site|website|host|hostname|link|address|seed|page)s?$/i;
 
 export function isBlankOrComment(line: string): boolean {
-  return /^[\s,;|"]*$|^\s*"?#/.test(line);
+  // A spreadsheet's error, such as #N/A, starts a row and no comment.
+  return /^[\s,;|"]*$|^\s*"?#(?!N\/A|[A-Z/0]+[!?])/.test(line);
 }
 
 /** A cell as a seed: without quotes or a trailing comment, and as written where the URL alone would lose something. */

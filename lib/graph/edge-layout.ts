@@ -19,7 +19,7 @@ const SOURCE = new RegExp(`^(?:(?:source|src|from|origin)${SUFFIX}|node[ _]?1)$`
 const TARGET = new RegExp(`^(?:(?:target|dst|dest|destination|to)${SUFFIX}|node[ _]?2)$`, 'i');
 
 export function isBlankOrComment(line: string): boolean {
-  return /^[\s,;|"]*$|^\s*#(?:\s|$|#|[^,;|]*$)/.test(line);
+  return /^[\s,;|"]*$|^\s*#(?:\s|$|#|[^\t,;|]*$)/.test(line);
 }
 
 export function edgeLayout(sample: readonly string[]): EdgeLayout {

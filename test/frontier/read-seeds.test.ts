@@ -26,6 +26,7 @@ const [A, B] = ['http://a.test/', 'http://b.test/x'];
 const LISTS = {
   'a messy list': `\ufeff# sites\r\n\r\n  "${A}"  \r\n'HTTP://b.test/x' # the other`,
   'a header over one column': `URL\n${A}\n${B}\n`,
+  'a spreadsheet error in another column': `rank,url\n#N/A,${A}\n#DIV/0!,${B}\n`,
   'ranks without a header': `1,${A}\n2,${B}\n`,
   'URLs first, without a header': `${A},first site\n${B},second site\n`,
   'a title, semicolons and empty rows': `Top sites, May;;\n;;\nRank;Website;Share\n1;${A};1,5\n;;\n2;"${B}";2.5\n`,
