@@ -80,13 +80,19 @@ export class GeneratedWeb {
     return minLatencyMs + chance(seed, page, -3) * Math.max(maxLatencyMs - minLatencyMs, 0);
   }
 
-  html(page: number): string {
-    const { pages, links, pageBytes, seed } = this.#settings;
-    let markup = `<!doctype html><html><head><meta charset="utf-8"><title>Page ${page}</title></head><body><nav>`;
-    for (let at = 0; at < links; at++) {
-      // Squaring favours low numbers, which gives the graph popular pages.
+  targetsOf(page: number): number[] {
+    const { pages, links, seed } = this.#settings;
+    return Array.from({ length: links }, (_, at) => {
       const child = 2 * page + 1 + at;
-      const target = at < 2 && child < pages ? child : Math.floor(chance(seed, page, at) ** 2 * pages);
+      // Squaring favours low numbers, which gives the graph popular pages.
+      return at < 2 && child < pages ? child : Math.floor(chance(seed, page, at) ** 2 * pages);
+    });
+  }
+
+  html(page: number): string {
+    const { pageBytes } = this.#settings;
+    let markup = `<!doctype html><html><head><meta charset="utf-8"><title>Page ${page}</title></head><body><nav>`;
+    for (const [at, target] of this.targetsOf(page).entries()) {
       markup += `<a href="${this.urlOf(target)}">${this.#word(page, at)} ${target}</a>\n`;
     }
     const filler = this.#filler[page % this.#filler.length]!;

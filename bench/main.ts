@@ -10,11 +10,17 @@ import { longList, manyHosts } from './scenarios/hosts.js';
 import { rank } from './scenarios/rank.js';
 import { skimmer, unclosed } from './scenarios/skimmer.js';
 import { STAGES, stagesScenario } from './scenarios/stages.js';
+import { filter, kills, million, state } from './scenarios/state.js';
 
 const SCENARIOS = new Map<string, Scenario>([
   ['generated', generated],
   ['jdk', corpusScenario('jdk')],
   ['scale', scale],
+  ['state', state],
+  ['jdk-state', corpusScenario('jdk', ['--state', 'crawl.db'])],
+  ['million', million],
+  ['kills', kills],
+  ['filter', filter],
   ['hosts', manyHosts],
   ['seeds', longList],
   ['rank', rank],

@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { createReadStream, mkdtempSync, openSync, readFileSync, rmSync } from 'node:fs';
+import { createReadStream, mkdtempSync, openSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
@@ -13,6 +13,8 @@ export interface Usage {
   seconds: number;
   cpuSeconds: number;
   peakMb: number;
+  /** The size of `crawl.db`, if the run left one. */
+  stateBytes?: number;
 }
 
 export interface Launch {
@@ -21,6 +23,8 @@ export interface Launch {
   stdin?: string;
   /** Exit statuses that are no failure. */
   statuses?: number[];
+  /** Otherwise `crawl.db` is removed, so that the next run starts afresh. */
+  keepsState?: boolean;
 }
 
 export async function withScratch<T>(work: (folder: string) => Promise<T>): Promise<T> {
@@ -33,14 +37,20 @@ export async function withScratch<T>(work: (folder: string) => Promise<T>): Prom
 }
 
 /** Times a process that leaves `user system peakKB` in the file `usage` of its folder. Its stdout goes to `stdout`. */
-async function measure(command: string, args: string[], { cwd, env, stdin, statuses = [0] }: Launch): Promise<Usage> {
+async function measure(
+  command: string,
+  args: string[],
+  { cwd, env, stdin, statuses = [0], keepsState }: Launch,
+): Promise<Usage> {
   const stdio = [stdin ? openSync(stdin, 'r') : ('ignore' as const), openSync(join(cwd, 'stdout'), 'w'), 2];
   const start = performance.now();
   const [status] = (await once(spawn(command, args, { cwd, env, stdio }), 'exit')) as [number];
   const seconds = (performance.now() - start) / 1000;
   if (!statuses.includes(status)) throw new Error(`${args.join(' ')} exited with ${status}`);
   const [user, system, peakKb] = readFileSync(join(cwd, 'usage'), 'utf8').trim().split(/\s+/).slice(-3).map(Number);
-  return { seconds, cpuSeconds: user! + system!, peakMb: peakKb! / 1024 };
+  const stateBytes = statSync(join(cwd, 'crawl.db'), { throwIfNoEntry: false })?.size;
+  if (!keepsState) rmSync(join(cwd, 'crawl.db'), { force: true });
+  return { seconds, cpuSeconds: user! + system!, peakMb: peakKb! / 1024, stateBytes };
 }
 
 /** Runs the real command. Node reports its own usage, so this needs no other program. */
@@ -91,6 +101,7 @@ export function crawlFigures(name: string, pages: number, runs: readonly Usage[]
     pagesPerSecond: pages / seconds,
     cpuMsPerPage: (median(runs.map((run) => run.cpuSeconds)) * 1000) / pages,
     peakMb: median(runs.map((run) => run.peakMb)),
+    ...(runs[0]!.stateBytes && { diskBytesPerPage: runs[0]!.stateBytes / pages }),
   };
 }
 

@@ -9,3 +9,6 @@ export { pageRank, type Rank } from './graph/page-rank.js';
 export type { CrawlOptions, RankOptions } from './options.js';
 export { csvSink } from './output/csv-sink.js';
 export type { Fetched, Link, Page, Visit } from './records.js';
+export { savePages } from './output/save-pages.js';
+export { readCache } from './read-cache.js';
+export { readState } from './read-state.js';

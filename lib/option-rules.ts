@@ -51,6 +51,7 @@ function isPattern(value: unknown): boolean {
 
 export const TRUE_OR_FALSE: Rule = { expected: 'true or false', accepts: (value) => typeof value === 'boolean' };
 const FUNCTION: Rule = { expected: 'a function', accepts: (value) => typeof value === 'function' };
+export const PATH = textWhere('a path', (text) => text !== '' && !text.includes('\0'));
 const MILLISECONDS = numberWhere('milliseconds, 0 or more', (value) => value >= 0);
 const PATTERNS = oneOrMore({ expected: 'a regular expression, such as \\.pdf$', accepts: isPattern });
 
@@ -89,6 +90,11 @@ export const OPTION_RULES = {
   proxy: { ...textWhere(PROXY_FORM, (value) => value === '' || parseProxyUrl(value) !== null), isSecret: true },
   insecure: TRUE_OR_FALSE,
   privateAddresses: oneOf('seeds', 'allow', 'deny'),
+  state: PATH,
+  keepPages: TRUE_OR_FALSE,
+  save: PATH,
+  cache: { expected: 'a path', accepts: (value) => PATH.accepts(value) || FUNCTION.accepts(value) },
+  warc: PATH,
   keep: oneOrMore(oneOf('anchors', 'text', 'html')),
   onWarning: FUNCTION,
   damping: numberWhere('a number from 0 to 1', (value) => value >= 0 && value <= 1),

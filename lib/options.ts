@@ -6,6 +6,8 @@ export interface WarningOptions {
   onWarning?: (message: string) => void;
 }
 
+type CachedContent = string | Uint8Array | null | undefined;
+
 /** Every crawling stage takes these and uses the ones that concern it. */
 export interface CrawlOptions extends WarningOptions {
   /** Exactly this many pages, when that many exist. Failures and redirects do not count. */
@@ -57,6 +59,16 @@ export interface CrawlOptions extends WarningOptions {
   insecure?: boolean;
   /** Which addresses that are not public may be reached. Default `seeds`. */
   privateAddresses?: 'seeds' | 'allow' | 'deny';
+  /** An SQLite file that keeps the crawl. A crawl on an existing one resumes it. */
+  state?: string;
+  /** Keep the compressed body of each page in the state. */
+  keepPages?: boolean;
+  /** A folder to write each page to. */
+  save?: string;
+  /** A folder to save pages to and read them from, or a function that gives the page for a URL if it has it. */
+  cache?: string | ((url: string) => CachedContent | Promise<CachedContent>);
+  /** A WARC file to add each request and answer to. */
+  warc?: string;
   /** What a page carries beyond its title and link targets. */
   keep?: readonly ('anchors' | 'text' | 'html')[];
   /** Destroys the stage with an `AbortError`. */
@@ -99,6 +111,11 @@ export const DEFAULTS = {
 export function warn({ onWarning }: WarningOptions, message: string): void {
   if (onWarning) onWarning(message);
   else process.emitWarning(message, 'CrawlrankWarning');
+}
+
+/** A flag is named after its option, less the unit. */
+export function flagName(option: string): string {
+  return option.replace(/(?:Ms|Bytes)$/, '').replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
 }
 
 /** The values of an option that takes one or several. */

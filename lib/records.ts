@@ -28,7 +28,10 @@ export interface Page extends Result {
   title: string;
   /** Each target once, in document order. */
   links: Link[];
+  /** It was read from the cache, and not fetched. */
   cached: boolean;
+  /** The name of its file, for a page that was saved or cached. */
+  hash?: string;
   /** With `keep: ['text']`. */
   text?: string;
   /** With `keep: ['html']`. */
@@ -55,6 +58,7 @@ export interface Errand {
 
 /** @internal What the seeds entitle a URL to. Links and redirects never add to it. */
 export interface Trust {
+  readonly firstSeed: string;
   /** Whether the user named this URL's host, or opened the address range. */
   allowsPrivate(url: string, isLoopback: boolean): boolean;
   allowsHeaders(url: string): boolean;
@@ -63,16 +67,36 @@ export interface Trust {
   credentialsFor(url: string): string | undefined;
 }
 
+/** @internal What the frontier and its store need from the extractor, whatever the extractor's own options. */
+export interface Needs {
+  anchors: boolean;
+  hashes: boolean;
+  bodies: boolean;
+  obeyNofollow: boolean;
+}
+
+/** @internal What lets a server answer "not modified". */
+export interface Validators {
+  etag: string | null;
+  lastModified: string | null;
+}
+
 /** @internal What the stages may ask of the crawl as a whole. */
 export interface Crawl {
   trust: Trust;
+  needs: Needs;
   /** Keeps the crawl from ending until the returned function is called. */
   hold(): () => void;
 }
 
-/** @internal What the extractor found beyond the `Page`. */
-export interface Findings {
-  feeds: string[];
+/** @internal What is known of a URL beyond its `Page`. */
+export interface Details extends Partial<Validators> {
+  feeds?: string[];
+  contentHash?: Uint8Array;
+  body?: { contentType: string; gzip: Uint8Array };
+  latencyMs?: number;
+  /** It failed, but says nothing of whether the page is still there. */
+  mayPass?: boolean;
 }
 
 /** The frontier's claim on a URL. The crawl cannot end while one is open. */
@@ -87,12 +111,14 @@ export interface Lease {
   readonly errand: Errand | null;
   /** @internal The host has sent something that is not quite HTTP. */
   readonly needsRepair: boolean;
+  /** @internal */
+  readonly validators: Validators | null;
   /** @internal Asks to start the request. False means that the frontier took the URL back and closed the lease. */
   begin(cancel: () => void): boolean;
   /** @internal Frees the host. False means that the frontier kept the answer and closed the lease. */
   release(answer: Answer): boolean;
   /** @internal Stores the page with its links, closes the lease, and returns the pages that are now final. */
-  settle(page: Page, findings?: Findings): Promise<Page[]>;
+  settle(page: Page, details?: Details): Promise<Page[]>;
 }
 
 /** A URL that may be requested now. */
@@ -121,6 +147,8 @@ export interface Answer extends Result {
   headers: Headers;
   /** The decompressed body of a page; null for every other outcome. */
   body: Buffer | null;
+  cached?: boolean;
+  hash?: string;
   /** @internal */
   fault?: Fault;
 }
@@ -130,6 +158,30 @@ export interface Fetched extends Visit, Answer {}
 /** An answer that has no body. */
 export function bareAnswer(outcome: Outcome, reason: string | null, status: number | null = null): Answer {
   return { outcome, status, reason, redirectTo: null, headers: {}, body: null };
+}
+
+const NO_NEEDS: Needs = { anchors: false, hashes: false, bodies: false, obeyNofollow: false };
+const NO_TRUST: Trust = {
+  firstSeed: '',
+  allowsPrivate: () => false,
+  allowsHeaders: () => false,
+  allowsSecrets: () => false,
+  credentialsFor: () => undefined,
+};
+
+/** @internal A lease for a record that no frontier waits for. */
+export function freeLease(refusal: Answer | null = null): Lease {
+  return {
+    crawl: { trust: NO_TRUST, needs: NO_NEEDS, hold: () => () => {} },
+    refusal,
+    errand: null,
+    needsRepair: false,
+    validators: null,
+    begin: () => true,
+    release: () => true,
+    settle: async (page) => [page],
+    skip: async () => {},
+  };
 }
 
 /** A page that has no title or links yet. */

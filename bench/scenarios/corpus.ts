@@ -18,8 +18,8 @@ const WGET2_FLAGS = `-q -r -l 0 --max-threads=16 --delete-after --no-directories
 /** wget2 exits with 8 when a link is broken, as some in the corpora are. */
 const WGET2_STATUSES = [0, 8];
 
-/** A real site from nginx, against wget2. Every run has to fetch each page that wget2's first run did. */
-export function corpusScenario(name: keyof typeof CORPORA): Scenario {
+/** A real site from nginx, against wget2. Every run has to fetch each page that wget2's first run did. `variant` adds a contender. */
+export function corpusScenario(name: keyof typeof CORPORA, variant: string[] = []): Scenario {
   return ({ runs, baseline }) =>
     withScratch(async (cwd) => {
       const site = await serveCorpus(name, cwd);
@@ -44,6 +44,9 @@ export function corpusScenario(name: keyof typeof CORPORA): Scenario {
           ['wget2', wget2],
           ['crawlrank', () => measureCrawlrank([site.seed, ...site.flags], { cwd })],
         ]);
+        if (variant.length > 0) {
+          contenders.set(variant[0]!, () => measureCrawlrank([site.seed, ...site.flags, ...variant], { cwd }));
+        }
         if (baseline) contenders.set('baseline', () => measureCrawlrank([site.seed, ...site.flags], { cwd }, baseline));
         const results = await interleaved(
           runs,

@@ -1,24 +1,11 @@
 import { join } from 'node:path';
 import { Readable, Writable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
-import { SeedTrust } from '../../lib/frontier/seed-trust.js';
 import { csvSink, extractLinks, fetchPages, frontier, linkGraph, pageRank, readSeeds } from '../../lib/index.js';
-import { bareAnswer, barePage, type Lease, type Page, type Visit } from '../../lib/records.js';
+import { bareAnswer, barePage, freeLease, type Page, type Visit } from '../../lib/records.js';
 import { expectCount, median, withScratch } from '../measure.js';
 import type { Scenario } from '../scenario.js';
 import { startGeneratedWeb } from '../site.js';
-
-/** Stands in for the frontier where another stage is timed. */
-const FREE_LEASE: Lease = {
-  crawl: { trust: new SeedTrust(), hold: () => () => {} },
-  refusal: null,
-  errand: null,
-  needsRepair: false,
-  skip: async () => {},
-  begin: () => true,
-  release: () => true,
-  settle: async (page) => [page],
-};
 
 /** Runs streams into a sink, and returns how many records reached it. */
 async function drain<T>(streams: NodeJS.ReadableStream[], each?: (record: T) => void): Promise<number> {
@@ -53,7 +40,7 @@ export function stagesScenario(names: readonly (typeof STAGES)[number][]): Scena
       url: web.urlOf(at),
       depth: 0,
       purpose: 'page',
-      lease: FREE_LEASE,
+      lease: freeLease(),
     }));
     const headers = { 'content-type': 'text/html; charset=utf-8' };
     const answers = visits.map((visit, at) => ({

@@ -1,6 +1,6 @@
 import { InputError } from '../input-error.js';
 import { quoted } from '../url/printable.js';
-import { explaining } from './file-errors.js';
+import { explaining } from '../file-errors.js';
 import { CONFIG_FLAG, CRAWL_FLAGS, type Flag, type Settings, valueOf } from './flags.js';
 import { readJsonObject } from './json-file.js';
 import { nearest } from './nearest.js';

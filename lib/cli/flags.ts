@@ -3,12 +3,12 @@ import {
   OPTION_RULES,
   oneOf,
   oneOrMore,
+  PATH,
   type Rule,
   refusal,
   TRUE_OR_FALSE,
-  textWhere,
 } from '../option-rules.js';
-import { DEFAULTS } from '../options.js';
+import { DEFAULTS, flagName } from '../options.js';
 import { EXTRA_OUTPUTS, type ExtraOutput } from '../results/output-files.js';
 import { quoted } from '../url/printable.js';
 import { parseDuration, parseNumber, parseSize } from './units.js';
@@ -22,6 +22,8 @@ export interface Settings extends AnyOptions {
   config?: string;
   quiet?: boolean;
   verbose?: boolean;
+  all?: boolean;
+  watch?: boolean;
 }
 
 /** How a flag's text becomes a value. */
@@ -39,7 +41,6 @@ export interface Flag extends Syntax {
   help: string;
 }
 
-const PATH = textWhere('a path', (text) => text !== '' && !text.includes('\0'));
 const RULES: Partial<Record<keyof Settings, Rule>> = {
   ...OPTION_RULES,
   seeds: PATH,
@@ -49,9 +50,11 @@ const RULES: Partial<Record<keyof Settings, Rule>> = {
   ndjson: TRUE_OR_FALSE,
   quiet: TRUE_OR_FALSE,
   verbose: TRUE_OR_FALSE,
+  all: TRUE_OR_FALSE,
+  watch: TRUE_OR_FALSE,
 };
 
-const SWITCH: Syntax = {};
+export const SWITCH: Syntax = {};
 const COUNT: Syntax = { placeholder: 'n', read: parseNumber };
 const REAL: Syntax = { placeholder: 'x', read: parseNumber };
 const DURATION: Syntax = {
@@ -65,10 +68,8 @@ const WORDS: Syntax = { placeholder: 'list', read: (text) => text.toLowerCase().
 const text = (placeholder: string): Syntax => ({ placeholder });
 const texts = (placeholder: string): Syntax => ({ placeholder, isRepeatable: true });
 
-/** A flag is named after its setting, less the unit. */
-function flag(setting: keyof Settings, syntax: Syntax, help: string): Flag {
-  const name = setting.replace(/(?:Ms|Bytes)$/, '').replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
-  return { ...syntax, name, setting, help };
+export function flag(setting: keyof Settings, syntax: Syntax, help: string): Flag {
+  return { ...syntax, name: flagName(setting), setting, help };
 }
 
 export const RANK_FLAGS = [
@@ -121,6 +122,13 @@ export const CRAWL_FLAGS: Record<string, Flag[]> = {
     flag('threads', COUNT, 'parser threads (default: one less than the cores, 1 to 4)'),
   ],
   Ranking: [...RANK_FLAGS, flag('groupBy', WORD, `rank by domain or site (default: ${DEFAULTS.groupBy})`)],
+  Keeping: [
+    flag('state', text('file'), 'keep the crawl in this file; the same command resumes it'),
+    flag('keepPages', SWITCH, 'keep compressed pages in the state'),
+    flag('save', text('dir'), 'write each page to a file'),
+    flag('cache', text('dir'), 'the same, and read such files in place of fetching'),
+    flag('warc', text('file'), 'add requests and answers to a WARC archive'),
+  ],
   Output: [
     flag('out', text('dir'), 'folder for the files (default: the current one)'),
     flag('write', WORDS, `more files: ${Object.keys(EXTRA_OUTPUTS).join(', ')}`),
@@ -130,6 +138,12 @@ export const CRAWL_FLAGS: Record<string, Flag[]> = {
   ],
   General: [CONFIG_FLAG],
 };
+
+/** The crawl command's flags for some settings, in their groups. */
+export function flagsWhere(isWanted: (setting: keyof Settings) => boolean): Record<string, Flag[]> {
+  const groups = Object.entries(CRAWL_FLAGS).map(([name, flags]) => [name, flags.filter((it) => isWanted(it.setting))]);
+  return Object.fromEntries(groups) as Record<string, Flag[]>;
+}
 
 /** The checked value of a flag. `label` is how the user named it. */
 export function valueOf(flag: Flag, written: unknown, label = `--${flag.name}`): unknown {

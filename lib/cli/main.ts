@@ -7,6 +7,8 @@ type Command = (args: readonly string[]) => Promise<number>;
 // Each command loads only its own code.
 const LOADERS: Record<(typeof COMMANDS)[number], () => Promise<Command>> = {
   rank: async () => (await import('./rank-command.js')).rankCommand,
+  export: async () => (await import('./export-command.js')).exportCommand,
+  recrawl: async () => (await import('./recrawl-command.js')).recrawlCommand,
 };
 
 /** Runs the command line and returns the exit status. */

@@ -4,7 +4,7 @@ import { quoted } from '../url/printable.js';
 import { parseSeed } from '../url/seed.js';
 import type { Settings } from './flags.js';
 
-export const COMMANDS = ['rank'] as const;
+export const COMMANDS = ['rank', 'export', 'recrawl'] as const;
 const MAX_SHORT_FORM_THREADS = 64;
 
 const isNumber = (text: string): boolean => /^[+-]?\d+(?:\.\d+)?$/.test(text);
@@ -45,4 +45,10 @@ export function readOperands(operands: readonly string[]): { seeds: string[]; im
   const maxPages = wholeNumber('MAX_PAGES', pages, Number.MAX_SAFE_INTEGER, ', 1 or more');
   const concurrency = wholeNumber('THREADS', threads, MAX_SHORT_FORM_THREADS, ` from 1 to ${MAX_SHORT_FORM_THREADS}`);
   return { seeds, implied: { scope: 'all', maxPages, concurrency } };
+}
+
+/** The one operand of a command that works on a state. */
+export function stateOperand(command: string, operands: readonly string[]): string {
+  if (operands.length === 1) return operands[0]!;
+  throw new InputError(`${command}: expected one state file, as in crawlrank ${command} crawl.db`);
 }

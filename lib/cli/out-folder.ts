@@ -2,7 +2,8 @@ import { existsSync } from 'node:fs';
 import { mkdir, rm, stat, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { InputError } from '../input-error.js';
-import { explaining } from './file-errors.js';
+import { sweepTemporaries } from '../output/atomic-file.js';
+import { explaining } from '../file-errors.js';
 
 /** Node's recursive `mkdir` never returns where a parent exists and yet takes no children, as under /proc. */
 async function makeFolder(folder: string): Promise<void> {
@@ -12,12 +13,13 @@ async function makeFolder(folder: string): Promise<void> {
 }
 
 /** Creates the folder and proves that the files can be written, so that no crawl is spent for nothing. */
-export function prepareFolder(folder: string, files: readonly string[]): Promise<void> {
-  return explaining(`--out: cannot write to ${folder}`, async () => {
+export function prepareFolder(flag: string, folder: string, files: readonly string[] = []): Promise<void> {
+  return explaining(`${flag}: cannot write to ${folder}`, async () => {
     await makeFolder(folder);
-    const probe = join(folder, `.crawlrank-${process.pid}.tmp`);
+    const probe = join(folder, `.probe.${process.pid}-00000000.tmp`);
     await writeFile(probe, '');
     await rm(probe);
+    await sweepTemporaries(folder);
     for (const file of files) {
       const existing = await stat(join(folder, file)).catch(() => null);
       if (existing?.isDirectory()) throw new InputError(`${file} is a folder`);

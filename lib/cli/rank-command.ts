@@ -4,7 +4,7 @@ import { InputError } from '../input-error.js';
 import { writeTable } from '../results/outputs.js';
 import { scoresTable } from '../results/tables.js';
 import { readCommandLine, type Usage } from './command-line.js';
-import { explained, explaining } from './file-errors.js';
+import { explained, explaining } from '../file-errors.js';
 import { CONFIG_FLAG, QUIET_FLAG, RANK_FLAGS } from './flags.js';
 import { inputName, openInput } from './input-file.js';
 import { isClosedPipe } from './interruption.js';

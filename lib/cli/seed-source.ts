@@ -1,7 +1,7 @@
 import { Readable } from 'node:stream';
 import { readSeeds } from '../frontier/read-seeds.js';
 import type { Seeds } from '../frontier/seed-feed.js';
-import { explained, explaining } from './file-errors.js';
+import { explained, explaining } from '../file-errors.js';
 import type { Settings } from './flags.js';
 import { inputName, openInput } from './input-file.js';
 import type { Terminal } from './terminal.js';
@@ -23,7 +23,7 @@ export async function openSeeds(given: string[], settings: Settings, terminal: T
     terminal.warn('more than 1,000 seeds and no limit: every site is crawled whole; see --max-depth 0 and --max-pages');
   };
   if (given.length > MANY_SEEDS) warnOfSize();
-  const path = settings.seeds ?? (given.length === 0 ? '-' : undefined);
+  const path = settings.seeds ?? (given.length === 0 && !process.stdin.isTTY ? '-' : undefined);
   if (path === undefined) return { seeds: given };
 
   const name = inputName(path);

@@ -6,6 +6,11 @@ import { counted, formatCount, formatDuration } from './units.js';
 
 const BEST_SHOWN = 10;
 
+export interface RunFigures {
+  pages: number;
+  elapsedMs: number;
+}
+
 function best(heading: string, ranking: Ranking): string[] {
   const nodes = ranking.order.slice(0, BEST_SHOWN);
   return ['', heading, ...nodes.map((node) => `  ${ranking.printed(node)}  ${ranking.graph.names[node]}`)];
@@ -17,17 +22,35 @@ export function reasonsOf({ reasons }: Tally): string {
   return sorted.map(([reason, count]) => `${formatCount(count)} ${reason}`).join(', ');
 }
 
-export function summary(crawl: RankedCrawl, tally: Tally, elapsedMs: number, settings: Settings): string[] {
+export function summary(crawl: RankedCrawl, tally: Tally, settings: Settings, run?: RunFigures): string[] {
   const { ok, redirect, failed, skipped } = tally.outcomes;
   const group = settings.groupBy ?? 'domain';
   const crawled = crawl.domainRows.filter((row) => row.visitCount > 0).length;
   const others = `${counted(redirect, 'redirect')}, ${formatCount(failed)} failed, ${formatCount(skipped)} skipped`;
+  const total = `${counted(ok, 'page')} on ${counted(crawled, group)}`;
+  const took = run ? `in ${formatDuration(run.elapsedMs)}` : '';
+  const fetched = run ? ` This run fetched ${formatCount(run.pages)} ${took}.` : '';
   const lines = [
-    `Crawled ${counted(ok, 'page')} on ${counted(crawled, group)} in ${formatDuration(elapsedMs)}.`,
+    run && !settings.state ? `Crawled ${total} ${took}.` : `The crawl holds ${total}.${fetched}`,
     tally.reasons.size > 0 ? `${others} (${reasonsOf(tally)}).` : `${others}.`,
   ];
   if (crawled > 1)
     return [...lines, ...best(`Best ${group}s of ${formatCount(crawl.domainRows.length)}:`, crawl.domains)];
   const hint = `Only one ${group} was crawled. To rank ${group}s against each other, use --scope all --max-pages N.`;
   return [...lines, ...best('Best pages:', crawl.pages), '', hint];
+}
+
+export async function whyNoPage({ store, domainRows }: RankedCrawl, tally: Tally): Promise<string> {
+  if (domainRows.length === 0) return 'no seeds: give a URL as an argument, or a list with --seeds FILE or on stdin';
+  for await (const rows of store.otherRows()) {
+    const row = rows.find(({ reason }) => reason !== null) ?? rows[0];
+    if (!row) continue;
+    const count = [...tally.reasons.values()].reduce((sum, more) => sum + more, 0);
+    const cause = row.reason ?? `redirects to ${row.redirectTo}`;
+    const first = `${row.url}: ${cause}${row.reason === 'http-status' ? ` ${row.status}` : ''}`;
+    return count > 1
+      ? `no page was crawled (${reasonsOf(tally)}); for example ${first}`
+      : `no page was crawled; ${first}`;
+  }
+  return 'no page was crawled: the crawl was stopped before the first answer';
 }

@@ -1,5 +1,5 @@
 import { checkOptions } from '../option-rules.js';
-import type { CrawlOptions } from '../options.js';
+import { type CrawlOptions, listOf } from '../options.js';
 import { barePage, type Fetched, type Page } from '../records.js';
 import type { Stage } from '../stream/typed.js';
 import { unordered } from '../stream/unordered.js';
@@ -7,7 +7,8 @@ import { forbidsFollowing } from './nofollow.js';
 import { parserPool } from './parser-pool.js';
 import type { PageContent } from './read-page.js';
 
-const MAX_HELD = 128;
+/** With the fetcher's limits, this bounds the pages that a kill can catch between their request and the store. */
+const MAX_HELD = 96;
 const MAX_HELD_BYTES = 16 * 2 ** 20;
 /** About what a link costs in memory. */
 const LINK_BYTES = 128;
@@ -16,6 +17,7 @@ const LINK_BYTES = 128;
 export function extractLinks(options: CrawlOptions = {}): Stage<Page> {
   checkOptions(options);
   const pool = parserPool(options, (error) => stage.destroy(error));
+  const keepsAnchors = listOf(options.keep).includes('anchors');
   // The crawl stays open until the reader is done with the last page, so that it can still `add` a URL.
   let letCrawlEnd: (() => void) | null = null;
 
@@ -24,11 +26,19 @@ export function extractLinks(options: CrawlOptions = {}): Stage<Page> {
     letCrawlEnd ??= lease.crawl.hold();
     const page = barePage(fetched, fetched);
     if (!body) return lease.settle(page);
-    const content = await pool.read({ url, contentType: String(headers['content-type'] ?? ''), body });
+    const { needs } = lease.crawl;
+    const contentType = String(headers['content-type'] ?? '');
+    const content = await pool.read({ url, contentType, body }, needs);
     if (content.hasTooManyLinks) return lease.settle({ ...page, outcome: 'skipped', reason: 'trap' });
     fill(page, content);
-    if (options.obeyNofollow && forbidsFollowing(String(headers['x-robots-tag'] ?? ''))) page.links = [];
-    return lease.settle(page, content.feeds && { feeds: content.feeds });
+    page.cached = fetched.cached ?? false;
+    if (fetched.hash) page.hash = fetched.hash;
+    const obeysNofollow = options.obeyNofollow || needs.obeyNofollow;
+    if (obeysNofollow && forbidsFollowing(String(headers['x-robots-tag'] ?? ''))) page.links = [];
+    const { feeds, contentHash, gzip } = content;
+    const pages = await lease.settle(page, { feeds, contentHash, body: gzip && { contentType, gzip } });
+    if (needs.anchors && !keepsAnchors) page.links = page.links.map((link) => ({ url: link.url }));
+    return pages;
   }
 
   const stage = unordered<Fetched, Page>({

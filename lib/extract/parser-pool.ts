@@ -1,6 +1,7 @@
 import { availableParallelism } from 'node:os';
 import { Tinypool } from 'tinypool';
 import { type CrawlOptions, listOf } from '../options.js';
+import type { Needs } from '../records.js';
 import { batched } from '../stream/batched.js';
 import type { PageContent, PageSource } from './read-page.js';
 import type { Task, TaskResult } from './worker.js';
@@ -10,7 +11,8 @@ const SLAB_BYTES = 2 ** 20;
 const TASKS_PER_THREAD = 2;
 
 export interface ParserPool {
-  read(source: PageSource): Promise<PageContent>;
+  /** `needs` is the same for every page of a crawl. */
+  read(source: PageSource, needs: Needs): Promise<PageContent>;
   close(): Promise<void>;
 }
 
@@ -30,6 +32,7 @@ export function parserPool(options: CrawlOptions, onError: (error: Error) => voi
   });
   pool.on('error', onError);
   const slabs: ArrayBuffer[] = [];
+  let needs: Needs;
 
   async function readBatch(sources: PageSource[]): Promise<PageContent[]> {
     const size = sources.reduce((sum, { body }) => sum + body.length, 0);
@@ -42,20 +45,30 @@ export function parserPool(options: CrawlOptions, onError: (error: Error) => voi
       offset += body.length;
       return { url, contentType, length: body.length };
     });
-    const task: Task = { slab, pages, options: { keep: listOf(options.keep), obeyNofollow: options.obeyNofollow } };
+    const keep = [...listOf(options.keep), ...(needs.anchors ? (['anchors'] as const) : [])];
+    const task: Task = {
+      slab,
+      pages,
+      needs,
+      options: { keep, obeyNofollow: options.obeyNofollow || needs.obeyNofollow },
+    };
     const result = (await pool.run(task, { transferList: [slab] })) as TaskResult;
     slabs.push(result.slab);
     if (options.meter) options.meter.stageMs.extract += result.elapsedMs;
     return result.contents;
   }
 
+  const read = batched(readBatch, {
+    lanes: threads * TASKS_PER_THREAD,
+    maxWeight: SLAB_BYTES,
+    weigh: ({ body }) => body.length,
+    defer: setImmediate,
+  });
   return {
-    read: batched(readBatch, {
-      lanes: threads * TASKS_PER_THREAD,
-      maxWeight: SLAB_BYTES,
-      weigh: ({ body }) => body.length,
-      defer: setImmediate,
-    }),
+    read(source, crawlNeeds) {
+      needs = crawlNeeds;
+      return read(source);
+    },
     close: () => pool.destroy(),
   };
 }

@@ -22,6 +22,8 @@ export interface PageContent {
   urls: string[];
   anchors?: { texts: string[]; rels: string[] };
   feeds?: string[];
+  contentHash?: Uint8Array;
+  gzip?: Uint8Array;
   hasTooManyLinks?: boolean;
   text?: string;
   html?: string;

@@ -4,6 +4,7 @@ import { codingsOf, decoding, gunzipping } from './body.js';
 import { classify, isDeclaredHtml, looksComplete, looksLikeHtml, SNIFF_BYTES } from './classify.js';
 import type { Connection, Connections, Route } from './connections.js';
 import { Failure, failureOf } from './failure.js';
+import type { Transcript } from './warc-records.js';
 
 /** An unwanted body that is this small and quick is read to its end, which saves the connection. */
 const DRAIN_BYTES = 32 * 1024;
@@ -13,6 +14,8 @@ const LONGEST_TIMEOUT_MS = 2 ** 31 - 1;
 export interface Request extends Route {
   headers: string[];
   errand: Errand | null;
+  isConditional: boolean;
+  isRecorded: boolean;
   timeoutMs: number;
   maxBodyBytes: number;
 }
@@ -21,6 +24,8 @@ export interface Request extends Route {
 export class Exchange implements Dispatcher.DispatchHandler {
   /** From the failure that ended it, if any. */
   advice: string | undefined;
+  /** For a recorded request that got an answer. */
+  transcript: Transcript | undefined;
   readonly #request: Request;
   readonly #connections: Connections;
   readonly #connection: Connection;
@@ -54,12 +59,18 @@ export class Exchange implements Dispatcher.DispatchHandler {
   // undici recognises this kind of handler by this method.
   onRequestStart(): void {}
 
-  onResponseStart(_controller: unknown, status: number, headers: Headers): void {
+  onResponseStart({ rawHeaders }: Dispatcher.DispatchController, status: number, headers: Headers): void {
     if (status < 200) return;
-    const { url, errand, maxBodyBytes } = this.#request;
-    const { outcome, reason, redirectTo } = classify(url, status, headers);
+    const { url, errand, maxBodyBytes, isConditional, isRecorded } = this.#request;
+    if (isRecorded) {
+      const written = (rawHeaders as Buffer[]).map((bytes) => bytes.toString('latin1'));
+      this.transcript = { date: new Date(), status, headers: written, chunks: [], isComplete: false };
+    }
+    const isUnchanged = status === 304 && isConditional;
+    const { outcome, reason, redirectTo } = classify(url, isUnchanged ? 200 : status, headers);
     const answer: Answer = { outcome, status, reason, redirectTo, headers, body: null };
     this.#answer = answer;
+    if (isUnchanged) return this.#drain(answer, 0);
     if (outcome === 'ok' && !errand && isDeclaredHtml(headers) === false) markNotHtml(answer);
     const length = Number(headers['content-length']);
     if (answer.outcome !== 'ok') this.#drain(answer, length);
@@ -69,11 +80,14 @@ export class Exchange implements Dispatcher.DispatchHandler {
   }
 
   onResponseData(_controller: unknown, chunk: Buffer): void {
-    if (this.#done && chunk.length > 0) this.#sink?.write(chunk);
+    if (!this.#done || chunk.length === 0) return;
+    this.transcript?.chunks.push(chunk);
+    this.#sink?.write(chunk);
   }
 
   onResponseEnd(): void {
     this.#isComplete = true;
+    if (this.transcript && this.#done) this.transcript.isComplete = true;
     if (this.#done) this.#sink?.end();
   }
 
@@ -89,7 +103,7 @@ export class Exchange implements Dispatcher.DispatchHandler {
   #fail({ reason, fault, advice }: Failure): void {
     if (!this.#done) return;
     const answer = this.#answer;
-    if (answer && answer.outcome !== 'ok') return this.#finish(answer);
+    if (answer && (answer.outcome !== 'ok' || answer.status === 304)) return this.#finish(answer);
     const body = this.#chunks && reason !== 'too-large' ? Buffer.concat(this.#chunks) : null;
     if (answer && body && looksComplete(body)) return this.#finish({ ...answer, body });
     this.advice = advice;

@@ -8,10 +8,13 @@ import { Connections } from './connections.js';
 import { Cookies } from './cookies.js';
 import { Dialer } from './dial.js';
 import { Exchange } from './exchange.js';
+import { PageCache } from './page-cache.js';
 import { requestHeaders } from './request-headers.js';
+import { WarcFile } from './warc-file.js';
+import { exchangeRecords } from './warc-records.js';
 
 /** No request starts while this many answers, or this many bytes of them, wait for the next stage. */
-const MAX_UNREAD = 64;
+const MAX_UNREAD = 32;
 const MAX_UNREAD_BYTES = 8 * 2 ** 20;
 const MIN_IDLE_CONNECTIONS = 256;
 
@@ -27,29 +30,41 @@ export function fetchPages(options: CrawlOptions = {}): Stage<Fetched> {
   const headersFor = requestHeaders(options);
   const warn = sparingWarner(options);
 
-  async function fetchOne(visit: Visit): Promise<Fetched[]> {
+  const cache = (options.save ?? options.cache) === undefined ? null : new PageCache(options);
+  const warc = options.warc === undefined ? null : new WarcFile(options.warc);
+
+  /** Null if the frontier took the visit back. */
+  async function request(visit: Visit): Promise<Answer | null> {
     const { url, lease } = visit;
-    let answer = lease.refusal;
-    if (!answer) {
-      let exchange: Exchange | undefined;
-      if (!lease.begin(() => exchange?.cancel())) return [];
-      const { errand, needsRepair } = lease;
+    warc?.open();
+    let exchange: Exchange | undefined;
+    if (stage.destroyed || !lease.begin(() => exchange?.cancel())) return null;
+    const { errand, needsRepair } = lease;
+    const headers = headersFor(visit, cookies.headerFor(url));
+    const start = performance.now();
+    const answer = await new Promise<Answer>((resolve) => {
+      const [isConditional, isRecorded] = [lease.validators !== null, warc !== null];
       const { trust } = lease.crawl;
-      const headers = headersFor(url, trust, cookies.headerFor(url));
-      const start = performance.now();
-      answer = await new Promise<Answer>((resolve) => {
-        const request = { url, trust, needsRepair, headers, errand, timeoutMs, maxBodyBytes };
-        exchanges.add((exchange = new Exchange(request, connections, resolve)));
-      });
-      exchanges.delete(exchange!);
-      options.meter?.countRequest(performance.now() - start, answer.body?.length ?? 0);
-      if (exchange!.advice) warn(hostOf(url), exchange!.advice);
-      if (answer.headers['set-cookie']) cookies.remember(url, listOf(answer.headers['set-cookie']));
-    }
-    return lease.release(answer) ? [Object.assign(answer, visit)] : [];
+      const details = { url, trust, needsRepair, headers, errand, isConditional, isRecorded, timeoutMs, maxBodyBytes };
+      exchanges.add((exchange = new Exchange(details, connections, resolve)));
+    });
+    const { advice, transcript } = exchange!;
+    exchanges.delete(exchange!);
+    options.meter?.countRequest(performance.now() - start, answer.body?.length ?? 0);
+    if (advice) warn(hostOf(url), advice);
+    if (answer.headers['set-cookie']) cookies.remember(url, listOf(answer.headers['set-cookie']));
+    if (transcript) await warc!.append(exchangeRecords(url, headers, transcript));
+    return answer;
   }
 
-  return unordered<Visit, Fetched>({
+  async function fetchOne(visit: Visit): Promise<Fetched[]> {
+    const answer = visit.lease.refusal ?? (cache && (await cache.load(visit))) ?? (await request(visit));
+    if (!answer || !visit.lease.release(answer)) return [];
+    if (cache) await cache.save(visit, answer);
+    return [Object.assign(answer, visit)];
+  }
+
+  const stage = unordered<Visit, Fetched>({
     run: fetchOne,
     maxRunning: concurrency,
     maxHeld: concurrency + MAX_UNREAD,
@@ -59,6 +74,8 @@ export function fetchPages(options: CrawlOptions = {}): Stage<Fetched> {
     async close() {
       for (const exchange of exchanges) exchange.cancel();
       connections.close();
+      warc?.close();
     },
   });
+  return stage;
 }

@@ -1,5 +1,5 @@
 import { type CrawlOptions, listOf } from '../options.js';
-import type { Trust } from '../records.js';
+import type { Visit } from '../records.js';
 import { parseHeaderLine } from '../url/header-line.js';
 import { VERSION } from '../version.js';
 import { ACCEPT_ENCODING } from './body.js';
@@ -7,7 +7,7 @@ import { ACCEPT_ENCODING } from './body.js';
 const SECRETS = new Set(['authorization', 'cookie']);
 
 /** Returns the function that gives the headers for a URL. Each request gets its own, so a redirect carries none along. */
-export function requestHeaders(options: CrawlOptions): (url: string, trust: Trust, cookie: string) => string[] {
+export function requestHeaders(options: CrawlOptions): (visit: Visit, cookie: string) => string[] {
   const defaults = Object.entries({
     'user-agent': options.userAgent ?? `crawlrank/${VERSION}`,
     accept: 'text/html,application/xhtml+xml,*/*;q=0.8',
@@ -19,10 +19,21 @@ export function requestHeaders(options: CrawlOptions): (url: string, trust: Trus
     given.set(name, given.has(name) ? `${given.get(name)}${name === 'cookie' ? ';' : ','} ${value}` : value);
   }
 
-  return (url, trust, cookie) => {
+  return (
+    {
+      url,
+      lease: {
+        crawl: { trust },
+        validators,
+      },
+    },
+    cookie,
+  ) => {
     const credentials = trust.credentialsFor(url);
-    if (given.size === 0 && cookie === '' && !credentials) return plain;
+    if (given.size === 0 && cookie === '' && !credentials && !validators) return plain;
     const headers = new Map(defaults);
+    if (validators?.etag) headers.set('if-none-match', validators.etag);
+    if (validators?.lastModified) headers.set('if-modified-since', validators.lastModified);
     if (credentials) headers.set('authorization', credentials);
     for (const [name, value] of trust.allowsHeaders(url) ? given : []) {
       if (!SECRETS.has(name) || trust.allowsSecrets(url)) headers.set(name, value);

@@ -12,7 +12,12 @@ export class Budget {
   }
 
   get isSpent(): boolean {
-    return this.#left === 0;
+    return this.#left <= 0;
+  }
+
+  /** Counts pages that earlier runs fetched. */
+  spend(pages: number): void {
+    this.#left -= pages;
   }
 
   reserve(): void {

@@ -4,6 +4,7 @@ import { checkOptions } from '../option-rules.js';
 import { type CrawlOptions, sparingWarner } from '../options.js';
 import { barePage, type Visit } from '../records.js';
 import { MemoryStore } from '../store/memory-store.js';
+import { openState } from '../store/open-state.js';
 import type { Store } from '../store/store.js';
 import { Agenda } from '../stream/agenda.js';
 import type { Source } from '../stream/typed.js';
@@ -23,6 +24,9 @@ const SEEDS_AHEAD_WHEN_BLOCKED = 10_000;
 /** How long requests in flight may go on after the time limit. */
 const GRACE_MS = 1000;
 
+/** Emitted when the frontier has done with its store, before the stream ends. */
+const OVER = Symbol('over');
+
 export type Frontier = Source<Visit> & {
   /** Adds a seed to a crawl that has not ended. Resolves to whether it was queued: false for a URL that it has. */
   add(url: string | URL): Promise<boolean>;
@@ -32,7 +36,12 @@ export type Frontier = Source<Visit> & {
 
 /** The URLs to fetch, each once, as the pace and the limits allow. The stream ends when none is left. */
 export function frontier(seeds: Seeds, options: CrawlOptions = {}): Frontier {
-  return new FrontierStream(seeds, options, new MemoryStore());
+  checkOptions(options);
+  if (options.state === undefined) return new FrontierStream(seeds, options, new MemoryStore());
+  const state = openState(options.state, options, { mayCreate: true, inherits: false });
+  const stream = new FrontierStream(seeds, state.options, state.store);
+  if (stream.destroyed) state.store.close();
+  return stream.once(OVER, state.store.close);
 }
 
 /**
@@ -46,13 +55,16 @@ export class FrontierStream extends Readable {
   readonly #trust = new SeedTrust();
   readonly #agenda = new Agenda(() => this.#advance());
   #state: 'new' | 'running' | 'stopping' | 'ended' = 'new';
+  #wasStopped = false;
   #isInterrupted = false;
   #holds = 0;
   #isWanted = false;
   #isPulling = false;
+  #resuming: Promise<void> | null;
+  /** Pages that earlier runs fetched. */
+  pagesBefore = 0;
 
   constructor(seeds: Seeds, options: CrawlOptions, store: Store) {
-    checkOptions(options);
     super({ objectMode: true, highWaterMark: 0 });
     this.#feed = new SeedFeed(seeds, options, (error) => this.destroy(error));
     for (const seed of namedSeeds(options.namedSeeds ?? seeds)) this.#trust.name(seed);
@@ -70,6 +82,7 @@ export class FrontierStream extends Readable {
       chains,
       screening,
       trust: this.#trust,
+      needs: { ...store.keeps, obeyNofollow: options.obeyNofollow ?? false },
       budget: new Budget(options.maxPages),
       retrying: new Set(),
       cancels: new Set(),
@@ -79,11 +92,17 @@ export class FrontierStream extends Readable {
       fail: (error) => this.destroy(error),
       warn: sparingWarner(options),
     };
+    this.#resuming = this.#holding(() => this.#resume());
     if (options.signal) addAbortSignal(options.signal, this);
   }
 
   get queueSize(): number {
     return this.#parts.hosts.size;
+  }
+
+  /** Whether every sitemap and feed was read. */
+  get hasReadSitemaps(): boolean {
+    return this.#parts.screening.sitemaps?.isComplete === true && !this.#wasStopped;
   }
 
   async add(written: string | URL): Promise<boolean> {
@@ -123,12 +142,13 @@ export class FrontierStream extends Readable {
   #stop(graceMs: number): void {
     if (this.#state === 'ended') return;
     this.#state = 'stopping';
+    this.#wasStopped = true;
     this.#agenda.at(performance.now() + graceMs, () => this.#cancelRequests());
     this.#advance();
   }
 
   #advance(): void {
-    if (this.#state === 'new' || this.#state === 'ended') return;
+    if (this.#state === 'new' || this.#state === 'ended' || this.#resuming) return;
     const { budget, hosts, retrying } = this.#parts;
     const isOpen = this.#state === 'running' && !budget.isSpent;
     if (isOpen) {
@@ -138,7 +158,8 @@ export class FrontierStream extends Readable {
     const hasWork = isOpen && (hosts.size > 0 || this.#isPulling);
     // Granting runs the later stages, which may have ended the stream meanwhile.
     if (hasWork || this.#holds > 0 || (this.#state as string) === 'ended') return;
-    if (retrying.size > 0 && !this.#isInterrupted) return void this.#holding(() => this.#settleRetries());
+    if (retrying.size > 0 && !this.#isInterrupted && !this.#parts.options.state)
+      return void this.#holding(() => this.#settleRetries());
     this.#close();
     for (const page of this.#parts.chains.leftovers()) this.push(settledVisit(page, this.#parts));
     this.push(null);
@@ -171,17 +192,31 @@ export class FrontierStream extends Readable {
     );
   }
 
-  #addSeeds(seeds: Seed[]): Promise<string[]> {
-    for (const seed of seeds) this.#trust.add(seed);
-    return this.#parts.ledger.addSeeds(seeds);
+  async #resume(): Promise<void> {
+    const { ledger, hosts, budget, screening } = this.#parts;
+    const resumption = await ledger.resume((seed) => {
+      if (seed.isNamed) this.#trust.name(seed);
+      this.#trust.add(seed);
+    });
+    this.pagesBefore = resumption.pagesByHost.reduce((sum, [, pages]) => sum + pages, 0);
+    budget.spend(this.pagesBefore);
+    hosts.resume(resumption);
+    screening.resume(resumption);
+    this.#resuming = null;
   }
 
-  /** A URL that was tried gets its row, even if a limit took its retry away. */
+  async #addSeeds(seeds: Seed[]): Promise<string[]> {
+    await this.#resuming;
+    for (const seed of seeds) this.#trust.add(seed);
+    return this.#parts.ledger.addSeeds(seeds, (url) => this.#trust.isNamed(url));
+  }
+
+  /** A URL that was tried gets its row, even if a limit took its retry away. In a state it waits for the next run. */
   async #settleRetries(): Promise<void> {
     const { retrying, ledger, chains } = this.#parts;
     const pages = [...retrying].map((task) => barePage(task, task.failure!));
     retrying.clear();
-    await Promise.all(pages.map((page) => ledger.settle(page)));
+    await Promise.all(pages.map((page) => ledger.settle({ page, details: {} })));
     chains.strand(pages);
   }
 
@@ -215,5 +250,6 @@ export class FrontierStream extends Readable {
     this.#agenda.close();
     this.#cancelRequests();
     this.#feed.close();
+    this.emit(OVER);
   }
 }

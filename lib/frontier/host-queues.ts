@@ -1,6 +1,6 @@
 import type { CrawlOptions } from '../options.js';
 import { type Answer, bareAnswer } from '../records.js';
-import type { Waiting } from '../store/store.js';
+import type { Resumption, Waiting } from '../store/store.js';
 import type { Agenda } from '../stream/agenda.js';
 import { Fifo } from '../stream/fifo.js';
 import { domainOfHost, hostOf } from '../url/names.js';
@@ -51,6 +51,18 @@ export class HostQueues {
       host.stored++;
       this.size++;
       if (areSeeds) this.#countSeeds(host, 1);
+      this.review(host);
+    }
+  }
+
+  /** Takes up the queues and the budgets where earlier runs left them. */
+  resume({ pagesByHost, waitingByHost }: Resumption): void {
+    if (this.#options.maxPagesPerDomain)
+      for (const [name, pages] of pagesByHost) this.#named(name).domain.budget.spend(pages);
+    for (const [name, count] of waitingByHost) {
+      const host = this.#named(name);
+      host.stored += count;
+      this.size += count;
       this.review(host);
     }
   }
@@ -118,7 +130,10 @@ export class HostQueues {
   }
 
   hostOf(url: string): Host {
-    const name = hostOf(url);
+    return this.#named(hostOf(url));
+  }
+
+  #named(name: string): Host {
     let host = this.#hosts.get(name);
     if (host) return host;
     const domainName = domainOfHost(name);

@@ -4,17 +4,19 @@ import {
   bareAnswer,
   barePage,
   type Crawl,
+  type Details,
   type Errand,
-  type Findings,
+  firstHeader,
   type Lease,
   type Page,
+  type Validators,
 } from '../records.js';
 import type { Budget } from './budget.js';
 import type { Host } from './host.js';
 import type { Grant, HostQueues } from './host-queues.js';
 import type { Ledger } from './ledger.js';
 import type { Chain, RedirectChains } from './redirect-chains.js';
-import { backoffMs, mayPass } from './retry.js';
+import { backoffMs, mayPass, saysNothingOfPage } from './retry.js';
 import type { Screening } from './screening.js';
 import { errandTask, type Task } from './task.js';
 
@@ -47,6 +49,7 @@ export class TaskLease implements Lease {
   readonly refusal: Answer | null;
   readonly errand: Errand | null;
   readonly needsRepair: boolean;
+  readonly validators: Validators | null;
   readonly #host: Host;
   readonly #task: Task;
   readonly #letGo: () => void;
@@ -55,12 +58,14 @@ export class TaskLease implements Lease {
   #cancel: (() => void) | undefined;
   #startedAt = 0;
   #setsCookie = false;
+  #details: Details = {};
 
   constructor(lessor: Lessor, { host, task, refusal }: Grant) {
     this.crawl = lessor;
     this.refusal = refusal;
     this.errand = task.errand;
     this.needsRepair = host.needsRepair;
+    this.validators = task.validators;
     this.#host = host;
     this.#task = task;
     this.#hasSlot = refusal === null;
@@ -80,7 +85,13 @@ export class TaskLease implements Lease {
 
   release(answer: Answer): boolean {
     const { pace, name } = this.#host;
-    if (!this.refusal && answer.reason !== 'cancelled') {
+    this.#details = {
+      etag: firstHeader(answer.headers, 'etag'),
+      lastModified: firstHeader(answer.headers, 'last-modified'),
+      mayPass: saysNothingOfPage(answer),
+    };
+    if (!this.refusal && !answer.cached && answer.reason !== 'cancelled') {
+      this.#details.latencyMs = Math.round((performance.now() - this.#startedAt) * 10) / 10;
       pace.note(answer, this.#startedAt, this.#task.retries > 0);
       if (pace.givenUp) this.crawl.warn(name, `given up: ${pace.givenUp.why}`);
     }
@@ -95,10 +106,12 @@ export class TaskLease implements Lease {
     return this.#isOpen;
   }
 
-  async settle(page: Page, findings?: Findings): Promise<Page[]> {
+  async settle(page: Page, details?: Details): Promise<Page[]> {
     let done: Page[] = [];
     await this.#close(page.outcome === 'ok', async () => {
-      if (findings) this.crawl.screening.sitemaps?.addFeeds(findings.feeds);
+      const { sitemaps } = this.crawl.screening;
+      Object.assign(this.#details, details, !sitemaps && { feeds: undefined });
+      if (details?.feeds) sitemaps?.addFeeds(details.feeds);
       done = await this.#store(page);
     });
     return done;
@@ -161,7 +174,7 @@ export class TaskLease implements Lease {
     }
     chain.pages.push(page);
     if (goesBack) await ledger.reopen(target!);
-    const goesOn = await ledger.settle(page);
+    const goesOn = await ledger.settle({ page, details: this.#details });
     if (!goesOn && !goesBack) return chain.pages;
     chains.hold(target!, chain);
     return [];

@@ -1,9 +1,10 @@
 import type { Meter } from '../meter.js';
 import { type CrawlOptions, DEFAULTS } from '../options.js';
 import type { Page } from '../records.js';
-import type { Changes, Rules, Store, StoredSeed, Waiting } from '../store/store.js';
+import type { Changes, Listing, Resumption, Rules, Settlement, Store, StoredSeed, Waiting } from '../store/store.js';
 import { batched } from '../stream/batched.js';
 import { withoutQuery } from '../url/names.js';
+import type { Seed } from '../url/seed.js';
 import { linkRules } from './link-rules.js';
 import { Scope } from './scope.js';
 
@@ -31,29 +32,46 @@ export class Ledger {
   readonly take = batched<string, Waiting[]>((hosts) => this.#store.take(hosts, TAKE_SIZE));
 
   /** Resolves to whether the page is a redirect that put its target in the queue. */
-  readonly settle = batched<Page, boolean>(async (pages) => {
+  readonly settle = batched<Settlement, boolean>(async (settlements) => {
     const start = performance.now();
-    if (this.#ignoresQuery) pages.forEach(dropQueries);
-    const changes = await this.#store.settle(pages, this.#rules);
+    if (this.#ignoresQuery) for (const { page } of settlements) dropQueries(page);
+    const changes = await this.#store.settle(settlements, this.#rules);
     await this.#apply(changes, false);
     if (this.#meter) this.#meter.stageMs.store += performance.now() - start;
-    return pages.map(({ redirectTo }) => redirectTo !== null && changes.queued.includes(redirectTo));
+    return settlements.map(({ page: { redirectTo } }) => redirectTo !== null && changes.queued.includes(redirectTo));
   });
 
+  /** Takes up the scope of earlier runs, and shows their seeds to `onSeed`. */
+  async resume(onSeed: (seed: StoredSeed) => void): Promise<Resumption> {
+    const resumption = await this.#store.resume(this.#rules);
+    const landings = [...resumption.landings];
+    for await (const seeds of this.#store.seeds()) {
+      for (const seed of seeds) {
+        onSeed(seed);
+        landings.push(seed.url, ...(seed.hasFallenBack ? [seed.fallbackUrl!] : []));
+      }
+    }
+    // A kill may have come between a landing and the widening that it called for.
+    await this.#apply({ queued: [], landings }, false);
+    return resumption;
+  }
+
   /** Returns the URLs that it queued. */
-  async addSeeds(written: readonly StoredSeed[]): Promise<string[]> {
+  async addSeeds(written: readonly Seed[], isNamed: (url: string) => boolean): Promise<string[]> {
     const seeds = written.map(({ url, fallbackUrl }) => ({
       url: this.nameOf(url),
       fallbackUrl: fallbackUrl && this.nameOf(fallbackUrl),
+      isNamed: isNamed(url),
+      hasFallenBack: false,
     }));
     const { queued, landings } = await this.#store.addSeeds(seeds, this.#rules);
     await this.#apply({ queued, landings: [...seeds.map(({ url }) => url), ...landings] }, true);
     return queued;
   }
 
-  async addListed(urls: readonly string[]): Promise<void> {
-    const names = urls.map((url) => this.nameOf(url));
-    await this.#apply(await this.#store.addListed(names, this.#rules), false);
+  async addListed(written: readonly Listing[]): Promise<void> {
+    const listings = written.map(({ url, modifiedAt }) => ({ url: this.nameOf(url), modifiedAt }));
+    await this.#apply(await this.#store.addListed(listings, this.#rules), false);
   }
 
   async fallBack(url: string, fallbackUrl: string): Promise<void> {

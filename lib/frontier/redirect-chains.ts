@@ -1,4 +1,4 @@
-import { bareAnswer, type Crawl, type Page, type Visit } from '../records.js';
+import { bareAnswer, type Crawl, freeLease, type Page, type Visit } from '../records.js';
 
 export interface Chain {
   /** The redirects so far, stored but not emitted. */
@@ -44,7 +44,6 @@ export class RedirectChains {
 /** Carries a page that is stored already through the fetcher and the extractor. */
 export function settledVisit(page: Page, crawl: Crawl): Visit {
   const { url, depth, outcome, reason, status, redirectTo } = page;
-  const refusal = { ...bareAnswer(outcome, reason, status), redirectTo };
-  const steps = { begin: () => true, release: () => true, settle: async () => [page], skip: async () => {} };
-  return { url, depth, purpose: 'page', lease: { crawl, refusal, errand: null, needsRepair: false, ...steps } };
+  const lease = freeLease({ ...bareAnswer(outcome, reason, status), redirectTo });
+  return { url, depth, purpose: 'page', lease: { ...lease, crawl } };
 }

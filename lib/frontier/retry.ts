@@ -8,6 +8,13 @@ export function mayPass({ reason, status, fault }: Answer): boolean {
   return status === 408 || status === 429 || status! >= 500;
 }
 
+const HOST_TROUBLE = new Set(['dns', 'tls', 'connection', 'proxy', 'private-address', 'rate-limited', 'host-failing']);
+
+/** Whether a failure leaves open that the page is still there. */
+export function saysNothingOfPage(answer: Answer): boolean {
+  return answer.reason !== null && (mayPass(answer) || HOST_TROUBLE.has(answer.reason) || answer.reason === 'timeout');
+}
+
 /** Doubles with each retry. The jitter keeps URLs that failed together from coming back together. */
 export function backoffMs(retries: number): number {
   return Math.min(FIRST_BACKOFF_MS * 2 ** retries, MAX_BACKOFF_MS) * (0.5 + Math.random());

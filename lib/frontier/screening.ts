@@ -1,5 +1,6 @@
 import type { CrawlOptions } from '../options.js';
 import { type Answer, bareAnswer, type Errand } from '../records.js';
+import type { Resumption } from '../store/store.js';
 import { originOf } from '../url/names.js';
 import type { HostQueues } from './host-queues.js';
 import type { Ledger } from './ledger.js';
@@ -12,6 +13,8 @@ import { isTrap } from './traps.js';
 export class Screening {
   readonly sitemaps: SitemapDiscovery | null;
   readonly #robots: RobotsGate | null;
+  /** Origins of earlier runs, whose sitemaps are read once their robots.txt is. */
+  readonly #resumed = new Set<string>();
 
   constructor(options: CrawlOptions, hosts: HostQueues, ledger: Ledger) {
     const request = (url: string, errand: Errand): void => hosts.enqueue(errandTask(url, errand));
@@ -21,13 +24,23 @@ export class Screening {
     this.#robots = readsRobots
       ? new RobotsGate(options, {
           request,
-          decided(origin, { robots }) {
+          decided: (origin, { robots, refusal }) => {
+            if (refusal) this.sitemaps?.noteFailure();
+            else if (this.#resumed.delete(origin)) this.sitemaps?.openOrigin(origin, robots.sitemaps);
             const host = hosts.hostOf(`${origin}/`);
             host.pace.keepDelay(robots.crawlDelayMs);
             hosts.review(host, true);
           },
         })
       : null;
+  }
+
+  resume({ origins, feeds }: Resumption): void {
+    for (const origin of origins) {
+      this.#resumed.add(origin);
+      this.#robots?.verdictOn(origin);
+    }
+    this.sitemaps?.addFeeds(feeds);
   }
 
   /** The task's refusal, null if it may be requested, or undefined until its robots.txt has been read. */

@@ -12,7 +12,7 @@ export class SeedTrust implements Trust {
   /** For each seed's domain, whether http is only the fallback of a bare name there. */
   readonly #domains = new Map<string, boolean>();
   readonly #credentials = new Map<string, string>();
-  #first: string | undefined;
+  firstSeed = '';
 
   /** Notes a seed that was given as an argument or in an array. */
   name({ url, fallbackUrl }: Seed): void {
@@ -20,7 +20,7 @@ export class SeedTrust implements Trust {
   }
 
   add({ url, fallbackUrl, credentials }: Seed): void {
-    this.#first ??= url;
+    this.firstSeed ||= url;
     const domain = domainOf(url);
     this.#domains.set(domain, url.startsWith('https:') && (this.#domains.get(domain) ?? fallbackUrl !== null));
     if (credentials) this.#credentials.set(originOf(url), credentials);
@@ -30,9 +30,13 @@ export class SeedTrust implements Trust {
     this.#opensLoopback ||= address ? kindOfAddress(address) === 'loopback' : hostname === 'localhost';
   }
 
+  isNamed(url: string): boolean {
+    return this.#namedDomains.has(domainOf(url));
+  }
+
   allowsPrivate(url: string, isLoopback: boolean): boolean {
     if (isLoopback && this.#opensLoopback) return true;
-    return this.#namedDomains.has(domainOf(url)) || this.#addresses.has(withoutPort(hostOf(url)));
+    return this.isNamed(url) || this.#addresses.has(withoutPort(hostOf(url)));
   }
 
   allowsHeaders(url: string): boolean {
@@ -41,7 +45,7 @@ export class SeedTrust implements Trust {
   }
 
   allowsSecrets(url: string): boolean {
-    const first = this.#first!;
+    const first = this.firstSeed;
     const isDowngrade = first.startsWith('https:') && !url.startsWith('https:');
     return !isDowngrade && siteOfHost(hostOf(url)) === siteOfHost(hostOf(first));
   }

@@ -3,6 +3,8 @@ import type { Page } from '../records.js';
 import { type Digraph, digraph, type EdgeWalk } from './digraph.js';
 import { IdList, Numbering } from './id-list.js';
 
+type Outline = Pick<Page, 'url' | 'outcome' | 'redirectTo' | 'links'>;
+
 /** What `pageRank` can rank: a `linkGraph`, or `byDomain` of one. */
 export interface Graph extends Stream {
   /** @internal */
@@ -21,7 +23,7 @@ export interface LinkGraph extends Writable {
   /** @internal Notes a URL that may get no record, such as a seed beyond the budget. */
   mention(url: string): void;
   /** @internal Adds a record without the stream. */
-  add(page: Page): void;
+  add(page: Outline): void;
   /** @internal Every link, from its page to where its redirects end. */
   links(): EdgeWalk;
 }
@@ -62,7 +64,7 @@ class LinkGraphStream extends Writable implements LinkGraph {
     this.#numbering.idOf(url);
   }
 
-  add({ url, outcome, redirectTo, links }: Page): void {
+  add({ url, outcome, redirectTo, links }: Outline): void {
     const id = this.#numbering.idOf(url);
     if (redirectTo) this.#redirects.set(id, this.#numbering.idOf(redirectTo));
     if (outcome !== 'ok' || this.pages.has(id)) return;

@@ -1,14 +1,14 @@
 import { randomUUID } from 'node:crypto';
 import { createWriteStream } from 'node:fs';
-import { mkdir, rename, rm } from 'node:fs/promises';
+import { mkdir, readdir, rename, rm } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import type { Writable } from 'node:stream';
 
 /** Lets `write` fill a temporary file beside `path`, then renames it. After a failure `path` is as it was. */
 export async function writeAtomically(path: string, write: (file: Writable) => Promise<void>): Promise<void> {
-  const temporary = join(dirname(path), `.${basename(path)}.${randomUUID().slice(0, 8)}.tmp`);
+  const temporary = join(dirname(path), `.${basename(path)}.${process.pid}-${randomUUID().slice(0, 8)}.tmp`);
   await mkdir(dirname(path), { recursive: true });
-  const file = createWriteStream(temporary, { highWaterMark: 256 * 1024 });
+  const file = createWriteStream(temporary, { highWaterMark: 256 * 1024, flush: true });
   const closed = new Promise<void>((resolve) => file.on('close', resolve));
   try {
     await write(file);
@@ -19,5 +19,21 @@ export async function writeAtomically(path: string, write: (file: Writable) => P
     await closed;
     await rm(temporary, { force: true });
     throw error;
+  }
+}
+
+function isRunning(pid: number): boolean {
+  try {
+    return process.kill(pid, 0);
+  } catch (error) {
+    return (error as NodeJS.ErrnoException).code !== 'ESRCH';
+  }
+}
+
+/** Removes the temporary files that killed processes left in a folder. */
+export async function sweepTemporaries(folder: string): Promise<void> {
+  for (const name of await readdir(folder)) {
+    const pid = /^\..+\.(\d+)-[\da-f]{8}\.tmp$/.exec(name)?.[1];
+    if (pid && !isRunning(Number(pid))) await rm(join(folder, name), { force: true });
   }
 }

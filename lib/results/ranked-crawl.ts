@@ -1,12 +1,13 @@
 import { byDomain, type DomainRow } from '../graph/by-domain.js';
-import type { LinkGraph } from '../graph/link-graph.js';
+import { type LinkGraph, linkGraph } from '../graph/link-graph.js';
 import { type Ranking, rank } from '../graph/page-rank.js';
 import type { GroupOptions, RankOptions } from '../options.js';
-import type { Store } from '../store/store.js';
+import type { StateReader } from '../store/sqlite/reader.js';
+import type { StoredResults } from '../store/store.js';
 
 /** A finished crawl, as the output files and the summary read it. */
 export interface RankedCrawl {
-  store: Store;
+  store: StoredResults;
   pages: Ranking;
   domains: Ranking;
   domainRows: DomainRow[];
@@ -14,10 +15,11 @@ export interface RankedCrawl {
 
 export async function rankCrawl(
   graph: LinkGraph,
-  store: Store,
+  store: StoredResults,
   options: RankOptions & GroupOptions,
 ): Promise<RankedCrawl> {
-  for await (const seeds of store.seeds()) for (const { url } of seeds) graph.mention(url);
+  for await (const seeds of store.seeds())
+    for (const seed of seeds) graph.mention(seed.hasFallenBack ? seed.fallbackUrl! : seed.url);
   const domains = byDomain(graph, options);
   return {
     store,
@@ -25,4 +27,11 @@ export async function rankCrawl(
     domains: rank(domains.digraph(), options),
     domainRows: (await domains.toArray()) as DomainRow[],
   };
+}
+
+/** The graph of everything that a state holds, from this run and earlier ones. */
+export function storedGraph(state: StateReader): LinkGraph {
+  const graph = linkGraph();
+  for (const page of state.outlines()) graph.add(page);
+  return graph;
 }

@@ -3,12 +3,10 @@ import type { RankedCrawl } from './ranked-crawl.js';
 import { Tally } from './tally.js';
 
 /** Counts the final rows, which differ from the emitted pages where a redirect later proved to be in a loop. */
-export async function finalTally({ store, pages }: RankedCrawl): Promise<Tally> {
+export async function finalTally({ store }: RankedCrawl): Promise<Tally> {
   const tally = new Tally();
-  const urls = pages.graph.names;
-  for (let start = 0; start < urls.length; start += 1000) {
-    for (const row of await store.rows(urls.slice(start, start + 1000))) tally.count(row);
-  }
+  for (const [status, pages] of await store.pagesByStatus())
+    tally.count({ outcome: 'ok', status, reason: null }, pages);
   for await (const rows of store.otherRows()) for (const row of rows) tally.count(row);
   return tally;
 }
@@ -30,6 +28,7 @@ export async function statsOf(crawl: RankedCrawl, meter: Meter): Promise<object>
       p99: meter.latencyMs(0.99),
       max: meter.latencyMs(1),
     },
+    lookups: meter.lookups,
     stageMs: Object.fromEntries(Object.entries(meter.stageMs).map(([stage, ms]) => [stage, Number(ms.toFixed(1))])),
   };
 }

@@ -6,9 +6,9 @@ export class Tally {
   readonly statuses = new Map<number, number>();
   readonly reasons = new Map<string, number>();
 
-  count({ outcome, status, reason }: Result): void {
-    this.outcomes[outcome]++;
-    if (status !== null) this.statuses.set(status, (this.statuses.get(status) ?? 0) + 1);
-    if (reason !== null) this.reasons.set(reason, (this.reasons.get(reason) ?? 0) + 1);
+  count({ outcome, status, reason }: Omit<Result, 'redirectTo'>, times = 1): void {
+    this.outcomes[outcome] += times;
+    if (status !== null) this.statuses.set(status, (this.statuses.get(status) ?? 0) + times);
+    if (reason !== null) this.reasons.set(reason, (this.reasons.get(reason) ?? 0) + times);
   }
 }

@@ -1,91 +1,98 @@
-import type { Link, Outcome, Page } from '../records.js';
+import type { Link, Page, Result } from '../records.js';
 import { Fifo } from '../stream/fifo.js';
 import { hostOf } from '../url/names.js';
-import type { Changes, Row, Rules, Standing, Store, StoredSeed, Waiting } from './store.js';
+import { depthOf, type Entries, type Entry, FAR, type Onward, Step } from './reach.js';
+import type { Changes, Listing, Resumption, Row, Rules, Settlement, Store, StoredSeed, Waiting } from './store.js';
 
-/** No allowed chain of redirects is longer, so the search for a loop stops here. */
-const LONGEST_LOOP = 101;
-/** The depth or hops of a URL that nothing has reached. */
-const FAR = 2 ** 30;
-
-interface Settled {
-  outcome: Outcome;
-  status: number | null;
-  reason: string | null;
+interface Settled extends Omit<Result, 'redirectTo'>, Onward<MemoryEntry> {
   title: string;
-  redirect: Entry | null;
   isInLoop: boolean;
-  targets: Entry[];
   /** Kept only when they carry anchors. */
   links: Link[] | null;
 }
 
-interface Entry {
-  url: string;
-  standing: Standing;
-  depth: number;
-  /** The fewest redirects from a seed or from the target of a link. */
-  hops: number;
-  /** Named by a sitemap or feed, or the target of such a URL's redirect. */
-  isListed: boolean;
-  wasQueued: boolean;
+interface MemoryEntry extends Entry {
   settled: Settled | null;
 }
 
 /** Redirect targets go first, so that a chain is not strung out over a whole level of the crawl. */
 interface HostQueue {
-  redirected: Entry[];
-  linked: Fifo<Entry>;
-}
-
-/** One atomic step: its rules, and what it has changed so far. */
-interface Step extends Changes {
-  rules: Rules;
-  /** Settled entries that came nearer to a seed and have yet to pass that on. */
-  lowered: Entry[];
+  redirected: MemoryEntry[];
+  linked: Fifo<MemoryEntry>;
 }
 
 export class MemoryStore implements Store {
-  readonly #entries = new Map<string, Entry>();
+  readonly keeps = { anchors: false, hashes: false, bodies: false };
+  readonly #byUrl = new Map<string, MemoryEntry>();
   readonly #queues = new Map<string, HostQueue>();
-  readonly #outside = new Map<string, Entry[]>();
-  /** Each seed with its fallback. */
-  readonly #seeds = new Map<string, string | null>();
+  readonly #outside = new Map<string, MemoryEntry[]>();
+  readonly #seeds = new Map<string, StoredSeed>();
   #maxRedirects = Infinity;
+
+  readonly #entries: Entries<MemoryEntry> = {
+    find: (url) => this.#byUrl.get(url),
+    create: (url, standing) => {
+      const entry = {
+        url,
+        standing,
+        depth: FAR,
+        hops: FAR,
+        isListed: false,
+        isIn: false,
+        isSettled: false,
+        settled: null,
+      };
+      this.#byUrl.set(url, entry);
+      return entry;
+    },
+    touch() {},
+    enqueue: (entry) => {
+      const host = hostOf(entry.url);
+      let queue = this.#queues.get(host);
+      if (!queue) this.#queues.set(host, (queue = { redirected: [], linked: new Fifo() }));
+      (entry.hops > 0 ? queue.redirected : queue.linked).push(entry);
+    },
+    putOutside: (key, entry) => {
+      if (!this.#outside.get(key)?.push(entry)) this.#outside.set(key, [entry]);
+    },
+    onward: (entry) => entry.settled!,
+  };
+
+  async resume(): Promise<Resumption> {
+    return { waitingByHost: [], pagesByHost: [], landings: [], origins: [], feeds: [] };
+  }
 
   async addSeeds(seeds: readonly StoredSeed[], rules: Rules): Promise<Changes> {
     return this.#step(rules, (step) => {
-      for (const seed of seeds) this.#addSeed(seed, step);
+      for (const seed of seeds) {
+        const { url } = step.seed(seed.url);
+        if (!this.#seeds.has(url)) this.#seeds.set(url, { ...seed });
+      }
     });
   }
 
-  async addListed(urls: readonly string[], rules: Rules): Promise<Changes> {
+  async addListed(listings: readonly Listing[], rules: Rules): Promise<Changes> {
     return this.#step(rules, (step) => {
-      for (const url of urls) this.#reach(this.#see({ url }, false, rules), FAR, 0, step, true);
+      for (const { url } of listings) step.list(url);
     });
   }
 
   async fallBack(url: string, rules: Rules): Promise<Changes> {
-    const fallbackUrl = this.#seeds.get(url)!;
-    this.#seeds.delete(url);
-    return this.#step(rules, (step) => this.#addSeed({ url: fallbackUrl, fallbackUrl: null }, step));
+    const seed = this.#seeds.get(url)!;
+    seed.hasFallenBack = true;
+    return this.#step(rules, (step) => step.seed(seed.fallbackUrl!));
   }
 
   async reopen(url: string, rules: Rules): Promise<Changes> {
-    const entry = this.#entries.get(url)!;
-    entry.settled = null;
-    entry.wasQueued = false;
-    return this.#step(rules, (step) => this.#queueIfDue(entry, step));
+    const entry = Object.assign(this.#byUrl.get(url)!, { settled: null, isSettled: false, isIn: false });
+    return this.#step(rules, (step) => step.admit(entry));
   }
 
   async widen(scopeKeys: readonly string[], rules: Rules): Promise<Changes> {
     return this.#step(rules, (step) => {
       for (const key of scopeKeys) {
         const entries = this.#outside.get(key) ?? [];
-        for (const entry of entries) {
-          if (rules.isInScope(entry.url)) entry.standing = 'admitted';
-          this.#queueIfDue(entry, step);
-        }
+        for (const entry of entries) if (rules.isInScope(entry.url)) step.admit(entry);
         const left = entries.filter((entry) => entry.standing === 'outside');
         if (left.length > 0) this.#outside.set(key, left);
         else this.#outside.delete(key);
@@ -100,20 +107,20 @@ export class MemoryStore implements Store {
       while (queue && taken.length < limit) {
         const entry = queue.redirected.pop() ?? queue.linked.shift();
         if (!entry) break;
-        const fallbackUrl = entry.depth === 0 ? (this.#seeds.get(entry.url) ?? null) : null;
-        taken.push({ url: entry.url, depth: depthOf(entry), fallbackUrl });
+        const fallbackUrl = entry.depth === 0 ? (this.#seeds.get(entry.url)?.fallbackUrl ?? null) : null;
+        taken.push({ url: entry.url, depth: depthOf(entry), fallbackUrl, validators: null });
       }
       if (taken.length < limit) this.#queues.delete(host);
       return taken;
     });
   }
 
-  async settle(pages: readonly Page[], rules: Rules): Promise<Changes> {
+  async settle(settlements: readonly Settlement[], rules: Rules): Promise<Changes> {
     const changes = this.#step(rules, (step) => {
-      for (const page of pages) this.#settleOne(page, step);
+      for (const { page } of settlements) this.#settleOne(page, step);
     });
-    for (const page of pages) {
-      const { depth, outcome, reason } = this.#rowOf(this.#entries.get(page.url)!);
+    for (const { page } of settlements) {
+      const { depth, outcome, reason } = this.#rowOf(this.#byUrl.get(page.url)!);
       page.depth = depth;
       page.outcome = outcome;
       page.reason = reason;
@@ -122,112 +129,62 @@ export class MemoryStore implements Store {
   }
 
   async has(url: string): Promise<boolean> {
-    return this.#entries.get(url)?.wasQueued ?? false;
+    return this.#byUrl.get(url)?.isIn ?? false;
   }
 
   async *seeds(): AsyncIterable<StoredSeed[]> {
-    yield Array.from(this.#seeds, ([url, fallbackUrl]) => ({ url, fallbackUrl }));
+    yield [...this.#seeds.values()];
   }
 
   async rows(urls: readonly string[]): Promise<Row[]> {
-    return urls.map((url) => this.#rowOf(this.#entries.get(url)!));
+    return urls.map((url) => this.#rowOf(this.#byUrl.get(url)!));
   }
 
   async *otherRows(): AsyncIterable<Row[]> {
     const rows: Row[] = [];
-    for (const entry of this.#entries.values()) {
+    for (const entry of this.#byUrl.values()) {
       if (entry.settled && entry.settled.outcome !== 'ok') rows.push(this.#rowOf(entry));
     }
     yield rows.sort((a, b) => (a.url < b.url ? -1 : 1));
   }
 
+  async pagesByStatus(): Promise<[number, number][]> {
+    const counts = new Map<number, number>();
+    for (const { settled } of this.#byUrl.values()) {
+      if (settled?.outcome === 'ok') counts.set(settled.status!, (counts.get(settled.status!) ?? 0) + 1);
+    }
+    return [...counts];
+  }
+
   async links(urls: readonly string[]): Promise<Link[][]> {
     return urls.map((url) => {
-      const { links, targets } = this.#entries.get(url)!.settled!;
+      const { links, targets } = this.#byUrl.get(url)!.settled!;
       return links ?? targets.map((target) => ({ url: target.url }));
     });
   }
 
-  #step(rules: Rules, write: (step: Step) => void): Changes {
+  close(): void {}
+
+  #step(rules: Rules, write: (step: Step<MemoryEntry>) => void): Changes {
     this.#maxRedirects = rules.maxRedirects;
-    const step: Step = { rules, queued: [], landings: [], lowered: [] };
+    const step = new Step(this.#entries, rules);
     write(step);
-    // The list grows while it is walked, which makes this a breadth-first search.
-    for (const entry of step.lowered) this.#passOn(entry, step);
-    return { queued: step.queued, landings: step.landings };
+    return step.finish();
   }
 
-  #addSeed({ url, fallbackUrl }: StoredSeed, step: Step): void {
-    const entry = this.#entries.get(url) ?? this.#create(url, 'admitted');
-    if (entry.standing !== 'refused') entry.standing = 'admitted';
-    if (!this.#seeds.has(url)) this.#seeds.set(entry.url, fallbackUrl);
-    this.#reach(entry, 0, 0, step);
-    this.#queueIfDue(entry, step);
+  #settleOne({ url, outcome, status, reason, title, redirectTo, links }: Page, step: Step<MemoryEntry>): void {
+    const entry = this.#byUrl.get(url)!;
+    const targets = links.map((link) => step.see(link));
+    const redirect = redirectTo === null ? null : step.see({ url: redirectTo }, entry.depth === 0);
+    const anchors = links[0]?.text === undefined ? null : links.map((link, at) => ({ ...link, url: targets[at]!.url }));
+    entry.settled = { outcome, status, reason, title, redirect, isInLoop: false, targets, links: anchors };
+    entry.isSettled = true;
+    // Every member is marked, so that the rows do not depend on which came last.
+    if (redirect) for (const member of step.loopOf(entry)) member.settled!.isInLoop = true;
+    step.passOn(entry, entry.settled);
   }
 
-  #settleOne({ url, outcome, status, reason, title, redirectTo, links }: Page, step: Step): void {
-    const entry = this.#entries.get(url)!;
-    const targets = links.map((link) => this.#see(link, false, step.rules));
-    entry.settled = {
-      outcome,
-      status,
-      reason,
-      title,
-      redirect: redirectTo === null ? null : this.#see({ url: redirectTo }, entry.depth === 0, step.rules),
-      isInLoop: false,
-      targets,
-      links: links[0]?.text === undefined ? null : links.map((link, at) => ({ ...link, url: targets[at]!.url })),
-    };
-    if (redirectTo !== null) markLoop(entry);
-    this.#passOn(entry, step);
-  }
-
-  #see(link: Link, isSeedRedirect: boolean, rules: Rules): Entry {
-    const known = this.#entries.get(link.url);
-    if (known) return known;
-    const entry = this.#create(link.url, rules.judge(link, isSeedRedirect));
-    if (entry.standing === 'outside') {
-      const key = rules.scopeKey(entry.url);
-      if (!this.#outside.get(key)?.push(entry)) this.#outside.set(key, [entry]);
-    }
-    return entry;
-  }
-
-  #create(url: string, standing: Standing): Entry {
-    const entry: Entry = { url, standing, depth: FAR, hops: FAR, isListed: false, wasQueued: false, settled: null };
-    this.#entries.set(url, entry);
-    return entry;
-  }
-
-  #passOn(entry: Entry, step: Step): void {
-    const { redirect, targets } = entry.settled!;
-    if (redirect) this.#reach(redirect, entry.depth, entry.hops + 1, step, entry.isListed);
-    else if (entry.depth === 0) step.landings.push(entry.url);
-    for (const target of targets) this.#reach(target, entry.depth + 1, 0, step);
-  }
-
-  #reach(entry: Entry, depth: number, hops: number, step: Step, isListed = false): void {
-    if (depth >= entry.depth && hops >= entry.hops && (entry.isListed || !isListed)) return;
-    entry.isListed ||= isListed;
-    entry.depth = Math.min(entry.depth, depth);
-    entry.hops = Math.min(entry.hops, hops);
-    if (depth === 0 && (entry.standing === 'outside' || entry.standing === 'unlisted')) entry.standing = 'admitted';
-    if (entry.settled) step.lowered.push(entry);
-    else this.#queueIfDue(entry, step);
-  }
-
-  #queueIfDue(entry: Entry, { rules, queued }: Step): void {
-    if (entry.wasQueued || entry.standing !== 'admitted') return;
-    if ((entry.depth > rules.maxDepth && !entry.isListed) || entry.hops > rules.maxRedirects) return;
-    entry.wasQueued = true;
-    const host = hostOf(entry.url);
-    let queue = this.#queues.get(host);
-    if (!queue) this.#queues.set(host, (queue = { redirected: [], linked: new Fifo() }));
-    (entry.hops > 0 ? queue.redirected : queue.linked).push(entry);
-    queued.push(entry.url);
-  }
-
-  #rowOf(entry: Entry): Row {
+  #rowOf(entry: MemoryEntry): Row {
     const { outcome, status, reason, title, redirect, isInLoop } = entry.settled!;
     const row = {
       url: entry.url,
@@ -241,17 +198,4 @@ export class MemoryStore implements Store {
     const isEndless = isInLoop || (redirect !== null && redirect.hops > this.#maxRedirects);
     return isEndless ? { ...row, outcome: 'failed', reason: 'redirect-loop' } : row;
   }
-}
-
-function depthOf({ depth }: Entry): number | null {
-  return depth === FAR ? null : depth;
-}
-
-/** Marks every member of the loop that a redirect closes, so that the rows do not depend on which came last. */
-function markLoop(closing: Entry): void {
-  const chain = [closing];
-  for (let next = closing.settled?.redirect; next !== closing; next = next.settled?.redirect) {
-    if (!next || chain.push(next) > LONGEST_LOOP) return;
-  }
-  for (const entry of chain) entry.settled!.isInLoop = true;
 }

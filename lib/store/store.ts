@@ -1,4 +1,4 @@
-import type { Link, Page } from '../records.js';
+import type { Details, Link, Needs, Page, Validators } from '../records.js';
 import type { Seed } from '../url/seed.js';
 
 /** What the rules made of a URL when it was first seen. */
@@ -17,6 +17,7 @@ export type Standing =
 export interface Rules {
   maxDepth: number;
   maxRedirects: number;
+  usesSitemaps: boolean;
   /** Called once for each URL that is new to the store, seeds excepted. */
   judge(link: Link, isSeedRedirect: boolean): Standing;
   isInScope(url: string): boolean;
@@ -36,12 +37,51 @@ export interface Waiting {
   url: string;
   depth: number | null;
   fallbackUrl: string | null;
+  validators: Validators | null;
 }
 
-export type StoredSeed = Pick<Seed, 'url' | 'fallbackUrl'>;
+export interface StoredSeed extends Pick<Seed, 'url' | 'fallbackUrl'> {
+  /** It was given as an argument or in an array. */
+  isNamed: boolean;
+  hasFallenBack: boolean;
+}
+
+/** A URL in a sitemap or feed, with the time of change given there. */
+export interface Listing {
+  url: string;
+  modifiedAt: number | null;
+}
+
+export interface Settlement {
+  page: Page;
+  details: Details;
+}
+
+/** What earlier runs left for this one. */
+export interface Resumption {
+  waitingByHost: [string, number][];
+  pagesByHost: [string, number][];
+  landings: string[];
+  /** Whose sitemaps, and which feeds, may not have been read to the end. */
+  origins: string[];
+  feeds: string[];
+}
 
 /** A page less what the graph already holds. */
 export type Row = Pick<Page, 'url' | 'outcome' | 'status' | 'reason' | 'depth' | 'redirectTo' | 'title'>;
+
+/** What the outputs read. */
+export interface StoredResults {
+  seeds(): AsyncIterable<StoredSeed[]>;
+  /** The final rows of settled URLs, in the order asked. */
+  rows(urls: readonly string[]): Promise<Row[]>;
+  /** The final rows of the settled URLs that are not pages, in batches, by URL. */
+  otherRows(): AsyncIterable<Row[]>;
+  /** The links of settled URLs, in the order asked. */
+  links(urls: readonly string[]): Promise<Link[][]>;
+  pagesByStatus(): Promise<[status: number, count: number][]>;
+  close(): void;
+}
 
 /**
  * The memory of a crawl: every URL seen, the queues, and the results. Each call is one atomic step.
@@ -50,10 +90,13 @@ export type Row = Pick<Page, 'url' | 'outcome' | 'status' | 'reason' | 'depth' |
  * count of redirects only fall, and a fall is passed on through stored links. So the set of queued URLs, and their
  * final depths, do not depend on the order in which pages were settled.
  */
-export interface Store {
+export interface Store extends StoredResults {
+  readonly keeps: Omit<Needs, 'obeyNofollow'>;
+  /** Called before any other write. What was taken and never settled is waiting again. */
+  resume(rules: Rules): Promise<Resumption>;
   addSeeds(seeds: readonly StoredSeed[], rules: Rules): Promise<Changes>;
   /** Adds URLs from a sitemap or feed. They have no depth, and no depth limit holds them back. */
-  addListed(urls: readonly string[], rules: Rules): Promise<Changes>;
+  addListed(listings: readonly Listing[], rules: Rules): Promise<Changes>;
   /** Puts its fallback in the place of a seed that was taken. The seed gets no row. */
   fallBack(url: string, rules: Rules): Promise<Changes>;
   /** Forgets the result of a redirect, and queues its URL again. */
@@ -63,14 +106,7 @@ export interface Store {
   /** Removes up to `limit` URLs from the front of each host's queue. */
   take(hosts: readonly string[], limit: number): Promise<Waiting[][]>;
   /** Stores pages that were taken, with their links. Updates each page's depth, and its outcome if it ends a loop. */
-  settle(pages: readonly Page[], rules: Rules): Promise<Changes>;
+  settle(settlements: readonly Settlement[], rules: Rules): Promise<Changes>;
   /** Whether the URL was ever queued. */
   has(url: string): Promise<boolean>;
-  seeds(): AsyncIterable<StoredSeed[]>;
-  /** The final rows of settled URLs, in the order asked. */
-  rows(urls: readonly string[]): Promise<Row[]>;
-  /** The final rows of the settled URLs that are not pages, in batches, by URL. */
-  otherRows(): AsyncIterable<Row[]>;
-  /** The links of settled URLs, in the order asked. */
-  links(urls: readonly string[]): Promise<Link[][]>;
 }

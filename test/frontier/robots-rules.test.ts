@@ -1,7 +1,8 @@
 import test from 'ava';
 import fc from 'fast-check';
 import { matchTarget, Pattern } from '../../lib/frontier/robots/pattern.js';
-import { forbiddingRule, MAX_ROBOTS_BYTES, parseRobots, productToken } from '../../lib/frontier/robots/rules.js';
+import { forbiddingRule, MAX_ROBOTS_BYTES, parseRobots } from '../../lib/frontier/robots/rules.js';
+import { productToken } from '../../lib/url/product-token.js';
 
 const parse = (file, agent = 'mybot') => parseRobots(Buffer.from(file), agent);
 const forbidden = (file, paths, agent) =>

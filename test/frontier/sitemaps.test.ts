@@ -42,7 +42,14 @@ const FILES = {
   'an error page as empty': ['<!doctype html><html><body><p>Not found<br>http://a.test/no', ''],
 };
 for (const [name, [file, paths]] of Object.entries(FILES)) {
-  test(`reads ${name}`, (t) => t.is(read(file).pages.join(' ').replaceAll('http://a.test', ''), paths));
+  test(`reads ${name}`, (t) =>
+    t.is(
+      read(file)
+        .pages.map(({ url }) => url)
+        .join(' ')
+        .replaceAll('http://a.test', ''),
+      paths,
+    ));
 }
 
 test('a file gives 50,000 URLs at most', (t) => {

@@ -11,7 +11,8 @@ const RULES = {
   scopeKey: () => 'key',
 };
 
-const seeds = (...urls) => urls.map((url) => ({ url, fallbackUrl: null }));
+const seeds = (...urls) => urls.map((url) => ({ url, fallbackUrl: null, isNamed: false, hasFallenBack: false }));
+const settlements = (...pages) => pages.map((page) => ({ page, details: {} }));
 
 async function all(batches) {
   const items = [];
@@ -28,8 +29,9 @@ export function storeContract(name, open) {
       const take = async (host = 'a.test') => (await store.take([host], 100))[0].map(({ url }) => url);
       const settle = async (...pages) => {
         await take();
-        return store.settle(pages, rules);
+        return store.settle(settlements(...pages), rules);
       };
+      await store.resume(rules);
       await store.addSeeds(seeds(SEED), rules);
       await check(t, { store, rules, take, settle });
     });
@@ -38,7 +40,10 @@ export function storeContract(name, open) {
     t.deepEqual((await store.addSeeds(seeds(SEED), rules)).queued, []);
     const other = at('', 'b.test');
     t.deepEqual((await settle(page(SEED, TWO, other, ONE, SEED))).queued, [TWO, other, ONE]);
-    t.deepEqual(await store.take(['a.test', 'c.test'], 1), [[{ url: TWO, depth: 1, fallbackUrl: null }], []]);
+    t.deepEqual(await store.take(['a.test', 'c.test'], 1), [
+      [{ url: TWO, depth: 1, fallbackUrl: null, validators: null }],
+      [],
+    ]);
     t.deepEqual([await take(), await take(), await take('b.test')], [[ONE], [], [other]]);
     t.deepEqual([await store.has(ONE), await store.has(THREE)], [true, false]);
     t.deepEqual(await all(store.seeds()), seeds(SEED));
@@ -66,8 +71,8 @@ export function storeContract(name, open) {
   contract('serves a redirect target first, at no cost in depth', {}, async (t, { store, rules, settle }) => {
     await settle(page(SEED, ONE, TWO));
     await store.take(['a.test'], 1);
-    await store.settle([moved(ONE, THREE)], rules);
-    t.deepEqual(await store.take(['a.test'], 1), [[{ url: THREE, depth: 1, fallbackUrl: null }]]);
+    await store.settle(settlements(moved(ONE, THREE)), rules);
+    t.deepEqual(await store.take(['a.test'], 1), [[{ url: THREE, depth: 1, fallbackUrl: null, validators: null }]]);
   });
 
   contract('reports where a seed lands, whatever the scope', { judge: () => 'outside' }, async (t, { settle }) => {
@@ -116,7 +121,7 @@ export function storeContract(name, open) {
     'queues a listed URL without depth, until a link gives it one',
     { maxDepth: 1 },
     async (t, { store, rules, settle }) => {
-      t.deepEqual((await store.addListed([ONE], rules)).queued, [ONE]);
+      t.deepEqual((await store.addListed([{ url: ONE, modifiedAt: null }], rules)).queued, [ONE]);
       t.deepEqual((await settle(moved(ONE, TWO))).queued, [TWO]);
       t.deepEqual((await settle(page(TWO, THREE))).queued, []);
       t.like(await store.rows([TWO]), [{ depth: null }]);
@@ -127,10 +132,10 @@ export function storeContract(name, open) {
 
   contract('puts a fallback in the place of its seed', {}, async (t, { store, rules }) => {
     const bare = { url: 'https://b.test/', fallbackUrl: 'http://b.test/' };
-    await store.addSeeds([bare], rules);
-    t.deepEqual(await store.take(['b.test'], 9), [[{ ...bare, depth: 0 }]]);
+    await store.addSeeds([{ ...seeds(bare.url)[0], ...bare }], rules);
+    t.deepEqual(await store.take(['b.test'], 9), [[{ ...bare, depth: 0, validators: null }]]);
     t.deepEqual((await store.fallBack(bare.url, rules)).queued, [bare.fallbackUrl]);
-    t.deepEqual(await all(store.seeds()), seeds(SEED, bare.fallbackUrl));
+    t.like(await all(store.seeds()), [{ url: SEED }, { ...bare, hasFallenBack: true }]);
     t.deepEqual(await all(store.otherRows()), []);
   });
 

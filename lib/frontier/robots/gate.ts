@@ -2,7 +2,8 @@ import { type CrawlOptions, sparingWarner } from '../../options.js';
 import { type Answer, bareAnswer, type Errand } from '../../records.js';
 import { BoundedCache } from '../../stream/bounded-cache.js';
 import { originOf, targetOf } from '../../url/names.js';
-import { forbiddingRule, MAX_ROBOTS_BYTES, NO_RULES, parseRobots, productToken, type Robots } from './rules.js';
+import { productToken } from '../../url/product-token.js';
+import { forbiddingRule, MAX_ROBOTS_BYTES, NO_RULES, parseRobots, type Robots } from './rules.js';
 
 const HOUR_MS = 3_600_000;
 const RULES_LAST_MS = 12 * HOUR_MS;
@@ -94,7 +95,7 @@ function refusalAfter({ outcome, status, reason, fault }: Answer, isOwnOrigin: b
   if (outcome === 'ok' || outcome === 'redirect' || reason === 'bad-redirect') return null;
   if (reason === 'http-status' && status! < 500 && status !== 429 && status !== 408) return null;
   const refusal = HOST_FAILURES.has(reason!) ? bareAnswer(outcome, reason) : bareAnswer('skipped', 'robots');
-  return { ...refusal, fault: { isUnreached: isOwnOrigin && fault?.isUnreached } };
+  return { ...refusal, fault: { mayPass: true, isUnreached: isOwnOrigin && fault?.isUnreached } };
 }
 
 /** The answer for a URL that its origin's verdict keeps out. */

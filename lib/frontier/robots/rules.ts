@@ -1,4 +1,5 @@
 import { detached } from '../../stream/detached.js';
+import { productToken } from '../../url/product-token.js';
 import { matchTarget, Pattern } from './pattern.js';
 
 export const MAX_ROBOTS_BYTES = 512 * 1024;
@@ -20,11 +21,6 @@ export interface Robots {
 }
 
 export const NO_RULES: Robots = { rules: [], crawlDelayMs: 0, sitemaps: [] };
-
-/** The name in `MyBot/1.0 (+https://…)`. */
-export function productToken(userAgent: string): string {
-  return (/^[\w.-]+|^\*(?!\S)/.exec(userAgent)?.[0] ?? '').toLowerCase();
-}
 
 /** Reads a robots.txt by RFC 9309, with `Crawl-delay` and `Sitemap`. */
 export function parseRobots(body: Buffer, agent: string): Robots {

@@ -11,6 +11,8 @@ const MAX_FILES_A_HOST = 50_000;
 
 /** Finds the sitemaps and feeds of the crawled origins, and passes their URLs to the store. */
 export class SitemapDiscovery {
+  /** No sitemap or feed was missed for a reason that may pass. */
+  isComplete = true;
   readonly #origins = new Set<string>();
   readonly #files = new Set<string>();
   readonly #filesByHost = new Map<string, number>();
@@ -33,6 +35,10 @@ export class SitemapDiscovery {
     if (urls.length === 0) this.#read(`${origin}/sitemap.xml`, 0, false);
   }
 
+  noteFailure(): void {
+    this.isComplete = false;
+  }
+
   addFeeds(urls: readonly string[]): void {
     for (const url of urls) if (this.#ledger.isNearScope(url)) this.#read(url, 0, true);
   }
@@ -49,6 +55,7 @@ export class SitemapDiscovery {
       open: (landing) => (reader = new SitemapReader(landing)),
       finish: async (landing, { outcome, status, reason }) => {
         if (outcome !== 'ok' || !reader) {
+          if (status !== 404 && status !== 410) this.noteFailure();
           const cause = reason === 'http-status' ? `status ${status}` : (reason ?? 'redirect-loop');
           if (isExpected) this.#warn(url, `sitemap or feed not read: ${cause}`);
           return;

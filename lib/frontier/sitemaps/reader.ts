@@ -1,6 +1,7 @@
 import { createRequire } from 'node:module';
 import type { SAXParser, Tag } from 'sax';
 import type { ByteSink } from '../../records.js';
+import type { Listing } from '../../store/store.js';
 import { detached } from '../../stream/detached.js';
 import { resolveLink } from '../../url/resolve-link.js';
 
@@ -15,6 +16,7 @@ const MAX_TEXT_LENGTH = 8192;
 const AMPERSAND = '\x01';
 const REFERENCE = /\x01(?:(amp|lt|gt|quot|apos);|#(\d{1,6});|#x([\da-fA-F]{1,5});)?/g;
 const PREDEFINED = { amp: '&', lt: '<', gt: '>', quot: '"', apos: "'" };
+const DATE_FIELDS = ['lastmod', 'updated', 'pubdate', 'published'];
 const ENTRY_ELEMENTS = new Set(['url', 'sitemap', 'item', 'entry']);
 
 function unescaped(text: string): string {
@@ -34,7 +36,7 @@ interface Entry {
 
 /** Reads a sitemap, a sitemap index, an RSS or Atom feed, or a list of URLs, as its bytes arrive. */
 export class SitemapReader implements ByteSink {
-  readonly pages: string[] = [];
+  readonly pages: Listing[] = [];
   readonly sitemaps: string[] = [];
   /** It has more URLs than the protocol allows, and the rest were left. */
   isCut = false;
@@ -68,7 +70,7 @@ export class SitemapReader implements ByteSink {
   #readLines(text: string): void {
     const lines = (this.#line + text).split(/[\r\n]/);
     this.#line = lines.pop()!.slice(0, MAX_TEXT_LENGTH);
-    for (const line of lines) if (/^\s*https?:\/\//i.test(line)) this.#add(this.pages, line);
+    for (const line of lines) if (/^\s*https?:\/\//i.test(line)) this.#add('url', line);
   }
 
   #openParser(): SAXParser {
@@ -112,7 +114,7 @@ export class SitemapReader implements ByteSink {
       const { name, fields } = entry;
       const absolute = [fields.get('guid'), text].find((other) => /^https?:\/\//i.test(other ?? ''));
       const location = fields.get('loc') || fields.get('href') || fields.get('link') || absolute;
-      if (location) this.#add(name === 'sitemap' ? this.sitemaps : this.pages, location);
+      if (location) this.#add(name, location, DATE_FIELDS.map((field) => fields.get(field)).find(Boolean));
       this.#entry = null;
     } else if (entry && this.#field && !entry.fields.has(this.#field) && entry.fields.size < MAX_NESTING) {
       entry.fields.set(this.#field, text);
@@ -122,9 +124,11 @@ export class SitemapReader implements ByteSink {
     this.#depth--;
   }
 
-  #add(list: string[], written: string): void {
+  #add(element: string, written: string, date = ''): void {
     this.isCut = this.pages.length + this.sitemaps.length === MAX_SITEMAP_URLS;
     const url = this.isCut ? null : resolveLink(written, this.#url);
-    if (url !== null) list.push(detached(url));
+    if (url === null) return;
+    if (element === 'sitemap') this.sitemaps.push(detached(url));
+    else this.pages.push({ url: detached(url), modifiedAt: Date.parse(date) || null });
   }
 }

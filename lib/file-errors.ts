@@ -1,5 +1,5 @@
 import { getSystemErrorMap } from 'node:util';
-import { InputError } from '../input-error.js';
+import { InputError } from './input-error.js';
 
 /** Says what was being done when a file or its content failed. Any other error is a bug, and passes unchanged. */
 export function explained(error: unknown, doing: string): unknown {

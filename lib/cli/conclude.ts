@@ -1,0 +1,48 @@
+import { join } from 'node:path';
+import { explaining } from '../file-errors.js';
+import { outputFiles } from '../results/output-files.js';
+import { writeOutput } from '../results/outputs.js';
+import type { RankedCrawl } from '../results/ranked-crawl.js';
+import { finalTally } from '../results/stats.js';
+import type { Interruption } from './interruption.js';
+import { holdsAny } from './out-folder.js';
+import type { FullSettings } from './settings.js';
+import { summary, whyNoPage } from './summary.js';
+import type { Terminal } from './terminal.js';
+
+export interface Ending {
+  /** What this run fetched, if it fetched. */
+  pages?: number;
+  interruption?: Interruption;
+  /** A fault that ends the command once the results are safe. */
+  error?: Error;
+}
+
+/** Writes the files and the summary, and returns the exit status. */
+export async function conclude(
+  crawl: RankedCrawl,
+  settings: FullSettings,
+  terminal: Terminal,
+  { pages, interruption, error }: Ending = {},
+): Promise<number> {
+  const { out, meter } = settings;
+  const files = outputFiles(settings.write ?? []);
+  const tally = await finalTally(crawl);
+  const hasPages = tally.outcomes.ok > 0;
+
+  // Results that the user did not ask to cut short, or that hold nothing, never replace earlier ones.
+  const mayReplace = hasPages && !interruption?.isStdoutClosed;
+  const isWritten = crawl.domainRows.length > 0 && (mayReplace || !holdsAny(out, files));
+  for (const file of isWritten ? files : []) {
+    await explaining(`cannot write ${join(out, file)}`, () => writeOutput(file, out, crawl, meter));
+  }
+  if (interruption?.isStdoutClosed) return interruption.exitStatus ?? 0;
+  const run = pages === undefined ? undefined : { pages, elapsedMs: meter.elapsedMs };
+  if (hasPages) terminal.say(...summary(crawl, tally, settings, run), '');
+  if (isWritten) terminal.say(`Wrote ${files.map((file) => join(out, file)).join(', ')}`);
+
+  const failure = error ?? interruption?.stdoutError;
+  if (failure) throw failure;
+  if (!hasPages) terminal.error(await whyNoPage(crawl, tally));
+  return interruption?.exitStatus ?? (hasPages ? 0 : 1);
+}

@@ -1,0 +1,104 @@
+import { join } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
+import { explaining } from '../file-errors.js';
+import { type Ranking, rank } from '../graph/page-rank.js';
+import { Meter } from '../meter.js';
+import { writeTable } from '../results/outputs.js';
+import { rankCrawl, storedGraph } from '../results/ranked-crawl.js';
+import { openState } from '../store/open-state.js';
+import { beginRecrawl, changesOf, endRecrawl, endRevisits, nextDueAt, type ShareOf } from '../store/sqlite/recrawl.js';
+import { rankShare } from '../store/sqlite/schedule.js';
+import type { SqliteStore } from '../store/sqlite/sqlite-store.js';
+import { readCommandLine, type Usage } from './command-line.js';
+import { conclude } from './conclude.js';
+import { flag, flagsWhere, SWITCH } from './flags.js';
+import { Interruption } from './interruption.js';
+import { stateOperand } from './operands.js';
+import { runStages } from './run-stages.js';
+import { type FullSettings, prepareFolders, settingsOf } from './settings.js';
+import type { Terminal } from './terminal.js';
+import { formatCount, formatDuration } from './units.js';
+
+/** Between rounds `--watch` waits for the next URL that is due, but looks at the sitemaps hourly. */
+const MIN_PAUSE_MS = 60_000;
+const MAX_PAUSE_WITH_SITEMAPS_MS = 3_600_000;
+const MAX_PAUSE_MS = 24 * 3_600_000;
+
+const USAGE: Usage = {
+  name: 'crawlrank recrawl',
+  operands: 'STATE [options]',
+  description:
+    'Asks again for the URLs that are due, follows new links, ranks again, and lists the differences in changes.csv. ' +
+    'Options default to those of the stored crawl.',
+  flags: {
+    Recrawl: [
+      flag('all', SWITCH, 'revisit every URL, due or not'),
+      flag('watch', SWITCH, 'keep going as URLs fall due'),
+    ],
+    ...flagsWhere((setting) => !['seeds', 'state', 'cache'].includes(setting)),
+  },
+};
+
+export async function recrawlCommand(args: readonly string[]): Promise<number> {
+  const line = await readCommandLine(USAGE, args);
+  const state = stateOperand('recrawl', line.operands);
+  const { settings: given, terminal } = settingsOf(line, { state, cache: undefined });
+  const { store, options: settings } = openState(state, given, { mayCreate: false, inherits: true });
+  try {
+    await prepareFolders(settings);
+    const interruption = new Interruption(terminal);
+    let shareOf = sharesBy(rank(storedGraph(store).digraph(), { ...settings, onWarning() {} }));
+    for (let takesAll = settings.all; ; takesAll = false) {
+      beginRecrawl(store, takesAll ? Infinity : Date.now(), shareOf);
+      const { status, ranking } = await round(store, { ...settings, meter: new Meter() }, terminal, interruption);
+      if (!settings.watch || interruption.signal.aborted) return status;
+
+      shareOf = sharesBy(ranking);
+      const untilDueMs = Math.max(nextDueAt(store, shareOf) - Date.now(), MIN_PAUSE_MS);
+      const pauseMs = Math.min(untilDueMs, settings.sitemaps ? MAX_PAUSE_WITH_SITEMAPS_MS : MAX_PAUSE_MS);
+      terminal.say(`Next round in ${formatDuration(pauseMs)}.`, '');
+      await setTimeout(pauseMs, null, { signal: interruption.signal }).catch(() => {});
+      if (interruption.signal.aborted) return interruption.exitStatus ?? status;
+    }
+  } finally {
+    store.close();
+  }
+}
+
+function sharesBy({ graph: { names }, scores }: Ranking): ShareOf {
+  const shares = new Map<string, number>();
+  scores.forEach(
+    (score, node) => score * names.length > 1 && shares.set(names[node]!, rankShare(score * names.length)),
+  );
+  return (url) => shares.get(url) ?? 1;
+}
+
+async function round(
+  store: SqliteStore,
+  settings: FullSettings,
+  terminal: Terminal,
+  interruption: Interruption,
+): Promise<{ status: number; ranking: Ranking }> {
+  const run = { store, settings, terminal, stopped: interruption.signal };
+  // A revisit adds no page, so the budgets bind only the new URLs that follow.
+  const revisits = await runStages([], {
+    ...run,
+    settings: { ...settings, maxPages: undefined, maxPagesPerDomain: undefined },
+  });
+  endRevisits(store, revisits.hasReadSitemaps);
+  const maxTimeMs = settings.maxTimeMs && Math.max(settings.maxTimeMs - settings.meter.elapsedMs, 1);
+  const news = await runStages([], { ...run, settings: { ...settings, maxTimeMs } });
+
+  const changes = changesOf(store);
+  const path = join(settings.out, 'changes.csv');
+  const table = { columns: ['url', 'change'], batches: [changes.map(([url, change]) => ({ url, change }))] };
+  await explaining(`cannot write ${path}`, () => writeTable(table, path));
+  const crawl = await settings.meter.time('rank', () => rankCrawl(storedGraph(store), store, settings));
+  const status = await conclude(crawl, settings, terminal, { pages: revisits.pages + news.pages, interruption });
+  const counts = ['new', 'changed', 'gone'].map(
+    (kind) => `${formatCount(changes.filter((it) => it[1] === kind).length)} ${kind}`,
+  );
+  if (!interruption.isStdoutClosed) terminal.say(`Wrote ${path}: ${counts.join(', ')}`);
+  if (!interruption.signal.aborted) endRecrawl(store);
+  return { status, ranking: crawl.pages };
+}

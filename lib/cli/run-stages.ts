@@ -1,0 +1,53 @@
+import { Writable } from 'node:stream';
+import { pipeline } from 'node:stream/promises';
+import { chain } from 'stream-chain';
+import { extractLinks } from '../extract/extract-links.js';
+import { fetchPages } from '../fetch/fetch-pages.js';
+import { FrontierStream } from '../frontier/frontier.js';
+import type { Seeds } from '../frontier/seed-feed.js';
+import type { Page } from '../records.js';
+import { Tally } from '../results/tally.js';
+import type { Store } from '../store/store.js';
+import type { Settings } from './flags.js';
+import { printPage } from './ndjson.js';
+import { pageLine, progressLine } from './progress.js';
+import type { Terminal } from './terminal.js';
+
+export interface Run {
+  store: Store;
+  settings: Settings;
+  terminal: Terminal;
+  stopped: AbortSignal;
+}
+
+/** Runs the crawling stages into a sink, with progress. With a state the sink can be left out: the store has it all. */
+export async function runStages(
+  seeds: Seeds,
+  { store, settings, terminal, stopped }: Run,
+  sink = new Writable({ objectMode: true, write: (_page, _encoding, written) => written() }),
+): Promise<{ pages: number; hasReadSitemaps: boolean }> {
+  const tally = new Tally();
+  const report = chain([
+    (page: Page): Page | Promise<Page> => {
+      tally.count(page);
+      if (settings.verbose) terminal.say(pageLine(page));
+      return (settings.ndjson ? printPage(page, stopped)?.then(() => page) : undefined) ?? page;
+    },
+  ]);
+  const fetcher = fetchPages(settings);
+  const extractor = extractLinks(settings);
+  const frontier = new FrontierStream(seeds, settings, store);
+  const interrupt = (): void => frontier.interrupt();
+  stopped.addEventListener('abort', interrupt);
+  if (stopped.aborted) frontier.interrupt();
+  try {
+    await Promise.all([
+      pipeline(frontier, fetcher, extractor, report, sink),
+      terminal.showProgress(progressLine(tally, frontier, settings.maxPages)),
+    ]);
+  } finally {
+    stopped.removeEventListener('abort', interrupt);
+    terminal.endProgress();
+  }
+  return { pages: tally.outcomes.ok, hasReadSitemaps: frontier.hasReadSitemaps };
+}

@@ -1,0 +1,132 @@
+import type { Link } from '../records.js';
+import type { Changes, Rules, Standing } from './store.js';
+
+/** The depth or hops of a URL that nothing has reached. */
+export const FAR = 2 ** 30;
+/** No allowed chain of redirects is longer, so the search for a loop stops here. */
+const LONGEST_LOOP = 101;
+
+export interface Entry {
+  url: string;
+  standing: Standing;
+  depth: number;
+  /** The fewest redirects from a seed or from the target of a link. */
+  hops: number;
+  /** Named by a sitemap or feed, or the target of such a URL's redirect. */
+  isListed: boolean;
+  /** It belongs to the crawl: it is waiting, in flight or settled. */
+  isIn: boolean;
+  isSettled: boolean;
+}
+
+export interface Onward<E> {
+  redirect: E | null;
+  targets: E[];
+}
+
+/** Where a store keeps its entries. Within a step, one URL is always the same object. */
+export interface Entries<E extends Entry> {
+  find(url: string): E | undefined;
+  create(url: string, standing: Standing): E;
+  /** The entry's fields have changed. */
+  touch(entry: E): void;
+  enqueue(entry: E): void;
+  putOutside(scopeKey: string, entry: E): void;
+  /** Where a settled entry leads. */
+  onward(entry: E): Onward<E>;
+}
+
+export function depthOf({ depth }: Pick<Entry, 'depth'>): number | null {
+  return depth >= FAR ? null : depth;
+}
+
+/** One atomic step of a store: how depth and admission spread from URL to URL. It is the same for every store. */
+export class Step<E extends Entry> {
+  readonly #entries: Entries<E>;
+  readonly #rules: Rules;
+  readonly #changes: Changes = { queued: [], landings: [] };
+  /** Settled entries that came nearer to a seed and have yet to pass that on. */
+  readonly #lowered = new Set<E>();
+
+  constructor(entries: Entries<E>, rules: Rules) {
+    this.#entries = entries;
+    this.#rules = rules;
+  }
+
+  /** The entry of a link's target, which is judged if it is new. */
+  see(link: Link, isSeedRedirect = false): E {
+    const known = this.#entries.find(link.url);
+    if (known) return known;
+    const entry = this.#entries.create(link.url, this.#rules.judge(link, isSeedRedirect));
+    if (entry.standing === 'outside') this.#entries.putOutside(this.#rules.scopeKey(entry.url), entry);
+    return entry;
+  }
+
+  seed(url: string): E {
+    const entry = this.#entries.find(url) ?? this.#entries.create(url, 'admitted');
+    this.#reach(entry, 0, 0);
+    if (entry.standing !== 'refused') this.admit(entry);
+    return entry;
+  }
+
+  list(url: string): E {
+    const entry = this.see({ url });
+    this.#reach(entry, FAR, 0, true);
+    return entry;
+  }
+
+  admit(entry: E): void {
+    if (entry.standing === 'admitted' && entry.isIn) return;
+    entry.standing = 'admitted';
+    this.#entries.touch(entry);
+    this.#takeIn(entry);
+  }
+
+  passOn(entry: E, { redirect, targets }: Onward<E>): void {
+    if (redirect) this.#reach(redirect, entry.depth, entry.hops + 1, entry.isListed);
+    else if (entry.depth === 0) this.#changes.landings.push(entry.url);
+    for (const target of targets) this.#reach(target, entry.depth + 1, 0);
+  }
+
+  /** The members of the loop that a settled redirect is in, if any. */
+  loopOf(start: E): E[] {
+    const chain = [start];
+    const after = (entry: E): E | null => (entry.isSettled ? this.#entries.onward(entry).redirect : null);
+    for (let next = after(start); next !== start; next = after(next)) {
+      if (!next || chain.push(next) > LONGEST_LOOP) return [];
+    }
+    return chain;
+  }
+
+  finish(): Changes {
+    // The set grows while it is walked, which makes this a breadth-first search.
+    for (const entry of this.#lowered) {
+      this.#lowered.delete(entry);
+      this.passOn(entry, this.#entries.onward(entry));
+    }
+    return this.#changes;
+  }
+
+  #reach(entry: E, depth: number, hops: number, isListed = false): void {
+    if (depth >= entry.depth && hops >= entry.hops && (entry.isListed || !isListed)) return;
+    entry.depth = Math.min(entry.depth, depth);
+    entry.hops = Math.min(entry.hops, hops);
+    entry.isListed ||= isListed;
+    if (depth === 0 && (entry.standing === 'outside' || entry.standing === 'unlisted')) entry.standing = 'admitted';
+    this.#entries.touch(entry);
+    this.#takeIn(entry);
+  }
+
+  /** Queues an entry that the rules now let in. One that has a result passes its place on in its stead. */
+  #takeIn(entry: E): void {
+    const isTooFar = (entry.depth > this.#rules.maxDepth && !entry.isListed) || entry.hops > this.#rules.maxRedirects;
+    if (entry.standing !== 'admitted' || isTooFar) return;
+    if (entry.isSettled) {
+      this.#lowered.add(entry);
+    } else if (!entry.isIn) {
+      this.#entries.enqueue(entry);
+      this.#changes.queued.push(entry.url);
+    }
+    entry.isIn = true;
+  }
+}

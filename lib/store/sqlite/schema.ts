@@ -1,0 +1,85 @@
+/** The letters `crwl`. */
+export const APPLICATION_ID = 0x6372776c;
+
+/**
+ * Step n takes a file from format n to format n + 1, and a new file runs them all. A released step never changes.
+ * The views `pages`, `links` and `waiting` are a promise to users; the tables are not.
+ */
+export const MIGRATIONS = [
+  `
+  CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
+
+  CREATE TABLE urls (
+    id INTEGER PRIMARY KEY,
+    url TEXT NOT NULL UNIQUE,
+    standing TEXT NOT NULL,
+    depth INTEGER,
+    hops INTEGER,
+    is_listed INTEGER NOT NULL,
+    is_in INTEGER NOT NULL,
+    is_settled INTEGER NOT NULL
+  );
+
+  CREATE TABLE seeds (
+    position INTEGER PRIMARY KEY,
+    url TEXT NOT NULL UNIQUE,
+    fallback_url TEXT,
+    is_named INTEGER NOT NULL,
+    has_fallen_back INTEGER NOT NULL DEFAULT 0
+  );
+
+  -- A turn is the URL's id, negated to put it first. A row stays until its URL is settled.
+  CREATE TABLE queue (host TEXT NOT NULL, turn INTEGER NOT NULL, PRIMARY KEY (host, turn)) WITHOUT ROWID;
+  CREATE TABLE revisits (host TEXT NOT NULL, turn INTEGER NOT NULL, PRIMARY KEY (host, turn)) WITHOUT ROWID;
+  CREATE TABLE outside (scope_key TEXT NOT NULL, id INTEGER NOT NULL, PRIMARY KEY (scope_key, id)) WITHOUT ROWID;
+  CREATE TABLE listings (id INTEGER PRIMARY KEY, modified_at INTEGER, seen_at INTEGER NOT NULL);
+  CREATE TABLE feeds (url TEXT PRIMARY KEY) WITHOUT ROWID;
+
+  CREATE TABLE results (
+    id INTEGER PRIMARY KEY,
+    outcome TEXT NOT NULL,
+    status INTEGER,
+    reason TEXT,
+    redirect_id INTEGER,
+    is_in_loop INTEGER NOT NULL DEFAULT 0,
+    fetched_at INTEGER NOT NULL,
+    interval_ms INTEGER NOT NULL,
+    failing_since INTEGER,
+    latency_ms REAL,
+    content_hash BLOB,
+    etag TEXT,
+    last_modified TEXT,
+    title TEXT NOT NULL,
+    -- JSON lists that run in step: the ids of the targets, and each one's text, or its text and rel.
+    targets TEXT NOT NULL,
+    anchors TEXT NOT NULL
+  );
+
+  CREATE TABLE bodies (id INTEGER PRIMARY KEY, content_type TEXT NOT NULL, gzip BLOB NOT NULL);
+
+  -- The pages as they were when a recrawl began. It is empty between recrawls.
+  CREATE TABLE pages_before (id INTEGER PRIMARY KEY, content_hash BLOB);
+
+  CREATE VIEW crawled AS
+    SELECT r.*, u.url, u.depth, t.url AS redirect_to,
+      r.is_in_loop OR coalesce(t.hops > (SELECT CAST(value AS INTEGER) FROM meta WHERE key = 'maxRedirects'), 0) AS is_endless
+    FROM results r JOIN urls u ON u.id = r.id LEFT JOIN urls t ON t.id = r.redirect_id
+    WHERE u.is_in;
+
+  CREATE VIEW pages AS
+    SELECT url, iif(is_endless, 'failed', outcome) AS outcome, status, iif(is_endless, 'redirect-loop', reason) AS reason,
+      depth, title, redirect_to, strftime('%Y-%m-%dT%H:%M:%SZ', fetched_at / 1000, 'unixepoch') AS fetched_at,
+      latency_ms, nullif(lower(hex(content_hash)), '') AS content_hash, etag, last_modified
+    FROM crawled;
+
+  CREATE VIEW links AS
+    SELECT c.url AS source, t.url AS target,
+      iif(a.type = 'array', json_extract(a.value, '$[0]'), a.value) AS text,
+      iif(a.type = 'array', json_extract(a.value, '$[1]'), '') AS rel
+    FROM crawled c, json_each(c.anchors) a JOIN urls t ON t.id = json_extract(c.targets, '$[' || a.key || ']');
+
+  CREATE VIEW waiting AS SELECT url, depth FROM queue JOIN urls ON id = abs(turn);
+  `,
+];
+
+export const FORMAT_VERSION = MIGRATIONS.length;

@@ -1,0 +1,203 @@
+import type { Validators } from '../../records.js';
+import { depthOf, Step } from '../reach.js';
+import type { Changes, Listing, Resumption, Rules, Settlement, Store, StoredSeed, Waiting } from '../store.js';
+import { Queue } from './queue.js';
+import { StateReader } from './reader.js';
+import { isNotModified, ResultTable } from './result-table.js';
+import type { StateFile } from './state-file.js';
+import { FILTER_BITS, type StoredEntry, UrlTable } from './url-table.js';
+
+const HOST = "substr(url, instr(url, '//') + 2, instr(substr(url, instr(url, '//') + 2), '/') - 1)";
+const ORIGIN = "substr(url, 1, 7 + instr(substr(url, 9), '/'))";
+
+/** The store in a file. Each call is one transaction, so a kill at any moment leaves a state that some run could reach. */
+export class SqliteStore extends StateReader implements Store {
+  readonly keeps: Store['keeps'];
+  readonly urls: UrlTable;
+  readonly revisits: Queue;
+  /** In the first half of a recrawl, the frontier gets the revisits only. New URLs wait for the second. */
+  phase: 'crawl' | 'revisit' | 'follow-up' = 'crawl';
+  readonly #results: ResultTable;
+  /** After a failed transaction the cache is ahead of the file, so nothing more may be written. */
+  #failure: unknown;
+
+  constructor(file: StateFile, keepsBodies: boolean, filterBits = FILTER_BITS) {
+    super(file);
+    this.keeps = { anchors: true, hashes: true, bodies: keepsBodies };
+    this.urls = new UrlTable(this.db, filterBits);
+    this.revisits = new Queue(this.db, 'revisits');
+    this.#results = new ResultTable(this.db, this.urls);
+  }
+
+  async resume(rules: Rules): Promise<Resumption> {
+    const { db } = this;
+    const isRevisiting = this.phase === 'revisit';
+    this.#step(rules, (step) => {
+      if (db.meta('needsTracing') && !isRevisiting) this.#trace(step);
+      const limits = `${rules.maxDepth} ${rules.maxRedirects}`;
+      if (db.meta('limits') === limits) return;
+      const sql = "SELECT id FROM urls WHERE NOT is_in AND standing = 'admitted'";
+      for (const [id] of db.all<[number]>(sql)) step.admit(this.urls.withId(id));
+      db.setMeta('limits', limits);
+      db.setMeta('maxRedirects', rules.maxRedirects);
+    });
+    const column = (sql: string): string[] => db.all<[string]>(sql).flat();
+    const readsSitemaps = rules.usesSitemaps && this.phase !== 'follow-up';
+    return {
+      waitingByHost: this.#queue.restart(),
+      pagesByHost: isRevisiting ? [] : db.all(`SELECT ${HOST}, count(*) FROM crawled WHERE outcome = 'ok' GROUP BY 1`),
+      landings: column('SELECT url FROM crawled WHERE depth = 0 AND redirect_id IS NULL'),
+      origins: readsSitemaps ? column(`SELECT DISTINCT ${ORIGIN} FROM crawled`) : [],
+      feeds: readsSitemaps ? column('SELECT url FROM feeds') : [],
+    };
+  }
+
+  async addSeeds(seeds: readonly StoredSeed[], rules: Rules): Promise<Changes> {
+    const sql = `INSERT INTO seeds (url, fallback_url, is_named) VALUES (?, ?, ?)
+      ON CONFLICT DO UPDATE SET is_named = 1 WHERE excluded.is_named AND NOT is_named`;
+    return this.#step(rules, (step) => {
+      for (const { url, fallbackUrl, isNamed } of seeds) {
+        this.db.run(sql, url, fallbackUrl, +isNamed);
+        step.seed(url);
+      }
+    });
+  }
+
+  async addListed(listings: readonly Listing[], rules: Rules): Promise<Changes> {
+    const revisited: string[] = [];
+    const known = `SELECT coalesce(l.modified_at, r.fetched_at), r.redirect_id, r.fetched_at
+      FROM results r LEFT JOIN listings l USING (id) WHERE r.id = ?`;
+    // Outside a recrawl the first date stays, so that the next recrawl still sees a later one as news.
+    const note = `INSERT INTO listings VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE
+      SET seen_at = ?3, modified_at = iif(?4 AND ?2 > coalesce(modified_at, 0), ?2, modified_at)`;
+    const isRevisiting = this.phase === 'revisit';
+    const changes = this.#step(rules, (step) => {
+      const startedAt = this.db.meta<number>('recrawlStartedAt') ?? 0;
+      for (const { url, modifiedAt } of listings) {
+        const entry = step.list(url);
+        if (isRevisiting && entry.isSettled && entry.isIn && modifiedAt !== null) {
+          const [knownAt, redirectId, fetchedAt] = this.db.get<[number, number | null, number]>(known, entry.id)!;
+          const isNews = modifiedAt > knownAt && fetchedAt < startedAt;
+          if (isNews && this.revisits.push(entry, redirectId !== null)) revisited.push(url);
+        }
+        this.db.run(note, entry.id, modifiedAt, Date.now(), +isRevisiting);
+      }
+    });
+    return isRevisiting ? { ...changes, queued: revisited } : changes;
+  }
+
+  async fallBack(url: string, rules: Rules): Promise<Changes> {
+    return this.#step(rules, (step) => {
+      const sql = 'UPDATE seeds SET has_fallen_back = 1 WHERE url = ? RETURNING fallback_url';
+      this.#queue.remove(this.urls.find(url)!);
+      step.seed(this.db.all<[string]>(sql, url)[0]![0]);
+    });
+  }
+
+  async reopen(url: string, rules: Rules): Promise<Changes> {
+    return this.#step(rules, (step) => {
+      const entry = this.urls.find(url)!;
+      this.#results.remove(entry);
+      entry.isIn = false;
+      step.admit(entry);
+    });
+  }
+
+  async widen(scopeKeys: readonly string[], rules: Rules): Promise<Changes> {
+    return this.#step(rules, (step) => {
+      for (const key of scopeKeys) {
+        for (const [id] of this.db.all<[number]>('SELECT id FROM outside WHERE scope_key = ?', key)) {
+          const entry = this.urls.withId(id);
+          if (!rules.isInScope(entry.url)) continue;
+          this.db.run('DELETE FROM outside WHERE scope_key = ? AND id = ?', key, id);
+          step.admit(entry);
+        }
+      }
+    });
+  }
+
+  async take(hosts: readonly string[], limit: number): Promise<Waiting[][]> {
+    return hosts.map((host) => this.#queue.take(host, limit).map((id) => this.#waiting(this.urls.withId(id))));
+  }
+
+  async settle(settlements: readonly Settlement[], rules: Rules): Promise<Changes> {
+    const entries: StoredEntry[] = [];
+    const changes = this.#step(rules, (step) => {
+      for (const settlement of settlements) {
+        const entry = this.urls.find(settlement.page.url)!;
+        entries.push(entry);
+        this.#queue.remove(entry);
+        this.#results.write(entry, settlement, step);
+      }
+    });
+    for (const [at, { page }] of settlements.entries()) {
+      page.depth = depthOf(entries[at]!);
+      if (page.redirectTo !== null) Object.assign(page, this.rowAt(page.url));
+      else if (isNotModified(page))
+        Object.assign(page, { title: this.rowAt(page.url).title, links: this.linksAt(page.url) });
+    }
+    return changes;
+  }
+
+  async has(url: string): Promise<boolean> {
+    return this.urls.find(url)?.isIn ?? false;
+  }
+
+  get #queue(): Queue {
+    return this.phase === 'revisit' ? this.revisits : this.urls.queue;
+  }
+
+  #waiting(entry: StoredEntry): Waiting {
+    const { id, url, depth, isSettled } = entry;
+    const mayFallBack = depth === 0 && !isSettled;
+    const fallback = mayFallBack
+      ? this.db.get<[string | null]>('SELECT fallback_url FROM seeds WHERE url = ?', url)
+      : null;
+    return {
+      url,
+      depth: depthOf(entry),
+      fallbackUrl: fallback?.[0] ?? null,
+      validators: isSettled ? this.#validators(id) : null,
+    };
+  }
+
+  /** None for a page whose body should be kept and is not, so that it is sent whole. */
+  #validators(id: number): Validators | null {
+    const sql = `SELECT etag, last_modified FROM results r
+      WHERE id = ? AND outcome = 'ok' AND (NOT ? OR EXISTS (SELECT 1 FROM bodies WHERE id = r.id))`;
+    const [etag = null, lastModified = null] =
+      this.db.get<[string | null, string | null]>(sql, id, +this.keeps.bodies) ?? [];
+    return (etag ?? lastModified) === null ? null : { etag, lastModified };
+  }
+
+  /** Works out depths and membership afresh from the seeds and listings, over the links as they are now. */
+  #trace(step: Step<StoredEntry>): void {
+    const { db, urls } = this;
+    db.exec(`DELETE FROM queue; DELETE FROM revisits; UPDATE results SET is_in_loop = 0 WHERE is_in_loop;
+      UPDATE urls SET depth = NULL, hops = NULL, is_listed = 0,
+        is_in = url IN (SELECT url FROM seeds WHERE has_fallen_back)`);
+    urls.forget();
+    for (const [url] of db.all<[string]>('SELECT iif(has_fallen_back, fallback_url, url) FROM seeds')) step.seed(url);
+    for (const [id] of db.all<[number]>('SELECT id FROM listings')) step.list(urls.withId(id).url);
+    for (const [id] of db.all<[number]>('SELECT id FROM results WHERE redirect_id IS NOT NULL')) {
+      this.#results.markLoop(urls.withId(id), step);
+    }
+    db.setMeta('needsTracing', undefined);
+  }
+
+  #step(rules: Rules, write: (step: Step<StoredEntry>) => void): Changes {
+    if (this.#failure) throw this.#failure;
+    try {
+      return this.db.transaction(() => {
+        const step = new Step(this.urls, rules);
+        write(step);
+        const changes = step.finish();
+        this.urls.flush();
+        return this.phase === 'revisit' ? { ...changes, queued: [] } : changes;
+      });
+    } catch (error) {
+      this.#failure = error;
+      throw error;
+    }
+  }
+}

@@ -1,0 +1,114 @@
+import { existsSync, mkdirSync, realpathSync, rmSync, statSync } from 'node:fs';
+import { dirname, resolve } from 'node:path';
+import { InputError } from '../../input-error.js';
+import { Database } from './database.js';
+import { APPLICATION_ID, FORMAT_VERSION, MIGRATIONS } from './schema.js';
+
+export interface StateFile {
+  db: Database;
+  close: () => void;
+}
+
+/** `create` makes a missing file. `read` takes a snapshot, and works beside a writer. */
+export type Access = 'create' | 'write' | 'read';
+
+const CACHE_KB = 64 * 1024;
+
+function pragma(db: Database, name: string): string | number {
+  return db.get<[string | number]>(`PRAGMA ${name}`)![0];
+}
+
+/** The format of a file that this version can use; 0 for an empty one. */
+function formatOf(db: Database): number {
+  if (pragma(db, 'page_count') === 0) return 0;
+  if (pragma(db, 'application_id') !== APPLICATION_ID) throw db.refusal('not a crawlrank state');
+  const format = Number(pragma(db, 'user_version'));
+  if (format <= FORMAT_VERSION) return format;
+  throw db.refusal(`written by a newer crawlrank, in format ${format}; this one reads up to ${FORMAT_VERSION}`);
+}
+
+/** The system drops this lock when the process dies, however it dies. It is on a file of its own, to let readers in. */
+function lock(path: string, name: string): () => void {
+  const db = new Database(`${path}-lock`, name, { timeout: 0 });
+  try {
+    db.exec('PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE');
+  } catch (error) {
+    db.close();
+    throw error;
+  }
+  return () => {
+    if (process.platform !== 'win32') rmSync(`${path}-lock`, { force: true });
+    db.close();
+  };
+}
+
+function pathOf(name: string, access: Access): string {
+  if (/^[a-z][a-z\d+]+:\/\//i.test(name)) throw new InputError('state: expected the path of a file; got a URL');
+  if (existsSync(name)) {
+    if (!statSync(name).isFile()) throw new InputError(`${name}: not a file`);
+    return realpathSync(name);
+  }
+  if (access !== 'create') throw new InputError(`${name}: no such file; a crawl with --state ${name} makes it`);
+  try {
+    if (!existsSync(dirname(name))) mkdirSync(dirname(name), { recursive: true });
+  } catch {
+    throw new InputError(`${name}: its folder cannot be made`);
+  }
+  // An absolute path, so that SQLite never reads it as `:memory:` or a URI.
+  return resolve(name);
+}
+
+/** Opens a state. A file that is refused, by this or by `accept`, is left as it was. */
+export function openStateFile(name: string, access: Access, accept: (db: Database) => void = () => {}): StateFile {
+  const path = pathOf(name, access);
+  const unlock = access === 'read' ? () => {} : lock(path, name);
+  let db: Database | undefined;
+  let isClosed = false;
+  const close = (): void => {
+    if (isClosed) return;
+    isClosed = true;
+    db?.close();
+    unlock();
+  };
+  try {
+    // Only a connection that may write can undo a transaction that was killed before the log was in use.
+    const isProbeReadOnly = existsSync(path) && !existsSync(`${path}-journal`);
+    db = new Database(path, name, { readOnly: isProbeReadOnly });
+    if (access === 'read') db.exec('BEGIN');
+    const format = formatOf(db);
+    if (format === 0 && access !== 'create') throw db.refusal('the state is empty');
+    if (format > 0 && access !== 'read' && pragma(db, 'quick_check(1)') !== 'ok') throw db.damage();
+    if (format === FORMAT_VERSION) accept(db);
+    if (access === 'read' && format === FORMAT_VERSION) {
+      db.exec(`PRAGMA cache_size = -${CACHE_KB}`);
+      return { db, close };
+    }
+
+    db.close();
+    const writer = (db = new Database(path, name));
+    if (format < FORMAT_VERSION) {
+      const steps = MIGRATIONS.slice(format).join(';');
+      const stamp = `PRAGMA application_id = ${APPLICATION_ID}; PRAGMA user_version = ${FORMAT_VERSION}`;
+      writer.transaction(() => writer.exec(`${steps}; ${stamp}`));
+      accept(writer);
+    }
+    // With a log, NORMAL survives any kill. A power cut can lose the last commits, but never tears one.
+    writer.exec(`PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA wal_autocheckpoint = 16384;
+      PRAGMA cache_size = -${CACHE_KB}`);
+    return {
+      db,
+      close() {
+        try {
+          // At rest a state is one file, which also opens from a read-only folder.
+          writer.exec('PRAGMA busy_timeout = 0; PRAGMA journal_mode = DELETE');
+        } catch {
+          // A reader is still there, or the disk is full. The log stays, and is as good.
+        }
+        close();
+      },
+    };
+  } catch (error) {
+    close();
+    throw error;
+  }
+}

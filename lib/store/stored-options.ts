@@ -1,0 +1,98 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { AnyOptions } from '../option-rules.js';
+import { DEFAULTS, flagName, listOf } from '../options.js';
+import { productToken } from '../url/product-token.js';
+
+/** These decide what the stored results mean. They hold for the life of a state, and are shown here at their defaults. */
+const FIXED = {
+  scope: DEFAULTS.scope as string,
+  include: [] as string[],
+  exclude: [] as string[],
+  ignoreQuery: false,
+  obeyNofollow: false,
+  ignoreRobots: false,
+  sitemaps: false,
+};
+
+/** These may change from run to run, and are remembered for a run that names no seed. No secret is among them. */
+const REMEMBERED =
+  `maxPages maxPagesPerDomain maxDepth maxRedirects hostConcurrency delayMs retries timeoutMs maxBodyBytes
+  userAgent resolve insecure privateAddresses damping iterations tolerance groupBy`.split(
+    /\s+/,
+  ) as (keyof AnyOptions)[];
+
+export interface StoredOptions {
+  fixed: typeof FIXED;
+  remembered: AnyOptions;
+  keepPages: boolean;
+  /** The last run had headers or a proxy, which the next has to be given again. */
+  hadSecrets: boolean;
+}
+
+function patternTexts(patterns: AnyOptions['include']): string[] {
+  return [...new Set(listOf(patterns).map((pattern) => String(new RegExp(pattern))))].sort();
+}
+
+function patternOf(text: string): RegExp {
+  return new RegExp(text.slice(1, text.lastIndexOf('/')), text.slice(text.lastIndexOf('/') + 1));
+}
+
+export function toStored(options: AnyOptions): StoredOptions {
+  const fixed = Object.entries(FIXED).map(([name, fallback]) => {
+    const value = options[name as keyof typeof FIXED];
+    return [name, Array.isArray(fallback) ? patternTexts(value as string[]) : (value ?? fallback)];
+  });
+  const remembered = REMEMBERED.flatMap((name) =>
+    (options[name] ?? Infinity) === Infinity ? [] : [[name, options[name]]],
+  );
+  return {
+    fixed: Object.fromEntries(fixed) as typeof FIXED,
+    remembered: Object.fromEntries(remembered) as AnyOptions,
+    keepPages: options.keepPages ?? false,
+    hadSecrets: listOf(options.header).length > 0 || Boolean(options.proxy),
+  };
+}
+
+function shown(value: unknown): string {
+  if (Array.isArray(value)) return value.join(' ') || 'none';
+  return typeof value === 'boolean' ? (value ? 'on' : 'off') : String(value);
+}
+
+/** Why the options cannot continue the stored crawl, or null. */
+export function conflict({ fixed, remembered }: StoredOptions, options: AnyOptions): string | null {
+  const differs = (name: keyof AnyOptions, was: unknown): string =>
+    `--${flagName(name)} was ${shown(was)} in this crawl, and cannot change; leave it out, or use a new state`;
+  const given = toStored(options).fixed;
+  for (const name of Object.keys(FIXED) as (keyof typeof FIXED)[]) {
+    if (options[name] !== undefined && !isDeepStrictEqual(given[name], fixed[name])) return differs(name, fixed[name]);
+  }
+  const token = productToken(remembered.userAgent ?? 'crawlrank');
+  if (options.userAgent !== undefined && productToken(options.userAgent) !== token) return differs('userAgent', token);
+  const limits = {
+    maxDepth: remembered.maxDepth ?? Infinity,
+    maxRedirects: remembered.maxRedirects ?? DEFAULTS.maxRedirects,
+  };
+  for (const [name, was] of Object.entries(limits) as [keyof typeof limits, number][]) {
+    if ((options[name] ?? Infinity) >= was) continue;
+    return `--${flagName(name)} was ${was === Infinity ? 'unlimited' : was} in this crawl, and can only be raised`;
+  }
+  return null;
+}
+
+/** The options of a run on a stored crawl. `inherits` fills in the remembered ones too. */
+export function continued<Options extends AnyOptions>(
+  stored: StoredOptions,
+  options: Options,
+  inherits: boolean,
+): Options {
+  const { fixed, remembered, keepPages } = stored;
+  const given = Object.fromEntries(Object.entries(options).filter(([, value]) => value !== undefined)) as Options;
+  return {
+    ...(inherits ? remembered : { userAgent: remembered.userAgent, maxRedirects: remembered.maxRedirects }),
+    ...given,
+    ...fixed,
+    include: fixed.include.map(patternOf),
+    exclude: fixed.exclude.map(patternOf),
+    keepPages: keepPages || options.keepPages,
+  };
+}
