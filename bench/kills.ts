@@ -35,7 +35,6 @@ async function storedUrls(state: string): Promise<Set<string>> {
 
 /** Kills and resumes the real command, crawl after crawl. It throws unless each ends with the files of an unbroken run. */
 export async function crawlWithKills(settings: WebSettings, kills: number): Promise<KillFigures> {
-  let web: GeneratedWeb;
   let onRequest = (_url: string): void => {};
   const server = createServer((request, response) => {
     const page = web.pageAt(request.headers.host ?? '', request.url ?? '');
@@ -45,7 +44,7 @@ export async function crawlWithKills(settings: WebSettings, kills: number): Prom
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
   const { port } = server.address() as AddressInfo;
-  web = new GeneratedWeb(settings, port);
+  const web: GeneratedWeb = new GeneratedWeb(settings, port);
   const requested = new Set<string>();
   const figures = { kills: 0, killsDuringOutput: 0, crawls: 0, mostFetchedTwice: 0, fetchedTwice: 0, pagesLost: 0 };
 

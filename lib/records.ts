@@ -50,6 +50,7 @@ export interface Errand {
   purpose: 'robots' | 'sitemap';
   /** The body is cut off here. */
   maxBytes: number;
+  mayFollow(redirectTo: string): boolean;
   /** Called for each attempt that gets a 2xx. */
   open(url: string): ByteSink;
   /** Called once, with the answer at the end of all redirects and retries. */
@@ -138,6 +139,8 @@ export interface Fault {
   mayPass?: boolean;
   /** Nothing there took the connection, or spoke TLS. */
   isUnreached?: boolean;
+  /** A connection that had been idle was closed before any answer, as servers do without notice. */
+  isStale?: boolean;
   /** A lenient reading might understand the answer. */
   isMalformed?: boolean;
 }
@@ -194,4 +197,9 @@ export function barePage({ url, depth }: Pick<Visit, 'url' | 'depth'>, result: R
 export function firstHeader(headers: Headers, name: string): string | undefined {
   const value = headers[name];
   return Array.isArray(value) ? value[0] : value;
+}
+
+/** Why a request gave nothing, in a few words. */
+export function causeOf({ status, reason, redirectTo }: Result): string {
+  return reason === 'http-status' ? `status ${status}` : (reason ?? `redirects to ${redirectTo}`);
 }

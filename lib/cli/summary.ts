@@ -1,4 +1,5 @@
 import type { Ranking } from '../graph/page-rank.js';
+import { causeOf } from '../records.js';
 import type { RankedCrawl } from '../results/ranked-crawl.js';
 import type { Tally } from '../results/tally.js';
 import type { Settings } from './flags.js';
@@ -46,8 +47,7 @@ export async function whyNoPage({ store, domainRows }: RankedCrawl, tally: Tally
     const row = rows.find(({ reason }) => reason !== null) ?? rows[0];
     if (!row) continue;
     const count = [...tally.reasons.values()].reduce((sum, more) => sum + more, 0);
-    const cause = row.reason ?? `redirects to ${row.redirectTo}`;
-    const first = `${row.url}: ${cause}${row.reason === 'http-status' ? ` ${row.status}` : ''}`;
+    const first = `${row.url}: ${causeOf(row)}`;
     return count > 1
       ? `no page was crawled (${reasonsOf(tally)}); for example ${first}`
       : `no page was crawled; ${first}`;

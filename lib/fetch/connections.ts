@@ -21,6 +21,8 @@ export class Connection {
   readonly origin: string;
   /** The origin has been dialled, but has not taken the connection and finished the handshake. */
   isConnecting = false;
+  /** It has served a request before this one. */
+  isReused = false;
   readonly #client: Client;
   /** Set when requests go to a proxy in the clear, and not through a tunnel. */
   readonly #proxyHeaders: string[] | null;
@@ -104,6 +106,7 @@ export class Connections {
 
   giveBack(connection: Connection, isReusable: boolean): void {
     if (!this.#busy.delete(connection) || !isReusable) return connection.destroy();
+    connection.isReused = true;
     this.#idle.add(connection);
     const siblings = this.#idleByOrigin.get(connection.origin);
     if (siblings) siblings.push(connection);

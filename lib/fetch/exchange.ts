@@ -94,6 +94,7 @@ export class Exchange implements Dispatcher.DispatchHandler {
   onResponseError(_controller: unknown, error: Error): void {
     if (!this.#done) return;
     const failure = failureOf(error, this.#answer !== undefined);
+    if (!this.#answer && this.#connection.isReused && failure.reason === 'connection') failure.fault.isStale = true;
     if (!this.#chunks) return this.#fail(failure);
     this.#break = failure;
     this.#sink!.end();

@@ -55,5 +55,10 @@ export async function tunnel(socket: Socket, proxy: URL, origin: URL): Promise<v
     throw new Failure('proxy', { mayPass: true });
   })) as [IncomingMessage];
   if (statusCode >= 500) throw new Failure('connection', { mayPass: true, isUnreached: true });
-  if (statusCode >= 300) throw new Failure('proxy', {}, `the proxy refused the connection with status ${statusCode}`);
+  if (statusCode >= 300)
+    throw new Failure(
+      'proxy',
+      { isUnreached: statusCode === 403 },
+      `the proxy refused the connection with status ${statusCode}`,
+    );
 }

@@ -1,5 +1,10 @@
+/** Errands beyond the pages that are left, so that a few silent hosts do not hold up a small budget. */
+const SPARE_ERRANDS = 8;
+
 /** A limit on pages. A request reserves a page before it starts, so no request goes beyond the limit. */
 export class Budget {
+  /** Errands in flight. Unbounded, a small budget would still send one to every host of a long list. */
+  errands = 0;
   #left: number;
   #reserved = 0;
 
@@ -8,7 +13,7 @@ export class Budget {
   }
 
   get canReserve(): boolean {
-    return this.#reserved < this.#left;
+    return this.#reserved < this.#left && this.errands < this.#left + SPARE_ERRANDS;
   }
 
   get isSpent(): boolean {

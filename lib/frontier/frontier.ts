@@ -155,6 +155,8 @@ export class FrontierStream extends Readable {
       this.#grant();
       this.#pullSeedsIfLow();
     }
+    // With the budget spent, only errands can be in flight, and nothing waits for them.
+    if (budget.isSpent) this.#cancelRequests();
     const hasWork = isOpen && (hosts.size > 0 || this.#isPulling);
     // Granting runs the later stages, which may have ended the stream meanwhile.
     if (hasWork || this.#holds > 0 || (this.#state as string) === 'ended') return;

@@ -70,8 +70,8 @@ export class TaskLease implements Lease {
     this.#task = task;
     this.#hasSlot = refusal === null;
     this.#letGo = lessor.hold();
-    // An errand reserves too, or a small budget would still send one to every host of a long list.
-    lessor.budget.reserve();
+    if (task.errand) lessor.budget.errands++;
+    else lessor.budget.reserve();
   }
 
   begin(cancel: () => void): boolean {
@@ -131,21 +131,27 @@ export class TaskLease implements Lease {
     const { hosts, ledger, options, retrying } = this.crawl;
     const task = this.#task;
     const { url, errand, fallbackUrl } = task;
-    const again = (afterMs?: number) => () => hosts.enqueue(task, afterMs);
+    const again = (afterMs?: number) => (): void => {
+      task.failure = { ...bareAnswer(answer.outcome, answer.reason, answer.status), redirectTo: answer.redirectTo };
+      if (!errand) retrying.add(task);
+      hosts.enqueue(task, afterMs);
+    };
     if (answer.reason === 'cancelled') return () => {};
-    if (fallbackUrl && answer.fault?.isUnreached) return () => ledger.fallBack(url, fallbackUrl);
+    if (fallbackUrl && answer.fault?.isUnreached) {
+      retrying.delete(task);
+      return () => ledger.fallBack(url, fallbackUrl);
+    }
     if (answer.fault?.isMalformed && !this.needsRepair && !this.refusal) {
       this.#host.needsRepair = true;
       return again();
     }
     const mayRetry = !this.refusal && !this.#host.pace.givenUp && task.retries < (options.retries ?? DEFAULTS.retries);
     if (mayRetry && mayPass(answer) && !(errand && this.#isProbe(answer))) {
-      task.failure = bareAnswer(answer.outcome, answer.reason, answer.status);
-      if (!errand) retrying.add(task);
-      return again(backoffMs(task.retries++));
+      const waitMs = backoffMs(task.retries++);
+      return again(answer.fault?.isStale ? 0 : waitMs);
     }
-    const target = answer.redirectTo;
-    if (errand && target && task.redirects < MAX_ERRAND_REDIRECTS) {
+    const target = this.refusal ? null : answer.redirectTo;
+    if (errand && target && task.redirects < MAX_ERRAND_REDIRECTS && errand.mayFollow(target)) {
       return () => hosts.enqueue(errandTask(target, errand, task.redirects + 1));
     }
     if (errand) return () => errand.finish(url, answer);
@@ -198,8 +204,12 @@ export class TaskLease implements Lease {
     } catch (error) {
       this.crawl.fail(error as Error);
     }
-    this.crawl.budget.close(isPage);
-    if (!this.errand) this.crawl.hosts.close(this.#host, isPage);
+    if (this.errand) {
+      this.crawl.budget.errands--;
+    } else {
+      this.crawl.budget.close(isPage);
+      this.crawl.hosts.close(this.#host, isPage);
+    }
     this.#letGo();
   }
 }

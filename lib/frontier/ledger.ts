@@ -31,14 +31,14 @@ export class Ledger {
 
   readonly take = batched<string, Waiting[]>((hosts) => this.#store.take(hosts, TAKE_SIZE));
 
-  /** Resolves to whether the page is a redirect that put its target in the queue. */
+  /** Resolves to whether the page is a redirect whose target is still to come. */
   readonly settle = batched<Settlement, boolean>(async (settlements) => {
     const start = performance.now();
     if (this.#ignoresQuery) for (const { page } of settlements) dropQueries(page);
     const changes = await this.#store.settle(settlements, this.#rules);
     await this.#apply(changes, false);
     if (this.#meter) this.#meter.stageMs.store += performance.now() - start;
-    return settlements.map(({ page: { redirectTo } }) => redirectTo !== null && changes.queued.includes(redirectTo));
+    return settlements.map(({ page: { redirectTo } }) => changes.awaited?.includes(redirectTo!) ?? false);
   });
 
   /** Takes up the scope of earlier runs, and shows their seeds to `onSeed`. */
@@ -48,7 +48,7 @@ export class Ledger {
     for await (const seeds of this.#store.seeds()) {
       for (const seed of seeds) {
         onSeed(seed);
-        landings.push(seed.url, ...(seed.hasFallenBack ? [seed.fallbackUrl!] : []));
+        landings.push(...this.#scope.openedAtOnce([seed.url, ...(seed.hasFallenBack ? [seed.fallbackUrl!] : [])]));
       }
     }
     // A kill may have come between a landing and the widening that it called for.
@@ -65,7 +65,10 @@ export class Ledger {
       hasFallenBack: false,
     }));
     const { queued, landings } = await this.#store.addSeeds(seeds, this.#rules);
-    await this.#apply({ queued, landings: [...seeds.map(({ url }) => url), ...landings] }, true);
+    await this.#apply(
+      { queued, landings: [...this.#scope.openedAtOnce(seeds.map(({ url }) => url)), ...landings] },
+      true,
+    );
     return queued;
   }
 
@@ -76,7 +79,7 @@ export class Ledger {
 
   async fallBack(url: string, fallbackUrl: string): Promise<void> {
     const { queued, landings } = await this.#store.fallBack(url, this.#rules);
-    await this.#apply({ queued, landings: [fallbackUrl, ...landings] }, true);
+    await this.#apply({ queued, landings: [...this.#scope.openedAtOnce([fallbackUrl]), ...landings] }, true);
   }
 
   async reopen(url: string): Promise<void> {

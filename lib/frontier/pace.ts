@@ -64,12 +64,13 @@ export class Pace {
       this.#slowdownMs = this.#slowdownMs > FIRST_SLOWDOWN_MS / 8 ? this.#slowdownMs * 0.75 : 0;
       return;
     }
+    if (answer.fault?.isStale) return;
     const waitMs = retryAfterMs(answer);
-    if (waitMs > MAX_RETRY_AFTER_MS) {
+    if (waitMs > MAX_RETRY_AFTER_MS && (answer.status === 429 || answer.status === 503)) {
       const why = `it asks us to wait ${Math.ceil(waitMs / 1000)}s, and the limit is ${MAX_RETRY_AFTER_MS / 1000}s`;
       this.givenUp ??= { reason: 'rate-limited', why };
     } else if (waitMs > 0) {
-      this.pausedUntil = Math.max(this.pausedUntil, now + waitMs);
+      this.pausedUntil = Math.max(this.pausedUntil, now + Math.min(waitMs, MAX_RETRY_AFTER_MS));
     }
     // Requests that were in flight together met the same trouble, and count once.
     if (startedAt < this.#lastStrike || (isRetry && answer.status !== 429)) return;

@@ -1,9 +1,11 @@
 import { Readable } from 'node:stream';
+import { InputError } from '../input-error.js';
 import { type WarningOptions, warn } from '../options.js';
+import { MAX_ROW_LINES } from '../stream/cells.js';
 import { lineBatches, type TextInput } from '../stream/lines.js';
 import type { Source } from '../stream/typed.js';
 import { notASeed } from './seed-feed.js';
-import { isBlankOrComment, type SeedLayout, seedLayout, seedOnLine, showsLayout } from './seed-layout.js';
+import { isIgnored, isUnfinished, type SeedLayout, seedLayout, seedOnLine, showsLayout } from './seed-layout.js';
 
 const MAX_LINES_BEFORE_SEEDS = 1000;
 
@@ -34,15 +36,27 @@ async function* seedBatches(input: TextInput, options: WarningOptions): AsyncGen
   /** Lines that came before the layout could be told. */
   let held: string[] = [];
   let number = 0;
+  /** A row whose quoted cell goes on in the next line. */
+  let open: { text: string; number: number } | null = null;
 
   function read(lines: string[]): string[] {
     layout ??= seedLayout(lines, options);
     const seeds: string[] = [];
     for (const line of lines) {
-      if (++number <= layout.skip || isBlankOrComment(line)) continue;
-      const seed = seedOnLine(line, layout);
+      if (++number <= layout.skip || (!open && isIgnored(line, layout))) continue;
+      const row: { text: string; number: number } = open
+        ? { ...open, text: `${open.text}\n${line}` }
+        : { text: line, number };
+      open = isUnfinished(row.text, layout) ? row : null;
+      if (open && number - row.number >= MAX_ROW_LINES)
+        throw new InputError(`line ${row.number}: a quote is never closed`);
+      if (open) continue;
+      const seed = seedOnLine(row.text, layout);
+      const complain = (why: string): void => warn(options, `line ${row.number}: ${why}`);
+      if (!seed) complain(line.includes('\ufffd') ? 'not UTF-8 text' : notASeed(row.text.trim()));
+      else if (!layout.table && seed.includes('%20') && !line.includes('%20'))
+        complain('the spaces are read as part of the URL');
       if (seed) seeds.push(seed);
-      else warn(options, `line ${number}: ${line.includes('\ufffd') ? 'not UTF-8 text' : notASeed(line.trim())}`);
     }
     return seeds;
   }
@@ -56,4 +70,5 @@ async function* seedBatches(input: TextInput, options: WarningOptions): AsyncGen
   }
   const seeds = read(held);
   if (seeds.length > 0) yield seeds;
+  if (open) throw new InputError(`line ${(open as { number: number }).number}: a quote is never closed`);
 }

@@ -25,13 +25,15 @@ export class RedirectChains {
 
   hold(target: string, chain: Chain): void {
     const other = this.#byTarget.get(target);
-    if (other) other.pages.push(...chain.pages);
-    else this.#byTarget.set(target, chain);
+    if (!other) return void this.#byTarget.set(target, chain);
+    for (const page of chain.pages) other.pages.push(page);
+    other.hasCookie ||= chain.hasCookie;
+    other.returns = Math.max(other.returns, chain.returns);
   }
 
   /** Keeps pages that no record is left to carry to the extractor. */
   strand(pages: readonly Page[]): void {
-    this.#stranded.push(...pages);
+    for (const page of pages) this.#stranded.push(page);
   }
 
   leftovers(): Page[] {

@@ -1,5 +1,5 @@
 import type { CrawlOptions } from '../options.js';
-import { domainOf, folderOf, hostOf, targetOf } from '../url/names.js';
+import { domainOf, folderOf, hostOf, targetOf, withoutQuery } from '../url/names.js';
 import { siteOfHost } from '../url/site.js';
 
 /** The part of the web that the seeds have opened. It only grows. */
@@ -28,6 +28,11 @@ export class Scope {
       if (folders.has(folder)) return true;
     }
     return false;
+  }
+
+  /** A seed such as `/docs` may prove to be the folder `/docs/`, so its prefix waits for where it lands. */
+  openedAtOnce(seeds: string[]): string[] {
+    return this.#kind === 'prefix' ? seeds.filter((url) => !/\/[^/.]+$/.test(withoutQuery(targetOf(url)))) : seeds;
   }
 
   /** Opens the surroundings of each URL, and returns the keys under which something opened. */

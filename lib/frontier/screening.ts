@@ -4,7 +4,7 @@ import type { Resumption } from '../store/store.js';
 import { originOf } from '../url/names.js';
 import type { HostQueues } from './host-queues.js';
 import type { Ledger } from './ledger.js';
-import { RobotsGate, robotsRefusal } from './robots/gate.js';
+import { RobotsGate } from './robots/gate.js';
 import { SitemapDiscovery } from './sitemaps/discovery.js';
 import { errandTask, type Task } from './task.js';
 import { isTrap } from './traps.js';
@@ -51,6 +51,6 @@ export class Screening {
     const verdict = this.#robots.verdictOn(origin);
     if (!verdict) return undefined;
     if (!errand && !verdict.refusal) this.sitemaps?.openOrigin(origin, verdict.robots.sitemaps);
-    return robotsRefusal(verdict, url);
+    return this.#robots.refusalOf(url, verdict);
   }
 }

@@ -17,7 +17,7 @@ const SEPARATORS = ['\t', ';', ',', '|'];
 const DECISIVE = [/^urls?$/i, /^domains?$/i];
 const HEADING = /^(?:[a-z]+[ _-])?(?:url|uri|domain|site|website|host|hostname|link|address|seed|page)s?$/i;
 
-export function isBlankOrComment(line: string): boolean {
+function isBlankOrComment(line: string): boolean {
   // A spreadsheet's error, such as #N/A, starts a row and no comment.
   return /^[\s,;|"]*$|^\s*"?#(?!N\/A|[A-Z/0]+[!?])/.test(line);
 }
@@ -37,6 +37,17 @@ function cellsOf(line: string, separator: string): string[] {
   return splitCells(line, separator) ?? splitCells(`${line}"`, separator) ?? [];
 }
 
+/** Whether a line is passed over. In a table, a `#` may also start the first cell of a row. */
+export function isIgnored(line: string, { table }: SeedLayout): boolean {
+  const isRow = table !== null && table.column > 0 && /^\s*"?#\d+"?[\t,;|]/.test(line);
+  return !isRow && isBlankOrComment(line);
+}
+
+/** Whether a row of a table ends inside a quoted cell. */
+export function isUnfinished(row: string, { table }: SeedLayout): boolean {
+  return table !== null && row.includes('"') && splitCells(row, table.separator) === null;
+}
+
 export function seedOnLine(line: string, { table }: SeedLayout): string | null {
   if (table) {
     const cells = cellsOf(line, table.separator);
@@ -49,7 +60,10 @@ export function seedOnLine(line: string, { table }: SeedLayout): string | null {
 }
 
 function holdsSeed(line: string): boolean {
-  return !isBlankOrComment(line) && SEPARATORS.some((separator) => cellsOf(line, separator).some(seedIn));
+  return (
+    !isBlankOrComment(line.replace(/^#(?=\d+[\t,;|])/, '')) &&
+    SEPARATORS.some((separator) => cellsOf(line, separator).some(seedIn))
+  );
 }
 
 /** One line is enough, unless it could be a URL as well as a row. */
@@ -69,10 +83,11 @@ export function seedLayout(lines: readonly string[], options: WarningOptions): S
   const rows = rowsBy(separator);
 
   // A title can look like a domain, so a known heading counts a little below the first seed too.
+  const isTitle = cellsOf(start[first] ?? '', separator).filter(Boolean).length === 1;
   const isHeader = (line: string, at: number): boolean => {
     const cells = cellsOf(line, separator).filter((cell) => cell !== '');
     if (cells.some(seedIn) || /^\s*#\s/.test(line)) return false;
-    if (cells.some((cell) => HEADING.test(cell))) return at < first || (at <= first + 2 && cells.length > 1);
+    if (cells.some((cell) => HEADING.test(cell))) return at < first || (at <= first + 2 && cells.length > 1 && isTitle);
     return at < first && cells.length > 1 && rows.length === sample.length;
   };
   const skip = start.findLastIndex(isHeader) + 1;
@@ -89,14 +104,10 @@ export function seedLayout(lines: readonly string[], options: WarningOptions): S
 
   // Without a header, `http://a.test/x,y` could be one URL or two cells.
   const couldBeWhole = header.length < 2 && sample.every((line) => !/[\s"]/.test(line.trim()) && seedIn(line));
-  if (couldBeWhole && (rows.length < sample.length || rows.some(([url]) => url!.includes('?')))) return list;
+  if (couldBeWhole && (rows.length < sample.length || rows.length === 1 || sample.some((line) => /[?=]/.test(line))))
+    return list;
   if (couldBeWhole && found.length === 1 && !rows.every(([url]) => /(?:\/|\.[a-z]{2,5})$/i.test(url!))) {
-    if (rows.length > 1) {
-      warn(
-        options,
-        `every line holds "${separator}" and is read as one URL; if they are columns, add a header with url`,
-      );
-    }
+    warn(options, `every line holds "${separator}" and is read as one URL; if they are columns, add a header with url`);
     return list;
   }
   if (found.length > 1) {

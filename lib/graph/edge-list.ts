@@ -1,6 +1,6 @@
 import { InputError } from '../input-error.js';
 import { type WarningOptions, warn } from '../options.js';
-import { splitCells } from '../stream/cells.js';
+import { MAX_ROW_LINES, splitCells } from '../stream/cells.js';
 import { detached } from '../stream/detached.js';
 import { lineBatches, type TextInput, withSample } from '../stream/lines.js';
 import { quoted } from '../url/printable.js';
@@ -8,8 +8,6 @@ import { type Digraph, digraph } from './digraph.js';
 import { type EdgeLayout, edgeLayout, isBlankOrComment, SAMPLE_LINES } from './edge-layout.js';
 import { IdList, Numbering } from './id-list.js';
 
-/** A quoted cell may hold line breaks, but this many mean that its closing quote is missing. */
-const MAX_RECORD_LINES = 100;
 /** The most entries that a JavaScript map holds. */
 const MAX_NODES = 2 ** 24;
 
@@ -45,7 +43,7 @@ export async function readEdgeList(input: TextInput, options: WarningOptions): P
       const cells = splitCells(text, separator);
       open = cells ? null : { text, number: start };
       if (!cells) {
-        if (number - start >= MAX_RECORD_LINES) throw refuse(start, 'a quote is never closed');
+        if (number - start >= MAX_ROW_LINES) throw refuse(start, 'a quote is never closed');
         continue;
       }
       const [from, to] = [cells[source], cells[target]];

@@ -45,6 +45,7 @@ export class Step<E extends Entry> {
   readonly #entries: Entries<E>;
   readonly #rules: Rules;
   readonly #changes: Changes = { queued: [], landings: [] };
+  readonly #redirects: E[] = [];
   /** Settled entries that came nearer to a seed and have yet to pass that on. */
   readonly #lowered = new Set<E>();
 
@@ -83,8 +84,12 @@ export class Step<E extends Entry> {
   }
 
   passOn(entry: E, { redirect, targets }: Onward<E>): void {
-    if (redirect) this.#reach(redirect, entry.depth, entry.hops + 1, entry.isListed);
-    else if (entry.depth === 0) this.#changes.landings.push(entry.url);
+    if (redirect) {
+      this.#reach(redirect, entry.depth, entry.hops + 1, entry.isListed);
+      this.#redirects.push(redirect);
+    } else if (entry.depth === 0) {
+      this.#changes.landings.push(entry.url);
+    }
     for (const target of targets) this.#reach(target, entry.depth + 1, 0);
   }
 
@@ -104,7 +109,8 @@ export class Step<E extends Entry> {
       this.#lowered.delete(entry);
       this.passOn(entry, this.#entries.onward(entry));
     }
-    return this.#changes;
+    const awaited = this.#redirects.filter((target) => target.isIn && !target.isSettled).map(({ url }) => url);
+    return awaited.length > 0 ? { ...this.#changes, awaited } : this.#changes;
   }
 
   #reach(entry: E, depth: number, hops: number, isListed = false): void {

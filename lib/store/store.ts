@@ -31,6 +31,8 @@ export interface Changes {
   queued: string[];
   /** URLs where a seed's redirects turned out to end. */
   landings: string[];
+  /** Targets of the step's redirects that are waiting or in flight. */
+  awaited?: string[];
 }
 
 export interface Waiting {

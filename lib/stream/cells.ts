@@ -1,3 +1,6 @@
+/** A quoted cell may hold line breaks, but this many mean that its closing quote is missing. */
+export const MAX_ROW_LINES = 100;
+
 /**
  * Splits one record of a CSV-like file into trimmed cells. Null means that a quoted cell is still open.
  * A space as the separator stands for any run of white space.

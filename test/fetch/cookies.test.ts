@@ -64,3 +64,17 @@ test('the jar is bounded for a site and in all', (t) => {
     [false, true],
   );
 });
+
+test.serial('a gate that several URLs share lets the crawl in, in any order', async (t) => {
+  for (const paths of [
+    ['/x', '/'],
+    ['/', '/x'],
+  ]) {
+    const site = await serve(t, { '/': gate(redirect('/gate')), '/x': gate(redirect('/gate')), '/gate': setting('/') });
+    const pages = await crawl(paths.map((path) => site.url(path))).toArray();
+    t.deepEqual(
+      pages.filter(({ url }) => url === site.url()).map((page) => page.outcome),
+      ['ok'],
+    );
+  }
+});

@@ -193,3 +193,14 @@ test('a wrong option is refused by name', (t) => {
   t.throws(() => crawl([], { maxPages: 0 }), { message: 'maxPages: expected a whole number, 1 or more; got 0' });
   t.throws(() => crawl([], { timeout: 5 }), { message: 'timeout: no such option; use timeoutMs' });
 });
+
+test.serial('a prefix seed that proves to be a folder opens only that folder', async (t) => {
+  const site = await serve(t, {
+    '/docs': redirect('/docs/'),
+    '/docs/': linking('a', '/blog'),
+    '/docs/b': linking('c', '/blog'),
+  });
+  await crawled(site.url('/docs'), { scope: 'prefix' });
+  await crawled(site.url('/docs/b'), { scope: 'prefix' });
+  t.deepEqual(site.paths(), ['/docs', '/docs/', '/docs/a', '/docs/b', '/docs/c']);
+});

@@ -162,3 +162,12 @@ test('the heap gives keys in order', (t) => {
   });
   t.notThrows(() => fc.assert(property, { seed: 1 }));
 });
+
+test.serial(
+  'a URL that is asked for again goes before the rest, so a budget does not leave it without a row',
+  async (t) => {
+    const sloppy = (request) => request.socket.end('HTTP/1.1 200 OK\r\nbad header\r\n\r\n<html>');
+    const site = await serve(t, { '/': linking('/a', '/b'), '/a': sloppy, '/b': '' });
+    t.deepEqual(Object.keys(await crawled(site.url(), { maxPages: 2 })), ['/', '/a']);
+  },
+);

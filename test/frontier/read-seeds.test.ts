@@ -27,6 +27,8 @@ const LISTS = {
   'a messy list': `\ufeff# sites\r\n\r\n  "${A}"  \r\n'HTTP://b.test/x' # the other`,
   'a header over one column': `URL\n${A}\n${B}\n`,
   'a spreadsheet error in another column': `rank,url\n#N/A,${A}\n#DIV/0!,${B}\n`,
+  'numbered rows': `id,url\n#1,${A}\n#2,${B}\n`,
+  'a note of several lines': `url,note\n${A},"see\nother.test\n"\n${B},\n`,
   'ranks without a header': `1,${A}\n2,${B}\n`,
   'URLs first, without a header': `${A},first site\n${B},second site\n`,
   'a title, semicolons and empty rows': `Top sites, May;;\n;;\nRank;Website;Share\n1;${A};1,5\n;;\n2;"${B}";2.5\n`,
@@ -45,7 +47,13 @@ test('bare names stay bare, also in a Tranco list that comes line by line', asyn
 });
 
 test('a URL that holds a comma stays whole', async (t) => {
-  for (const urls of [[`${B},y`], [A, `${B},1,2`], [`${B}?to=1,${A}`]]) {
+  for (const urls of [
+    [`${B},y`],
+    [`${B}.html,y`],
+    [`${B}.html;id=1`, `${A};id=2`],
+    [A, `${B},1,2`],
+    [`${B}?to=1,${A}`],
+  ]) {
     t.deepEqual(await read(urls.join('\n')), { seeds: urls, warnings: [] });
   }
 });
@@ -62,4 +70,9 @@ test('a bad row of a table is reported with its number', async (t) => {
     seeds: [A, B],
     warnings: ['line 2: "2,oops" is not an http or https URL or a domain name'],
   });
+});
+
+test('a bad row is no header, and spaces in a URL are pointed out', async (t) => {
+  t.deepEqual((await read(`url,type\n${A},page\nTBD,page\n${B},page\n`)).seeds, [A, B]);
+  t.deepEqual((await read(`${A} Home page\n`)).warnings, ['line 1: the spaces are read as part of the URL']);
 });

@@ -1,14 +1,14 @@
 import test from 'ava';
 import fc from 'fast-check';
 import { matchTarget, Pattern } from '../../lib/frontier/robots/pattern.js';
-import { forbiddingRule, MAX_ROBOTS_BYTES, parseRobots } from '../../lib/frontier/robots/rules.js';
+import { compileRules, forbiddingRule, MAX_ROBOTS_BYTES, parseRobots } from '../../lib/frontier/robots/rules.js';
 import { productToken } from '../../lib/url/product-token.js';
 
 const parse = (file, agent = 'mybot') => parseRobots(Buffer.from(file), agent);
 const forbidden = (file, paths, agent) =>
   paths
     .split(' ')
-    .filter((path) => forbiddingRule(parse(file, agent), path))
+    .filter((path) => forbiddingRule(compileRules(parse(file, agent)), path))
     .join(' ');
 
 const CASES = {

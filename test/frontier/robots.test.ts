@@ -47,7 +47,7 @@ const ANSWERS = {
 for (const [name, [route, requests, isAllowed]] of Object.entries(ANSWERS)) {
   test.serial(`robots.txt answers ${name}: ${isAllowed ? 'all' : 'nothing'} is fetched`, async (t) => {
     const site = await serve(t, { '/robots.txt': route, '/': '' });
-    const pages = await crawled(site.url(), { retries: 1, timeoutMs: route === hang ? 400 : 30_000 });
+    const pages = await crawled(site.url(), listening({ retries: 1, timeoutMs: route === hang ? 400 : 30_000 }));
     t.deepEqual(ending(pages['/']), isAllowed ? ['ok', 200, null] : REFUSED);
     t.is(site.log.length, requests + Number(isAllowed));
   });
@@ -101,7 +101,7 @@ test.serial('a small budget does not ask every host for its robots.txt', async (
     Array.from({ length: 200 }, (_, at) => site.url('/', `h${at}.test`)),
     { resolve: site.resolve, maxPages: 3 },
   ).toArray();
-  t.is(site.log.length, 6);
+  t.true(site.paths().length === 3 && site.log.length < 30);
 });
 
 test.serial('rules are asked for again within a day', async (t) => {
@@ -116,3 +116,20 @@ test.serial('rules are asked for again within a day', async (t) => {
   t.is(gate.verdictOn('http://a.test'), undefined);
   t.is(errands.length, 2);
 });
+
+test.serial('an agent given as a header picks the group too', async (t) => {
+  const site = await serve(t, { '/robots.txt': text('User-agent: mybot\nDisallow: /'), '/': '' });
+  t.deepEqual(ending((await crawled(site.url(), { header: 'User-Agent: MyBot/1' }))['/']), REFUSED);
+});
+
+test.serial(
+  'a robots.txt that cannot be read is named, and a silent one does not hold up a small budget',
+  async (t) => {
+    const site = await serve(t, { 'silent.test/robots.txt': hang, 'sick.test/robots.txt': reply(503), '/': '' });
+    const options = listening({ resolve: site.resolve, maxPages: 1, retries: 0, timeoutMs: 0 });
+    const seeds = ['silent', 'good'].map((name) => site.url('/', `${name}.test`));
+    t.like(await crawl(seeds, options).toArray(), [{ url: seeds[1], outcome: 'ok' }]);
+    await crawled(site.url('/', 'sick.test'), options);
+    t.regex(options.warnings.join(), /robots.txt cannot be read \(status 503\)/);
+  },
+);

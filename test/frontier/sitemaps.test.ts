@@ -2,7 +2,7 @@ import { gzipSync } from 'node:zlib';
 import test from 'ava';
 import { SitemapReader } from '../../lib/frontier/sitemaps/reader.js';
 import { crawled, listening } from '../support/run.js';
-import { linking, reply, serve, text } from '../support/server.js';
+import { linking, redirect, reply, serve, text } from '../support/server.js';
 
 const urlset = (...urls) => `<urlset>${urls.map((url) => `<url><loc>${url}</loc></url>`).join('')}</urlset>`;
 const index = (...urls) =>
@@ -76,7 +76,7 @@ test.serial('indexes and gzip files are followed, while scope and robots.txt hol
   t.deepEqual(Object.keys(pages).sort(), ['/', '/1', '/2', '/secret']);
   t.is(pages['/secret'].reason, 'robots');
   t.true(site.log.every(({ host }) => host === 'a.test'));
-  t.regex(options.warnings.join(), /gone.xml: sitemap or feed not read: status 404/);
+  t.regex(options.warnings.join(), /gone.xml: sitemap or feed not read to its end: status 404/);
 });
 
 test.serial('/sitemap.xml and feeds give URLs that have no depth and pass the depth limit', async (t) => {
@@ -113,4 +113,16 @@ test.serial('a sitemap is read up to 50 MB, inflated', async (t) => {
     return path === '/sitemap.xml' ? reply(200, {}, Buffer.concat([early, file, late])) : undefined;
   });
   t.deepEqual(Object.keys(await crawled(site.url(), { sitemaps: true })), ['/', '/early']);
+});
+
+test.serial('a sitemap that breaks off gives what came, and a guessed one is not followed out of scope', async (t) => {
+  const cut = (request) => request.socket.end(`HTTP/1.1 200 OK\r\nContent-Length: 999\r\n\r\n${urlset('/1')}`);
+  const site = await serve(t, (path, host) =>
+    path !== '/sitemap.xml' ? undefined : host === 'a.test' ? cut : redirect(site.url('/', 'c.test')),
+  );
+  await crawled(
+    ['a.test', 'b.test'].map((host) => site.url('/', host)),
+    listening({ sitemaps: true, retries: 0, resolve: site.resolve }),
+  );
+  t.deepEqual(site.places(), ['a.test/', 'a.test/1', 'a.test/sitemap.xml', 'b.test/', 'b.test/sitemap.xml']);
 });

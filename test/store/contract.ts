@@ -76,7 +76,7 @@ export function storeContract(name, open) {
   });
 
   contract('reports where a seed lands, whatever the scope', { judge: () => 'outside' }, async (t, { settle }) => {
-    t.deepEqual(await settle(moved(SEED, ONE)), { queued: [ONE], landings: [] });
+    t.deepEqual(await settle(moved(SEED, ONE)), { queued: [ONE], landings: [], awaited: [ONE] });
     t.deepEqual(await settle(page(ONE, TWO)), { queued: [], landings: [ONE] });
   });
 

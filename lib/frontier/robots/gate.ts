@@ -1,16 +1,26 @@
-import { type CrawlOptions, sparingWarner } from '../../options.js';
-import { type Answer, bareAnswer, type Errand } from '../../records.js';
+import { type CrawlOptions, listOf, sparingWarner } from '../../options.js';
+import { type Answer, bareAnswer, causeOf, type Errand } from '../../records.js';
 import { BoundedCache } from '../../stream/bounded-cache.js';
+import { parseHeaderLine } from '../../url/header-line.js';
 import { originOf, targetOf } from '../../url/names.js';
 import { productToken } from '../../url/product-token.js';
-import { forbiddingRule, MAX_ROBOTS_BYTES, NO_RULES, parseRobots, type Robots } from './rules.js';
+import {
+  compileRules,
+  type RobotsRule,
+  forbiddingRule,
+  MAX_ROBOTS_BYTES,
+  NO_RULES,
+  parseRobots,
+  type Robots,
+} from './rules.js';
 
 const HOUR_MS = 3_600_000;
 const RULES_LAST_MS = 12 * HOUR_MS;
 const FAILURE_LASTS_MS = HOUR_MS;
 const MAX_CRAWL_DELAY_MS = 60_000;
-const CACHE_BYTES = 64 * 2 ** 20;
-/** About what an entry, or a rule, costs in memory beyond its text. */
+const CACHE_BYTES = 128 * 2 ** 20;
+const COMPILED_RULES = 100_000;
+/** About what an entry costs in memory beyond its text. */
 const OVERHEAD_BYTES = 256;
 /** These failures say more about the host than `robots` would. */
 const HOST_FAILURES = new Set(['dns', 'tls', 'connection', 'proxy', 'private-address']);
@@ -30,6 +40,7 @@ export interface GateHooks {
 /** Knows what each origin's robots.txt allows, and asks for the file when it does not. */
 export class RobotsGate {
   readonly #verdicts = new BoundedCache<Verdict & { expiresAt: number }>(CACHE_BYTES);
+  readonly #compiled = new BoundedCache<RobotsRule[]>(COMPILED_RULES);
   readonly #pending = new Set<string>();
   readonly #agent: string;
   readonly #options: CrawlOptions;
@@ -37,7 +48,8 @@ export class RobotsGate {
   readonly #warn: (subject: string, message: string) => void;
 
   constructor(options: CrawlOptions, hooks: GateHooks) {
-    this.#agent = productToken(options.userAgent ?? 'crawlrank');
+    const headers = new Map(listOf(options.header).map((line) => parseHeaderLine(line)!));
+    this.#agent = productToken(headers.get('user-agent') ?? options.userAgent ?? 'crawlrank');
     this.#options = options;
     this.#hooks = hooks;
     this.#warn = sparingWarner(options);
@@ -52,12 +64,22 @@ export class RobotsGate {
     return undefined;
   }
 
+  /** The answer for a URL that its origin's verdict keeps out. */
+  refusalOf(url: string, { robots, refusal }: Verdict): Answer | null {
+    if (refusal) return { ...refusal };
+    if (robots.rules === '') return null;
+    let rules = this.#compiled.get(originOf(url));
+    if (!rules) this.#compiled.set(originOf(url), (rules = compileRules(robots)), rules.length);
+    return forbiddingRule(rules, targetOf(url)) ? bareAnswer('skipped', 'robots') : null;
+  }
+
   #request(origin: string): void {
     this.#pending.add(origin);
     let chunks: Buffer[] = [];
     this.#hooks.request(`${origin}/robots.txt`, {
       purpose: 'robots',
       maxBytes: MAX_ROBOTS_BYTES,
+      mayFollow: () => true,
       open() {
         chunks = [];
         return { write: (chunk) => chunks.push(chunk), end() {} };
@@ -65,7 +87,11 @@ export class RobotsGate {
       finish: (url, answer) => {
         const robots = answer.outcome === 'ok' ? parseRobots(Buffer.concat(chunks), this.#agent) : NO_RULES;
         this.#pending.delete(origin);
-        this.#decide(origin, robots, refusalAfter(answer, originOf(url) === origin));
+        const refusal = refusalAfter(answer, originOf(url) === origin);
+        if (refusal?.reason === 'robots' && !refusal.fault?.isUnreached && !this.#options.ignoreRobots) {
+          this.#warn(origin, `skipped: its robots.txt cannot be read (${causeOf(answer)})`);
+        }
+        this.#decide(origin, robots, refusal);
         // Most sites send robots.txt to their https or www twin, where the crawl goes next.
         const isTwin = originOf(url) !== origin && targetOf(url) === '/robots.txt' && answer.outcome === 'ok';
         if (isTwin && !this.#verdicts.get(originOf(url))) this.#decide(originOf(url), robots, null);
@@ -82,8 +108,8 @@ export class RobotsGate {
       this.#warn(origin, `skipped: ${asked}, and the limit is ${MAX_CRAWL_DELAY_MS / 1000}s or --delay`);
       verdict = { robots: NO_RULES, refusal: bareAnswer('skipped', 'robots') };
     }
-    const texts = [...robots.rules.map((rule) => rule.text), ...robots.sitemaps];
-    const weight = texts.reduce((sum, text) => sum + OVERHEAD_BYTES + 2 * text.length, OVERHEAD_BYTES);
+    const weight = OVERHEAD_BYTES + robots.rules.length + robots.sitemaps.join().length;
+    this.#compiled.delete(origin);
     const expiresAt = Date.now() + (failure ? FAILURE_LASTS_MS : RULES_LAST_MS);
     this.#verdicts.set(origin, { ...verdict, expiresAt }, weight);
     this.#hooks.decided(origin, verdict);
@@ -96,10 +122,4 @@ function refusalAfter({ outcome, status, reason, fault }: Answer, isOwnOrigin: b
   if (reason === 'http-status' && status! < 500 && status !== 429 && status !== 408) return null;
   const refusal = HOST_FAILURES.has(reason!) ? bareAnswer(outcome, reason) : bareAnswer('skipped', 'robots');
   return { ...refusal, fault: { mayPass: true, isUnreached: isOwnOrigin && fault?.isUnreached } };
-}
-
-/** The answer for a URL that its origin's verdict keeps out. */
-export function robotsRefusal({ robots, refusal }: Verdict, url: string): Answer | null {
-  if (refusal) return { ...refusal };
-  return forbiddingRule(robots, targetOf(url)) ? bareAnswer('skipped', 'robots') : null;
 }

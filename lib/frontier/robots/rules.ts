@@ -14,13 +14,13 @@ export interface RobotsRule {
 
 /** What a robots.txt says to one agent. */
 export interface Robots {
-  /** The one that wins comes first. */
-  rules: RobotsRule[];
+  /** A line for each rule: its number in the file, `+` or `-`, and its pattern. This is a tenth of the compiled size. */
+  rules: string;
   crawlDelayMs: number;
   sitemaps: string[];
 }
 
-export const NO_RULES: Robots = { rules: [], crawlDelayMs: 0, sitemaps: [] };
+export const NO_RULES: Robots = { rules: '', crawlDelayMs: 0, sitemaps: [] };
 
 /** Reads a robots.txt by RFC 9309, with `Crawl-delay` and `Sitemap`. */
 export function parseRobots(body: Buffer, agent: string): Robots {
@@ -41,23 +41,21 @@ export function parseRobots(body: Buffer, agent: string): Robots {
   for (const [index, line] of lines.entries()) {
     const [, name, rest = ''] = /^[ \t]*([a-z-]+)[ \t]*:[ \t]*([^#]*)/i.exec(line) ?? [];
     const key = name?.toLowerCase();
-    const value = detached(trimBlanks(rest));
+    const value = trimBlanks(rest);
     if (key === 'user-agent') {
       if (hasRules) current = new Set();
       if (hasRules || previous === 'crawl-delay') delayed = new Set();
       hasRules = false;
       const token = productToken(value);
       if (token === '*' || (token === agent && token !== '')) {
-        if (!groups.has(token)) groups.set(token, { rules: [], crawlDelayMs: 0 });
+        if (!groups.has(token)) groups.set(token, { rules: '', crawlDelayMs: 0 });
         current.add(groups.get(token)!);
         delayed.add(groups.get(token)!);
       }
     } else if (key === 'allow' || key === 'disallow') {
       hasRules = true;
       if (value === '') continue;
-      for (const { rules } of current) {
-        rules.push({ allows: key === 'allow', pattern: new Pattern(value), line: index + 1, text: value });
-      }
+      for (const group of current) group.rules += `${index + 1}${key === 'allow' ? '+' : '-'}${value}\n`;
     } else if (key === 'crawl-delay') {
       const delayMs = Number.parseFloat(value.replace(',', '.')) * 1000;
       for (const group of delayed) if (delayMs > group.crawlDelayMs) group.crawlDelayMs = delayMs;
@@ -69,9 +67,17 @@ export function parseRobots(body: Buffer, agent: string): Robots {
   }
 
   const { rules, crawlDelayMs } = groups.get(agent) ?? groups.get('*') ?? NO_RULES;
-  const byPrecedence = (a: RobotsRule, b: RobotsRule): number =>
-    b.pattern.length - a.pattern.length || Number(b.allows) - Number(a.allows);
-  return { rules: rules.toSorted(byPrecedence), crawlDelayMs, sitemaps };
+  return { rules: detached(rules), crawlDelayMs, sitemaps };
+}
+
+/** The rules, with the one that wins first. */
+export function compileRules({ rules }: Robots): RobotsRule[] {
+  return Array.from(rules.matchAll(/(\d+)([+-])([^\n]*)/g), ([, line, sign, text]) => ({
+    allows: sign === '+',
+    pattern: new Pattern(text!),
+    line: Number(line),
+    text: text!,
+  })).sort((a, b) => b.pattern.length - a.pattern.length || Number(b.allows) - Number(a.allows));
 }
 
 /** `trimEnd` would also take the byte A0, which can end a UTF-8 character. */
@@ -82,7 +88,7 @@ function trimBlanks(text: string): string {
 }
 
 /** The rule that forbids a path and query, or null if it is allowed. */
-export function forbiddingRule({ rules }: Robots, pathAndQuery: string): RobotsRule | null {
+export function forbiddingRule(rules: readonly RobotsRule[], pathAndQuery: string): RobotsRule | null {
   if (rules.length === 0 || pathAndQuery === '/robots.txt') return null;
   const target = matchTarget(pathAndQuery);
   const rule = rules.find(({ pattern }) => pattern.matches(target));

@@ -1,5 +1,5 @@
 import { type CrawlOptions, sparingWarner } from '../../options.js';
-import type { Errand } from '../../records.js';
+import { causeOf, type Errand } from '../../records.js';
 import { hostOf } from '../../url/names.js';
 import { resolveLink } from '../../url/resolve-link.js';
 import type { Ledger } from '../ledger.js';
@@ -31,8 +31,8 @@ export class SitemapDiscovery {
     if (this.#origins.has(origin)) return;
     this.#origins.add(origin);
     const urls = named.flatMap((written) => resolveLink(written, `${origin}/`) ?? []);
-    for (const url of urls) this.#read(url, 0, true);
-    if (urls.length === 0) this.#read(`${origin}/sitemap.xml`, 0, false);
+    for (const url of urls) this.#read(url, 0, 'named');
+    if (urls.length === 0) this.#read(`${origin}/sitemap.xml`, 0, 'guessed');
   }
 
   noteFailure(): void {
@@ -40,10 +40,10 @@ export class SitemapDiscovery {
   }
 
   addFeeds(urls: readonly string[]): void {
-    for (const url of urls) if (this.#ledger.isNearScope(url)) this.#read(url, 0, true);
+    for (const url of urls) if (this.#ledger.isNearScope(url)) this.#read(url, 0, 'linked');
   }
 
-  #read(url: string, level: number, isExpected: boolean): void {
+  #read(url: string, level: number, source: 'named' | 'linked' | 'guessed'): void {
     const count = this.#filesByHost.get(hostOf(url)) ?? 0;
     if (this.#files.has(url) || count === MAX_FILES_A_HOST) return;
     this.#files.add(url);
@@ -52,17 +52,19 @@ export class SitemapDiscovery {
     this.#request(url, {
       purpose: 'sitemap',
       maxBytes: MAX_SITEMAP_BYTES,
+      mayFollow: (target) => source === 'named' || hostOf(target) === hostOf(url) || this.#ledger.isNearScope(target),
       open: (landing) => (reader = new SitemapReader(landing)),
-      finish: async (landing, { outcome, status, reason }) => {
-        if (outcome !== 'ok' || !reader) {
-          if (status !== 404 && status !== 410) this.noteFailure();
-          const cause = reason === 'http-status' ? `status ${status}` : (reason ?? 'redirect-loop');
-          if (isExpected) this.#warn(url, `sitemap or feed not read: ${cause}`);
-          return;
+      finish: async (landing, answer) => {
+        if (answer.outcome !== 'ok') {
+          if (answer.status !== 404 && answer.status !== 410) this.noteFailure();
+          if (source !== 'guessed' || reader)
+            this.#warn(url, `sitemap or feed not read to its end: ${causeOf(answer)}`);
         }
+        if (!reader) return;
         if (reader.isCut) this.#warn(url, `only the first ${MAX_SITEMAP_URLS} URLs were read`);
         for (const child of level < MAX_INDEX_LEVELS ? reader.sitemaps : []) {
-          if (hostOf(child) === hostOf(landing) || this.#ledger.isNearScope(child)) this.#read(child, level + 1, true);
+          if (hostOf(child) === hostOf(landing) || this.#ledger.isNearScope(child))
+            this.#read(child, level + 1, 'linked');
         }
         await this.#ledger.addListed(reader.pages);
       },

@@ -38,10 +38,12 @@ export class ResultTable {
     const targets = page.links.map((link) => step.see(link));
     const redirect = page.redirectTo === null ? null : step.see({ url: page.redirectTo }, entry.depth === 0);
     const { latencyMs = null, contentHash = null, etag = null, lastModified = null, feeds = [], body } = details;
+    const ending = [entry.id, page.outcome, page.status, page.reason, redirect?.id ?? null, Date.now(), intervalMs];
+    const content = [latencyMs, contentHash, etag, lastModified, page.title];
     this.#db.run(
       'REPLACE INTO results VALUES (?, ?, ?, ?, ?, 0, ?, ?, NULL, ?, ?, ?, ?, ?, ?, ?)',
-      ...[entry.id, page.outcome, page.status, page.reason, redirect?.id ?? null, Date.now(), intervalMs, latencyMs],
-      ...[contentHash, etag, lastModified, page.title],
+      ...ending,
+      ...content,
       JSON.stringify(targets.map(({ id }) => id)),
       JSON.stringify(page.links.map(storedAnchor)),
     );

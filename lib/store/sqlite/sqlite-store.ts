@@ -193,7 +193,7 @@ export class SqliteStore extends StateReader implements Store {
         write(step);
         const changes = step.finish();
         this.urls.flush();
-        return this.phase === 'revisit' ? { ...changes, queued: [] } : changes;
+        return this.phase === 'revisit' ? { landings: changes.landings, queued: [] } : changes;
       });
     } catch (error) {
       this.#failure = error;
