@@ -11,6 +11,7 @@ import { rank } from './scenarios/rank.js';
 import { skimmer, unclosed } from './scenarios/skimmer.js';
 import { STAGES, stagesScenario } from './scenarios/stages.js';
 import { filter, kills, million, state } from './scenarios/state.js';
+import { searching, words } from './scenarios/text.js';
 
 const SCENARIOS = new Map<string, Scenario>([
   ['generated', generated],
@@ -21,6 +22,8 @@ const SCENARIOS = new Map<string, Scenario>([
   ['million', million],
   ['kills', kills],
   ['filter', filter],
+  ['words', words],
+  ['search', searching],
   ['hosts', manyHosts],
   ['seeds', longList],
   ['rank', rank],

@@ -12,3 +12,6 @@ export type { Fetched, Link, Page, Visit } from './records.js';
 export { savePages } from './output/save-pages.js';
 export { readCache } from './read-cache.js';
 export { readState } from './read-state.js';
+export { buildIndex } from './results/build-index.js';
+export { type Hit, search } from './search/search.js';
+export { countWords } from './text/count-words.js';

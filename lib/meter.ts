@@ -6,7 +6,7 @@ export class Meter {
   /** With a state: how it answered whether a URL was known. */
   lookups: object | undefined;
   /** Time in each stage, summed over the work that ran in parallel. */
-  readonly stageMs = { fetch: 0, extract: 0, store: 0, rank: 0, output: 0 };
+  readonly stageMs = { fetch: 0, extract: 0, store: 0, words: 0, rank: 0, output: 0 };
   /** Request counts by latency in tenths of a millisecond, to three digits, so the map stays small. */
   readonly #latencies = new Map<number, number>();
   readonly #start = performance.now();

@@ -15,7 +15,7 @@ export interface Rule {
   accepts(value: unknown): boolean;
 }
 
-function wholeNumber(least: number, most = Infinity): Rule {
+export function wholeNumber(least: number, most = Infinity): Rule {
   return {
     expected: most === Infinity ? `a whole number, ${least} or more` : `a whole number from ${least} to ${most}`,
     accepts: (value) => typeof value === 'number' && value === Math.floor(value) && value >= least && value <= most,

@@ -75,6 +75,8 @@ export interface CrawlOptions extends WarningOptions {
   signal?: AbortSignal;
   /** @internal */
   meter?: Meter;
+  /** @internal How long requests in flight may go on after the time limit. */
+  graceMs?: number;
   /** @internal The seeds that the user named one by one, where they come mixed with a list. */
   namedSeeds?: readonly string[];
 }

@@ -1,7 +1,7 @@
 import { pipeline, Readable } from 'node:stream';
 import { extractLinks } from './extract/extract-links.js';
 import type { CrawlOptions } from './options.js';
-import { bareAnswer, type Fetched, freeLease, type Page } from './records.js';
+import { type Fetched, fetchedFromDisk, type Page } from './records.js';
 import { savedPages } from './store/page-files.js';
 import type { Source } from './stream/typed.js';
 
@@ -9,14 +9,7 @@ import type { Source } from './stream/typed.js';
 export function readCache(root: string, options: CrawlOptions = {}): Source<Page> {
   async function* answers(): AsyncGenerator<Fetched> {
     for await (const { url, hash, body, contentType } of savedPages(root)) {
-      const answer = {
-        ...bareAnswer('ok', null, 200),
-        headers: { 'content-type': contentType },
-        body,
-        cached: true,
-        hash,
-      };
-      yield { ...answer, url, depth: null, purpose: 'page', lease: freeLease() };
+      yield { ...fetchedFromDisk(url, contentType, body), hash };
     }
   }
   return pipeline(

@@ -187,6 +187,12 @@ export function freeLease(refusal: Answer | null = null): Lease {
   };
 }
 
+/** @internal A page that was kept on disk, as the extractor takes it. */
+export function fetchedFromDisk(url: string, contentType: string, body: Buffer): Fetched {
+  const answer = { ...bareAnswer('ok', null, 200), headers: { 'content-type': contentType }, body, cached: true };
+  return { ...answer, url, depth: null, purpose: 'page', lease: freeLease() };
+}
+
 /** A page that has no title or links yet. */
 export function barePage({ url, depth }: Pick<Visit, 'url' | 'depth'>, result: Result): Page {
   const { outcome, status, reason, redirectTo } = result;

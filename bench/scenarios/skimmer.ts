@@ -5,7 +5,7 @@ import type { Figures, Scenario } from '../scenario.js';
 
 const CONTENT_TYPES = { jdk: ['text/html'], postgresql: ['text/html', 'application/xhtml+xml'] };
 
-function compare(corpus: keyof typeof CORPORA, contentType: string, keep: 'anchors'[]): Figures {
+function compare(corpus: keyof typeof CORPORA, contentType: string, keep: ('anchors' | 'text')[]): Figures {
   const ms = { skim: 0, sax: 0 };
   const files = htmlFiles(corpus);
   let bytes = 0;
@@ -31,7 +31,11 @@ function compare(corpus: keyof typeof CORPORA, contentType: string, keep: 'ancho
 /** The skimmer against parse5 alone on every page of the real corpora. Any difference fails. */
 export const skimmer: Scenario = async () =>
   (Object.keys(CORPORA) as (keyof typeof CORPORA)[]).flatMap((corpus) =>
-    CONTENT_TYPES[corpus].flatMap((type) => [compare(corpus, type, []), compare(corpus, type, ['anchors'])]),
+    CONTENT_TYPES[corpus].flatMap((type) => [
+      compare(corpus, type, []),
+      compare(corpus, type, ['anchors']),
+      compare(corpus, type, ['text']),
+    ]),
   );
 
 /** Markup that never closes what it opens, as a prefix and a unit that is repeated. */

@@ -1,5 +1,6 @@
 import { Command, Option } from 'commander';
 import { InputError } from '../input-error.js';
+import { quoted } from '../url/printable.js';
 import { VERSION } from '../version.js';
 import { readConfig } from './config-file.js';
 import { type Flag, type Settings, valueOf } from './flags.js';
@@ -11,6 +12,8 @@ export interface Usage {
   description: string;
   flags: Record<string, Flag[]>;
   epilogue?: string;
+  /** An argument such as `-foo` is an operand. One with two dashes is still a flag. */
+  takesDashedOperands?: boolean;
 }
 
 export interface CommandLine {
@@ -29,6 +32,7 @@ export async function readCommandLine(usage: Usage, args: readonly string[]): Pr
     .usage(usage.operands)
     .description(usage.description)
     .allowExcessArguments()
+    .allowUnknownOption(usage.takesDashedOperands ?? false)
     .configureOutput({ outputError() {} })
     .addHelpText('after', usage.epilogue ?? '')
     .exitOverride((error) => {
@@ -56,6 +60,9 @@ export async function readCommandLine(usage: Usage, args: readonly string[]): Pr
   }
   command.version(VERSION, '--version', 'print the version').helpOption('-h, --help', 'print this help');
   command.parse(args, { from: 'user' });
+
+  const stray = usage.takesDashedOperands && !args.includes('--') && command.args.find((arg) => /^--\w/.test(arg));
+  if (stray) throw new InputError(`unknown option ${quoted(stray)}; see ${usage.name} --help`);
 
   const configured = typeof given.config === 'string' ? await readConfig(given.config) : {};
   return { operands: command.args, given, configured, help: () => command.outputHelp() };

@@ -1,13 +1,16 @@
 import { join } from 'node:path';
 import { explaining } from '../file-errors.js';
+import { updateIndex } from '../results/build-index.js';
+import { keptWords } from '../results/kept-text.js';
 import { outputFiles } from '../results/output-files.js';
 import { writeOutput } from '../results/outputs.js';
 import type { RankedCrawl } from '../results/ranked-crawl.js';
 import { finalTally } from '../results/stats.js';
+import { StateReader } from '../store/sqlite/reader.js';
 import type { Interruption } from './interruption.js';
 import { holdsAny } from './out-folder.js';
 import type { FullSettings } from './settings.js';
-import { summary, whyNoPage } from './summary.js';
+import { indexLine, summary, whyNoPage } from './summary.js';
 import type { Terminal } from './terminal.js';
 
 export interface Ending {
@@ -27,6 +30,8 @@ export async function conclude(
 ): Promise<number> {
   const { out, meter } = settings;
   const files = outputFiles(settings.write ?? []);
+  const db = crawl.store instanceof StateReader ? crawl.store.db : null;
+  if (db && files.includes('words.csv')) crawl.words = await meter.time('words', () => keptWords(db, settings));
   const tally = await finalTally(crawl);
   const hasPages = tally.outcomes.ok > 0;
 
@@ -40,6 +45,11 @@ export async function conclude(
   const run = pages === undefined ? undefined : { pages, elapsedMs: meter.elapsedMs };
   if (hasPages) terminal.say(...summary(crawl, tally, settings, run), '');
   if (isWritten) terminal.say(`Wrote ${files.map((file) => join(out, file)).join(', ')}`);
+
+  if (db && settings.index && hasPages && !interruption?.signal.aborted) {
+    const start = performance.now();
+    terminal.say(indexLine(await updateIndex(db, crawl.graph, crawl.pages, settings), performance.now() - start));
+  }
 
   const failure = error ?? interruption?.stdoutError;
   if (failure) throw failure;

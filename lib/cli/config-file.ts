@@ -2,7 +2,7 @@ import { InputError } from '../input-error.js';
 import { quoted } from '../url/printable.js';
 import { explaining } from '../file-errors.js';
 import { CONFIG_FLAG, CRAWL_FLAGS, type Flag, type Settings, valueOf } from './flags.js';
-import { readJsonObject } from './json-file.js';
+import { isSameKey, readJsonObject } from './json-file.js';
 import { nearest } from './nearest.js';
 
 const FLAGS = Object.values(CRAWL_FLAGS)
@@ -11,11 +11,6 @@ const FLAGS = Object.values(CRAWL_FLAGS)
 
 function keyOf(flag: Flag): string {
   return flag.name.replace(/-(.)/g, (_, letter: string) => letter.toUpperCase());
-}
-
-function isSameKey(a: string, b: string): boolean {
-  const plain = (key: string): string => key.replace(/[-_\s]/g, '').toLowerCase();
-  return plain(a) === plain(b);
 }
 
 /** The settings in a config file. One file serves every command, and each uses what concerns it. */

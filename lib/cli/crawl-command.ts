@@ -2,6 +2,7 @@ import { linkGraph } from '../graph/link-graph.js';
 import { InputError } from '../input-error.js';
 import { rankCrawl, storedGraph } from '../results/ranked-crawl.js';
 import { MemoryStore } from '../store/memory-store.js';
+import { WordCounts } from '../text/word-counts.js';
 import { readCommandLine, type Usage } from './command-line.js';
 import { conclude } from './conclude.js';
 import { CRAWL_FLAGS } from './flags.js';
@@ -18,7 +19,10 @@ const USAGE: Usage = {
        crawlrank SEED MAX_PAGES THREADS    the same, across domains
        crawlrank rank [EDGES.csv]          rank any source,target list
        crawlrank export STATE              write the files from a stored crawl
-       crawlrank recrawl STATE             bring a stored crawl up to date`,
+       crawlrank recrawl STATE             bring a stored crawl up to date
+       crawlrank index STATE               build its search index
+       crawlrank search STATE WORD...      search it
+       crawlrank words CONFIG.json         count the words of a crawl`,
   description:
     'Crawls from the seeds, ranks domains and pages by PageRank, and writes CSV files. ' +
     'A seed is a URL or a domain name. Seeds also come from --seeds or a piped stdin.',
@@ -40,7 +44,7 @@ export async function crawlCommand(args: readonly string[]): Promise<number> {
     return 0;
   }
   if (given.keepPages && given.state === undefined)
-    throw new InputError('--keep-pages: needs --state FILE to keep them in');
+    throw new InputError(`${given.index ? '--index' : '--keep-pages'}: needs --state FILE to keep the pages in`);
 
   await prepareFolders(given);
   const state =
@@ -51,12 +55,17 @@ export async function crawlCommand(args: readonly string[]): Promise<number> {
     const source = await openSeeds(seeds, settings, terminal);
     const interruption = new Interruption(terminal);
     const live = state ? undefined : linkGraph();
-    const { pages } = await runStages(source.seeds, { store, settings, terminal, stopped: interruption.signal }, live);
+    const words = live && settings.write?.includes('words') ? new WordCounts() : undefined;
+    const { pages } = await runStages(
+      source.seeds,
+      { store, settings, terminal, stopped: interruption.signal, words },
+      live,
+    );
     settings.meter.lookups = state?.store.urls.lookups;
     const crawl = await settings.meter.time('rank', () =>
       rankCrawl(live ?? storedGraph(state!.store), store, settings),
     );
-    return await conclude(crawl, settings, terminal, { pages, interruption, error: source.error });
+    return await conclude({ ...crawl, words }, settings, terminal, { pages, interruption, error: source.error });
   } finally {
     store.close();
   }

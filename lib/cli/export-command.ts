@@ -17,7 +17,7 @@ const USAGE: Usage = {
 
 export async function exportCommand(args: readonly string[]): Promise<number> {
   const line = await readCommandLine(USAGE, args);
-  const { settings: given, terminal } = settingsOf(line, { save: undefined, cache: undefined });
+  const { settings: given, terminal } = settingsOf(line, { save: undefined, cache: undefined, index: false });
   const { store, options: settings } = readStateFile(stateOperand('export', line.operands), given);
   try {
     await prepareFolders(settings);

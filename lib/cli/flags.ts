@@ -7,6 +7,7 @@ import {
   type Rule,
   refusal,
   TRUE_OR_FALSE,
+  wholeNumber,
 } from '../option-rules.js';
 import { DEFAULTS, flagName } from '../options.js';
 import { EXTRA_OUTPUTS, type ExtraOutput } from '../results/output-files.js';
@@ -22,6 +23,9 @@ export interface Settings extends AnyOptions {
   config?: string;
   quiet?: boolean;
   verbose?: boolean;
+  index?: boolean;
+  limit?: number;
+  json?: boolean;
   all?: boolean;
   watch?: boolean;
 }
@@ -50,12 +54,15 @@ const RULES: Partial<Record<keyof Settings, Rule>> = {
   ndjson: TRUE_OR_FALSE,
   quiet: TRUE_OR_FALSE,
   verbose: TRUE_OR_FALSE,
+  index: TRUE_OR_FALSE,
+  limit: wholeNumber(1),
+  json: TRUE_OR_FALSE,
   all: TRUE_OR_FALSE,
   watch: TRUE_OR_FALSE,
 };
 
 export const SWITCH: Syntax = {};
-const COUNT: Syntax = { placeholder: 'n', read: parseNumber };
+export const COUNT: Syntax = { placeholder: 'n', read: parseNumber };
 const REAL: Syntax = { placeholder: 'x', read: parseNumber };
 const DURATION: Syntax = {
   placeholder: 'time',
@@ -125,6 +132,7 @@ export const CRAWL_FLAGS: Record<string, Flag[]> = {
   Keeping: [
     flag('state', text('file'), 'keep the crawl in this file; the same command resumes it'),
     flag('keepPages', SWITCH, 'keep compressed pages in the state'),
+    flag('index', SWITCH, 'keep them, and build the search index at the end'),
     flag('save', text('dir'), 'write each page to a file'),
     flag('cache', text('dir'), 'the same, and read such files in place of fetching'),
     flag('warc', text('file'), 'add requests and answers to a WARC archive'),

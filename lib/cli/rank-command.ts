@@ -4,10 +4,10 @@ import { InputError } from '../input-error.js';
 import { writeTable } from '../results/outputs.js';
 import { scoresTable } from '../results/tables.js';
 import { readCommandLine, type Usage } from './command-line.js';
-import { explained, explaining } from '../file-errors.js';
+import { explaining } from '../file-errors.js';
 import { CONFIG_FLAG, QUIET_FLAG, RANK_FLAGS } from './flags.js';
 import { inputName, openInput } from './input-file.js';
-import { isClosedPipe } from './interruption.js';
+import { printing } from './stdout.js';
 import { Terminal } from './terminal.js';
 
 const USAGE: Usage = {
@@ -33,9 +33,6 @@ export async function rankCommand(args: readonly string[]): Promise<number> {
   );
   if (graph.names.length === 0) terminal.warn(`${name} holds no edges`);
   const ranking = rank(graph, { ...settings, onWarning: (message) => terminal.warn(message) });
-  process.stdout.on('error', () => {});
-  await writeTable(scoresTable(ranking, 'node'), process.stdout).catch((error: unknown) => {
-    if (!isClosedPipe(error)) throw explained(error, 'cannot write to stdout');
-  });
+  await printing(() => writeTable(scoresTable(ranking, 'node'), process.stdout));
   return 0;
 }

@@ -8,34 +8,45 @@ import type { Seeds } from '../frontier/seed-feed.js';
 import type { Page } from '../records.js';
 import { Tally } from '../results/tally.js';
 import type { Store } from '../store/store.js';
-import type { Settings } from './flags.js';
-import { printPage } from './ndjson.js';
+import type { WordCounts } from '../text/word-counts.js';
+import type { FullSettings } from './settings.js';
+import { printPage } from './stdout.js';
 import { pageLine, progressLine } from './progress.js';
 import type { Terminal } from './terminal.js';
 
 export interface Run {
   store: Store;
-  settings: Settings;
+  settings: FullSettings;
   terminal: Terminal;
   stopped: AbortSignal;
+  /** Counts the words of the pages as they pass. */
+  words?: WordCounts;
 }
 
 /** Runs the crawling stages into a sink, with progress. With a state the sink can be left out: the store has it all. */
 export async function runStages(
   seeds: Seeds,
-  { store, settings, terminal, stopped }: Run,
+  { store, settings, terminal, stopped, words }: Run,
   sink = new Writable({ objectMode: true, write: (_page, _encoding, written) => written() }),
-): Promise<{ pages: number; hasReadSitemaps: boolean }> {
+): Promise<{ pages: number; tried: number; hasReadSitemaps: boolean }> {
   const tally = new Tally();
+  let tried = 0;
   const report = chain([
     (page: Page): Page | Promise<Page> => {
       tally.count(page);
+      tried += Number(page.outcome !== 'skipped' || page.status !== null);
+      if (words && page.text !== undefined) {
+        const start = performance.now();
+        words.add(page.text);
+        settings.meter.stageMs.words += performance.now() - start;
+        page.text = undefined;
+      }
       if (settings.verbose) terminal.say(pageLine(page));
       return (settings.ndjson ? printPage(page, stopped)?.then(() => page) : undefined) ?? page;
     },
   ]);
   const fetcher = fetchPages(settings);
-  const extractor = extractLinks(settings);
+  const extractor = extractLinks(words ? { ...settings, keep: [...(settings.keep ?? []), 'text'] } : settings);
   const frontier = new FrontierStream(seeds, settings, store);
   const interrupt = (): void => frontier.interrupt();
   stopped.addEventListener('abort', interrupt);
@@ -49,5 +60,5 @@ export async function runStages(
     stopped.removeEventListener('abort', interrupt);
     terminal.endProgress();
   }
-  return { pages: tally.outcomes.ok, hasReadSitemaps: frontier.hasReadSitemaps };
+  return { pages: tally.outcomes.ok, tried, hasReadSitemaps: frontier.hasReadSitemaps };
 }

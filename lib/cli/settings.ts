@@ -16,6 +16,7 @@ export function settingsOf(
   if (given.quiet && given.verbose) throw new InputError('--quiet and --verbose: give only one of them');
   const chosen = { out: '.', ...configured, ...(given.verbose && { quiet: false }), ...implied, ...given };
   const terminal = new Terminal(chosen.quiet);
+  if (chosen.index || (chosen.state !== undefined && chosen.write?.includes('words'))) chosen.keepPages = true;
   const keep = chosen.write?.includes('links') ? (['anchors'] as const) : [];
   return {
     settings: { ...chosen, keep, meter: new Meter(), onWarning: (message) => terminal.warn(message) },

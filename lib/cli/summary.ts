@@ -1,5 +1,6 @@
 import type { Ranking } from '../graph/page-rank.js';
 import { causeOf } from '../records.js';
+import type { IndexFigures } from '../results/build-index.js';
 import type { RankedCrawl } from '../results/ranked-crawl.js';
 import type { Tally } from '../results/tally.js';
 import type { Settings } from './flags.js';
@@ -53,4 +54,9 @@ export async function whyNoPage({ store, domainRows }: RankedCrawl, tally: Tally
       : `no page was crawled; ${first}`;
   }
   return 'no page was crawled: the crawl was stopped before the first answer';
+}
+
+export function indexLine({ pages, updated, removed }: IndexFigures, elapsedMs: number): string {
+  const changes = `${formatCount(updated)} updated, ${formatCount(removed)} removed`;
+  return `The search index holds ${counted(pages, 'page')}: ${changes} in ${formatDuration(elapsedMs)}.`;
 }

@@ -163,7 +163,7 @@ function withoutFragment(href: string): string {
 
 /** Text on one line, with single spaces and no control characters. */
 export function oneLine(text: string): string {
-  return withoutControls(text.replace(/[\t\n\f\r]/g, ' '))
+  return withoutControls(text.replace(/[\t-\r\x85]/g, ' '))
     .replace(/ {2,}/g, ' ')
     .trim();
 }

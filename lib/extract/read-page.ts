@@ -40,7 +40,7 @@ function decodeUtf8(bytes: string): string {
 export function readPage(source: PageSource, options: ReadOptions, parser: 'skim' | 'sax' = 'skim'): PageContent {
   const { keep = [], obeyNofollow = false } = options;
   const wanted = { anchors: keep.includes('anchors'), text: keep.includes('text'), endorsedOnly: obeyNofollow };
-  const isSkimmed = parser === 'skim' && !wanted.text;
+  const isSkimmed = parser === 'skim';
   const collector = new Collector(wanted, isSkimmed ? skim : parseWithSax);
   const type = mediaTypeOf(source.contentType);
   const isXml = type?.essence === 'application/xhtml+xml';

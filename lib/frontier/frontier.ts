@@ -37,6 +37,7 @@ export type Frontier = Source<Visit> & {
 /** The URLs to fetch, each once, as the pace and the limits allow. The stream ends when none is left. */
 export function frontier(seeds: Seeds, options: CrawlOptions = {}): Frontier {
   checkOptions(options);
+  if ('index' in options) throw new InputError('index: no such option; crawl with keepPages, then call buildIndex');
   if (options.state === undefined) return new FrontierStream(seeds, options, new MemoryStore());
   const state = openState(options.state, options, { mayCreate: true, inherits: false });
   const stream = new FrontierStream(seeds, state.options, state.store);
@@ -127,8 +128,8 @@ export class FrontierStream extends Readable {
   override _read(): void {
     if (this.#state === 'new') {
       this.#state = 'running';
-      const { maxTimeMs } = this.#parts.options;
-      if (maxTimeMs) this.#agenda.at(performance.now() + maxTimeMs, () => this.#stop(GRACE_MS));
+      const { maxTimeMs, graceMs = GRACE_MS } = this.#parts.options;
+      if (maxTimeMs) this.#agenda.at(performance.now() + maxTimeMs, () => this.#stop(graceMs));
     }
     this.#isWanted = true;
     this.#advance();

@@ -4,6 +4,7 @@ const ALWAYS = ['crawled_pages.csv', 'pagerank_results.csv', 'pages.csv'] as con
 export const EXTRA_OUTPUTS = {
   links: ['links.csv'],
   edges: ['domain_links.csv'],
+  words: ['words.csv'],
   stats: ['stats.json'],
 } as const;
 

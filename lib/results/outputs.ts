@@ -8,7 +8,7 @@ import { csvSink } from '../output/csv-sink.js';
 import type { OutputFile } from './output-files.js';
 import type { RankedCrawl } from './ranked-crawl.js';
 import { statsOf } from './stats.js';
-import { edgesTable, linksTable, pagesTable, scoresTable, type Table, visitsTable } from './tables.js';
+import { edgesTable, linksTable, pagesTable, scoresTable, type Table, visitsTable, wordsTable } from './tables.js';
 
 type Writer = (path: string, crawl: RankedCrawl, meter: Meter) => Promise<void>;
 
@@ -23,6 +23,7 @@ const WRITERS: Record<OutputFile, Writer> = {
   'pages.csv': (path, crawl) => writeTable(pagesTable(crawl), path),
   'links.csv': (path, crawl) => writeTable(linksTable(crawl), path),
   'domain_links.csv': (path, crawl) => writeTable(edgesTable(crawl), path),
+  'words.csv': (path, crawl) => writeTable(wordsTable(crawl), path),
   'stats.json': async (path, crawl, meter) => {
     const json = `${JSON.stringify(await statsOf(crawl, meter), null, 2)}\n`;
     await writeAtomically(path, (file) => pipeline([json], file));

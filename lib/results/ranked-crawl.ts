@@ -4,6 +4,7 @@ import { type Ranking, rank } from '../graph/page-rank.js';
 import type { GroupOptions, RankOptions } from '../options.js';
 import type { StateReader } from '../store/sqlite/reader.js';
 import type { StoredResults } from '../store/store.js';
+import type { WordCounts } from '../text/word-counts.js';
 
 /** A finished crawl, as the output files and the summary read it. */
 export interface RankedCrawl {
@@ -11,6 +12,9 @@ export interface RankedCrawl {
   pages: Ranking;
   domains: Ranking;
   domainRows: DomainRow[];
+  graph: LinkGraph;
+  /** Present when they were asked for. */
+  words?: WordCounts;
 }
 
 export async function rankCrawl(
@@ -23,6 +27,7 @@ export async function rankCrawl(
   const domains = byDomain(graph, options);
   return {
     store,
+    graph,
     pages: rank(graph.digraph(), options),
     domains: rank(domains.digraph(), options),
     domainRows: (await domains.toArray()) as DomainRow[],

@@ -84,3 +84,7 @@ export function edgesTable({ domains: { graph } }: RankedCrawl): Table {
   }
   return { columns: ['source', 'target'], batches: batches() };
 }
+
+export function wordsTable({ words }: RankedCrawl): Table {
+  return { columns: ['word', 'count'], batches: mapped(words!.ranked(), (row) => ({ ...row })) };
+}

@@ -2,7 +2,7 @@ import type { AnyOptions } from '../option-rules.js';
 import { warn } from '../options.js';
 import { StateReader } from './sqlite/reader.js';
 import { SqliteStore } from './sqlite/sqlite-store.js';
-import { openStateFile } from './sqlite/state-file.js';
+import { type Access, openStateFile } from './sqlite/state-file.js';
 import { conflict, continued, type StoredOptions, toStored } from './stored-options.js';
 
 export interface OpenState<Store, Options> {
@@ -41,15 +41,31 @@ export function openState<Options extends AnyOptions>(
   }
 }
 
+function openReader<Options extends AnyOptions>(
+  name: string,
+  given: Options,
+  access: Access,
+): OpenState<StateReader, Options> {
+  let options = given;
+  const file = openStateFile(name, access, (db) => {
+    const stored = db.meta<StoredOptions>('options');
+    if (stored) options = continued(stored, given, true);
+  });
+  return { store: new StateReader(file), options };
+}
+
 /** Opens a snapshot of a state, which a crawl may be writing. */
 export function readStateFile<Options extends AnyOptions>(
   name: string,
   given: Options,
 ): OpenState<StateReader, Options> {
-  let options = given;
-  const file = openStateFile(name, 'read', (db) => {
-    const stored = db.meta<StoredOptions>('options');
-    if (stored) options = continued(stored, given, true);
-  });
-  return { store: new StateReader(file), options };
+  return openReader(name, given, 'read');
+}
+
+/** Opens a state as its only writer, for work other than crawling. */
+export function lockStateFile<Options extends AnyOptions>(
+  name: string,
+  given: Options,
+): OpenState<StateReader, Options> {
+  return openReader(name, given, 'write');
 }

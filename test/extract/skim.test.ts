@@ -60,7 +60,7 @@ const refresh = words('http-equiv="refresh" name="robots" name=x').chain((kind) 
 );
 const markup = several(weighted([10, piece], [8, element], [2, icon], [1, refresh]), 14);
 
-for (const options of [{}, { keep: ['anchors'] }, { obeyNofollow: true }]) {
+for (const options of [{}, { keep: ['anchors'] }, { keep: ['text'] }, { obeyNofollow: true }]) {
   test(`the skimmer agrees with parse5 on malformed markup, with ${JSON.stringify(options)}`, (t) => {
     let links = 0;
     const property = fc.property(markup, (text) => {

@@ -57,6 +57,17 @@ export const MIGRATIONS = [
 
   CREATE TABLE bodies (id INTEGER PRIMARY KEY, content_type TEXT NOT NULL, gzip BLOB NOT NULL);
 
+  -- The search index holds folded terms only. A query reads every match's row of indexed, so that is kept narrow.
+  CREATE VIRTUAL TABLE search USING fts5(title, text, anchors, tokenize = 'ascii', content = '', contentless_delete = 1);
+  CREATE TABLE indexed (
+    id INTEGER PRIMARY KEY,
+    url TEXT NOT NULL,
+    relative_rank REAL NOT NULL,
+    hash TEXT NOT NULL,
+    signature TEXT NOT NULL
+  );
+  CREATE TABLE texts (id INTEGER PRIMARY KEY, title TEXT NOT NULL, text TEXT NOT NULL);
+
   -- The pages as they were when a recrawl began. It is empty between recrawls.
   CREATE TABLE pages_before (id INTEGER PRIMARY KEY, content_hash BLOB);
 

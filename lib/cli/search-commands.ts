@@ -1,0 +1,64 @@
+import { InputError } from '../input-error.js';
+import { buildIndex } from '../results/build-index.js';
+import { DEFAULT_LIMIT, type Hit, searchIn } from '../search/search.js';
+import { readStateFile } from '../store/open-state.js';
+import { readCommandLine, type Usage } from './command-line.js';
+import { COUNT, flag, flagsWhere, SWITCH } from './flags.js';
+import { stateOperand } from './operands.js';
+import { settingsOf } from './settings.js';
+import { indexLine } from './summary.js';
+import { printData } from './stdout.js';
+
+const INDEX_USAGE: Usage = {
+  name: 'crawlrank index',
+  operands: 'STATE [options]',
+  description: 'Builds or updates the search index from the kept pages of a state, without fetching.',
+  flags: flagsWhere((setting) => ['threads', 'quiet', 'config'].includes(setting)),
+};
+
+const SEARCH_USAGE: Usage = {
+  name: 'crawlrank search',
+  operands: 'STATE WORD... [options]',
+  description: 'Prints the pages that hold every word, best first. An argument with spaces in it is a phrase.',
+  flags: {
+    Options: [
+      flag('limit', COUNT, `how many hits (default: ${DEFAULT_LIMIT})`),
+      flag('json', SWITCH, 'print JSON, with word counts'),
+    ],
+  },
+  takesDashedOperands: true,
+};
+
+export async function indexCommand(args: readonly string[]): Promise<number> {
+  const line = await readCommandLine(INDEX_USAGE, args);
+  const { settings, terminal } = settingsOf(line);
+  const { threads, onWarning, meter } = settings;
+  terminal.say(
+    indexLine(await buildIndex(stateOperand('index', line.operands), { threads, onWarning }), meter.elapsedMs),
+  );
+  return 0;
+}
+
+function hitLines({ url, title, score, snippet }: Hit): string {
+  return `${url}\n  ${score.toPrecision(3)}  ${title}\n  ${snippet}\n`;
+}
+
+export async function searchCommand(args: readonly string[]): Promise<number> {
+  const line = await readCommandLine(SEARCH_USAGE, args);
+  const { settings, terminal } = settingsOf(line);
+  const [state, ...words] = line.operands;
+  if (state === undefined || words.length === 0) {
+    throw new InputError('search: expected a state file and words, as in crawlrank search crawl.db river bank');
+  }
+  const { store } = readStateFile(state, {});
+  try {
+    const hits = searchIn(store.db, words, { limit: settings.limit });
+    if (store.db.meta('index') === 'partial')
+      terminal.warn(`the index is incomplete; to finish it, run: crawlrank index ${state}`);
+    if (hits.length === 0) terminal.say('No page holds every word.');
+    await printData(settings.json ? `${JSON.stringify(hits, null, 2)}\n` : hits.map(hitLines).join('\n'));
+    return 0;
+  } finally {
+    store.close();
+  }
+}
