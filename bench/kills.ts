@@ -57,7 +57,7 @@ export async function crawlWithKills(settings: WebSettings, kills: number): Prom
       '--resolve',
       `*:${port}:127.0.0.1`,
       '--write',
-      'links,edges',
+      'links,edges,tree',
       '--quiet',
     ];
     mkdirSync(join(cwd, 'out'), { recursive: true });

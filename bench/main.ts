@@ -4,6 +4,7 @@ import { join, resolve } from 'node:path';
 import { Command, InvalidArgumentError } from 'commander';
 import { DEFAULT_WEB, type WebSettings } from './generated-web.js';
 import type { Figures, Scenario } from './scenario.js';
+import { largeState, report, watching } from './scenarios/browser.js';
 import { corpusScenario } from './scenarios/corpus.js';
 import { generated, scale } from './scenarios/generated.js';
 import { longList, manyHosts } from './scenarios/hosts.js';
@@ -24,6 +25,9 @@ const SCENARIOS = new Map<string, Scenario>([
   ['filter', filter],
   ['words', words],
   ['search', searching],
+  ['report', report],
+  ['watching', watching],
+  ['large-state', largeState],
   ['hosts', manyHosts],
   ['seeds', longList],
   ['rank', rank],

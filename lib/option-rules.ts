@@ -67,6 +67,7 @@ export const OPTION_RULES = {
   follow: FUNCTION,
   obeyNofollow: TRUE_OR_FALSE,
   sitemaps: TRUE_OR_FALSE,
+  checkLinks: TRUE_OR_FALSE,
   ignoreRobots: TRUE_OR_FALSE,
   delayMs: numberWhere('milliseconds, 0 or more', (value) => value >= 0 && value < Infinity),
   retries: wholeNumber(0, 100),

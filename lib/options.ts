@@ -32,6 +32,8 @@ export interface CrawlOptions extends WarningOptions {
   /** Also take URLs from sitemaps and feeds. */
   sitemaps?: boolean;
   ignoreRobots?: boolean;
+  /** Once the pages are done, ask for the status of each link's target that is out of scope. */
+  checkLinks?: boolean;
   /** Requests in flight. Default 64. */
   concurrency?: number;
   /** Requests in flight to one host. Default 2. */

@@ -1,6 +1,6 @@
 // The records that flow between the stages: Visit → Fetched → Page.
 
-export type Outcome = 'ok' | 'redirect' | 'failed' | 'skipped';
+export type Outcome = 'ok' | 'redirect' | 'failed' | 'skipped' | 'checked';
 
 export interface Link {
   url: string;
@@ -47,7 +47,8 @@ export interface ByteSink {
 
 /** @internal A request that the frontier makes for itself. Its answer goes no further than the fetcher. */
 export interface Errand {
-  purpose: 'robots' | 'sitemap';
+  purpose: 'robots' | 'sitemap' | 'check';
+  method?: 'HEAD' | 'GET';
   /** The body is cut off here. */
   maxBytes: number;
   mayFollow(redirectTo: string): boolean;
@@ -96,6 +97,8 @@ export interface Details extends Partial<Validators> {
   contentHash?: Uint8Array;
   body?: { contentType: string; gzip: Uint8Array };
   latencyMs?: number;
+  /** The very rule behind its reason. */
+  detail?: string;
   /** It failed, but says nothing of whether the page is still there. */
   mayPass?: boolean;
 }
@@ -127,7 +130,7 @@ export interface Visit {
   url: string;
   depth: number | null;
   /** Only a visit for a `page` gives a record after the fetcher. */
-  purpose: 'page' | 'robots' | 'sitemap';
+  purpose: 'page' | 'robots' | 'sitemap' | 'check';
   lease: Lease;
 }
 
@@ -152,6 +155,8 @@ export interface Answer extends Result {
   body: Buffer | null;
   cached?: boolean;
   hash?: string;
+  /** @internal The very rule behind the reason. */
+  detail?: string;
   /** @internal */
   fault?: Fault;
 }

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { explaining } from '../file-errors.js';
+import { Audit } from '../results/audit.js';
 import { updateIndex } from '../results/build-index.js';
 import { keptWords } from '../results/kept-text.js';
 import { outputFiles } from '../results/output-files.js';
@@ -10,7 +11,7 @@ import { StateReader } from '../store/sqlite/reader.js';
 import type { Interruption } from './interruption.js';
 import { holdsAny } from './out-folder.js';
 import type { FullSettings } from './settings.js';
-import { indexLine, summary, whyNoPage } from './summary.js';
+import { brokenLines, indexLine, summary, whyNoPage } from './summary.js';
 import type { Terminal } from './terminal.js';
 
 export interface Ending {
@@ -54,5 +55,7 @@ export async function conclude(
   const failure = error ?? interruption?.stdoutError;
   if (failure) throw failure;
   if (!hasPages) terminal.error(await whyNoPage(crawl, tally));
-  return interruption?.exitStatus ?? (hasPages ? 0 : 1);
+  const broken = settings.failOnBroken ? await (await Audit.of(crawl)).brokenLinks() : [];
+  if (broken.length > 0) terminal.error(...brokenLines(broken));
+  return interruption?.exitStatus ?? (broken.length > 0 ? 2 : hasPages ? 0 : 1);
 }

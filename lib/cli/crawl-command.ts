@@ -22,6 +22,8 @@ const USAGE: Usage = {
        crawlrank recrawl STATE             bring a stored crawl up to date
        crawlrank index STATE               build its search index
        crawlrank search STATE WORD...      search it
+       crawlrank why STATE URL             how a URL was reached, or why not
+       crawlrank ui [STATE]                start and explore a crawl in a browser
        crawlrank words CONFIG.json         count the words of a crawl`,
   description:
     'Crawls from the seeds, ranks domains and pages by PageRank, and writes CSV files. ' +
@@ -50,7 +52,7 @@ export async function crawlCommand(args: readonly string[]): Promise<number> {
   const state =
     given.state === undefined ? null : openState(given.state, given, { mayCreate: true, inherits: namesNoSeed });
   const settings = state?.options ?? given;
-  const store = state?.store ?? new MemoryStore();
+  const store = state?.store ?? new MemoryStore({ hashes: settings.write?.includes('report') });
   try {
     const source = await openSeeds(seeds, settings, terminal);
     const interruption = new Interruption(terminal);

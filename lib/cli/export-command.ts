@@ -6,7 +6,7 @@ import { flagsWhere } from './flags.js';
 import { stateOperand } from './operands.js';
 import { prepareFolders, settingsOf } from './settings.js';
 
-const SETTINGS = new Set('damping iterations tolerance groupBy out write quiet config'.split(' '));
+const SETTINGS = new Set('damping iterations tolerance groupBy out write failOnBroken quiet config'.split(' '));
 
 const USAGE: Usage = {
   name: 'crawlrank export',

@@ -24,6 +24,8 @@ export interface Settings extends AnyOptions {
   quiet?: boolean;
   verbose?: boolean;
   index?: boolean;
+  failOnBroken?: boolean;
+  port?: number;
   limit?: number;
   json?: boolean;
   all?: boolean;
@@ -55,6 +57,8 @@ const RULES: Partial<Record<keyof Settings, Rule>> = {
   quiet: TRUE_OR_FALSE,
   verbose: TRUE_OR_FALSE,
   index: TRUE_OR_FALSE,
+  failOnBroken: TRUE_OR_FALSE,
+  port: wholeNumber(0, 65_535),
   limit: wholeNumber(1),
   json: TRUE_OR_FALSE,
   all: TRUE_OR_FALSE,
@@ -99,6 +103,7 @@ export const CRAWL_FLAGS: Record<string, Flag[]> = {
     flag('exclude', texts('regex'), 'follow no URL in which it is found; repeatable'),
     flag('ignoreQuery', SWITCH, 'drop the query from every URL'),
     flag('sitemaps', SWITCH, 'also take URLs from sitemaps and feeds'),
+    flag('checkLinks', SWITCH, 'also ask for the status of links that are out of scope'),
     flag('obeyNofollow', SWITCH, 'neither follow nor rank nofollow, ugc and sponsored links'),
     flag('ignoreRobots', SWITCH, 'fetch what robots.txt forbids'),
   ],
@@ -140,6 +145,7 @@ export const CRAWL_FLAGS: Record<string, Flag[]> = {
   Output: [
     flag('out', text('dir'), 'folder for the files (default: the current one)'),
     flag('write', WORDS, `more files: ${Object.keys(EXTRA_OUTPUTS).join(', ')}`),
+    flag('failOnBroken', SWITCH, 'exit with 2 if a link is broken'),
     flag('ndjson', SWITCH, 'print a JSON line on stdout for each URL'),
     QUIET_FLAG,
     flag('verbose', SWITCH, 'print a line on stderr for each URL'),

@@ -16,7 +16,7 @@ export class Interruption {
   readonly #stopper = new AbortController();
   readonly signal: AbortSignal = this.#stopper.signal;
 
-  constructor(terminal: Terminal) {
+  constructor(terminal: Terminal, notice = 'Stopping, and writing the results so far.') {
     let firstAt = Infinity;
     const onSignal = (name: 'SIGINT' | 'SIGTERM'): void => {
       const status = 128 + constants.signals[name];
@@ -26,7 +26,7 @@ export class Interruption {
       if (this.exitStatus) return;
       firstAt = performance.now();
       this.exitStatus = status;
-      terminal.say('Stopping, and writing the results so far. Ctrl-C again leaves at once.');
+      terminal.say(`${notice} Ctrl-C again leaves at once.`);
       this.#stopper.abort();
     };
     process.on('SIGINT', onSignal).on('SIGTERM', onSignal);

@@ -12,6 +12,8 @@ const LOADERS: Record<(typeof COMMANDS)[number], () => Promise<Command>> = {
   words: async () => (await import('./words-command.js')).wordsCommand,
   index: async () => (await import('./search-commands.js')).indexCommand,
   search: async () => (await import('./search-commands.js')).searchCommand,
+  why: async () => (await import('./why-command.js')).whyCommand,
+  ui: async () => (await import('./ui-command.js')).uiCommand,
 };
 
 /** Runs the command line and returns the exit status. */

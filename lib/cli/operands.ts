@@ -4,7 +4,7 @@ import { quoted } from '../url/printable.js';
 import { parseSeed } from '../url/seed.js';
 import type { Settings } from './flags.js';
 
-export const COMMANDS = ['rank', 'export', 'recrawl', 'words', 'index', 'search'] as const;
+export const COMMANDS = ['rank', 'export', 'recrawl', 'words', 'index', 'search', 'why', 'ui'] as const;
 const MAX_SHORT_FORM_THREADS = 64;
 
 const isNumber = (text: string): boolean => /^[+-]?\d+(?:\.\d+)?$/.test(text);

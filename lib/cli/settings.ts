@@ -17,7 +17,7 @@ export function settingsOf(
   const chosen = { out: '.', ...configured, ...(given.verbose && { quiet: false }), ...implied, ...given };
   const terminal = new Terminal(chosen.quiet);
   if (chosen.index || (chosen.state !== undefined && chosen.write?.includes('words'))) chosen.keepPages = true;
-  const keep = chosen.write?.includes('links') ? (['anchors'] as const) : [];
+  const keep = chosen.write?.some((name) => ['links', 'broken', 'report'].includes(name)) ? (['anchors'] as const) : [];
   return {
     settings: { ...chosen, keep, meter: new Meter(), onWarning: (message) => terminal.warn(message) },
     terminal,

@@ -1,5 +1,6 @@
 import type { Ranking } from '../graph/page-rank.js';
 import { causeOf } from '../records.js';
+import type { BrokenLink } from '../results/audit.js';
 import type { IndexFigures } from '../results/build-index.js';
 import type { RankedCrawl } from '../results/ranked-crawl.js';
 import type { Tally } from '../results/tally.js';
@@ -25,10 +26,10 @@ export function reasonsOf({ reasons }: Tally): string {
 }
 
 export function summary(crawl: RankedCrawl, tally: Tally, settings: Settings, run?: RunFigures): string[] {
-  const { ok, redirect, failed, skipped } = tally.outcomes;
+  const { ok, redirect, failed, skipped, checked } = tally.outcomes;
   const group = settings.groupBy ?? 'domain';
   const crawled = crawl.domainRows.filter((row) => row.visitCount > 0).length;
-  const others = `${counted(redirect, 'redirect')}, ${formatCount(failed)} failed, ${formatCount(skipped)} skipped`;
+  const others = `${counted(redirect, 'redirect')}, ${formatCount(failed)} failed, ${formatCount(skipped)} skipped${checked > 0 ? `, ${formatCount(checked)} checked` : ''}`;
   const total = `${counted(ok, 'page')} on ${counted(crawled, group)}`;
   const took = run ? `in ${formatDuration(run.elapsedMs)}` : '';
   const fetched = run ? ` This run fetched ${formatCount(run.pages)} ${took}.` : '';
@@ -59,4 +60,13 @@ export async function whyNoPage({ store, domainRows }: RankedCrawl, tally: Tally
 export function indexLine({ pages, updated, removed }: IndexFigures, elapsedMs: number): string {
   const changes = `${formatCount(updated)} updated, ${formatCount(removed)} removed`;
   return `The search index holds ${counted(pages, 'page')}: ${changes} in ${formatDuration(elapsedMs)}.`;
+}
+
+export function brokenLines(links: readonly BrokenLink[]): [string, ...string[]] {
+  const firsts = links.filter(({ target }, at) => target !== links[at - 1]?.target);
+  const lines = firsts.slice(0, BEST_SHOWN).map(({ target, source, status, reason }) => {
+    const cause = causeOf({ outcome: 'failed', status, reason, redirectTo: null });
+    return `  ${target}: ${cause}${source && `, linked from ${source}`}`;
+  });
+  return [`${counted(firsts.length, 'broken target')}; --write broken lists every source`, ...lines];
 }

@@ -21,8 +21,8 @@ export class Terminal {
     this.say(`crawlrank: warning: ${message}`);
   }
 
-  error(message: string): void {
-    this.#write([`crawlrank: ${message}`]);
+  error(message: string, ...details: string[]): void {
+    this.#write([`crawlrank: ${message}`, ...details]);
   }
 
   /** Redraws a line on a terminal. Elsewhere, prints it now and then. */

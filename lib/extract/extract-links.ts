@@ -29,7 +29,8 @@ export function extractLinks(options: CrawlOptions = {}): Stage<Page> {
     const { needs } = lease.crawl;
     const contentType = String(headers['content-type'] ?? '');
     const content = await pool.read({ url, contentType, body }, needs);
-    if (content.hasTooManyLinks) return lease.settle({ ...page, outcome: 'skipped', reason: 'trap' });
+    if (content.hasTooManyLinks)
+      return lease.settle({ ...page, outcome: 'skipped', reason: 'trap' }, { detail: 'too many links' });
     fill(page, content);
     page.cached = fetched.cached ?? false;
     if (fetched.hash) page.hash = fetched.hash;

@@ -55,10 +55,10 @@ export class Connection {
     this.#client.on('disconnect', () => onDisconnect(this));
   }
 
-  get(url: string, headers: string[], handler: Dispatcher.DispatchHandler): void {
+  send(method: 'GET' | 'HEAD', url: string, headers: string[], handler: Dispatcher.DispatchHandler): void {
     const proxied = this.#proxyHeaders && { path: url, headers: [...headers, ...this.#proxyHeaders] };
     this.#client.dispatch(
-      { method: 'GET', path: proxied?.path ?? targetOf(url), headers: proxied?.headers ?? headers },
+      { method, path: proxied?.path ?? targetOf(url), headers: proxied?.headers ?? headers },
       handler,
     );
   }

@@ -37,6 +37,7 @@ export class Exchange implements Dispatcher.DispatchHandler {
   #chunks: Buffer[] | undefined;
   /** What broke the body off. It counts once the decoders have given what they hold. */
   #break: Failure | undefined;
+  #isDraining = false;
   #isComplete = false;
 
   constructor(request: Request, connections: Connections, done: (answer: Answer) => void) {
@@ -49,7 +50,7 @@ export class Exchange implements Dispatcher.DispatchHandler {
         this.#fail(new Failure('timeout', { mayPass: true, isUnreached: this.#connection.isConnecting }));
       this.#timer = setTimeout(expire, Math.min(request.timeoutMs, LONGEST_TIMEOUT_MS));
     }
-    this.#connection.get(request.url, request.headers, this);
+    this.#connection.send(request.errand?.method ?? 'GET', request.url, request.headers, this);
   }
 
   cancel(): void {
@@ -73,7 +74,7 @@ export class Exchange implements Dispatcher.DispatchHandler {
     if (isUnchanged) return this.#drain(answer, 0);
     if (outcome === 'ok' && !errand && isDeclaredHtml(headers) === false) markNotHtml(answer);
     const length = Number(headers['content-length']);
-    if (answer.outcome !== 'ok') this.#drain(answer, length);
+    if (answer.outcome !== 'ok' || errand?.purpose === 'check') this.#drain(answer, length);
     else if (errand) this.#pour(answer, errand);
     else if (length > maxBodyBytes) this.#fail(new Failure('too-large'));
     else this.#collect(answer);
@@ -104,7 +105,7 @@ export class Exchange implements Dispatcher.DispatchHandler {
   #fail({ reason, fault, advice }: Failure): void {
     if (!this.#done) return;
     const answer = this.#answer;
-    if (answer && (answer.outcome !== 'ok' || answer.status === 304)) return this.#finish(answer);
+    if (answer && this.#isDraining) return this.#finish(answer);
     const body = this.#chunks && reason !== 'too-large' ? Buffer.concat(this.#chunks) : null;
     if (answer && body && looksComplete(body)) return this.#finish({ ...answer, body });
     this.advice = advice;
@@ -112,6 +113,7 @@ export class Exchange implements Dispatcher.DispatchHandler {
   }
 
   #drain(answer: Answer, length: number): void {
+    this.#isDraining = true;
     if (length > DRAIN_BYTES) return this.#finish(answer);
     const finish = (): void => this.#finish(answer);
     clearTimeout(this.#timer);

@@ -53,7 +53,7 @@ export function fetchPages(options: CrawlOptions = {}): Stage<Fetched> {
     options.meter?.countRequest(performance.now() - start, answer.body?.length ?? 0);
     if (advice) warn(hostOf(url), advice);
     if (answer.headers['set-cookie']) cookies.remember(url, listOf(answer.headers['set-cookie']));
-    if (transcript) await warc!.append(exchangeRecords(url, headers, transcript));
+    if (transcript) await warc!.append(exchangeRecords(errand?.method ?? 'GET', url, headers, transcript));
     return answer;
   }
 

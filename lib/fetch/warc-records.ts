@@ -47,10 +47,18 @@ export function infoRecord(): Buffer {
 }
 
 /** The request record and the response record of one exchange. */
-export function exchangeRecords(url: string, requestHeaders: string[], transcript: Transcript): Buffer[] {
+export function exchangeRecords(
+  method: string,
+  url: string,
+  requestHeaders: string[],
+  transcript: Transcript,
+): Buffer[] {
   const { date, status, headers, chunks, isComplete } = transcript;
   const sent = pairs(requestHeaders).filter(([name]) => RECORDED.has(name));
-  const request = Buffer.from(`GET ${targetOf(url)} HTTP/1.1\r\n${lines([['host', hostOf(url)], ...sent])}`, 'latin1');
+  const request = Buffer.from(
+    `${method} ${targetOf(url)} HTTP/1.1\r\n${lines([['host', hostOf(url)], ...sent])}`,
+    'latin1',
+  );
   // The payload is stored without its chunk framing, so the header that announces it has to go.
   const received = pairs(headers).filter(([name]) => name.toLowerCase() !== 'transfer-encoding');
   const head = Buffer.from(`HTTP/1.1 ${status} ${STATUS_CODES[status] ?? ''}\r\n${lines(received)}`, 'latin1');

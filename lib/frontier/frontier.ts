@@ -5,7 +5,7 @@ import { type CrawlOptions, sparingWarner } from '../options.js';
 import { barePage, type Visit } from '../records.js';
 import { MemoryStore } from '../store/memory-store.js';
 import { openState } from '../store/open-state.js';
-import type { Store } from '../store/store.js';
+import type { Row, Store } from '../store/store.js';
 import { Agenda } from '../stream/agenda.js';
 import type { Source } from '../stream/typed.js';
 import { parseSeed, type Seed } from '../url/seed.js';
@@ -13,6 +13,8 @@ import { Budget } from './budget.js';
 import { HostQueues } from './host-queues.js';
 import { type Lessor, TaskLease } from './lease.js';
 import { Ledger } from './ledger.js';
+import { checkLink } from './link-checks.js';
+import { errandTask } from './task.js';
 import { RedirectChains, settledVisit } from './redirect-chains.js';
 import { Screening } from './screening.js';
 import { namedSeeds, notASeed, SeedFeed, type Seeds } from './seed-feed.js';
@@ -109,7 +111,8 @@ export class FrontierStream extends Readable {
   async add(written: string | URL): Promise<boolean> {
     const seed = parseSeed(String(written));
     if (!seed) throw new InputError(notASeed(String(written)));
-    if (this.#state === 'ended') throw new Error('cannot add a URL: the crawl has ended');
+    if (this.#state === 'ended' || this.#parts.hosts.isChecking)
+      throw new Error('cannot add a URL: the crawl has ended');
     const queued = await this.#holding(() => this.#addSeeds([seed]));
     return queued?.includes(this.#parts.ledger.nameOf(seed.url)) ?? false;
   }
@@ -154,15 +157,18 @@ export class FrontierStream extends Readable {
     const isOpen = this.#state === 'running' && !budget.isSpent;
     if (isOpen) {
       this.#grant();
-      this.#pullSeedsIfLow();
+      if (!hosts.isChecking) this.#pullSeedsIfLow();
     }
     // With the budget spent, only errands can be in flight, and nothing waits for them.
     if (budget.isSpent) this.#cancelRequests();
-    const hasWork = isOpen && (hosts.size > 0 || this.#isPulling);
+    const hasWork = isOpen && (hosts.size > 0 || (this.#isPulling && !hosts.isChecking));
     // Granting runs the later stages, which may have ended the stream meanwhile.
     if (hasWork || this.#holds > 0 || (this.#state as string) === 'ended') return;
     if (retrying.size > 0 && !this.#isInterrupted && !this.#parts.options.state)
       return void this.#holding(() => this.#settleRetries());
+    if (this.#parts.options.checkLinks && this.#state === 'running' && !hosts.isChecking) {
+      return void this.#holding(() => this.#beginChecks());
+    }
     this.#close();
     for (const page of this.#parts.chains.leftovers()) this.push(settledVisit(page, this.#parts));
     this.push(null);
@@ -186,7 +192,7 @@ export class FrontierStream extends Readable {
     // Waiting for a seed does not hold the crawl: a limit ends it while the input is still open.
     this.#isPulling = true;
     const add = async (seeds: Seed[]): Promise<void> => {
-      if (this.#state !== 'ended') await this.#addSeeds(seeds);
+      if (this.#state !== 'ended' && !this.#parts.hosts.isChecking) await this.#addSeeds(seeds);
       this.#isPulling = false;
     };
     this.#feed.pull().then(
@@ -221,6 +227,19 @@ export class FrontierStream extends Readable {
     retrying.clear();
     await Promise.all(pages.map((page) => ledger.settle({ page, details: {} })));
     chains.strand(pages);
+  }
+
+  /** Checks come last, when the scope is final. */
+  async #beginChecks(): Promise<void> {
+    const { hosts, ledger, chains } = this.#parts;
+    hosts.beginChecks();
+    this.#parts.budget = new Budget();
+    const done = async (row: Row): Promise<void> => {
+      await ledger.saveCheck(row);
+      chains.strand([barePage(row, row)]);
+    };
+    for (const target of await ledger.unchecked())
+      checkLink(target, (url, errand) => hosts.enqueue(errandTask(url, errand)), done);
   }
 
   #hold(): () => void {

@@ -29,6 +29,8 @@ export class HostQueues {
   /** Tasks that wait and can still be run. */
   size = 0;
   seeds = 0;
+  /** The pages are done with, and the budgets no longer matter. */
+  isChecking = false;
   readonly #hosts = new Map<string, Host>();
   readonly #domains = new Map<string, Domain>();
   readonly #ready = new Fifo<Host>();
@@ -79,7 +81,8 @@ export class HostQueues {
   enqueue(task: Task, afterMs = 0): void {
     const host = this.hostOf(task.url);
     const arrive = (): void => {
-      host.push(task);
+      if (this.isChecking && !task.errand) this.size--;
+      else host.push(task);
       this.review(host);
     };
     this.size++;
@@ -107,6 +110,12 @@ export class HostQueues {
     return null;
   }
 
+  /** Drops the pages that a budget left waiting. */
+  beginChecks(): void {
+    this.isChecking = true;
+    for (const host of this.#hosts.values()) this.#abandon(host);
+  }
+
   /** Ends the reservation of a page. */
   close({ domain }: Host, wasPage: boolean): void {
     domain.budget.close(wasPage);
@@ -114,10 +123,7 @@ export class HostQueues {
   }
 
   review(host: Host, isOwedTurn = false): void {
-    if (host.domain.budget.isSpent) {
-      this.size -= host.abandon();
-      this.#countSeeds(host, -host.seeds);
-    }
+    if (host.domain.budget.isSpent && !this.isChecking) this.#abandon(host);
     if (host.needsRefill) {
       host.isRefilling = true;
       this.#hooks.refill(host);
@@ -161,6 +167,11 @@ export class HostQueues {
       });
     }
     return null;
+  }
+
+  #abandon(host: Host): void {
+    this.size -= host.abandon();
+    this.#countSeeds(host, -host.seeds);
   }
 
   #countSeeds(host: Host, change: number): void {

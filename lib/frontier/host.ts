@@ -15,7 +15,7 @@ export interface Screened {
   refusal: Answer | null;
 }
 
-/** The work that waits for one host, in the order: robots.txt, retries, pages, sitemaps. */
+/** The work that waits for one host, in the order: robots.txt, retries, pages, other errands. */
 export class Host {
   readonly name: string;
   readonly domain: Domain;
@@ -30,7 +30,7 @@ export class Host {
   /** When the agenda will look at the host again. */
   wakeAt = Infinity;
   /** Most hosts of a long list have only ever one kind of task, so the queues are made on demand. */
-  readonly #queues: { robots?: Fifo<Task>; retries?: Fifo<Task>; pages?: Fifo<Task>; sitemaps?: Fifo<Task> } = {};
+  readonly #queues: { robots?: Fifo<Task>; retries?: Fifo<Task>; pages?: Fifo<Task>; errands?: Fifo<Task> } = {};
   #screened: Screened | null = null;
 
   constructor(name: string, domain: Domain, pace: Pace) {
@@ -49,7 +49,7 @@ export class Host {
   }
 
   push(task: Task): void {
-    const kind = task.errand ? (isForRobots(task) ? 'robots' : 'sitemaps') : task.failure ? 'retries' : 'pages';
+    const kind = task.errand ? (isForRobots(task) ? 'robots' : 'errands') : task.failure ? 'retries' : 'pages';
     (this.#queues[kind] ??= new Fifo()).push(task);
   }
 
@@ -74,17 +74,17 @@ export class Host {
 
   /** Drops all but robots.txt, for which another host may wait, and returns how many that were. */
   abandon(): number {
-    const { retries, pages, sitemaps } = this.#queues;
-    const count = this.stored + (retries?.size ?? 0) + (pages?.size ?? 0) + (sitemaps?.size ?? 0);
+    const { retries, pages, errands } = this.#queues;
+    const count = this.stored + (retries?.size ?? 0) + (pages?.size ?? 0) + (errands?.size ?? 0);
     this.stored = 0;
-    this.#queues.retries = this.#queues.pages = this.#queues.sitemaps = undefined;
+    this.#queues.retries = this.#queues.pages = this.#queues.errands = undefined;
     return count;
   }
 
   #nextQueue(): Fifo<Task> | undefined {
-    const { robots, retries, pages, sitemaps } = this.#queues;
+    const { robots, retries, pages, errands } = this.#queues;
     if (robots?.size) return robots;
     if (retries?.size) return retries;
-    return pages?.size || this.stored > 0 ? pages : sitemaps;
+    return pages?.size || this.stored > 0 ? pages : errands;
   }
 }

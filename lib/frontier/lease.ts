@@ -18,7 +18,7 @@ import type { Ledger } from './ledger.js';
 import type { Chain, RedirectChains } from './redirect-chains.js';
 import { backoffMs, mayPass, saysNothingOfPage } from './retry.js';
 import type { Screening } from './screening.js';
-import { errandTask, type Task } from './task.js';
+import { errandTask, isForRobots, type Task } from './task.js';
 
 /** RFC 9309 asks for at least five, whatever the limit for pages. */
 const MAX_ERRAND_REDIRECTS = 10;
@@ -89,10 +89,11 @@ export class TaskLease implements Lease {
       etag: firstHeader(answer.headers, 'etag'),
       lastModified: firstHeader(answer.headers, 'last-modified'),
       mayPass: saysNothingOfPage(answer),
+      detail: answer.detail,
     };
     if (!this.refusal && !answer.cached && answer.reason !== 'cancelled') {
       this.#details.latencyMs = Math.round((performance.now() - this.#startedAt) * 10) / 10;
-      pace.note(answer, this.#startedAt, this.#task.retries > 0);
+      pace.note(answer, this.#startedAt, this.#task.retries > 0 || this.errand?.method === 'HEAD');
       if (pace.givenUp) this.crawl.warn(name, `given up: ${pace.givenUp.why}`);
     }
     this.#setsCookie = answer.headers['set-cookie'] !== undefined;
@@ -136,7 +137,8 @@ export class TaskLease implements Lease {
       if (!errand) retrying.add(task);
       hosts.enqueue(task, afterMs);
     };
-    if (answer.reason === 'cancelled') return () => {};
+    // A host waits for its robots.txt, and checks may need that host yet.
+    if (answer.reason === 'cancelled') return () => (isForRobots(task) ? hosts.enqueue(task) : undefined);
     if (fallbackUrl && answer.fault?.isUnreached) {
       retrying.delete(task);
       return () => ledger.fallBack(url, fallbackUrl);
@@ -146,7 +148,7 @@ export class TaskLease implements Lease {
       return again();
     }
     const mayRetry = !this.refusal && !this.#host.pace.givenUp && task.retries < (options.retries ?? DEFAULTS.retries);
-    if (mayRetry && mayPass(answer) && !(errand && this.#isProbe(answer))) {
+    if (mayRetry && mayPass(answer) && errand?.method !== 'HEAD' && !(errand && this.#isProbe(answer))) {
       const waitMs = backoffMs(task.retries++);
       return again(answer.fault?.isStale ? 0 : waitMs);
     }

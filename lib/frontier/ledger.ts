@@ -1,7 +1,17 @@
 import type { Meter } from '../meter.js';
 import { type CrawlOptions, DEFAULTS } from '../options.js';
 import type { Page } from '../records.js';
-import type { Changes, Listing, Resumption, Rules, Settlement, Store, StoredSeed, Waiting } from '../store/store.js';
+import type {
+  Changes,
+  Listing,
+  Resumption,
+  Row,
+  Rules,
+  Settlement,
+  Store,
+  StoredSeed,
+  Waiting,
+} from '../store/store.js';
 import { batched } from '../stream/batched.js';
 import { withoutQuery } from '../url/names.js';
 import type { Seed } from '../url/seed.js';
@@ -40,6 +50,12 @@ export class Ledger {
     if (this.#meter) this.#meter.stageMs.store += performance.now() - start;
     return settlements.map(({ page: { redirectTo } }) => changes.awaited?.includes(redirectTo!) ?? false);
   });
+
+  readonly saveCheck = batched<Row, void>((rows) => this.#store.saveChecks(rows));
+
+  unchecked(): ReturnType<Store['unchecked']> {
+    return this.#store.unchecked();
+  }
 
   /** Takes up the scope of earlier runs, and shows their seeds to `onSeed`. */
   async resume(onSeed: (seed: StoredSeed) => void): Promise<Resumption> {

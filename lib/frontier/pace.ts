@@ -55,7 +55,7 @@ export class Pace {
     this.#requests--;
   }
 
-  /** Learns from an answer. A retry that fails says more about its URL than about the host. */
+  /** Learns from an answer. A retry or a HEAD that fails says more about its URL than about the host. */
   note(answer: Answer, startedAt: number, isRetry: boolean): void {
     const now = performance.now();
     this.#lastEnd = now;

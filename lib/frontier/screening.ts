@@ -7,7 +7,7 @@ import type { Ledger } from './ledger.js';
 import { RobotsGate } from './robots/gate.js';
 import { SitemapDiscovery } from './sitemaps/discovery.js';
 import { errandTask, type Task } from './task.js';
-import { isTrap } from './traps.js';
+import { trapIn } from './traps.js';
 
 /** The checks that come before a request, and the errands that they need. */
 export class Screening {
@@ -45,7 +45,8 @@ export class Screening {
 
   /** The task's refusal, null if it may be requested, or undefined until its robots.txt has been read. */
   screen({ url, depth, errand }: Task): Answer | null | undefined {
-    if (depth !== 0 && isTrap(url)) return bareAnswer('skipped', 'trap');
+    const trap = depth === 0 ? null : trapIn(url);
+    if (trap) return { ...bareAnswer('skipped', 'trap'), detail: trap };
     if (!this.#robots) return null;
     const origin = originOf(url);
     const verdict = this.#robots.verdictOn(origin);

@@ -4,12 +4,13 @@ const MAX_URL_LENGTH = 4096;
 const MAX_SEGMENTS = 32;
 const MAX_REPEATS = 6;
 
-/** Whether a URL looks like those that a site without end makes up. */
-export function isTrap(url: string): boolean {
-  if (url.length > MAX_URL_LENGTH) return true;
+/** The limit by which a URL looks like those that a site without end makes up, or null. */
+export function trapIn(url: string): string | null {
+  if (url.length > MAX_URL_LENGTH) return `longer than ${MAX_URL_LENGTH} characters`;
   const segments = withoutQuery(targetOf(url)).split('/').slice(1);
-  if (segments.length <= MAX_REPEATS) return false;
+  if (segments.length <= MAX_REPEATS) return null;
   if (segments.at(-1) === '') segments.pop();
-  if (segments.length > MAX_SEGMENTS) return true;
-  return segments.sort().some((segment, at) => segment === segments[at + MAX_REPEATS]);
+  if (segments.length > MAX_SEGMENTS) return `more than ${MAX_SEGMENTS} segments`;
+  const repeats = segments.sort().some((segment, at) => segment === segments[at + MAX_REPEATS]);
+  return repeats ? `one segment more than ${MAX_REPEATS} times` : null;
 }

@@ -26,6 +26,10 @@ export interface LinkGraph extends Writable {
   add(page: Outline): void;
   /** @internal Every link, from its page to where its redirects end. */
   links(): EdgeWalk;
+  /** @internal Every link, to the URL that it names. */
+  writtenLinks(): EdgeWalk;
+  /** @internal Where the redirects of these URLs end. */
+  landingsOf(urls: readonly string[]): string[];
 }
 
 /** Gathers the links of the pages written to it. It also takes arrays of pages, as a batching stage emits them. */
@@ -75,13 +79,23 @@ class LinkGraphStream extends Writable implements LinkGraph {
 
   links(): EdgeWalk {
     const landing = landings(this.urls.length, this.#redirects);
+    const written = this.writtenLinks();
+    return this.#redirects.size === 0 ? written : (visit) => written((page, target) => visit(page, landing[target]!));
+  }
+
+  landingsOf(urls: readonly string[]): string[] {
+    const landing = landings(this.urls.length, this.#redirects);
+    return urls.map((url) => this.urls[landing[this.#numbering.find(url)!]!]!);
+  }
+
+  writtenLinks(): EdgeWalk {
     const ends = this.#ends.view();
     const targets = this.#targets.view();
     return (visit) => {
       let at = 0;
       let place = 0;
       for (const page of this.pages) {
-        for (const end = ends[place++]!; at < end; at++) visit(page, landing[targets[at]!]!);
+        for (const end = ends[place++]!; at < end; at++) visit(page, targets[at]!);
       }
     };
   }

@@ -4,6 +4,10 @@ const ALWAYS = ['crawled_pages.csv', 'pagerank_results.csv', 'pages.csv'] as con
 export const EXTRA_OUTPUTS = {
   links: ['links.csv'],
   edges: ['domain_links.csv'],
+  graphml: ['domains.graphml'],
+  broken: ['broken_links.csv'],
+  tree: ['tree.json', 'tree.txt'],
+  report: ['report.html'],
   words: ['words.csv'],
   stats: ['stats.json'],
 } as const;

@@ -5,31 +5,60 @@ import { chain, many } from 'stream-chain';
 import type { Meter } from '../meter.js';
 import { writeAtomically } from '../output/atomic-file.js';
 import { csvSink } from '../output/csv-sink.js';
+import { graphml } from './graphml.js';
+import { treeJson, treeText } from './link-tree.js';
 import type { OutputFile } from './output-files.js';
 import type { RankedCrawl } from './ranked-crawl.js';
 import { statsOf } from './stats.js';
-import { edgesTable, linksTable, pagesTable, scoresTable, type Table, visitsTable, wordsTable } from './tables.js';
-
-type Writer = (path: string, crawl: RankedCrawl, meter: Meter) => Promise<void>;
+import {
+  brokenTable,
+  edgesTable,
+  linksTable,
+  pagesTable,
+  scoresTable,
+  type Table,
+  visitsTable,
+  wordsTable,
+} from './tables.js';
 
 export function writeTable({ columns, batches }: Table, destination: string | Writable): Promise<void> {
   const rows = chain([(batch: object[]) => many(batch)]);
   return pipeline(Readable.from(batches, { highWaterMark: 1 }), rows, csvSink(destination, { columns }));
 }
 
-const WRITERS: Record<OutputFile, Writer> = {
-  'crawled_pages.csv': (path, crawl) => writeTable(visitsTable(crawl), path),
-  'pagerank_results.csv': (path, crawl) => writeTable(scoresTable(crawl.domains, 'domain'), path),
-  'pages.csv': (path, crawl) => writeTable(pagesTable(crawl), path),
-  'links.csv': (path, crawl) => writeTable(linksTable(crawl), path),
-  'domain_links.csv': (path, crawl) => writeTable(edgesTable(crawl), path),
-  'words.csv': (path, crawl) => writeTable(wordsTable(crawl), path),
-  'stats.json': async (path, crawl, meter) => {
-    const json = `${JSON.stringify(await statsOf(crawl, meter), null, 2)}\n`;
-    await writeAtomically(path, (file) => pipeline([json], file));
+export const TABLES = {
+  'crawled_pages.csv': visitsTable,
+  'pagerank_results.csv': (crawl) => scoresTable(crawl.domains, 'domain'),
+  'pages.csv': pagesTable,
+  'links.csv': linksTable,
+  'domain_links.csv': edgesTable,
+  'broken_links.csv': brokenTable,
+  'words.csv': wordsTable,
+} satisfies Partial<Record<OutputFile, (crawl: RankedCrawl) => Table | Promise<Table>>>;
+
+type Text = (crawl: RankedCrawl, meter: Meter) => Iterable<string> | AsyncIterable<string>;
+
+const TEXTS: Record<Exclude<OutputFile, keyof typeof TABLES>, Text> = {
+  'domains.graphml': graphml,
+  'tree.json': treeJson,
+  'tree.txt': treeText,
+  async *'report.html'(crawl) {
+    const [{ pageShell }, { reportData }] = await Promise.all([import('./page-shell.js'), import('./report.js')]);
+    yield pageShell(await reportData(crawl)).html;
+  },
+  async *'stats.json'(crawl, meter) {
+    yield `${JSON.stringify(await statsOf(crawl, meter), null, 2)}\n`;
   },
 };
 
-export async function writeOutput(file: OutputFile, folder: string, crawl: RankedCrawl, meter: Meter): Promise<void> {
-  await meter.time('output', () => WRITERS[file](join(folder, file), crawl, meter));
+function isTable(file: OutputFile): file is keyof typeof TABLES {
+  return file in TABLES;
+}
+
+export function writeOutput(file: OutputFile, folder: string, crawl: RankedCrawl, meter: Meter): Promise<void> {
+  const path = join(folder, file);
+  return meter.time('output', async () => {
+    if (isTable(file)) await writeTable(await TABLES[file](crawl), path);
+    else await writeAtomically(path, (stream) => pipeline(TEXTS[file](crawl, meter), stream));
+  });
 }

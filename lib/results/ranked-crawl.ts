@@ -13,6 +13,8 @@ export interface RankedCrawl {
   domains: Ranking;
   domainRows: DomainRow[];
   graph: LinkGraph;
+  /** Where the seeds' redirects end. */
+  seedLandings: string[];
   /** Present when they were asked for. */
   words?: WordCounts;
 }
@@ -22,12 +24,15 @@ export async function rankCrawl(
   store: StoredResults,
   options: RankOptions & GroupOptions,
 ): Promise<RankedCrawl> {
+  const seedUrls: string[] = [];
   for await (const seeds of store.seeds())
-    for (const seed of seeds) graph.mention(seed.hasFallenBack ? seed.fallbackUrl! : seed.url);
+    for (const seed of seeds) seedUrls.push(seed.hasFallenBack ? seed.fallbackUrl! : seed.url);
+  for (const url of seedUrls) graph.mention(url);
   const domains = byDomain(graph, options);
   return {
     store,
     graph,
+    seedLandings: [...new Set(graph.landingsOf(seedUrls))],
     pages: rank(graph.digraph(), options),
     domains: rank(domains.digraph(), options),
     domainRows: (await domains.toArray()) as DomainRow[],

@@ -1,6 +1,7 @@
 import { inDegrees, outDegree, targetsOf } from '../graph/digraph.js';
 import type { Ranking } from '../graph/page-rank.js';
 import type { Row } from '../store/store.js';
+import { Audit } from './audit.js';
 import type { RankedCrawl } from './ranked-crawl.js';
 
 type Cells = Record<string, string | number | null>;
@@ -87,4 +88,9 @@ export function edgesTable({ domains: { graph } }: RankedCrawl): Table {
 
 export function wordsTable({ words }: RankedCrawl): Table {
   return { columns: ['word', 'count'], batches: mapped(words!.ranked(), (row) => ({ ...row })) };
+}
+
+export async function brokenTable(crawl: RankedCrawl): Promise<Table> {
+  const links = await (await Audit.of(crawl)).brokenLinks();
+  return { columns: ['target', 'status', 'reason', 'source', 'text'], batches: mapped(links, (link) => ({ ...link })) };
 }

@@ -2,7 +2,7 @@ import type { Outcome, Result } from '../records.js';
 
 /** Counts of URLs by how they ended. */
 export class Tally {
-  readonly outcomes: Record<Outcome, number> = { ok: 0, redirect: 0, failed: 0, skipped: 0 };
+  readonly outcomes: Record<Outcome, number> = { ok: 0, redirect: 0, failed: 0, skipped: 0, checked: 0 };
   readonly statuses = new Map<number, number>();
   readonly reasons = new Map<string, number>();
 

@@ -2,11 +2,24 @@ import type { Link, Page, Result } from '../records.js';
 import { Fifo } from '../stream/fifo.js';
 import { hostOf } from '../url/names.js';
 import { depthOf, type Entries, type Entry, FAR, type Onward, Step } from './reach.js';
-import type { Changes, Listing, Resumption, Row, Rules, Settlement, Store, StoredSeed, Waiting } from './store.js';
+import type {
+  Changes,
+  Facts,
+  Listing,
+  Resumption,
+  Row,
+  Rules,
+  Settlement,
+  Store,
+  StoredSeed,
+  Waiting,
+} from './store.js';
 
 interface Settled extends Omit<Result, 'redirectTo'>, Onward<MemoryEntry> {
   title: string;
   isInLoop: boolean;
+  /** Kept only with the hashes. */
+  facts?: Pick<Facts, 'hash' | 'latencyMs'>;
   /** Kept only when they carry anchors. */
   links: Link[] | null;
 }
@@ -22,7 +35,8 @@ interface HostQueue {
 }
 
 export class MemoryStore implements Store {
-  readonly keeps = { anchors: false, hashes: false, bodies: false };
+  readonly keeps: Store['keeps'];
+  readonly #checks = new Map<string, Row>();
   readonly #byUrl = new Map<string, MemoryEntry>();
   readonly #queues = new Map<string, HostQueue>();
   readonly #outside = new Map<string, MemoryEntry[]>();
@@ -57,6 +71,10 @@ export class MemoryStore implements Store {
     },
     onward: (entry) => entry.settled!,
   };
+
+  constructor({ hashes = false } = {}) {
+    this.keeps = { anchors: false, hashes, bodies: false };
+  }
 
   async resume(): Promise<Resumption> {
     return { waitingByHost: [], pagesByHost: [], landings: [], origins: [], feeds: [] };
@@ -117,7 +135,12 @@ export class MemoryStore implements Store {
 
   async settle(settlements: readonly Settlement[], rules: Rules): Promise<Changes> {
     const changes = this.#step(rules, (step) => {
-      for (const { page } of settlements) this.#settleOne(page, step);
+      for (const { page, details } of settlements) {
+        this.#settleOne(page, step);
+        if (!details.contentHash) continue;
+        const hash = Buffer.from(details.contentHash).toString('base64');
+        this.#byUrl.get(page.url)!.settled!.facts = { hash, latencyMs: details.latencyMs ?? null };
+      }
     });
     for (const { page } of settlements) {
       const { depth, outcome, reason } = this.#rowOf(this.#byUrl.get(page.url)!);
@@ -126,6 +149,24 @@ export class MemoryStore implements Store {
       page.reason = reason;
     }
     return changes;
+  }
+
+  async unchecked(): Promise<Pick<Waiting, 'url' | 'depth'>[]> {
+    const entries = [...this.#outside.values()]
+      .flat()
+      .filter(({ url, standing }) => standing === 'outside' && !this.#checks.has(url));
+    return entries.map((entry) => ({ url: entry.url, depth: depthOf(entry) }));
+  }
+
+  async saveChecks(rows: readonly Row[]): Promise<void> {
+    for (const row of rows) this.#checks.set(row.url, row);
+  }
+
+  async facts(urls: readonly string[]): Promise<Facts[]> {
+    return urls.map((url) => {
+      const entry = this.#byUrl.get(url)!;
+      return { title: entry.settled!.title, depth: depthOf(entry), hash: '', latencyMs: null, ...entry.settled!.facts };
+    });
   }
 
   async has(url: string): Promise<boolean> {
@@ -141,7 +182,7 @@ export class MemoryStore implements Store {
   }
 
   async *otherRows(): AsyncIterable<Row[]> {
-    const rows: Row[] = [];
+    const rows = [...this.#checks.values()].filter(({ url }) => this.#byUrl.get(url)!.standing === 'outside');
     for (const entry of this.#byUrl.values()) {
       if (entry.settled && entry.settled.outcome !== 'ok') rows.push(this.#rowOf(entry));
     }

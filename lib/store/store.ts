@@ -72,6 +72,11 @@ export interface Resumption {
 /** A page less what the graph already holds. */
 export type Row = Pick<Page, 'url' | 'outcome' | 'status' | 'reason' | 'depth' | 'redirectTo' | 'title'>;
 
+export interface Facts extends Pick<Row, 'title' | 'depth'> {
+  hash: string;
+  latencyMs: number | null;
+}
+
 /** What the outputs read. */
 export interface StoredResults {
   seeds(): AsyncIterable<StoredSeed[]>;
@@ -81,6 +86,8 @@ export interface StoredResults {
   otherRows(): AsyncIterable<Row[]>;
   /** The links of settled URLs, in the order asked. */
   links(urls: readonly string[]): Promise<Link[][]>;
+  /** What the report needs of pages, in the order asked. The hash is empty where none was kept. */
+  facts(urls: readonly string[]): Promise<Facts[]>;
   pagesByStatus(): Promise<[status: number, count: number][]>;
   close(): void;
 }
@@ -109,6 +116,10 @@ export interface Store extends StoredResults {
   take(hosts: readonly string[], limit: number): Promise<Waiting[][]>;
   /** Stores pages that were taken, with their links. Updates each page's depth, and its outcome if it ends a loop. */
   settle(settlements: readonly Settlement[], rules: Rules): Promise<Changes>;
+  /** The targets out of scope that have no check yet. */
+  unchecked(): Promise<Pick<Waiting, 'url' | 'depth'>[]>;
+  /** These rows count for as long as their URLs stay out of scope. */
+  saveChecks(rows: readonly Row[]): Promise<void>;
   /** Whether the URL was ever queued. */
   has(url: string): Promise<boolean>;
 }

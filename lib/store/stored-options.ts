@@ -17,7 +17,7 @@ const FIXED = {
 /** These may change from run to run, and are remembered for a run that names no seed. No secret is among them. */
 const REMEMBERED =
   `maxPages maxPagesPerDomain maxDepth maxRedirects hostConcurrency delayMs retries timeoutMs maxBodyBytes
-  userAgent resolve insecure privateAddresses damping iterations tolerance groupBy`.split(
+  checkLinks userAgent resolve insecure privateAddresses damping iterations tolerance groupBy`.split(
     /\s+/,
   ) as (keyof AnyOptions)[];
 

@@ -2,7 +2,7 @@ import test from 'ava';
 import fc from 'fast-check';
 import { Pace } from '../../lib/frontier/pace.js';
 import { backoffMs, retryAfterMs } from '../../lib/frontier/retry.js';
-import { isTrap } from '../../lib/frontier/traps.js';
+import { trapIn } from '../../lib/frontier/traps.js';
 import { crawl } from '../../lib/index.js';
 import { bareAnswer } from '../../lib/records.js';
 import { Heap } from '../../lib/stream/heap.js';
@@ -149,7 +149,7 @@ test('long real URLs are no traps', (t) => {
     `/s?token=${'x/'.repeat(1500)}`,
   ];
   t.deepEqual(
-    paths.filter((path) => isTrap(`https://a.test${path}`)),
+    paths.filter((path) => trapIn(`https://a.test${path}`)),
     [],
   );
 });

@@ -53,15 +53,25 @@ test.serial('the files hold the shortest depths, and the same bytes at any concu
     8,
     { maxDepth: fc.constantFrom(3, 99), maxRedirects: fc.constantFrom(1, 50) },
     async (nodes, web, { maxDepth, maxRedirects }) => {
-      const flags = `--scope all --write links,edges --max-depth ${maxDepth} --max-redirects ${maxRedirects}`.split(
-        ' ',
-      );
+      const flags =
+        `--scope all --write links,edges,tree,graphml,broken --max-depth ${maxDepth} --max-redirects ${maxRedirects}`.split(
+          ' ',
+        );
       const [one, many] = await Promise.all(
         ['1', '32'].map((n) =>
           cli(t, [web.urlOf(0), ...web.flags, ...flags, '--concurrency', n, '--host-concurrency', n]),
         ),
       );
-      for (const file of ['pages.csv', 'crawled_pages.csv', 'pagerank_results.csv', 'links.csv', 'domain_links.csv']) {
+      for (const file of [
+        'pages.csv',
+        'crawled_pages.csv',
+        'pagerank_results.csv',
+        'links.csv',
+        'domain_links.csv',
+        'tree.json',
+        'domains.graphml',
+        'broken_links.csv',
+      ]) {
         assert.equal(many.read(file), one.read(file));
       }
       if (maxRedirects === 1) return;

@@ -3,6 +3,7 @@ import { type Answer, bareAnswer, causeOf, type Errand } from '../../records.js'
 import { BoundedCache } from '../../stream/bounded-cache.js';
 import { parseHeaderLine } from '../../url/header-line.js';
 import { originOf, targetOf } from '../../url/names.js';
+import { withoutControls } from '../../url/printable.js';
 import { productToken } from '../../url/product-token.js';
 import {
   compileRules,
@@ -70,7 +71,10 @@ export class RobotsGate {
     if (robots.rules === '') return null;
     let rules = this.#compiled.get(originOf(url));
     if (!rules) this.#compiled.set(originOf(url), (rules = compileRules(robots)), rules.length);
-    return forbiddingRule(rules, targetOf(url)) ? bareAnswer('skipped', 'robots') : null;
+    const rule = forbiddingRule(rules, targetOf(url));
+    return (
+      rule && refusedBy(`line ${rule.line}: Disallow: ${withoutControls(Buffer.from(rule.text, 'latin1').toString())}`)
+    );
   }
 
   #request(origin: string): void {
@@ -106,7 +110,7 @@ export class RobotsGate {
     } else if (robots.crawlDelayMs > Math.max(MAX_CRAWL_DELAY_MS, this.#options.delayMs ?? 0)) {
       const asked = `robots.txt asks for ${robots.crawlDelayMs / 1000}s between requests`;
       this.#warn(origin, `skipped: ${asked}, and the limit is ${MAX_CRAWL_DELAY_MS / 1000}s or --delay`);
-      verdict = { robots: NO_RULES, refusal: bareAnswer('skipped', 'robots') };
+      verdict = { robots: NO_RULES, refusal: refusedBy(`Crawl-delay: ${robots.crawlDelayMs / 1000}`) };
     }
     const weight = OVERHEAD_BYTES + robots.rules.length + robots.sitemaps.join().length;
     this.#compiled.delete(origin);
@@ -117,9 +121,16 @@ export class RobotsGate {
 }
 
 /** By RFC 9309, a file that is unavailable allows everything, and one that is unreachable nothing. */
-function refusalAfter({ outcome, status, reason, fault }: Answer, isOwnOrigin: boolean): Answer | null {
+function refusalAfter(answer: Answer, isOwnOrigin: boolean): Answer | null {
+  const { outcome, status, reason, fault } = answer;
   if (outcome === 'ok' || outcome === 'redirect' || reason === 'bad-redirect') return null;
   if (reason === 'http-status' && status! < 500 && status !== 429 && status !== 408) return null;
-  const refusal = HOST_FAILURES.has(reason!) ? bareAnswer(outcome, reason) : bareAnswer('skipped', 'robots');
+  const refusal = HOST_FAILURES.has(reason!)
+    ? bareAnswer(outcome, reason)
+    : refusedBy(`the file could not be read: ${causeOf(answer)}`);
   return { ...refusal, fault: { mayPass: true, isUnreached: isOwnOrigin && fault?.isUnreached } };
+}
+
+function refusedBy(detail: string): Answer {
+  return { ...bareAnswer('skipped', 'robots'), detail };
 }

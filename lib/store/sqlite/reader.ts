@@ -1,11 +1,20 @@
 import { barePage, type Link, type Outcome, type Page } from '../../records.js';
-import type { Row, StoredResults, StoredSeed } from '../store.js';
+import type { Facts, Standing, Row, StoredResults, StoredSeed } from '../store.js';
 import type { Database } from './database.js';
 
 type PageRow = [string, Outcome, number | null, string | null, number | null, string | null, string];
 const ROW_COLUMNS = 'url, outcome, status, reason, depth, redirect_to, title';
 
 export type StoredAnchor = string | [text: string, rel: string];
+
+interface Place {
+  standing: Standing;
+  depth: number | null;
+  hops: number;
+  isIn: boolean;
+  detail: string | null;
+  hasFallenBack: boolean;
+}
 
 function rowOf([url, outcome, status, reason, depth, redirectTo, title]: PageRow): Row {
   return { url, outcome, status, reason, depth, redirectTo, title };
@@ -43,11 +52,35 @@ export class StateReader implements StoredResults {
 
   async *otherRows(): AsyncIterable<Row[]> {
     // Scanning the results and sorting the few that match beats walking the index of all URLs.
-    const sql = "SELECT url FROM results CROSS JOIN urls USING (id) WHERE outcome != 'ok' AND is_in ORDER BY +url";
-    const urls = this.db.all<[string]>(sql);
+    const sql = `SELECT url FROM results CROSS JOIN urls USING (id) WHERE outcome != 'ok' AND is_in
+      UNION ALL SELECT url FROM checks CROSS JOIN urls USING (id) WHERE standing = 'outside'`;
+    const urls = this.db.all<[string]>(sql).flat().sort();
     for (let start = 0; start < urls.length; start += 1024) {
-      yield urls.slice(start, start + 1024).map(([url]) => this.rowAt(url));
+      yield urls.slice(start, start + 1024).map((url) => this.rowAt(url));
     }
+  }
+
+  async facts(urls: readonly string[]): Promise<Facts[]> {
+    const sql = `SELECT title, depth, hex(content_hash), latency_ms
+      FROM json_each(?) j CROSS JOIN urls ON url = j.value CROSS JOIN results ON results.id = urls.id ORDER BY j.key`;
+    const rows = this.db.all<[string, number | null, string, number | null]>(sql, JSON.stringify(urls));
+    return rows.map(([title, depth, hash, latencyMs]) => ({ title, depth, hash, latencyMs }));
+  }
+
+  /** Where a URL stands with the rules; undefined if nothing leads to it. */
+  placeOf(url: string): Place | undefined {
+    const sql = `SELECT standing, depth, hops, is_in, detail, (SELECT has_fallen_back FROM seeds WHERE url = ?1)
+      FROM urls LEFT JOIN results USING (id) WHERE url = ?1 AND (hops IS NOT NULL OR is_in)`;
+    const row = this.db.get<[Standing, number | null, number, number, string | null, number | null]>(sql, url);
+    return (
+      row && { standing: row[0], depth: row[1], hops: row[2], isIn: !!row[3], detail: row[4], hasFallenBack: !!row[5] }
+    );
+  }
+
+  progress(): { pages: number; waiting: number; failed: number } {
+    const sql = `SELECT total(outcome = 'ok'), total(outcome = 'failed'), (SELECT count(*) FROM queue) FROM results`;
+    const [pages, failed, waiting] = this.db.get<[number, number, number]>(sql)!;
+    return { pages, waiting, failed };
   }
 
   async pagesByStatus(): Promise<[number, number][]> {

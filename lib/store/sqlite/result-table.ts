@@ -39,9 +39,9 @@ export class ResultTable {
     const redirect = page.redirectTo === null ? null : step.see({ url: page.redirectTo }, entry.depth === 0);
     const { latencyMs = null, contentHash = null, etag = null, lastModified = null, feeds = [], body } = details;
     const ending = [entry.id, page.outcome, page.status, page.reason, redirect?.id ?? null, Date.now(), intervalMs];
-    const content = [latencyMs, contentHash, etag, lastModified, page.title];
+    const content = [details.detail ?? null, latencyMs, contentHash, etag, lastModified, page.title];
     this.#db.run(
-      'REPLACE INTO results VALUES (?, ?, ?, ?, ?, 0, ?, ?, NULL, ?, ?, ?, ?, ?, ?, ?)',
+      'REPLACE INTO results VALUES (?, ?, ?, ?, ?, 0, ?, ?, NULL, ?, ?, ?, ?, ?, ?, ?, ?)',
       ...ending,
       ...content,
       JSON.stringify(targets.map(({ id }) => id)),

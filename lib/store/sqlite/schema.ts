@@ -45,6 +45,7 @@ export const MIGRATIONS = [
     fetched_at INTEGER NOT NULL,
     interval_ms INTEGER NOT NULL,
     failing_since INTEGER,
+    detail TEXT,
     latency_ms REAL,
     content_hash BLOB,
     etag TEXT,
@@ -53,6 +54,15 @@ export const MIGRATIONS = [
     -- JSON lists that run in step: the ids of the targets, and each one's text, or its text and rel.
     targets TEXT NOT NULL,
     anchors TEXT NOT NULL
+  );
+
+  CREATE TABLE checks (
+    id INTEGER PRIMARY KEY,
+    outcome TEXT NOT NULL,
+    status INTEGER,
+    reason TEXT,
+    redirect_to TEXT,
+    fetched_at INTEGER NOT NULL
   );
 
   CREATE TABLE bodies (id INTEGER PRIMARY KEY, content_type TEXT NOT NULL, gzip BLOB NOT NULL);
@@ -81,7 +91,11 @@ export const MIGRATIONS = [
     SELECT url, iif(is_endless, 'failed', outcome) AS outcome, status, iif(is_endless, 'redirect-loop', reason) AS reason,
       depth, title, redirect_to, strftime('%Y-%m-%dT%H:%M:%SZ', fetched_at / 1000, 'unixepoch') AS fetched_at,
       latency_ms, nullif(lower(hex(content_hash)), '') AS content_hash, etag, last_modified
-    FROM crawled;
+    FROM crawled
+    UNION ALL
+    SELECT url, outcome, status, reason, depth, '', redirect_to,
+      strftime('%Y-%m-%dT%H:%M:%SZ', fetched_at / 1000, 'unixepoch'), NULL, NULL, NULL, NULL
+    FROM checks JOIN urls USING (id) WHERE standing = 'outside';
 
   CREATE VIEW links AS
     SELECT c.url AS source, t.url AS target,

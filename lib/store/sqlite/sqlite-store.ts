@@ -1,6 +1,6 @@
 import type { Validators } from '../../records.js';
 import { depthOf, Step } from '../reach.js';
-import type { Changes, Listing, Resumption, Rules, Settlement, Store, StoredSeed, Waiting } from '../store.js';
+import type { Changes, Listing, Resumption, Row, Rules, Settlement, Store, StoredSeed, Waiting } from '../store.js';
 import { Queue } from './queue.js';
 import { StateReader } from './reader.js';
 import { isNotModified, ResultTable } from './result-table.js';
@@ -137,6 +137,22 @@ export class SqliteStore extends StateReader implements Store {
         Object.assign(page, { title: this.rowAt(page.url).title, links: this.linksAt(page.url) });
     }
     return changes;
+  }
+
+  async unchecked(): Promise<Pick<Waiting, 'url' | 'depth'>[]> {
+    const sql = `SELECT url, depth FROM outside JOIN urls USING (id)
+      WHERE standing = 'outside' AND hops IS NOT NULL AND id NOT IN (SELECT id FROM checks)`;
+    return this.phase === 'revisit'
+      ? []
+      : this.db.all<[string, number | null]>(sql).map(([url, depth]) => ({ url, depth }));
+  }
+
+  async saveChecks(rows: readonly Row[]): Promise<void> {
+    const sql = 'REPLACE INTO checks SELECT id, ?, ?, ?, ?, ? FROM urls WHERE url = ?';
+    this.db.transaction(() => {
+      for (const row of rows)
+        this.db.run(sql, row.outcome, row.status, row.reason, row.redirectTo, Date.now(), row.url);
+    });
   }
 
   async has(url: string): Promise<boolean> {

@@ -1,0 +1,58 @@
+import { once } from 'node:events';
+import { existsSync } from 'node:fs';
+import { InputError } from '../input-error.js';
+import { serveUi } from '../ui/server.js';
+import { Workbench } from '../ui/workbench.js';
+import { readCommandLine, type Usage } from './command-line.js';
+import { COUNT, CRAWL_FLAGS, flag, type Settings } from './flags.js';
+import { Interruption } from './interruption.js';
+import { settingsOf } from './settings.js';
+import { printData } from './stdout.js';
+
+const PASSED_ON = [
+  ...CRAWL_FLAGS.Requests!,
+  ...Object.values(CRAWL_FLAGS)
+    .flat()
+    .filter(({ name }) => /^(?:index|check-links|sitemaps|ignore-robots)$/.test(name)),
+];
+
+const USAGE: Usage = {
+  name: 'crawlrank ui',
+  operands: '[STATE] [options]',
+  description: 'Serves a local page to start, watch and explore a crawl, and prints its address.',
+  flags: {
+    Options: [flag('port', COUNT, 'the port on 127.0.0.1 (default: a free one)')],
+    'For the crawls that it starts': PASSED_ON,
+  },
+};
+
+/** Writes settings as flags again. */
+function argumentsOf(settings: Settings): string[] {
+  return PASSED_ON.flatMap(({ name, setting }) => {
+    const unit = setting.endsWith('Ms') ? 'ms' : setting.endsWith('Bytes') ? 'b' : '';
+    const values = [settings[setting] ?? []].flat() as (string | number | boolean)[];
+    return values.map((value) => (value === true ? `--${name}` : `--${name}=${value}${unit}`));
+  });
+}
+
+export async function uiCommand(args: readonly string[]): Promise<number> {
+  const line = await readCommandLine(USAGE, args);
+  if (line.operands.length > 1) throw new InputError('ui: expected one state file at most');
+  const [state] = line.operands;
+  const { settings, terminal } = settingsOf(line);
+  const workbench = new Workbench(state, argumentsOf(line.given), (path) => terminal.say(`Crawling into ${path}`));
+  if (state !== undefined && existsSync(state)) await workbench.snapshots!.refresh(true);
+  else if (state !== undefined) terminal.say(`${state} does not exist yet. The first crawl will be kept there.`);
+
+  const { url, close } = await serveUi(workbench, settings.port ?? 0);
+  const interruption = new Interruption(terminal, 'Stopping.');
+  const stopped = once(interruption.signal, 'abort');
+  // Closing the terminal must not leave a crawl behind.
+  process.on('exit', () => void workbench.stop()).on('SIGHUP', () => process.exit(129));
+  await printData(`${url}\n`);
+  terminal.say('Open that address in a browser. Ctrl-C ends the page.');
+  await stopped;
+  close();
+  await workbench.stop();
+  return interruption.exitStatus ?? 0;
+}

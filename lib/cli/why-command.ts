@@ -1,0 +1,68 @@
+import { notASeed } from '../frontier/seed-feed.js';
+import { InputError } from '../input-error.js';
+import type { Explanation, Reference } from '../results/report-data.js';
+import { studyOf } from '../results/study.js';
+import { explain } from '../results/why.js';
+import { readStateFile } from '../store/open-state.js';
+import { withoutControls } from '../url/printable.js';
+import { parseSeed } from '../url/seed.js';
+import { readCommandLine, type Usage } from './command-line.js';
+import { RANK_FLAGS } from './flags.js';
+import { settingsOf } from './settings.js';
+import { printData } from './stdout.js';
+
+const LINKS_SHOWN = 5;
+
+const USAGE: Usage = {
+  name: 'crawlrank why',
+  operands: 'STATE URL [options]',
+  description: 'Says how a page was reached and where its rank comes from, or which rule kept a URL out.',
+  flags: { Options: RANK_FLAGS },
+};
+
+function linesOf({ url, title, verdict, chain, sources, linksIn }: Explanation): string[] {
+  const section = (heading: string, lines: string[]): string[] =>
+    lines.length > 0 ? ['', heading, ...lines.map((line) => `  ${line}`)] : [];
+  const linkLine = (link: Reference): string => (link.text ? `${link.url}  "${link.text}"` : link.url);
+  const percent = (share: number): string => `${(share * 100).toFixed(1)}%`.padStart(6);
+  const rest = 1 - sources.reduce((sum, { share }) => sum + share, 0);
+  const restLine =
+    sources.length > 0 ? [`${percent(Math.max(rest, 0))}  other pages, and the share that every page gets`] : [];
+  return [
+    title ? `${url}  "${title}"` : url,
+    verdict,
+    ...section(
+      'Shortest chain:',
+      chain.map((link, at) => (at === 0 ? `${link.url}  (seed)` : `-> ${linkLine(link)}`)),
+    ),
+    ...section('Its rank comes from:', [
+      ...sources.map((source) => `${percent(source.share)}  ${source.url}`),
+      ...restLine,
+    ]),
+    ...section('Linked from:', sources.length > 0 ? [] : linksIn.slice(0, LINKS_SHOWN).map(linkLine)),
+  ];
+}
+
+export async function whyCommand(args: readonly string[]): Promise<number> {
+  const line = await readCommandLine(USAGE, args);
+  const [state = '', written = ''] = line.operands;
+  if (line.operands.length !== 2)
+    throw new InputError('why: expected a state file and a URL, as in crawlrank why crawl.db example.com/a');
+  const seed = parseSeed(written);
+  if (!seed) throw new InputError(`why: ${notASeed(written)}`);
+  const opened = readStateFile(state, settingsOf(line).settings);
+  try {
+    const place = opened.store.placeOf(seed.url);
+    const isHttp =
+      seed.fallbackUrl !== null && (!place || place.hasFallenBack) && opened.store.placeOf(seed.fallbackUrl);
+    const explanation = await explain(isHttp ? seed.fallbackUrl! : seed.url, await studyOf(opened));
+    await printData(
+      linesOf(explanation)
+        .map((text) => `${withoutControls(text)}\n`)
+        .join(''),
+    );
+    return 0;
+  } finally {
+    opened.store.close();
+  }
+}

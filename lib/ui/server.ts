@@ -1,0 +1,117 @@
+import { randomBytes, timingSafeEqual } from 'node:crypto';
+import { once } from 'node:events';
+import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { json } from 'node:stream/consumers';
+import { InputError } from '../input-error.js';
+import { Audit } from '../results/audit.js';
+import { TABLES, writeTable } from '../results/outputs.js';
+import { pageShell } from '../results/page-shell.js';
+import type { CrawlForm } from '../results/report-data.js';
+import { explain, type Study } from '../results/why.js';
+import { searchIn } from '../search/search.js';
+import { parseSeed } from '../url/seed.js';
+import { DOWNLOADS, type Workbench } from './workbench.js';
+
+const MAX_BODY_BYTES = 16 * 1024;
+const HITS_SHOWN = 30;
+
+class Refusal extends Error {
+  readonly status: number;
+
+  constructor(status: number, message: string) {
+    super(message);
+    this.status = status;
+  }
+}
+
+/** Another site's page can reach this port by its own name, or send requests to it. Its `Host` or `Origin` gives it away. */
+function checkSender({ headers: { host = '', origin }, socket }: IncomingMessage): void {
+  const isOurs = /^(?:127\.0\.0\.1|localhost)(?::(\d+))?$/.exec(host);
+  const isSameOrigin = origin === undefined || origin === `http://${host}`;
+  if (!isOurs || Number(isOurs[1] ?? 80) !== socket.localPort || !isSameOrigin)
+    throw new Refusal(403, 'This page answers only itself.');
+}
+
+/** Serves the page on loopback, and returns its URL, which holds the token that may start and stop a crawl. */
+export async function serveUi(workbench: Workbench, port: number): Promise<{ url: string; close: () => void }> {
+  const token = Buffer.from(randomBytes(16).toString('hex'));
+  const { html, policy } = pageShell(null);
+
+  /** The ranks are those of the latest snapshot. The rows come from the file as it is now. */
+  function studying<T>(work: (study: Study) => Promise<T> | T): Promise<T> {
+    const latest = workbench.snapshots?.latest;
+    if (!latest) throw new Refusal(404, 'There is no crawl yet.');
+    return workbench.snapshots!.reading(async (state) => {
+      const crawl = { ...latest.study.crawl, store: state };
+      return work({ ...latest.study, state, crawl, audit: await Audit.of(crawl) });
+    });
+  }
+
+  async function control(request: IncomingMessage, path: string): Promise<void> {
+    const given = Buffer.from(String(request.headers['x-token'] ?? ''));
+    if (given.length !== token.length || !timingSafeEqual(given, token)) {
+      throw new Refusal(403, 'Open the full address that the command printed: it holds the token that allows this.');
+    }
+    if (path === '/api/stop') return void workbench.stop();
+    if (!(Number(request.headers['content-length']) <= MAX_BODY_BYTES))
+      throw new Refusal(413, 'The form is too large.');
+    workbench.start((await json(request).catch(() => null)) as Partial<CrawlForm> | null);
+  }
+
+  async function answer(request: IncomingMessage, response: ServerResponse): Promise<unknown> {
+    checkSender(request);
+    const { pathname: path, searchParams } =
+      URL.parse(request.url!, 'http://localhost') ?? new URL('http://localhost/none');
+    if (request.method === 'POST' && (path === '/api/start' || path === '/api/stop')) {
+      await control(request, path);
+      return workbench.status();
+    }
+    if (request.method !== 'GET') throw new Refusal(405, 'Not allowed here.');
+    if (path === '/') return void response.setHeader('content-type', 'text/html; charset=utf-8').end(html);
+    if (path === '/api/status') return workbench.status();
+    if (path === '/api/data') return void response.end(workbench.snapshots?.latest?.json ?? 'null');
+    if (path === '/api/search')
+      return studying(({ state }) => searchIn(state.db, searchParams.get('q') ?? '', { limit: HITS_SHOWN }));
+    const seed = path === '/api/why' ? parseSeed(searchParams.get('url') ?? '') : null;
+    if (seed) return studying((study) => explain(seed.url, study));
+    const file = DOWNLOADS.find((name) => path === `/files/${name}`);
+    if (!file) throw new Refusal(404, 'Nothing is here.');
+    await workbench.status();
+    await studying(async ({ crawl }) => {
+      response
+        .setHeader('content-type', 'text/csv; charset=utf-8')
+        .setHeader('content-disposition', `attachment; filename="${file}"`);
+      await writeTable(await TABLES[file](crawl), response);
+    });
+    return void response.end();
+  }
+
+  const server = createServer((request, response) => {
+    response.setHeaders(
+      new Map([
+        ['content-security-policy', `${policy}; frame-ancestors 'none'`],
+        ['content-type', 'application/json'],
+        ['x-content-type-options', 'nosniff'],
+        ['cross-origin-resource-policy', 'same-origin'],
+        ['cache-control', 'no-store'],
+      ]),
+    );
+    answer(request, response).then(
+      (value) => value !== undefined && response.end(JSON.stringify(value)),
+      (error: Error) => {
+        if (response.headersSent) return void response.destroy();
+        response.statusCode = error instanceof Refusal ? error.status : error instanceof InputError ? 400 : 500;
+        response.end(JSON.stringify({ error: error.message }));
+      },
+    );
+  });
+  await once(server.listen(port, '127.0.0.1'), 'listening').catch(({ code }: NodeJS.ErrnoException) => {
+    const cause = code === 'EADDRINUSE' ? 'is in use' : `cannot be opened (${code})`;
+    throw new InputError(`--port: ${port} ${cause}; choose another, or leave the flag out for a free one`);
+  });
+  return {
+    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}/?token=${token.toString()}`,
+    close: () => server.close().closeAllConnections(),
+  };
+}

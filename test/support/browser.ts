@@ -1,0 +1,35 @@
+import { existsSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+import test from 'ava';
+import { chromium } from 'playwright-core';
+
+const candidates = (process.env.PATH ?? '')
+  .split(delimiter)
+  .flatMap((folder) => ['chromium', 'chromium-browser'].map((name) => join(folder, name)));
+const executablePath = process.env.CHROMIUM ?? candidates.find((path) => existsSync(path));
+const NO_BROWSER = 'no Chromium on PATH or in $CHROMIUM';
+
+/** A test that gets a page. Any error in the page, or request beyond loopback, fails it. In CI it may not be skipped. */
+export function browserTest(title, run) {
+  if (!executablePath && !process.env.CI) return test.skip(`${title} (skipped: ${NO_BROWSER})`, () => {});
+  test.serial(title, async (t) => {
+    t.truthy(executablePath, NO_BROWSER);
+    const browser = await chromium.launch({
+      executablePath,
+      args: ['--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'],
+    });
+    t.teardown(() => browser.close());
+    const page = await browser.newPage();
+    const faults = [];
+    const requests = [];
+    page.on('pageerror', (error) => faults.push(error.message));
+    page.on('dialog', (dialog) => faults.push(dialog.message()));
+    page.on(
+      'console',
+      (message) => /Content.Security.Policy|Trusted/i.test(message.text()) && faults.push(message.text()),
+    );
+    page.on('request', (request) => requests.push(request.url()));
+    await run(t, page, requests);
+    t.deepEqual([faults, requests.filter((url) => !/^(?:file:|http:\/\/127\.0\.0\.1:)/.test(url))], [[], []]);
+  });
+}
