@@ -4,7 +4,6 @@ import { rankCrawl, storedGraph } from '../results/ranked-crawl.js';
 import { MemoryStore } from '../store/memory-store.js';
 import { WordCounts } from '../text/word-counts.js';
 import { readCommandLine, type Usage } from './command-line.js';
-import { conclude } from './conclude.js';
 import { CRAWL_FLAGS } from './flags.js';
 import { Interruption } from './interruption.js';
 import { readOperands } from './operands.js';
@@ -58,11 +57,11 @@ export async function crawlCommand(args: readonly string[]): Promise<number> {
     const interruption = new Interruption(terminal);
     const live = state ? undefined : linkGraph();
     const words = live && settings.write?.includes('words') ? new WordCounts() : undefined;
-    const { pages } = await runStages(
-      source.seeds,
-      { store, settings, terminal, stopped: interruption.signal, words },
-      live,
-    );
+    // The code for the files loads while the parser threads start.
+    const [{ pages }, { conclude }] = await Promise.all([
+      runStages(source.seeds, { store, settings, terminal, stopped: interruption.signal, words }, live),
+      import('./conclude.js'),
+    ]);
     settings.meter.lookups = state?.store.urls.lookups;
     const crawl = await settings.meter.time('rank', () =>
       rankCrawl(live ?? storedGraph(state!.store), store, settings),

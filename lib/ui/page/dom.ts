@@ -56,7 +56,7 @@ export function pageLink(url: string, label = url): HTMLElement {
 export const count = (value: number): string => value.toLocaleString('en');
 
 export function percent(share: number): string {
-  return `${share >= 0.01 || share === 0 ? (share * 100).toFixed(1) : (share * 100).toPrecision(2)}%`;
+  return share === 0 ? '0%' : `${(share * 100).toPrecision(3)}%`;
 }
 
 export function empty(message: string): HTMLElement {

@@ -29,8 +29,11 @@ function labels({ nodes }: Picture, discs: Disc[], width: number): SVGElement[] 
 function drawing(picture: Picture, width: number, isOfPages: boolean): SVGElement {
   const { nodes, edges } = picture;
   const height = nodes.length < 12 ? 360 : 620;
+  // Many nodes of equal rank have to be smaller than a few.
+  const area = nodes.reduce((sum, [, score]) => sum + score / nodes[0]![1], 0);
+  const largest = Math.min(width / 36, 22, Math.sqrt((width * height) / area) / 7);
   const discs = layOut(
-    nodes.map(([, score]) => Math.max(Math.sqrt(score / nodes[0]![1]) * Math.min(width / 36, 22), 2.5)),
+    nodes.map(([, score]) => Math.max(Math.sqrt(score / nodes[0]![1]) * largest, 2.5)),
     edges,
     width,
     height,

@@ -26,9 +26,15 @@ export function layOut(radii: number[], edges: [number, number][], width: number
     };
     for (let a = 0; a < discs.length; a++) {
       for (let b = 0; b < a; b++)
-        push(a, b, (distance) => (spacing ** 2 * 0.25) / Math.max(distance - radii[a]! - radii[b]!, 4));
+        push(
+          a,
+          b,
+          (distance) =>
+            (spacing ** 2 * 0.06 * Math.sqrt((degrees[a]! + 1) * (degrees[b]! + 1))) /
+            Math.max(distance - radii[a]! - radii[b]!, 4),
+        );
     }
-    // An edge between two hubs pulls less, or a dense site would collapse into one knot.
+    // Hubs push harder and an edge between them pulls less, or a dense site would collapse into one knot.
     for (const [a, b] of edges) push(a, b, (distance) => (-distance * 0.8) / Math.min(degrees[a]!, degrees[b]!));
     const reach = spacing * 0.5 * (1 - round / ROUNDS);
     for (const [at, { x, y }] of moves.entries()) {

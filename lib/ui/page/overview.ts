@@ -1,5 +1,5 @@
-import type { Bars } from '../../results/report-data.js';
-import { count, el, empty, redraw, type View } from './dom.js';
+import type { Bars, PageItem } from '../../results/report-data.js';
+import { count, el, empty, pageLink, percent, redraw, type View } from './dom.js';
 
 function chart(heading: string, bars: Bars, toneOf: (label: string) => string = () => ''): HTMLElement {
   const most = Math.max(...bars.map(([, value]) => value));
@@ -19,11 +19,16 @@ function chart(heading: string, bars: Bars, toneOf: (label: string) => string = 
   return el('section', { class: 'card' }, el('h2', {}, heading), body);
 }
 
+function bestLine([url, title, , , , score]: PageItem): HTMLElement {
+  const page = el('div', {}, el('div', { class: 'title' }, title), pageLink(url));
+  return el('li', { class: 'finding' }, page, el('span', { class: 'number' }, percent(score)));
+}
+
 export function overview(): View {
   const element = el('div');
   return {
     element,
-    update({ outcomes, domains, findings, charts }) {
+    update({ outcomes, domains, findings, charts, pages }) {
       const figures = Object.entries({
         Pages: outcomes.ok,
         Domains: domains.total,
@@ -49,6 +54,13 @@ export function overview(): View {
           chart('Pages by depth', charts.depth),
           chart('Pages by response time', charts.latency),
         ),
+        pages.total > 0 &&
+          el(
+            'section',
+            { class: 'card' },
+            el('h2', {}, 'Best pages'),
+            el('ul', {}, ...pages.items.slice(0, 5).map(bestLine)),
+          ),
       );
     },
   };

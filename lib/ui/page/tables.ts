@@ -95,7 +95,7 @@ export function domainsTable(): View {
   return table<DomainItem>('domains', (data) => data.domains, [
     { heading: 'Domain', isText: true, key: ([name]) => name, cell: ([name]) => name },
     { heading: 'Pages', key: (item) => item[1] },
-    { heading: 'Links out', key: (item) => item[2] },
+    { heading: 'Out', key: (item) => item[2] },
     { heading: 'Rank', key: (item) => item[3], cell: (item) => percent(item[3]) },
   ]);
 }
