@@ -1,6 +1,7 @@
 import { linkGraph } from '../graph/link-graph.js';
 import { InputError } from '../input-error.js';
 import { rankCrawl, storedGraph } from '../results/ranked-crawl.js';
+import { markIndexStale } from '../search/index-state.js';
 import { MemoryStore } from '../store/memory-store.js';
 import { WordCounts } from '../text/word-counts.js';
 import { readCommandLine, type Usage } from './command-line.js';
@@ -62,6 +63,7 @@ export async function crawlCommand(args: readonly string[]): Promise<number> {
       runStages(source.seeds, { store, settings, terminal, stopped: interruption.signal, words }, live),
       import('./conclude.js'),
     ]);
+    if (state && pages > 0) markIndexStale(state.store.db);
     settings.meter.lookups = state?.store.urls.lookups;
     const crawl = await settings.meter.time('rank', () =>
       rankCrawl(live ?? storedGraph(state!.store), store, settings),

@@ -5,6 +5,7 @@ import { type Ranking, rank } from '../graph/page-rank.js';
 import { Meter } from '../meter.js';
 import { writeTable } from '../results/outputs.js';
 import { rankCrawl, storedGraph } from '../results/ranked-crawl.js';
+import { markIndexStale } from '../search/index-state.js';
 import { openState } from '../store/open-state.js';
 import { beginRecrawl, changesOf, endRecrawl, endRevisits, nextDueAt, type ShareOf } from '../store/sqlite/recrawl.js';
 import { rankShare } from '../store/sqlite/schedule.js';
@@ -90,6 +91,7 @@ async function round(
   const news = await runStages([], { ...run, settings: { ...settings, maxTimeMs } });
 
   const changes = changesOf(store);
+  if (changes.length > 0) markIndexStale(store.db);
   const path = join(settings.out, 'changes.csv');
   const table = { columns: ['url', 'change'], batches: [changes.map(([url, change]) => ({ url, change }))] };
   await explaining(`cannot write ${path}`, () => writeTable(table, path));
@@ -99,6 +101,7 @@ async function round(
     (kind) => `${formatCount(changes.filter((it) => it[1] === kind).length)} ${kind}`,
   );
   if (!interruption.isStdoutClosed) terminal.say(`Wrote ${path}: ${counts.join(', ')}`);
-  if (!interruption.signal.aborted) endRecrawl(store);
+  // What nothing leads to is dropped only after a whole round that found something.
+  if (!news.wasStopped && crawl.pages.order.length > 0) endRecrawl(store);
   return { status, ranking: crawl.pages };
 }

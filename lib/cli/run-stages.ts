@@ -13,6 +13,7 @@ import type { FullSettings } from './settings.js';
 import { printPage } from './stdout.js';
 import { pageLine, progressLine } from './progress.js';
 import type { Terminal } from './terminal.js';
+import { counted } from './units.js';
 
 export interface Run {
   store: Store;
@@ -28,7 +29,7 @@ export async function runStages(
   seeds: Seeds,
   { store, settings, terminal, stopped, words }: Run,
   sink = new Writable({ objectMode: true, write: (_page, _encoding, written) => written() }),
-): Promise<{ pages: number; tried: number; hasReadSitemaps: boolean }> {
+): Promise<{ pages: number; tried: number; hasReadSitemaps: boolean; wasStopped: boolean }> {
   const tally = new Tally();
   let tried = 0;
   const report = chain([
@@ -60,5 +61,13 @@ export async function runStages(
     stopped.removeEventListener('abort', interrupt);
     terminal.endProgress();
   }
-  return { pages: tally.outcomes.ok, tried, hasReadSitemaps: frontier.hasReadSitemaps };
+  const { hasReadSitemaps, wasStopped } = frontier;
+  const unchecked = settings.checkLinks && wasStopped ? (await store.unchecked()).length : 0;
+  if (unchecked > 0) {
+    const message = `the crawl was cut short with ${counted(unchecked, 'link')} not checked`;
+    // A link checker that passes must not hide this, even when quiet.
+    if (settings.failOnBroken) terminal.error(message);
+    else terminal.warn(message);
+  }
+  return { pages: tally.outcomes.ok, tried, hasReadSitemaps, wasStopped };
 }

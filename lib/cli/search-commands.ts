@@ -1,5 +1,6 @@
 import { InputError } from '../input-error.js';
 import { buildIndex } from '../results/build-index.js';
+import { isIndexStale } from '../search/index-state.js';
 import { DEFAULT_LIMIT, type Hit, searchIn } from '../search/search.js';
 import { readStateFile } from '../store/open-state.js';
 import { readCommandLine, type Usage } from './command-line.js';
@@ -53,8 +54,8 @@ export async function searchCommand(args: readonly string[]): Promise<number> {
   const { store } = readStateFile(state, {});
   try {
     const hits = searchIn(store.db, words, { limit: settings.limit });
-    if (store.db.meta('index') === 'partial')
-      terminal.warn(`the index is incomplete; to finish it, run: crawlrank index ${state}`);
+    if (isIndexStale(store.db))
+      terminal.warn(`the index is behind the crawl; to update it, run: crawlrank index ${state}`);
     if (hits.length === 0) terminal.say('No page holds every word.');
     await printData(settings.json ? `${JSON.stringify(hits, null, 2)}\n` : hits.map(hitLines).join('\n'));
     return 0;

@@ -58,7 +58,8 @@ export class FrontierStream extends Readable {
   readonly #trust = new SeedTrust();
   readonly #agenda = new Agenda(() => this.#advance());
   #state: 'new' | 'running' | 'stopping' | 'ended' = 'new';
-  #wasStopped = false;
+  /** A time limit or an interruption cut it short. */
+  wasStopped = false;
   #isInterrupted = false;
   #holds = 0;
   #isWanted = false;
@@ -105,7 +106,7 @@ export class FrontierStream extends Readable {
 
   /** Whether every sitemap and feed was read. */
   get hasReadSitemaps(): boolean {
-    return this.#parts.screening.sitemaps?.isComplete === true && !this.#wasStopped;
+    return this.#parts.screening.sitemaps?.isComplete === true && !this.wasStopped;
   }
 
   async add(written: string | URL): Promise<boolean> {
@@ -146,7 +147,7 @@ export class FrontierStream extends Readable {
   #stop(graceMs: number): void {
     if (this.#state === 'ended') return;
     this.#state = 'stopping';
-    this.#wasStopped = true;
+    this.wasStopped = true;
     this.#agenda.at(performance.now() + graceMs, () => this.#cancelRequests());
     this.#advance();
   }

@@ -12,7 +12,9 @@ const HOST_TROUBLE = new Set(['dns', 'tls', 'connection', 'proxy', 'private-addr
 
 /** Whether a failure leaves open that the page is still there. */
 export function saysNothingOfPage(answer: Answer): boolean {
-  return answer.reason !== null && (mayPass(answer) || HOST_TROUBLE.has(answer.reason) || answer.reason === 'timeout');
+  const { reason, status } = answer;
+  // A refusal may mean only that a cookie or a header is missing this time.
+  return reason !== null && (mayPass(answer) || HOST_TROUBLE.has(reason) || status === 401 || status === 403);
 }
 
 /** Doubles with each retry. The jitter keeps URLs that failed together from coming back together. */

@@ -60,6 +60,9 @@ function ruleAgainst(url: string, { state, options, crawl }: Study): string {
 
 function verdictOn(url: string, study: Study): string {
   const row = study.audit.rows.get(url);
+  const check =
+    row || study.state.placeOf(url) ? undefined : [...study.audit.rows.values()].find((it) => it.redirectTo === url);
+  if (check) return `It was requested only to check ${check.url}, which redirects to it.`;
   if (!row) return `Not crawled: ${ruleAgainst(url, study)}.`;
   if (row.outcome === 'redirect') return `It redirects to ${study.audit.chainFrom(url).slice(1).join(', then to ')}.`;
   if (row.outcome === 'checked') return `It is out of scope, and was only checked: status ${row.status}.`;

@@ -1,6 +1,7 @@
 import { InputError } from '../input-error.js';
 import { readStateFile } from '../store/open-state.js';
 import type { Database } from '../store/sqlite/database.js';
+import { hasIndex } from './index-state.js';
 import { snippetOf } from './snippet.js';
 import { folded, phrasePattern, termsOf } from './terms.js';
 
@@ -38,11 +39,6 @@ export async function search(
   } finally {
     store.close();
   }
-}
-
-/** @internal */
-export function hasIndex(db: Database): boolean {
-  return db.meta('index') !== undefined;
 }
 
 /** @internal Says which command would give the state what it lacks. */

@@ -3,7 +3,7 @@ import type { ReportData, UiStatus } from '../results/report-data.js';
 import { reportData } from '../results/report.js';
 import { studyOf } from '../results/study.js';
 import type { Study } from '../results/why.js';
-import { hasIndex } from '../search/search.js';
+import { hasIndex } from '../search/index-state.js';
 import { readStateFile } from '../store/open-state.js';
 import type { StateReader } from '../store/sqlite/reader.js';
 

@@ -152,3 +152,37 @@ test.serial('a killed recrawl loses no change, and --watch goes on until it is s
   watching.child.kill('SIGINT');
   t.is((await watching.done).status, 130);
 });
+
+test.serial('a site behind a cookie gate, or one that now refuses us, is not gone', async (t) => {
+  const gated = (page) => (request, response) =>
+    (request.headers.cookie ? html(page) : redirect('/set'))(request, response);
+  const routes = {
+    '/': gated(linking('/1')),
+    '/1': 'one',
+    '/set': reply(302, { location: '/', 'set-cookie': 'in=1' }),
+  };
+  const { recrawl, isFresh } = await crawledSite(t, routes);
+  const run = await recrawl('--all');
+  t.deepEqual(run.changes, []);
+  await isFresh(run);
+  routes['/1'] = reply(401);
+  t.deepEqual((await recrawl('--all')).changes, []);
+});
+
+test.serial(
+  'a recrawl that is cut short keeps the known broken links, and search says when it is behind',
+  async (t) => {
+    const outside = { '/x': reply(404) };
+    const other = await serve(t, outside);
+    const routes = { '/': linking(other.url('/x')) };
+    const { cwd } = await crawledSite(t, routes, ['--check-links', '--index']);
+    outside['/x'] = hang;
+    routes['/'] += 'edited';
+    const run = await cli(t, ['recrawl', 'crawl.db', '--all', '--max-time', '1s', '--fail-on-broken', '--quiet'], {
+      cwd,
+    });
+    t.is(run.status, 2);
+    t.regex(run.stderr, /cut short with 1 link not checked/);
+    t.regex((await cli(t, ['search', 'crawl.db', 'link'], { cwd })).stderr, /index is behind the crawl/);
+  },
+);

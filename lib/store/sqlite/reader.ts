@@ -53,7 +53,7 @@ export class StateReader implements StoredResults {
   async *otherRows(): AsyncIterable<Row[]> {
     // Scanning the results and sorting the few that match beats walking the index of all URLs.
     const sql = `SELECT url FROM results CROSS JOIN urls USING (id) WHERE outcome != 'ok' AND is_in
-      UNION ALL SELECT url FROM checks CROSS JOIN urls USING (id) WHERE standing = 'outside'`;
+      UNION ALL SELECT url FROM checks CROSS JOIN urls USING (id) WHERE standing = 'outside' AND hops IS NOT NULL`;
     const urls = this.db.all<[string]>(sql).flat().sort();
     for (let start = 0; start < urls.length; start += 1024) {
       yield urls.slice(start, start + 1024).map((url) => this.rowAt(url));

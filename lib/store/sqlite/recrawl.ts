@@ -43,8 +43,6 @@ export function beginRecrawl(store: SqliteStore, dueBy: number, shareOf: ShareOf
       db.exec("INSERT INTO pages_before SELECT id, content_hash FROM crawled WHERE outcome = 'ok'");
     }
     db.setMeta('recrawlStartedAt', Date.now());
-    db.exec('DELETE FROM checks');
-    // Redirects go first, since one may set the cookie that a page needs.
     for (const due of dueTimes(store, shareOf)) if (due.dueAt <= dueBy) store.revisits.push(due, due.isRedirect);
   });
   store.phase = 'revisit';

@@ -32,6 +32,7 @@ export class ResultTable {
   write(entry: StoredEntry, settlement: Settlement, step: Step<StoredEntry>): void {
     const { page, details } = settlement;
     const isRevisit = entry.isSettled;
+    if (isRevisit && this.#mayBeGate(entry, page)) return this.#forgetChain(entry, page.redirectTo!);
     const intervalMs = isRevisit ? this.#revisit(entry, settlement) : FIRST_INTERVAL_MS;
     if (intervalMs === null) return;
 
@@ -67,6 +68,24 @@ export class ResultTable {
     this.#db.run('DELETE FROM bodies WHERE id = ?', entry.id);
     entry.isSettled = false;
     this.#urls.touch(entry);
+  }
+
+  /** A page that now redirects for the time being may only want a cookie, which a revisit of one URL cannot get. */
+  #mayBeGate({ id }: StoredEntry, { status, redirectTo }: Page): boolean {
+    if (redirectTo === null || status === 301 || status === 308) return false;
+    return this.#db.get("SELECT 1 FROM results WHERE id = ? AND outcome = 'ok'", id) !== undefined;
+  }
+
+  /** Leaves a URL, and the redirects that it leads to, to be crawled afresh once the revisits are done. */
+  #forgetChain(entry: StoredEntry, target: string): void {
+    this.remove(entry);
+    for (let hop = this.#urls.find(target); hop?.isSettled; ) {
+      const { redirect } = this.#urls.onward(hop);
+      if (!redirect) break;
+      this.remove(hop);
+      hop = redirect;
+    }
+    this.#db.setMeta('needsTracing', true);
   }
 
   /** The URL's next interval, or null if the stored result stands. */

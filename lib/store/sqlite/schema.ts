@@ -95,7 +95,7 @@ export const MIGRATIONS = [
     UNION ALL
     SELECT url, outcome, status, reason, depth, '', redirect_to,
       strftime('%Y-%m-%dT%H:%M:%SZ', fetched_at / 1000, 'unixepoch'), NULL, NULL, NULL, NULL
-    FROM checks JOIN urls USING (id) WHERE standing = 'outside';
+    FROM checks JOIN urls USING (id) WHERE standing = 'outside' AND hops IS NOT NULL;
 
   CREATE VIEW links AS
     SELECT c.url AS source, t.url AS target,

@@ -127,11 +127,13 @@ export class SqliteStore extends StateReader implements Store {
         const entry = this.urls.find(settlement.page.url)!;
         entries.push(entry);
         this.#queue.remove(entry);
-        this.#results.write(entry, settlement, step);
+        // Another revisit may have left this URL to be crawled afresh.
+        if (entry.isSettled || this.phase !== 'revisit') this.#results.write(entry, settlement, step);
       }
     });
     for (const [at, { page }] of settlements.entries()) {
       page.depth = depthOf(entries[at]!);
+      if (!entries[at]!.isSettled) continue;
       if (page.redirectTo !== null) Object.assign(page, this.rowAt(page.url));
       else if (isNotModified(page))
         Object.assign(page, { title: this.rowAt(page.url).title, links: this.linksAt(page.url) });
@@ -141,10 +143,11 @@ export class SqliteStore extends StateReader implements Store {
 
   async unchecked(): Promise<Pick<Waiting, 'url' | 'depth'>[]> {
     const sql = `SELECT url, depth FROM outside JOIN urls USING (id)
-      WHERE standing = 'outside' AND hops IS NOT NULL AND id NOT IN (SELECT id FROM checks)`;
+      WHERE standing = 'outside' AND hops IS NOT NULL AND id NOT IN (SELECT id FROM checks WHERE fetched_at >= ?)`;
+    const since = this.db.meta<number>('recrawlStartedAt') ?? 0;
     return this.phase === 'revisit'
       ? []
-      : this.db.all<[string, number | null]>(sql).map(([url, depth]) => ({ url, depth }));
+      : this.db.all<[string, number | null]>(sql, since).map(([url, depth]) => ({ url, depth }));
   }
 
   async saveChecks(rows: readonly Row[]): Promise<void> {
