@@ -1,9 +1,7 @@
-import { Writable } from 'node:stream';
+import { type Duplex, Writable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { chain } from 'stream-chain';
 import { extractLinks } from '../extract/extract-links.js';
-import { fetchPages } from '../fetch/fetch-pages.js';
-import { FrontierStream } from '../frontier/frontier.js';
 import type { Seeds } from '../frontier/seed-feed.js';
 import type { Page } from '../records.js';
 import { Tally } from '../results/tally.js';
@@ -46,8 +44,19 @@ export async function runStages(
       return (settings.ndjson ? printPage(page, stopped)?.then(() => page) : undefined) ?? page;
     },
   ]);
-  const fetcher = fetchPages(settings);
   const extractor = extractLinks(words ? { ...settings, keep: [...(settings.keep ?? []), 'text'] } : settings);
+  // The parser threads start while this thread loads the other stages.
+  const [{ fetchPages }, { FrontierStream }] = await Promise.all([
+    import('../fetch/fetch-pages.js'),
+    import('../frontier/frontier.js'),
+  ]);
+  let fetcher: Duplex;
+  try {
+    fetcher = fetchPages(settings);
+  } catch (error) {
+    extractor.destroy();
+    throw error;
+  }
   const frontier = new FrontierStream(seeds, settings, store);
   const interrupt = (): void => frontier.interrupt();
   stopped.addEventListener('abort', interrupt);

@@ -29,6 +29,12 @@ function decodeHref(href: string): string {
   return NEEDS_DECODING.test(href) ? decodeAttributes(` href="${href}">`)[0]!.value : href.replaceAll('&amp;', '&');
 }
 
+function rawTextOf(name: string, markup: string): string {
+  // The content of `noscript` is read again as markup, which does its own decoding.
+  if (name === 'noscript' && !markup.includes('\0')) return markup;
+  return name === 'title' && !NEEDS_DECODING.test(markup) ? markup.replaceAll('&amp;', '&') : decodeText(name, markup);
+}
+
 /** Each method reads something at a position and returns the position after it. */
 class Skimmer {
   readonly #html: string;
@@ -99,10 +105,7 @@ class Skimmer {
     const holdsMarkup = rawEnd === null && !part[1]!.endsWith('/');
     this.#collector.startTag({ name: name === 'image' ? 'img' : name, attributes, holdsMarkup });
     if (rawEnd !== null && this.#collector.wantsRawText(name)) {
-      const text = this.#piece(end, rawEnd);
-      const isPlainTitle = name === 'title' && !NEEDS_DECODING.test(text);
-      if (isPlainTitle) this.#collector.rawText(name, text.replaceAll('&amp;', '&'));
-      else this.#collector.rawText(name, /[&\0\r]|^\n/.test(text) ? decodeText(name, text) : text);
+      this.#collector.rawText(name, rawTextOf(name, this.#piece(end, rawEnd)));
     }
     return rawEnd ?? end;
   }

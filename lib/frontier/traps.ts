@@ -3,12 +3,14 @@ import { targetOf, withoutQuery } from '../url/names.js';
 const MAX_URL_LENGTH = 4096;
 const MAX_SEGMENTS = 32;
 const MAX_REPEATS = 6;
+/** The scheme's two, and one for each segment. */
+const HAS_MANY_SLASHES = new RegExp(`^(?:[^/]*/){${MAX_REPEATS + 3}}`);
 
 /** The limit by which a URL looks like those that a site without end makes up, or null. */
 export function trapIn(url: string): string | null {
   if (url.length > MAX_URL_LENGTH) return `longer than ${MAX_URL_LENGTH} characters`;
+  if (!HAS_MANY_SLASHES.test(url)) return null;
   const segments = withoutQuery(targetOf(url)).split('/').slice(1);
-  if (segments.length <= MAX_REPEATS) return null;
   if (segments.at(-1) === '') segments.pop();
   if (segments.length > MAX_SEGMENTS) return `more than ${MAX_SEGMENTS} segments`;
   const repeats = segments.sort().some((segment, at) => segment === segments[at + MAX_REPEATS]);

@@ -8,7 +8,7 @@ import { readStateFile } from '../store/open-state.js';
 import type { StateReader } from '../store/sqlite/reader.js';
 
 /** While a crawl runs, each kind of reading rests this many times as long as it took, to leave the crawl the machine. */
-const REST_FACTOR = 20;
+const REST_FACTOR = 30;
 
 export interface Snapshot {
   study: Omit<Study, 'state'>;
