@@ -57,6 +57,7 @@ export function decodeAttributes(markup: string): Attribute[] {
 /** The text that `markup` stands for inside an element of that name. */
 export function decodeText(name: string, markup: string): string {
   answer.text = '';
-  oracle.feed(`<${name}>${markup}</${name}>`);
+  // After an empty `textarea` the parser would drop the newline that starts the next text. A comment makes it forget.
+  oracle.feed(`<${name}>${markup}</${name}><!---->`);
   return answer.text;
 }

@@ -88,3 +88,7 @@ test('text and HTML are kept on request only', (t) => {
 test('an end tag in noscript ends the hidden text around it', (t) => {
   t.deepEqual(read(t, '<svg><title><noscript></title><a href=/1>seen</a>', ['anchors']).anchors.texts, ['seen']);
 });
+
+test('an empty textarea does not eat a later newline', (t) => {
+  t.is(read(t, '<textarea></textarea>one<b>\n&lt;two</b>', ['text']).text, 'one <two');
+});
