@@ -61,8 +61,10 @@ export interface CrawlOptions extends WarningOptions {
   insecure?: boolean;
   /** Which addresses that are not public may be reached. Default `seeds`. */
   privateAddresses?: 'seeds' | 'allow' | 'deny';
-  /** An SQLite file that keeps the crawl. A crawl on an existing one resumes it. */
+  /** An SQLite file or a `postgres://` URL that keeps the crawl. A crawl on an existing one resumes or joins it. */
   state?: string;
+  /** On PostgreSQL, how long a worker that has gone silent keeps its hosts. Default 20,000. */
+  leaseMs?: number;
   /** Keep the compressed body of each page in the state. */
   keepPages?: boolean;
   /** A folder to write each page to. */
@@ -106,6 +108,7 @@ export const DEFAULTS = {
   timeoutMs: 30_000,
   maxBodyBytes: 10 * 2 ** 20,
   maxRedirects: 10,
+  leaseMs: 20_000,
   damping: 0.85,
   iterations: 30,
   iterationsWithTolerance: 1000,

@@ -1,10 +1,23 @@
 import { Readable } from 'node:stream';
 import type { Page } from './records.js';
-import { readStateFile } from './store/open-state.js';
+import { openReader } from './store/open-state.js';
+import { openSqliteReader } from './store/sqlite/open.js';
 import type { Source } from './stream/typed.js';
+import { isDatabaseUrl } from './url/database-url.js';
 
-/** Every URL that a state holds as done, with its final depth and its anchors. A crawl may be running on the file. */
-export function readState(path: string): Source<Page> {
-  const { store } = readStateFile(path, {});
-  return Readable.from(store.pages()).on('close', store.close);
+/** Every URL that a state holds as done, with its final depth and its anchors. A crawl may be running on it. */
+export function readState(state: string): Source<Page> {
+  if (isDatabaseUrl(state)) return Readable.from(pagesInDatabase(state));
+  // A file is opened at once, so a bad one throws here.
+  const { store } = openSqliteReader(state, {}, 'read');
+  return Readable.from(store.pages()).on('close', () => void store.close());
+}
+
+async function* pagesInDatabase(url: string): AsyncGenerator<Page> {
+  const { store } = await openReader(url, {});
+  try {
+    yield* store.pages();
+  } finally {
+    await store.close();
+  }
 }

@@ -117,6 +117,8 @@ export interface Lease {
   readonly needsRepair: boolean;
   /** @internal */
   readonly validators: Validators | null;
+  /** @internal False once no more may be sent. Connecting takes time, so it is asked again just before sending. */
+  readonly isValid: boolean;
   /** @internal Asks to start the request. False means that the frontier took the URL back and closed the lease. */
   begin(cancel: () => void): boolean;
   /** @internal Frees the host. False means that the frontier kept the answer and closed the lease. */
@@ -185,6 +187,7 @@ export function freeLease(refusal: Answer | null = null): Lease {
     errand: null,
     needsRepair: false,
     validators: null,
+    isValid: true,
     begin: () => true,
     release: () => true,
     settle: async (page) => [page],

@@ -57,7 +57,7 @@ function timeStore(settings: WebSettings, filterBits: number): Promise<{ ms: num
       queued.push(...(await store.settle(settlements, rules)).queued);
       ms += performance.now() - start;
     }
-    store.close();
+    await store.close();
     expectCount('pages stored', queued.length, settings.pages);
     return { ms, lookups: store.urls.lookups };
   });

@@ -7,7 +7,7 @@ import { outputFiles } from '../results/output-files.js';
 import { writeOutput } from '../results/outputs.js';
 import type { RankedCrawl } from '../results/ranked-crawl.js';
 import { finalTally } from '../results/stats.js';
-import { StateReader } from '../store/sqlite/reader.js';
+import { StateReader } from '../store/sql/reader.js';
 import type { Interruption } from './interruption.js';
 import { holdsAny } from './out-folder.js';
 import type { FullSettings } from './settings.js';
@@ -31,8 +31,9 @@ export async function conclude(
 ): Promise<number> {
   const { out, meter } = settings;
   const files = outputFiles(settings.write ?? []);
-  const db = crawl.store instanceof StateReader ? crawl.store.db : null;
-  if (db && files.includes('words.csv')) crawl.words = await meter.time('words', () => keptWords(db, settings));
+  const state = crawl.store instanceof StateReader ? crawl.store : null;
+  if (state && files.includes('words.csv'))
+    crawl.words = await meter.time('words', () => keptWords(state.sql, settings));
   const tally = await finalTally(crawl);
   const hasPages = tally.outcomes.ok > 0;
 
@@ -47,9 +48,9 @@ export async function conclude(
   if (hasPages) terminal.say(...summary(crawl, tally, settings, run), '');
   if (isWritten) terminal.say(`Wrote ${files.map((file) => join(out, file)).join(', ')}`);
 
-  if (db && settings.index && hasPages && !interruption?.signal.aborted) {
+  if (state && settings.index && hasPages && !interruption?.signal.aborted) {
     const start = performance.now();
-    terminal.say(indexLine(await updateIndex(db, crawl.graph, crawl.pages, settings), performance.now() - start));
+    terminal.say(indexLine(await updateIndex(state, crawl.graph, crawl.pages, settings), performance.now() - start));
   }
 
   const failure = error ?? interruption?.stdoutError;

@@ -1,17 +1,17 @@
 import { linkGraph } from '../graph/link-graph.js';
 import { InputError } from '../input-error.js';
 import { rankCrawl, storedGraph } from '../results/ranked-crawl.js';
-import { markIndexStale } from '../search/index-state.js';
 import { MemoryStore } from '../store/memory-store.js';
+import { openStore } from '../store/open-state.js';
+import { markIndexStale } from '../store/sql/index-state.js';
 import { WordCounts } from '../text/word-counts.js';
 import { readCommandLine, type Usage } from './command-line.js';
 import { CRAWL_FLAGS } from './flags.js';
 import { Interruption } from './interruption.js';
 import { readOperands } from './operands.js';
 import { runStages } from './run-stages.js';
-import { openSeeds } from './seed-source.js';
+import { hasPipedInput, openSeeds } from './seed-source.js';
 import { prepareFolders, settingsOf } from './settings.js';
-import { openState } from '../store/open-state.js';
 
 const USAGE: Usage = {
   name: 'crawlrank',
@@ -49,8 +49,12 @@ export async function crawlCommand(args: readonly string[]): Promise<number> {
     throw new InputError(`${given.index ? '--index' : '--keep-pages'}: needs --state FILE to keep the pages in`);
 
   await prepareFolders(given);
-  const state =
-    given.state === undefined ? null : openState(given.state, given, { mayCreate: true, inherits: namesNoSeed });
+  const opening = {
+    purpose: 'crawl',
+    inherits: namesNoSeed,
+    bringsSeeds: namesNoSeed ? hasPipedInput : undefined,
+  } as const;
+  const state = given.state === undefined ? null : await openStore(given.state, given, opening);
   const settings = state?.options ?? given;
   const store = state?.store ?? new MemoryStore({ hashes: settings.write?.includes('report') });
   try {
@@ -63,13 +67,14 @@ export async function crawlCommand(args: readonly string[]): Promise<number> {
       runStages(source.seeds, { store, settings, terminal, stopped: interruption.signal, words }, live),
       import('./conclude.js'),
     ]);
-    if (state && pages > 0) markIndexStale(state.store.db);
-    settings.meter.lookups = state?.store.urls.lookups;
-    const crawl = await settings.meter.time('rank', () =>
-      rankCrawl(live ?? storedGraph(state!.store), store, settings),
+    if (state && pages > 0) await markIndexStale(state.store.sql);
+    await state?.store.freeze();
+    settings.meter.lookups = state?.store.lookups;
+    const crawl = await settings.meter.time('rank', async () =>
+      rankCrawl(live ?? (await storedGraph(state!.store)), store, settings),
     );
     return await conclude({ ...crawl, words }, settings, terminal, { pages, interruption, error: source.error });
   } finally {
-    store.close();
+    await store.close();
   }
 }

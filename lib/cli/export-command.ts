@@ -1,5 +1,5 @@
 import { rankCrawl, storedGraph } from '../results/ranked-crawl.js';
-import { readStateFile } from '../store/open-state.js';
+import { reading } from '../store/open-state.js';
 import { readCommandLine, type Usage } from './command-line.js';
 import { conclude } from './conclude.js';
 import { flagsWhere } from './flags.js';
@@ -18,12 +18,9 @@ const USAGE: Usage = {
 export async function exportCommand(args: readonly string[]): Promise<number> {
   const line = await readCommandLine(USAGE, args);
   const { settings: given, terminal } = settingsOf(line, { save: undefined, cache: undefined, index: false });
-  const { store, options: settings } = readStateFile(stateOperand('export', line.operands), given);
-  try {
+  return reading(stateOperand('export', line.operands), given, async ({ store, options: settings }) => {
     await prepareFolders(settings);
-    const crawl = await settings.meter.time('rank', () => rankCrawl(storedGraph(store), store, settings));
-    return await conclude(crawl, settings, terminal);
-  } finally {
-    store.close();
-  }
+    const crawl = await settings.meter.time('rank', async () => rankCrawl(await storedGraph(store), store, settings));
+    return conclude(crawl, settings, terminal);
+  });
 }

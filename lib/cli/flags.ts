@@ -135,7 +135,16 @@ export const CRAWL_FLAGS: Record<string, Flag[]> = {
   ],
   Ranking: [...RANK_FLAGS, flag('groupBy', WORD, `rank by domain or site (default: ${DEFAULTS.groupBy})`)],
   Keeping: [
-    flag('state', text('file'), 'keep the crawl in this file; the same command resumes it'),
+    flag(
+      'state',
+      text('file|url'),
+      'keep the crawl in a file, or share it at postgres://...; the same command resumes it',
+    ),
+    flag(
+      'leaseMs',
+      { ...DURATION, expected: 'a time from 1s to 1h, such as 20s' },
+      `how long a silent worker keeps its hosts (default: ${DEFAULTS.leaseMs / 1000}s)`,
+    ),
     flag('keepPages', SWITCH, 'keep compressed pages in the state'),
     flag('index', SWITCH, 'keep them, and build the search index at the end'),
     flag('save', text('dir'), 'write each page to a file'),

@@ -1,5 +1,6 @@
 import { statSync } from 'node:fs';
 import { InputError } from '../input-error.js';
+import { isDatabaseUrl, shownState } from '../url/database-url.js';
 import { quoted } from '../url/printable.js';
 import { parseSeed } from '../url/seed.js';
 import type { Settings } from './flags.js';
@@ -21,6 +22,7 @@ function checkSeed(text: string): void {
   const refuse = (why: string): never => {
     throw new InputError(`${quoted(text)} ${why}`);
   };
+  if (isDatabaseUrl(text)) throw new InputError(`${shownState(text)} is a state, not a seed; put --state before it`);
   if (isNumber(text)) refuse(`is a number, not a seed; for a page limit use --max-pages ${text}`);
   if (!text.includes('://') && isFile(text)) refuse(`is a file, not a seed; to read seeds from it use --seeds ${text}`);
   if (parseSeed(text)) return;
@@ -50,5 +52,5 @@ export function readOperands(operands: readonly string[]): { seeds: string[]; im
 /** The one operand of a command that works on a state. */
 export function stateOperand(command: string, operands: readonly string[]): string {
   if (operands.length === 1) return operands[0]!;
-  throw new InputError(`${command}: expected one state file, as in crawlrank ${command} crawl.db`);
+  throw new InputError(`${command}: expected one state, as in crawlrank ${command} crawl.db`);
 }

@@ -5,11 +5,11 @@ import { type Ranking, rank } from '../graph/page-rank.js';
 import { Meter } from '../meter.js';
 import { writeTable } from '../results/outputs.js';
 import { rankCrawl, storedGraph } from '../results/ranked-crawl.js';
-import { markIndexStale } from '../search/index-state.js';
-import { openState } from '../store/open-state.js';
-import { beginRecrawl, changesOf, endRecrawl, endRevisits, nextDueAt, type ShareOf } from '../store/sqlite/recrawl.js';
-import { rankShare } from '../store/sqlite/schedule.js';
-import type { SqliteStore } from '../store/sqlite/sqlite-store.js';
+import { openStore } from '../store/open-state.js';
+import { markIndexStale } from '../store/sql/index-state.js';
+import { beginRecrawl, changesOf, endRecrawl, endRevisits, nextDueAt, type ShareOf } from '../store/sql/recrawl.js';
+import { rankShare } from '../store/sql/schedule.js';
+import type { StateStore } from '../store/sql/state-store.js';
 import { readCommandLine, type Usage } from './command-line.js';
 import { conclude } from './conclude.js';
 import { flag, flagsWhere, SWITCH } from './flags.js';
@@ -44,25 +44,25 @@ export async function recrawlCommand(args: readonly string[]): Promise<number> {
   const line = await readCommandLine(USAGE, args);
   const state = stateOperand('recrawl', line.operands);
   const { settings: given, terminal } = settingsOf(line, { state, cache: undefined });
-  const { store, options: settings } = openState(state, given, { mayCreate: false, inherits: true });
+  const { store, options: settings } = await openStore(state, given, { purpose: 'recrawl', inherits: true });
   try {
     await prepareFolders(settings);
     const interruption = new Interruption(terminal);
-    let shareOf = sharesBy(rank(storedGraph(store).digraph(), { ...settings, onWarning() {} }));
+    let shareOf = sharesBy(rank((await storedGraph(store)).digraph(), { ...settings, onWarning() {} }));
     for (let takesAll = settings.all; ; takesAll = false) {
-      beginRecrawl(store, takesAll ? Infinity : Date.now(), shareOf);
+      await beginRecrawl(store, takesAll ? Infinity : Date.now(), shareOf);
       const { status, ranking } = await round(store, { ...settings, meter: new Meter() }, terminal, interruption);
       if (!settings.watch || interruption.signal.aborted) return status;
 
       shareOf = sharesBy(ranking);
-      const untilDueMs = Math.max(nextDueAt(store, shareOf) - Date.now(), MIN_PAUSE_MS);
+      const untilDueMs = Math.max((await nextDueAt(store, shareOf)) - Date.now(), MIN_PAUSE_MS);
       const pauseMs = Math.min(untilDueMs, settings.sitemaps ? MAX_PAUSE_WITH_SITEMAPS_MS : MAX_PAUSE_MS);
       terminal.say(`Next round in ${formatDuration(pauseMs)}.`, '');
       await setTimeout(pauseMs, null, { signal: interruption.signal }).catch(() => {});
       if (interruption.signal.aborted) return interruption.exitStatus ?? status;
     }
   } finally {
-    store.close();
+    await store.close();
   }
 }
 
@@ -75,7 +75,7 @@ function sharesBy({ graph: { names }, scores }: Ranking): ShareOf {
 }
 
 async function round(
-  store: SqliteStore,
+  store: StateStore,
   settings: FullSettings,
   terminal: Terminal,
   interruption: Interruption,
@@ -86,22 +86,22 @@ async function round(
     ...run,
     settings: { ...settings, maxPages: undefined, maxPagesPerDomain: undefined },
   });
-  endRevisits(store, revisits.hasReadSitemaps);
+  await endRevisits(store, revisits.hasReadSitemaps);
   const maxTimeMs = settings.maxTimeMs && Math.max(settings.maxTimeMs - settings.meter.elapsedMs, 1);
   const news = await runStages([], { ...run, settings: { ...settings, maxTimeMs } });
 
-  const changes = changesOf(store);
-  if (changes.length > 0) markIndexStale(store.db);
+  const changes = await changesOf(store);
+  if (changes.length > 0) await markIndexStale(store.sql);
   const path = join(settings.out, 'changes.csv');
   const table = { columns: ['url', 'change'], batches: [changes.map(([url, change]) => ({ url, change }))] };
   await explaining(`cannot write ${path}`, () => writeTable(table, path));
-  const crawl = await settings.meter.time('rank', () => rankCrawl(storedGraph(store), store, settings));
+  const crawl = await settings.meter.time('rank', async () => rankCrawl(await storedGraph(store), store, settings));
   const status = await conclude(crawl, settings, terminal, { pages: revisits.pages + news.pages, interruption });
   const counts = ['new', 'changed', 'gone'].map(
     (kind) => `${formatCount(changes.filter((it) => it[1] === kind).length)} ${kind}`,
   );
   if (!interruption.isStdoutClosed) terminal.say(`Wrote ${path}: ${counts.join(', ')}`);
   // What nothing leads to is dropped only after a whole round that found something.
-  if (!news.wasStopped && crawl.pages.order.length > 0) endRecrawl(store);
+  if (!news.wasStopped && crawl.pages.order.length > 0) await endRecrawl(store);
   return { status, ranking: crawl.pages };
 }

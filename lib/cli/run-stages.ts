@@ -48,7 +48,7 @@ export async function runStages(
   // The parser threads start while this thread loads the other stages.
   const [{ fetchPages }, { FrontierStream }] = await Promise.all([
     import('../fetch/fetch-pages.js'),
-    import('../frontier/frontier.js'),
+    import('../frontier/frontier-stream.js'),
   ]);
   let fetcher: Duplex;
   try {
@@ -57,7 +57,7 @@ export async function runStages(
     extractor.destroy();
     throw error;
   }
-  const frontier = new FrontierStream(seeds, settings, store);
+  const frontier = new FrontierStream(seeds, settings, { store, options: settings });
   const interrupt = (): void => frontier.interrupt();
   stopped.addEventListener('abort', interrupt);
   if (stopped.aborted) frontier.interrupt();

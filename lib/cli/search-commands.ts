@@ -1,8 +1,8 @@
 import { InputError } from '../input-error.js';
 import { buildIndex } from '../results/build-index.js';
-import { isIndexStale } from '../search/index-state.js';
 import { DEFAULT_LIMIT, type Hit, searchIn } from '../search/search.js';
-import { readStateFile } from '../store/open-state.js';
+import { reading } from '../store/open-state.js';
+import { indexState } from '../store/sql/index-state.js';
 import { readCommandLine, type Usage } from './command-line.js';
 import { COUNT, flag, flagsWhere, SWITCH } from './flags.js';
 import { stateOperand } from './operands.js';
@@ -49,17 +49,15 @@ export async function searchCommand(args: readonly string[]): Promise<number> {
   const { settings, terminal } = settingsOf(line);
   const [state, ...words] = line.operands;
   if (state === undefined || words.length === 0) {
-    throw new InputError('search: expected a state file and words, as in crawlrank search crawl.db river bank');
+    throw new InputError('search: expected a state and words, as in crawlrank search crawl.db river bank');
   }
-  const { store } = readStateFile(state, {});
-  try {
-    const hits = searchIn(store.db, words, { limit: settings.limit });
-    if (isIndexStale(store.db))
-      terminal.warn(`the index is behind the crawl; to update it, run: crawlrank index ${state}`);
-    if (hits.length === 0) terminal.say('No page holds every word.');
-    await printData(settings.json ? `${JSON.stringify(hits, null, 2)}\n` : hits.map(hitLines).join('\n'));
-    return 0;
-  } finally {
-    store.close();
-  }
+  const hits = await reading(state, {}, async ({ store: { sql } }) => {
+    const found = await searchIn(sql, words, { limit: settings.limit });
+    if ((await indexState(sql.query)) === 'partial')
+      terminal.warn(`the index is behind the crawl; to update it, run: crawlrank index ${sql.name}`);
+    return found;
+  });
+  if (hits.length === 0) terminal.say('No page holds every word.');
+  await printData(settings.json ? `${JSON.stringify(hits, null, 2)}\n` : hits.map(hitLines).join('\n'));
+  return 0;
 }

@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import { Readable } from 'node:stream';
 import { readSeeds } from '../frontier/read-seeds.js';
 import type { Seeds } from '../frontier/seed-feed.js';
@@ -12,6 +13,13 @@ export interface SeedSource {
   seeds: Seeds;
   /** Why the list could not be read to its end. The seeds before the fault are still crawled. */
   error?: Error;
+}
+
+/** Waits for the first byte of a piped stdin, or its end, and leaves it unread. */
+export async function hasPipedInput(): Promise<boolean> {
+  if (process.stdin.isTTY) return false;
+  await once(process.stdin, 'readable');
+  return process.stdin.readableLength > 0;
 }
 
 /** The seeds given as arguments, then those of `--seeds` or of a piped stdin. */

@@ -1,8 +1,9 @@
 import { once } from 'node:events';
-import { existsSync } from 'node:fs';
 import { InputError } from '../input-error.js';
+import { stampOf } from '../store/open-state.js';
 import { serveUi } from '../ui/server.js';
 import { Workbench } from '../ui/workbench.js';
+import { shownState } from '../url/database-url.js';
 import { readCommandLine, type Usage } from './command-line.js';
 import { COUNT, CRAWL_FLAGS, flag, type Settings } from './flags.js';
 import { Interruption } from './interruption.js';
@@ -37,12 +38,13 @@ function argumentsOf(settings: Settings): string[] {
 
 export async function uiCommand(args: readonly string[]): Promise<number> {
   const line = await readCommandLine(USAGE, args);
-  if (line.operands.length > 1) throw new InputError('ui: expected one state file at most');
+  if (line.operands.length > 1) throw new InputError('ui: expected one state at most');
   const [state] = line.operands;
   const { settings, terminal } = settingsOf(line);
   const workbench = new Workbench(state, argumentsOf(line.given), (path) => terminal.say(`Crawling into ${path}`));
-  if (state !== undefined && existsSync(state)) await workbench.snapshots!.refresh(true);
-  else if (state !== undefined) terminal.say(`${state} does not exist yet. The first crawl will be kept there.`);
+  if (state !== undefined && (await stampOf(state)) !== null) await workbench.snapshots!.refresh(true);
+  else if (state !== undefined)
+    terminal.say(`${shownState(state)} does not exist yet. The first crawl will be kept there.`);
 
   const { url, close } = await serveUi(workbench, settings.port ?? 0);
   const interruption = new Interruption(terminal, 'Stopping.');

@@ -3,7 +3,7 @@ import { InputError } from '../input-error.js';
 import type { Explanation, Reference } from '../results/report-data.js';
 import { studyOf } from '../results/study.js';
 import { explain } from '../results/why.js';
-import { readStateFile } from '../store/open-state.js';
+import { reading } from '../store/open-state.js';
 import { withoutControls } from '../url/printable.js';
 import { parseSeed } from '../url/seed.js';
 import { readCommandLine, type Usage } from './command-line.js';
@@ -47,22 +47,16 @@ export async function whyCommand(args: readonly string[]): Promise<number> {
   const line = await readCommandLine(USAGE, args);
   const [state = '', written = ''] = line.operands;
   if (line.operands.length !== 2)
-    throw new InputError('why: expected a state file and a URL, as in crawlrank why crawl.db example.com/a');
+    throw new InputError('why: expected a state and a URL, as in crawlrank why crawl.db example.com/a');
   const seed = parseSeed(written);
   if (!seed) throw new InputError(`why: ${notASeed(written)}`);
-  const opened = readStateFile(state, settingsOf(line).settings);
-  try {
-    const place = opened.store.placeOf(seed.url);
+  const explanation = await reading(state, settingsOf(line).settings, async (opened) => {
+    const place = await opened.store.placeOf(seed.url);
     const isHttp =
-      seed.fallbackUrl !== null && (!place || place.hasFallenBack) && opened.store.placeOf(seed.fallbackUrl);
-    const explanation = await explain(isHttp ? seed.fallbackUrl! : seed.url, await studyOf(opened));
-    await printData(
-      linesOf(explanation)
-        .map((text) => `${withoutControls(text)}\n`)
-        .join(''),
-    );
-    return 0;
-  } finally {
-    opened.store.close();
-  }
+      seed.fallbackUrl !== null && (!place || place.hasFallenBack) && (await opened.store.placeOf(seed.fallbackUrl));
+    return explain(isHttp ? seed.fallbackUrl! : seed.url, await studyOf(opened));
+  });
+  const lines = linesOf(explanation).map((text) => `${withoutControls(text)}\n`);
+  await printData(lines.join(''));
+  return 0;
 }

@@ -1,5 +1,5 @@
 import type { Dispatcher } from 'undici';
-import { type Answer, type ByteSink, bareAnswer, type Errand, type Headers } from '../records.js';
+import { type Answer, type ByteSink, bareAnswer, type Errand, type Headers, type Lease } from '../records.js';
 import { codingsOf, decoding, gunzipping } from './body.js';
 import { classify, isDeclaredHtml, looksComplete, looksLikeHtml, SNIFF_BYTES } from './classify.js';
 import type { Connection, Connections, Route } from './connections.js';
@@ -14,6 +14,7 @@ const LONGEST_TIMEOUT_MS = 2 ** 31 - 1;
 export interface Request extends Route {
   headers: string[];
   errand: Errand | null;
+  lease: Pick<Lease, 'isValid'>;
   isConditional: boolean;
   isRecorded: boolean;
   timeoutMs: number;
@@ -57,8 +58,10 @@ export class Exchange implements Dispatcher.DispatchHandler {
     this.#fail(new Failure('cancelled'));
   }
 
-  // undici recognises this kind of handler by this method.
-  onRequestStart(): void {}
+  /** undici calls this just before it writes the request. */
+  onRequestStart(controller: Dispatcher.DispatchController): void {
+    if (!this.#request.lease.isValid) controller.abort(new Failure('cancelled'));
+  }
 
   onResponseStart({ rawHeaders }: Dispatcher.DispatchController, status: number, headers: Headers): void {
     if (status < 200) return;

@@ -45,7 +45,18 @@ export function fetchPages(options: CrawlOptions = {}): Stage<Fetched> {
     const answer = await new Promise<Answer>((resolve) => {
       const [isConditional, isRecorded] = [lease.validators !== null, warc !== null];
       const { trust } = lease.crawl;
-      const details = { url, trust, needsRepair, headers, errand, isConditional, isRecorded, timeoutMs, maxBodyBytes };
+      const details = {
+        url,
+        trust,
+        needsRepair,
+        headers,
+        errand,
+        lease,
+        isConditional,
+        isRecorded,
+        timeoutMs,
+        maxBodyBytes,
+      };
       exchanges.add((exchange = new Exchange(details, connections, resolve)));
     });
     const { advice, transcript } = exchange!;

@@ -7,6 +7,8 @@ export class Budget {
   errands = 0;
   #left: number;
   #reserved = 0;
+  /** In a shared crawl, other workers may have more. */
+  #isAll = true;
 
   constructor(pages = Infinity) {
     this.#left = pages;
@@ -17,7 +19,21 @@ export class Budget {
   }
 
   get isSpent(): boolean {
-    return this.#left <= 0;
+    return this.#left <= 0 && this.#isAll;
+  }
+
+  get left(): number {
+    return this.#left;
+  }
+
+  get reserved(): number {
+    return this.#reserved;
+  }
+
+  /** Makes it this worker's share of a budget. */
+  allow(pages: number, isAll: boolean): void {
+    this.#left = pages;
+    this.#isAll = isAll;
   }
 
   /** Counts pages that earlier runs fetched. */

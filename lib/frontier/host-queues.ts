@@ -3,13 +3,15 @@ import { type Answer, bareAnswer } from '../records.js';
 import type { Resumption, Waiting } from '../store/store.js';
 import type { Agenda } from '../stream/agenda.js';
 import { Fifo } from '../stream/fifo.js';
-import { domainOfHost, hostOf } from '../url/names.js';
+import { domainOf, domainOfHost, hostOf } from '../url/names.js';
 import { Budget } from './budget.js';
 import { type Domain, Host, type Screened } from './host.js';
 import { Pace } from './pace.js';
 import { pageTask, type Task } from './task.js';
 
 export interface QueueHooks {
+  /** Other workers crawl too, so a domain is served only while it is leased. */
+  isShared: boolean;
   /** Has to answer with `stock`. */
   refill: (host: Host) => void;
   /** See `Host.head`. */
@@ -31,6 +33,9 @@ export class HostQueues {
   seeds = 0;
   /** The pages are done with, and the budgets no longer matter. */
   isChecking = false;
+  /** Domains of a shared crawl that this worker needs a lease on. */
+  readonly awayWithErrands = new Set<Domain>();
+  readonly #isShared: boolean;
   readonly #hosts = new Map<string, Host>();
   readonly #domains = new Map<string, Domain>();
   readonly #ready = new Fifo<Host>();
@@ -41,14 +46,21 @@ export class HostQueues {
   readonly #hooks: QueueHooks;
 
   constructor(options: CrawlOptions, agenda: Agenda, hooks: QueueHooks) {
+    this.#isShared = hooks.isShared;
     this.#options = options;
     this.#agenda = agenda;
     this.#hooks = hooks;
   }
 
+  /** Whether a host may be waiting for nothing but a grant. */
+  get hasReady(): boolean {
+    return this.#ready.size + this.#owedTurn.size > 0;
+  }
+
   /** Counts URLs that joined the store's queues. */
   count(urls: readonly string[], areSeeds: boolean): void {
     for (const url of urls) {
+      if (!this.isHere(url)) continue;
       const host = this.hostOf(url);
       host.stored++;
       this.size++;
@@ -60,28 +72,48 @@ export class HostQueues {
   /** Takes up the queues and the budgets where earlier runs left them. */
   resume({ pagesByHost, waitingByHost }: Resumption): void {
     if (this.#options.maxPagesPerDomain)
-      for (const [name, pages] of pagesByHost) this.#named(name).domain.budget.spend(pages);
-    for (const [name, count] of waitingByHost) {
-      const host = this.#named(name);
-      host.stored += count;
-      this.size += count;
-      this.review(host);
-    }
+      for (const [name, pages] of pagesByHost) this.hostNamed(name).domain.budget.spend(pages);
+    for (const [name, count] of waitingByHost) this.restock(this.hostNamed(name), count);
+  }
+
+  /** Sets how many of a host's URLs wait in the store. */
+  restock(host: Host, count: number): void {
+    this.size += count - host.stored;
+    host.stored = count;
+    this.review(host);
   }
 
   stock(host: Host, taken: readonly Waiting[]): void {
     host.isRefilling = false;
-    if (host.domain.budget.isSpent) return;
-    host.stored -= taken.length;
+    if (host.domain.budget.isSpent || host.domain.tenure === 'away') return;
+    this.size += taken.length;
     for (const waiting of taken) host.push(pageTask(waiting));
-    this.review(host);
+    // Other workers add to the queue, so the count can be behind.
+    this.restock(host, taken.length === 0 ? 0 : Math.max(host.stored - taken.length, 0));
+  }
+
+  admit(domain: Domain): void {
+    domain.tenure = 'held';
+    this.awayWithErrands.delete(domain);
+  }
+
+  /** Forgets a domain's pages, which are for its next holder. */
+  evict(domain: Domain): void {
+    domain.tenure = 'away';
+    domain.term++;
+    for (const host of domain.hosts) {
+      this.size -= host.dropPages();
+      this.review(host);
+    }
   }
 
   /** Queues a task that is not in the store's queue: an errand, or a URL that was taken before. */
   enqueue(task: Task, afterMs = 0): void {
     const host = this.hostOf(task.url);
+    const { domain } = host;
+    const { term } = domain;
     const arrive = (): void => {
-      if (this.isChecking && !task.errand) this.size--;
+      if (!task.errand && (this.isChecking || domain.tenure === 'away' || domain.term !== term)) this.size--;
       else host.push(task);
       this.review(host);
     };
@@ -124,6 +156,10 @@ export class HostQueues {
 
   review(host: Host, isOwedTurn = false): void {
     if (host.domain.budget.isSpent && !this.isChecking) this.#abandon(host);
+    if (host.domain.tenure === 'away') {
+      if (host.domain.hosts.some(({ hasErrands }) => hasErrands)) this.awayWithErrands.add(host.domain);
+      else this.awayWithErrands.delete(host.domain);
+    }
     if (host.needsRefill) {
       host.isRefilling = true;
       this.#hooks.refill(host);
@@ -135,28 +171,41 @@ export class HostQueues {
     else host.isListed = false;
   }
 
-  hostOf(url: string): Host {
-    return this.#named(hostOf(url));
+  isHere(url: string): boolean {
+    return !this.#isShared || (this.#domains.get(domainOf(url))?.tenure ?? 'away') !== 'away';
   }
 
-  #named(name: string): Host {
+  hostOf(url: string): Host {
+    return this.hostNamed(hostOf(url));
+  }
+
+  hostNamed(name: string): Host {
     let host = this.#hosts.get(name);
     if (host) return host;
-    const domainName = domainOfHost(name);
-    const domain = this.#domains.get(domainName) ?? { budget: new Budget(this.#options.maxPagesPerDomain), hosts: [] };
-    host = new Host(name, domain, new Pace(this.#options));
+    const domain = this.domainNamed(domainOfHost(name));
+    host = new Host(name, domain, new Pace(this.#options), this.#isShared);
     domain.hosts.push(host);
-    this.#domains.set(domainName, domain);
     this.#hosts.set(name, host);
     return host;
   }
 
+  domainNamed(name: string): Domain {
+    let domain = this.#domains.get(name);
+    if (domain) return domain;
+    const budget = new Budget(this.#options.maxPagesPerDomain);
+    domain = { name, hosts: [], budget, tenure: this.#isShared ? 'away' : 'held', term: 0, freeAt: 0, openLeases: 0 };
+    this.#domains.set(name, domain);
+    return domain;
+  }
+
   /** The host's next task, if it can start now. If only time is in the way, the host goes on the agenda. */
   #readyHead(host: Host, isOwedTurn: boolean): Screened | null {
+    if (host.domain.tenure !== 'held') return null;
     const head = host.head(this.#hooks.screen);
     if (!head || (!head.task.errand && !host.domain.budget.canReserve)) return null;
     if (head.refusal) return head;
-    const { givenUp, readyAt } = host.pace;
+    const { givenUp } = host.pace;
+    const readyAt = Math.max(host.pace.readyAt, host.domain.freeAt);
     if (givenUp) return { task: head.task, refusal: head.task.failure ?? bareAnswer('skipped', givenUp.reason) };
     if (readyAt === 0 || readyAt <= performance.now()) return head;
     if (readyAt < host.wakeAt) {

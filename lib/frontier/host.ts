@@ -5,8 +5,16 @@ import type { Pace } from './pace.js';
 import { isForRobots, type Task } from './task.js';
 
 export interface Domain {
-  readonly budget: Budget;
+  readonly name: string;
   readonly hosts: Host[];
+  budget: Budget;
+  /** Only a shared crawl has domains that are not `held`. */
+  tenure: 'held' | 'leaving' | 'away';
+  /** Rises each time that it goes away, and so tells which pages were taken before. */
+  term: number;
+  /** When the rest that its last holder owed is over. */
+  freeAt: number;
+  openLeases: number;
 }
 
 /** A task that has passed or failed the checks that come before a request. */
@@ -31,16 +39,23 @@ export class Host {
   wakeAt = Infinity;
   /** Most hosts of a long list have only ever one kind of task, so the queues are made on demand. */
   readonly #queues: { robots?: Fifo<Task>; retries?: Fifo<Task>; pages?: Fifo<Task>; errands?: Fifo<Task> } = {};
+  /** Where other workers share the host, errands do not wait for the pages: they would keep it from changing hands. */
+  readonly #isShared: boolean;
   #screened: Screened | null = null;
 
-  constructor(name: string, domain: Domain, pace: Pace) {
+  constructor(name: string, domain: Domain, pace: Pace, isShared: boolean) {
+    this.#isShared = isShared;
     this.name = name;
     this.domain = domain;
     this.pace = pace;
   }
 
   get needsRefill(): boolean {
-    return this.stored > 0 && !this.isRefilling && !this.#queues.pages?.size;
+    return this.stored > 0 && !this.isRefilling && !this.#queues.pages?.size && this.domain.tenure === 'held';
+  }
+
+  get hasErrands(): boolean {
+    return Boolean(this.#queues.robots?.size || this.#queues.errands?.size);
   }
 
   /** Whether the next page is a bare name that has not been tried. */
@@ -72,18 +87,26 @@ export class Host {
     this.#screened = null;
   }
 
+  /** Returns how many that were. */
+  dropPages(): number {
+    const { retries, pages } = this.#queues;
+    const count = this.stored + (retries?.size ?? 0) + (pages?.size ?? 0);
+    this.stored = 0;
+    this.#queues.retries = this.#queues.pages = undefined;
+    return count;
+  }
+
   /** Drops all but robots.txt, for which another host may wait, and returns how many that were. */
   abandon(): number {
-    const { retries, pages, errands } = this.#queues;
-    const count = this.stored + (retries?.size ?? 0) + (pages?.size ?? 0) + (errands?.size ?? 0);
-    this.stored = 0;
-    this.#queues.retries = this.#queues.pages = this.#queues.errands = undefined;
-    return count;
+    const errands = this.#queues.errands?.size ?? 0;
+    this.#queues.errands = undefined;
+    return errands + this.dropPages();
   }
 
   #nextQueue(): Fifo<Task> | undefined {
     const { robots, retries, pages, errands } = this.#queues;
     if (robots?.size) return robots;
+    if (errands?.size && this.#isShared) return errands;
     if (retries?.size) return retries;
     return pages?.size || this.stored > 0 ? pages : errands;
   }

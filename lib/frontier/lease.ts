@@ -1,9 +1,8 @@
-import { type CrawlOptions, DEFAULTS } from '../options.js';
+import { DEFAULTS } from '../options.js';
 import {
   type Answer,
   bareAnswer,
   barePage,
-  type Crawl,
   type Details,
   type Errand,
   firstHeader,
@@ -11,37 +10,17 @@ import {
   type Page,
   type Validators,
 } from '../records.js';
-import type { Budget } from './budget.js';
 import type { Host } from './host.js';
-import type { Grant, HostQueues } from './host-queues.js';
-import type { Ledger } from './ledger.js';
-import type { Chain, RedirectChains } from './redirect-chains.js';
+import type { Grant } from './host-queues.js';
+import type { Lessor } from './lessor.js';
+import type { Chain } from './redirect-chains.js';
 import { backoffMs, mayPass, saysNothingOfPage } from './retry.js';
-import type { Screening } from './screening.js';
-import { errandTask, isForRobots, type Task } from './task.js';
+import { errandTask, type Task } from './task.js';
 
 /** RFC 9309 asks for at least five, whatever the limit for pages. */
 const MAX_ERRAND_REDIRECTS = 10;
 /** How often a URL is asked for again because its redirects came back with a cookie. */
 const MAX_RETURNS = 2;
-
-/** The parts of the frontier that a lease acts on. */
-export interface Lessor extends Crawl {
-  options: CrawlOptions;
-  hosts: HostQueues;
-  ledger: Ledger;
-  budget: Budget;
-  chains: RedirectChains;
-  screening: Screening;
-  /** Pages that have failed and wait for another attempt. */
-  retrying: Set<Task>;
-  /** The means to end each request in flight. */
-  cancels: Set<() => void>;
-  isRunning(): boolean;
-  advance(): void;
-  fail(error: Error): void;
-  warn(subject: string, message: string): void;
-}
 
 /** One attempt at a task. It holds the crawl, a page of the budgets and a slot of the host, and returns each once. */
 export class TaskLease implements Lease {
@@ -58,6 +37,7 @@ export class TaskLease implements Lease {
   #cancel: (() => void) | undefined;
   #startedAt = 0;
   #setsCookie = false;
+  #isRefused = false;
   #details: Details = {};
 
   constructor(lessor: Lessor, { host, task, refusal }: Grant) {
@@ -70,15 +50,20 @@ export class TaskLease implements Lease {
     this.#task = task;
     this.#hasSlot = refusal === null;
     this.#letGo = lessor.hold();
+    host.domain.openLeases++;
     if (task.errand) lessor.budget.errands++;
     else lessor.budget.reserve();
+  }
+
+  get isValid(): boolean {
+    return this.crawl.mayRequest();
   }
 
   begin(cancel: () => void): boolean {
     this.#startedAt = performance.now();
     // The host may have asked for a pause while the visit was on its way to the fetcher.
     const mustWait = this.#host.pace.givenUp !== null || this.#host.pace.pausedUntil > this.#startedAt;
-    if (this.crawl.isRunning() && !mustWait) this.crawl.cancels.add((this.#cancel = cancel));
+    if (this.crawl.isRunning() && this.isValid && !mustWait) this.crawl.cancels.add((this.#cancel = cancel));
     else void this.#close(false, () => this.crawl.hosts.enqueue(this.#task));
     return this.#isOpen;
   }
@@ -91,7 +76,9 @@ export class TaskLease implements Lease {
       mayPass: saysNothingOfPage(answer),
       detail: answer.detail,
     };
-    if (!this.refusal && !answer.cached && answer.reason !== 'cancelled') {
+    if (answer.reason === 'cancelled') {
+      pace.noteCancelled();
+    } else if (!this.refusal && !answer.cached) {
       this.#details.latencyMs = Math.round((performance.now() - this.#startedAt) * 10) / 10;
       pace.note(answer, this.#startedAt, this.#task.retries > 0 || this.errand?.method === 'HEAD');
       if (pace.givenUp) this.crawl.warn(name, `given up: ${pace.givenUp.why}`);
@@ -123,7 +110,8 @@ export class TaskLease implements Lease {
     const { errand, url } = this.#task;
     await this.#close(false, async () => {
       if (errand) await errand.finish(url, answer);
-      else this.crawl.chains.strand((await this.#store(barePage(this.#task, answer))).slice(0, -1));
+      else
+        this.crawl.chains.strand((await this.#store(barePage(this.#task, answer))).filter((page) => page.url !== url));
     });
   }
 
@@ -134,11 +122,11 @@ export class TaskLease implements Lease {
     const { url, errand, fallbackUrl } = task;
     const again = (afterMs?: number) => (): void => {
       task.failure = { ...bareAnswer(answer.outcome, answer.reason, answer.status), redirectTo: answer.redirectTo };
-      if (!errand) retrying.add(task);
+      if (!errand && !options.state) retrying.add(task);
       hosts.enqueue(task, afterMs);
     };
-    // A host waits for its robots.txt, and checks may need that host yet.
-    if (answer.reason === 'cancelled') return () => (isForRobots(task) ? hosts.enqueue(task) : undefined);
+    // The crawl may go on: with its checks, or under a renewed lease.
+    if (answer.reason === 'cancelled') return () => hosts.enqueue(task);
     if (fallbackUrl && answer.fault?.isUnreached) {
       retrying.delete(task);
       return () => ledger.fallBack(url, fallbackUrl);
@@ -182,8 +170,10 @@ export class TaskLease implements Lease {
     }
     chain.pages.push(page);
     if (goesBack) await ledger.reopen(target!);
-    const goesOn = await ledger.settle({ page, details: this.#details });
-    if (!goesOn && !goesBack) return chain.pages;
+    const settled = await ledger.settle({ page, details: this.#details });
+    this.#isRefused = settled === 'refused';
+    if (this.#isRefused) return chain.pages.slice(0, -1);
+    if (settled === 'stored' && !goesBack) return chain.pages;
     chains.hold(target!, chain);
     return [];
   }
@@ -209,9 +199,18 @@ export class TaskLease implements Lease {
     if (this.errand) {
       this.crawl.budget.errands--;
     } else {
-      this.crawl.budget.close(isPage);
-      this.crawl.hosts.close(this.#host, isPage);
+      this.crawl.budget.close(isPage && !this.#isRefused);
+      this.crawl.hosts.close(this.#host, isPage && !this.#isRefused);
     }
+    this.#host.domain.openLeases--;
     this.#letGo();
   }
+}
+
+/** A URL that was tried gets its row, even if a limit took its retry away. */
+export async function settleRetries({ retrying, ledger, chains }: Lessor): Promise<void> {
+  const pages = [...retrying].map((task) => barePage(task, task.failure!));
+  retrying.clear();
+  await Promise.all(pages.map((page) => ledger.settle({ page, details: {} })));
+  chains.strand(pages);
 }

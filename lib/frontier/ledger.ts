@@ -20,6 +20,17 @@ import { Scope } from './scope.js';
 
 /** How many URLs of a host are fetched from the store at a time. */
 const TAKE_SIZE = 16;
+/** The same where each call is a round trip. */
+const SHARED_TAKE_SIZE = 64;
+
+/** `awaited` is a redirect whose target is still to come. `refused` was not stored, and is another worker's now. */
+export type Settled = 'stored' | 'awaited' | 'refused';
+
+export interface LedgerHooks {
+  onQueued(urls: string[], areSeeds: boolean): void;
+  /** A seed of an earlier run, or of another worker. */
+  onSeed(seed: StoredSeed): void;
+}
 
 /** The frontier's side of the store: it batches the calls, and keeps the scope in step with what they report. */
 export class Ledger {
@@ -28,45 +39,49 @@ export class Ledger {
   readonly #rules: Rules;
   readonly #ignoresQuery: boolean;
   readonly #meter: Meter | undefined;
-  readonly #onQueued: (urls: string[], areSeeds: boolean) => void;
+  readonly #hooks: LedgerHooks;
 
-  constructor(store: Store, options: CrawlOptions, onQueued: (urls: string[], areSeeds: boolean) => void) {
+  constructor(store: Store, options: CrawlOptions, hooks: LedgerHooks) {
     this.#store = store;
     this.#scope = new Scope(options.scope ?? DEFAULTS.scope);
-    this.#rules = linkRules(this.#scope, options);
+    this.#rules = {
+      ...linkRules(this.#scope, options),
+      learn: (seeds, landings) => this.#scope.widen([...this.#openedBy(seeds), ...landings]),
+    };
     this.#ignoresQuery = options.ignoreQuery ?? false;
     this.#meter = options.meter;
-    this.#onQueued = onQueued;
+    this.#hooks = hooks;
   }
 
-  readonly take = batched<string, Waiting[]>((hosts) => this.#store.take(hosts, TAKE_SIZE));
+  readonly take = batched<string, Waiting[]>((hosts) =>
+    this.#store.take(hosts, this.#store.fleet ? SHARED_TAKE_SIZE : TAKE_SIZE),
+  );
 
-  /** Resolves to whether the page is a redirect whose target is still to come. */
-  readonly settle = batched<Settlement, boolean>(async (settlements) => {
+  readonly settle = batched<Settlement, Settled>(async (settlements) => {
     const start = performance.now();
     if (this.#ignoresQuery) for (const { page } of settlements) dropQueries(page);
     const changes = await this.#store.settle(settlements, this.#rules);
     await this.#apply(changes, false);
     if (this.#meter) this.#meter.stageMs.store += performance.now() - start;
-    return settlements.map(({ page: { redirectTo } }) => changes.awaited?.includes(redirectTo!) ?? false);
+    return settlements.map(({ page: { redirectTo } }) =>
+      changes.isRefused ? 'refused' : changes.awaited?.includes(redirectTo!) ? 'awaited' : 'stored',
+    );
   });
 
   readonly saveCheck = batched<Row, void>((rows) => this.#store.saveChecks(rows));
 
-  unchecked(): ReturnType<Store['unchecked']> {
-    return this.#store.unchecked();
+  /** The links for this frontier to check. In a shared crawl they are claimed later, a lot at a time. */
+  async beginChecks(): ReturnType<Store['unchecked']> {
+    if (!this.#store.fleet) return this.#store.unchecked();
+    await this.#store.fleet.queueChecks();
+    return [];
   }
 
-  /** Takes up the scope of earlier runs, and shows their seeds to `onSeed`. */
-  async resume(onSeed: (seed: StoredSeed) => void): Promise<Resumption> {
+  /** Takes up the scope of earlier runs. */
+  async resume(): Promise<Resumption> {
     const resumption = await this.#store.resume(this.#rules);
     const landings = [...resumption.landings];
-    for await (const seeds of this.#store.seeds()) {
-      for (const seed of seeds) {
-        onSeed(seed);
-        landings.push(...this.#scope.openedAtOnce([seed.url, ...(seed.hasFallenBack ? [seed.fallbackUrl!] : [])]));
-      }
-    }
+    for await (const seeds of this.#store.seeds()) for (const url of this.#openedBy(seeds)) landings.push(url);
     // A kill may have come between a landing and the widening that it called for.
     await this.#apply({ queued: [], landings }, false);
     return resumption;
@@ -116,8 +131,15 @@ export class Ledger {
     return this.#ignoresQuery ? withoutQuery(url) : url;
   }
 
+  #openedBy(stored: readonly StoredSeed[]): string[] {
+    for (const seed of stored) this.#hooks.onSeed(seed);
+    return this.#scope.openedAtOnce(
+      stored.flatMap((seed) => (seed.hasFallenBack ? [seed.url, seed.fallbackUrl!] : seed.url)),
+    );
+  }
+
   async #apply({ queued, landings }: Changes, areSeeds: boolean): Promise<void> {
-    this.#onQueued(queued, areSeeds);
+    this.#hooks.onQueued(queued, areSeeds);
     const keys = this.#scope.widen(landings);
     if (keys.length > 0) await this.#apply(await this.#store.widen(keys, this.#rules), false);
   }

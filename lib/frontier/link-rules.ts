@@ -26,6 +26,7 @@ export function linkRules(scope: Scope, options: CrawlOptions): Rules {
   return {
     maxDepth: options.maxDepth ?? Infinity,
     maxRedirects: options.maxRedirects ?? DEFAULTS.maxRedirects,
+    maxPagesPerDomain: options.maxPagesPerDomain,
     usesSitemaps: options.sitemaps ?? false,
     isInScope: (url) => scope.has(url),
     scopeKey: (url) => scope.keyOf(url),

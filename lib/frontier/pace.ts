@@ -1,5 +1,6 @@
 import { type CrawlOptions, DEFAULTS } from '../options.js';
 import type { Answer } from '../records.js';
+import type { GivenUp } from '../store/fleet.js';
 import { mayPass, retryAfterMs } from './retry.js';
 
 const MAX_RETRY_AFTER_MS = 5 * 60_000;
@@ -13,7 +14,7 @@ const MAX_FAILURES = 20;
 /** When one host may be asked next. Every request to it counts: pages, robots.txt, sitemaps, redirects and retries. */
 export class Pace {
   /** Why the host was given up. */
-  givenUp: { reason: 'rate-limited' | 'host-failing'; why: string } | null = null;
+  givenUp: GivenUp | null = null;
   /** `Retry-After` forbids any request before this time. */
   pausedUntil = 0;
   readonly #concurrency: number;
@@ -33,12 +34,17 @@ export class Pace {
 
   /** The earliest time for the next request; Infinity until a running one ends. */
   get readyAt(): number {
-    const gapMs = this.#gapMs;
+    const gapMs = this.gapMs;
     if (this.#requests >= (gapMs > 0 ? 1 : this.#concurrency)) return Infinity;
-    return gapMs > 0 ? Math.max(this.#lastEnd + gapMs, this.pausedUntil) : this.pausedUntil;
+    return gapMs > 0 ? this.restsUntil : this.pausedUntil;
   }
 
-  get #gapMs(): number {
+  /** The same, once no request is running. */
+  get restsUntil(): number {
+    return Math.max(this.#lastEnd + this.gapMs, this.pausedUntil);
+  }
+
+  get gapMs(): number {
     const failingMs = (this.#failures - FAILURES_BEFORE_SLOWING + 1) * SLOWDOWN_A_FAILURE_MS;
     return Math.max(this.#delayMs, this.#slowdownMs, failingMs);
   }
@@ -53,6 +59,10 @@ export class Pace {
 
   giveBack(): void {
     this.#requests--;
+  }
+
+  noteCancelled(): void {
+    this.#lastEnd = performance.now();
   }
 
   /** Learns from an answer. A retry or a HEAD that fails says more about its URL than about the host. */

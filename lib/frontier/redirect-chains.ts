@@ -6,7 +6,11 @@ export interface Chain {
   /** An answer on the way has set a cookie since the chain last went back. */
   hasCookie: boolean;
   returns: number;
+  elsewhereSince?: number;
 }
+
+/** A target's domain may be about to come to this worker. */
+const ELSEWHERE_MS = 2000;
 
 /**
  * Holds back each redirect until its chain ends. A site may send us round to set a cookie and then back to where we
@@ -34,6 +38,15 @@ export class RedirectChains {
   /** Keeps pages that no record is left to carry to the extractor. */
   strand(pages: readonly Page[]): void {
     for (const page of pages) this.#stranded.push(page);
+  }
+
+  /** Removes and returns the redirects whose targets another worker is to fetch. */
+  abandoned(isElsewhere: (url: string) => boolean): Page[] {
+    const now = performance.now();
+    return [...this.#byTarget].flatMap(([target, chain]) => {
+      chain.elsewhereSince = isElsewhere(target) ? (chain.elsewhereSince ?? now) : undefined;
+      return now - (chain.elsewhereSince ?? now) > ELSEWHERE_MS ? this.take(target)!.pages : [];
+    });
   }
 
   leftovers(): Page[] {

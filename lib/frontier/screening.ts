@@ -25,8 +25,9 @@ export class Screening {
       ? new RobotsGate(options, {
           request,
           decided: (origin, { robots, refusal }) => {
+            const wasResumed = this.#resumed.delete(origin);
             if (refusal) this.sitemaps?.noteFailure();
-            else if (this.#resumed.delete(origin)) this.sitemaps?.openOrigin(origin, robots.sitemaps);
+            else if (wasResumed) this.sitemaps?.openOrigin(origin, robots.sitemaps);
             const host = hosts.hostOf(`${origin}/`);
             host.pace.keepDelay(robots.crawlDelayMs);
             hosts.review(host, true);
@@ -35,10 +36,16 @@ export class Screening {
       : null;
   }
 
-  resume({ origins, feeds }: Resumption): void {
+  /** Whether a sitemap or feed that is known of has yet to be read. */
+  get hasUnread(): boolean {
+    return this.#resumed.size > 0 || (this.sitemaps?.unread ?? 0) > 0;
+  }
+
+  resume({ origins, feeds }: Pick<Resumption, 'origins' | 'feeds'>): void {
     for (const origin of origins) {
-      this.#resumed.add(origin);
-      this.#robots?.verdictOn(origin);
+      const verdict = this.#robots?.verdictOn(origin);
+      if (!verdict) this.#resumed.add(origin);
+      else if (!verdict.refusal) this.sitemaps?.openOrigin(origin, verdict.robots.sitemaps);
     }
     this.sitemaps?.addFeeds(feeds);
   }

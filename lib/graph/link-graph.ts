@@ -26,6 +26,8 @@ export interface LinkGraph extends Writable {
   add(page: Outline): void;
   /** @internal Every link, from its page to where its redirects end. */
   links(): EdgeWalk;
+  /** @internal The same, as each page's targets in their written order, for the pages in theirs. */
+  targetsByPage(): Iterator<Uint32Array, void>;
   /** @internal Every link, to the URL that it names. */
   writtenLinks(): EdgeWalk;
   /** @internal Where the redirects of these URLs end. */
@@ -81,6 +83,13 @@ class LinkGraphStream extends Writable implements LinkGraph {
     const landing = landings(this.urls.length, this.#redirects);
     const written = this.writtenLinks();
     return this.#redirects.size === 0 ? written : (visit) => written((page, target) => visit(page, landing[target]!));
+  }
+
+  *targetsByPage(): Generator<Uint32Array, void> {
+    const landing = landings(this.urls.length, this.#redirects);
+    const targets = this.#targets.view();
+    let start = 0;
+    for (const end of this.#ends.view()) yield targets.subarray(start, (start = end)).map((target) => landing[target]!);
   }
 
   landingsOf(urls: readonly string[]): string[] {

@@ -1,5 +1,6 @@
 import type { Link } from '../records.js';
 import type { Row } from '../store/store.js';
+import { slices } from '../stream/slices.js';
 import type { RankedCrawl } from './ranked-crawl.js';
 
 /** These say that we are not let in, and nothing of the link. */
@@ -60,8 +61,9 @@ export class Audit {
       (source, target) => isWanted[target] && sources.size < maxSources && sources.add(graph.urls[source]!),
     );
     const found: SourcedLink[] = [];
-    for (const source of sources) {
-      for (const link of (await store.links([source]))[0]!) if (urls.has(link.url)) found.push({ ...link, source });
+    for (const batch of slices([...sources], 64)) {
+      for (const [at, links] of (await store.links(batch)).entries())
+        for (const link of links) if (urls.has(link.url)) found.push({ ...link, source: batch[at]! });
     }
     return found;
   }

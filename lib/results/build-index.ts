@@ -6,10 +6,14 @@ import { type CrawlOptions, warn } from '../options.js';
 import type { Page } from '../records.js';
 import { withoutKeptPages } from '../search/search.js';
 import { folded } from '../search/terms.js';
-import { lockStateFile } from '../store/open-state.js';
-import type { Database } from '../store/sqlite/database.js';
-import type { StoredAnchor } from '../store/sqlite/reader.js';
-import { countUnkeptPages, KEPT_PAGES, keptText } from './kept-text.js';
+import { reading } from '../store/open-state.js';
+import { setIndexState } from '../store/sql/index-state.js';
+import type { StateReader } from '../store/sql/reader.js';
+import type { Query } from '../store/sql/sql.js';
+import type { Opened } from '../store/stored-options.js';
+import { slices } from '../stream/slices.js';
+import { inboundAnchors } from './inbound-anchors.js';
+import { keptPages, keptText } from './kept-text.js';
 import { storedGraph } from './ranked-crawl.js';
 
 export interface IndexFigures {
@@ -24,116 +28,89 @@ export type IndexOptions = Pick<CrawlOptions, 'threads' | 'onWarning'>;
 /** A transaction takes this much text, or this many pages. A kill loses no more. */
 const BATCH_LENGTH = 2 * 2 ** 20;
 const BATCH_PAGES = 200;
-/** A term that no query can hold, which keeps a phrase from running across two anchors. */
-const BETWEEN_ANCHORS = ' ¶ ';
 
 /** Builds or updates the search index of a state from its kept pages. It fetches nothing. */
 export async function buildIndex(state: string, options: IndexOptions = {}): Promise<IndexFigures> {
   checkOptions(options);
-  const { store, options: completed } = lockStateFile(state, options);
-  try {
-    const graph = storedGraph(store);
-    return await updateIndex(store.db, graph, rank(graph.digraph(), completed), options);
-  } finally {
-    store.close();
-  }
+  const build = async ({ store, options: completed }: Opened<StateReader, IndexOptions>): Promise<IndexFigures> => {
+    const graph = await storedGraph(store);
+    return updateIndex(store, graph, rank(graph.digraph(), completed), options);
+  };
+  return reading(state, options, build, 'write');
 }
 
 /** @internal A page is read again only if its bytes, or the anchors of the links to it, have changed. */
 export async function updateIndex(
-  db: Database,
+  state: StateReader,
   graph: LinkGraph,
-  ranking: Ranking,
+  { graph: { names }, scores }: Ranking,
   options: IndexOptions,
 ): Promise<IndexFigures> {
-  if (!db.get(`SELECT 1 FROM ${KEPT_PAGES}`)) throw withoutKeptPages(db);
-  const unkept = countUnkeptPages(db);
-  if (unkept > 0) warn(options, `${unkept} pages are left out: ${withoutKeptPages(db).message}`);
-  gatherAnchors(db, graph);
-  const anchorsOf = (url: string): string =>
-    db.all<[string]>('SELECT text FROM anchors WHERE url = ? ORDER BY text', url).flat().join(BETWEEN_ANCHORS);
+  const { sql } = state;
+  const { kept, unkept } = await keptPages(sql);
+  if (kept.size === 0) throw withoutKeptPages(sql);
+  if (unkept > 0) warn(options, `${unkept} pages are left out: ${withoutKeptPages(sql).message}`);
+  const relativeRanks = new Map(names.map((url, node) => [url, scores[node]! * names.length]));
 
-  const { names } = ranking.graph;
-  const stale = new Map<string, { id: number; signature: string; hash: string; relativeRank: number }>();
-  const removed = db.transaction(() => {
-    const gone = db.all<[number]>(`SELECT id FROM indexed WHERE id NOT IN (SELECT id FROM ${KEPT_PAGES})`);
-    for (const [id] of gone) remove(db, id);
-    for (const [node, url] of names.entries()) {
-      const [id, hash] =
-        db.get<[number, string]>(`SELECT id, hex(content_hash) FROM ${KEPT_PAGES} AND url = ?`, url) ?? [];
-      if (id === undefined) continue;
-      const relativeRank = ranking.scores[node]! * names.length;
-      const signature = createHash('sha1')
-        .update(hash! + anchorsOf(url))
-        .digest('base64');
-      const [known] = db.get<[string]>('SELECT signature FROM indexed WHERE id = ?', id) ?? [];
-      if (known !== signature) stale.set(url, { id, signature, hash: hash!, relativeRank });
-      else db.run('UPDATE indexed SET relative_rank = ?2 WHERE id = ?1 AND relative_rank != ?2', id, relativeRank);
-    }
-    if (stale.size > 0) db.setMeta('index', 'partial');
-    return gone.length;
-  });
-
-  const write = (pages: Page[]): void =>
-    db.transaction(() => {
-      for (const { url, title, text = '' } of pages) {
-        const { id, signature, hash, relativeRank } = stale.get(url)!;
-        remove(db, id);
-        db.run(
-          'INSERT INTO search (rowid, title, text, anchors) VALUES (?, ?, ?, ?)',
-          id,
-          folded(title),
-          folded(text),
-          anchorsOf(url),
-        );
-        db.run('INSERT INTO texts VALUES (?, ?, ?)', id, title, text);
-        db.run('INSERT INTO indexed VALUES (?, ?, ?, ?, ?)', id, url, relativeRank, hash, signature);
-      }
-    });
-  const batch: Page[] = [];
-  let length = 0;
-  for await (const page of keptText(
-    db,
-    Array.from(stale.values(), ({ id }) => id),
-    options,
-  )) {
-    length += page.text?.length ?? 0;
-    if (batch.push(page) < BATCH_PAGES && length < BATCH_LENGTH) continue;
-    write(batch.splice(0));
-    length = 0;
+  async function remove(query: Query, id: number): Promise<void> {
+    if ((await query('DELETE FROM indexed WHERE id = $1 RETURNING id', id)).length === 0) return;
+    await sql.searchTable.remove(query, id);
+    await query('DELETE FROM texts WHERE id = $1', id);
   }
-  write(batch);
-  db.setMeta('index', 'complete');
-  return { pages: db.get<[number]>('SELECT count(*) FROM indexed')![0], updated: stale.size, removed };
-}
 
-function remove(db: Database, id: number): void {
-  if (db.run('DELETE FROM indexed WHERE id = ?', id) === 0) return;
-  db.run('DELETE FROM search WHERE rowid = ?', id);
-  db.run('DELETE FROM texts WHERE id = ?', id);
-}
-
-/** Lists the distinct anchor texts of the links to each page in a temporary table, since there can be more than fit in memory. */
-function gatherAnchors(db: Database, graph: LinkGraph): void {
-  db.exec(
-    'DROP TABLE IF EXISTS temp.anchors; CREATE TEMP TABLE anchors (url, text, PRIMARY KEY (url, text)) WITHOUT ROWID',
-  );
-  let source = -1;
-  let anchors: StoredAnchor[] = [];
-  let at = 0;
-  db.transaction(() =>
-    // The graph gives each page's links in their stored order, with redirects followed.
-    graph.links()((from, to) => {
-      if (from !== source) {
-        anchors = JSON.parse(
-          db.get<[string]>('SELECT anchors FROM crawled WHERE url = ?', graph.urls[from]!)![0],
-        ) as StoredAnchor[];
-        source = from;
-        at = 0;
+  return sql.indexing(async (query) => {
+    await query('BEGIN');
+    const anchorsOf = await inboundAnchors(query, state, graph);
+    const rows = await query<[number, string, number]>('SELECT id, signature, relative_rank FROM indexed');
+    const unmatched = new Map(rows.map(([id, ...known]) => [id, known]));
+    const stale = new Map<string, { id: number; node: number; hash: string; signature: string }>();
+    for (const nodes of slices([...graph.pages].filter((node) => kept.has(graph.urls[node]!)))) {
+      for (const [at, anchors] of (await anchorsOf(nodes)).entries()) {
+        const url = graph.urls[nodes[at]!]!;
+        const { id, hash } = kept.get(url)!;
+        const signature = createHash('sha1')
+          .update(hash + anchors)
+          .digest('base64');
+        const [knownSignature, knownRank] = unmatched.get(id) ?? [];
+        unmatched.delete(id);
+        if (knownSignature !== signature) stale.set(url, { id, node: nodes[at]!, hash, signature });
+        else if (knownRank !== relativeRanks.get(url))
+          await query('UPDATE indexed SET relative_rank = $2 WHERE id = $1', id, relativeRanks.get(url)!);
       }
-      const [text] = [anchors[at++]!].flat();
-      if (text && to !== from && graph.pages.has(to))
-        db.run('INSERT OR IGNORE INTO anchors VALUES (?, ?)', graph.urls[to]!, folded(text));
-    }),
-  );
+    }
+    for (const id of unmatched.keys()) await remove(query, id);
+    if (stale.size > 0) await setIndexState(query, 'partial');
+    await query('COMMIT');
+
+    async function write(pages: Page[]): Promise<void> {
+      const anchors = await anchorsOf(pages.map(({ url }) => stale.get(url)!.node));
+      await query('BEGIN');
+      for (const [at, { url, title, text = '' }] of pages.entries()) {
+        const { id, signature, hash } = stale.get(url)!;
+        await remove(query, id);
+        await sql.searchTable.insert(query, id, { title: folded(title), text: folded(text), anchors: anchors[at]! });
+        await query('INSERT INTO texts VALUES ($1, $2, $3)', id, title, text);
+        await query(
+          'INSERT INTO indexed VALUES ($1, $2, $3, $4, $5)',
+          id,
+          url,
+          relativeRanks.get(url)!,
+          hash,
+          signature,
+        );
+      }
+      await query('COMMIT');
+    }
+    const batch: Page[] = [];
+    let length = 0;
+    for await (const page of keptText(sql, stale, options)) {
+      length += page.text?.length ?? 0;
+      if (batch.push(page) < BATCH_PAGES && length < BATCH_LENGTH) continue;
+      await write(batch.splice(0));
+      length = 0;
+    }
+    await write(batch);
+    await setIndexState(query, 'complete');
+    return { pages: kept.size, updated: stale.size, removed: unmatched.size };
+  });
 }

@@ -1,5 +1,6 @@
 import { outDegree } from '../graph/digraph.js';
 import { causeOf } from '../records.js';
+import { listAt } from '../stream/list-at.js';
 import type { Audit } from './audit.js';
 import { nodeOf, OUTSIDE_TREE } from './link-tree.js';
 import type { RankedCrawl } from './ranked-crawl.js';
@@ -26,7 +27,7 @@ function related(references: Reference[]): Excerpt<Reference> {
 
 function grouped<T>(items: Iterable<T>, keyOf: (item: T) => string): Map<string, T[]> {
   const groups = new Map<string, T[]>();
-  for (const item of items) if (!groups.get(keyOf(item))?.push(item)) groups.set(keyOf(item), [item]);
+  for (const item of items) listAt(groups, keyOf(item)).push(item);
   return groups;
 }
 

@@ -3,44 +3,46 @@ import { gunzipSync } from 'node:zlib';
 import { extractLinks } from '../extract/extract-links.js';
 import type { CrawlOptions } from '../options.js';
 import { type Fetched, fetchedFromDisk, type Page } from '../records.js';
-import type { Database } from '../store/sqlite/database.js';
+import { hexOf } from '../store/sql/reader.js';
+import { refusal, type Sql } from '../store/sql/sql.js';
 import type { Source } from '../stream/typed.js';
 import { WordCounts } from '../text/word-counts.js';
 
-export const KEPT_PAGES = "crawled c JOIN bodies USING (id) WHERE outcome = 'ok'";
-
-export function countUnkeptPages(db: Database): number {
-  return db.get<[number]>(
-    "SELECT count(*) FROM crawled WHERE outcome = 'ok' AND id NOT IN (SELECT id FROM bodies)",
-  )![0];
+/** The pages whose bodies were kept, by URL, and how many were not. */
+export async function keptPages({
+  query,
+}: Sql): Promise<{ kept: Map<string, { id: number; hash: string }>; unkept: number }> {
+  const rows = await query<[number | null, string, Uint8Array]>(
+    "SELECT b.id, url, content_hash FROM crawled c LEFT JOIN bodies b ON b.id = c.id WHERE outcome = 'ok'",
+  );
+  const kept = new Map(rows.flatMap(([id, url, hash]) => (id === null ? [] : [[url, { id, hash: hexOf(hash) }]])));
+  return { kept, unkept: rows.length - kept.size };
 }
 
-/** The kept pages with these ids, read in the pool for their text. */
-export function keptText(db: Database, ids: Iterable<number>, { threads }: CrawlOptions): Source<Page> {
-  function* bodies(): Generator<Fetched> {
-    for (const id of ids) {
-      const sql = 'SELECT url, content_type, gzip FROM bodies JOIN urls USING (id) WHERE id = ?';
-      const [url, contentType, gzip] = db.get<[string, string, Uint8Array]>(sql, id)!;
+/** These kept pages, read in the pool for their text. */
+export function keptText(sql: Sql, pages: Iterable<[string, { id: number }]>, { threads }: CrawlOptions): Source<Page> {
+  async function* bodies(): AsyncGenerator<Fetched> {
+    for (const [url, { id }] of pages) {
+      const [row] = await sql.query<[string, Uint8Array]>('SELECT content_type, gzip FROM bodies WHERE id = $1', id);
       let body: Buffer;
       try {
-        body = gunzipSync(gzip);
+        body = gunzipSync(row![1]);
       } catch {
-        throw db.damage();
+        throw refusal(sql, `the kept page of ${url} is damaged; restore the state from a copy`);
       }
-      yield fetchedFromDisk(url, contentType, body);
+      yield fetchedFromDisk(url, row![0], body);
     }
   }
   return pipeline(Readable.from(bodies(), { highWaterMark: 1 }), extractLinks({ keep: ['text'], threads }), () => {});
 }
 
-export async function keptWords(db: Database, options: CrawlOptions): Promise<WordCounts> {
-  const unkept = countUnkeptPages(db);
+export async function keptWords(sql: Sql, options: CrawlOptions): Promise<WordCounts> {
+  const { kept, unkept } = await keptPages(sql);
   if (unkept > 0) {
-    const command = `crawlrank recrawl ${db.name} --all --write words`;
-    throw db.refusal(`words.csv needs kept pages, and ${unkept} were not kept; to fetch them, run: ${command}`);
+    const command = `crawlrank recrawl ${sql.name} --all --write words`;
+    throw refusal(sql, `words.csv needs kept pages, and ${unkept} were not kept; to fetch them, run: ${command}`);
   }
   const words = new WordCounts();
-  for await (const { text = '' } of keptText(db, db.all<[number]>(`SELECT id FROM ${KEPT_PAGES}`).flat(), options))
-    words.add(text);
+  for await (const { text = '' } of keptText(sql, kept, options)) words.add(text);
   return words;
 }

@@ -2,7 +2,7 @@ import { byDomain, type DomainRow } from '../graph/by-domain.js';
 import { type LinkGraph, linkGraph } from '../graph/link-graph.js';
 import { type Ranking, rank } from '../graph/page-rank.js';
 import type { GroupOptions, RankOptions } from '../options.js';
-import type { StateReader } from '../store/sqlite/reader.js';
+import type { StateReader } from '../store/sql/reader.js';
 import type { StoredResults } from '../store/store.js';
 import type { WordCounts } from '../text/word-counts.js';
 
@@ -40,8 +40,8 @@ export async function rankCrawl(
 }
 
 /** The graph of everything that a state holds, from this run and earlier ones. */
-export function storedGraph(state: StateReader): LinkGraph {
+export async function storedGraph(state: StateReader): Promise<LinkGraph> {
   const graph = linkGraph();
-  for (const page of state.outlines()) graph.add(page);
+  await state.outline((page) => graph.add(page));
   return graph;
 }

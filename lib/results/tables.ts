@@ -1,6 +1,7 @@
 import { inDegrees, outDegree, targetsOf } from '../graph/digraph.js';
 import type { Ranking } from '../graph/page-rank.js';
 import type { Row } from '../store/store.js';
+import { slices } from '../stream/slices.js';
 import { Audit } from './audit.js';
 import type { RankedCrawl } from './ranked-crawl.js';
 
@@ -10,10 +11,6 @@ type Cells = Record<string, string | number | null>;
 export interface Table {
   columns: string[];
   batches: Iterable<Cells[]> | AsyncIterable<Cells[]>;
-}
-
-function* slices<T>(items: readonly T[]): Generator<T[]> {
-  for (let start = 0; start < items.length; start += 256) yield items.slice(start, start + 256);
 }
 
 function* mapped<T>(items: readonly T[], toCells: (item: T) => Cells): Generator<Cells[]> {

@@ -2,7 +2,7 @@ import { outDegree, targetsOf } from '../graph/digraph.js';
 import type { AnyOptions } from '../option-rules.js';
 import { DEFAULTS, listOf } from '../options.js';
 import { causeOf } from '../records.js';
-import type { StateReader } from '../store/sqlite/reader.js';
+import type { Place, StateReader } from '../store/sql/reader.js';
 import { domainOf, withoutQuery } from '../url/names.js';
 import type { Audit } from './audit.js';
 import { nodeOf, OUTSIDE_TREE, ROOT } from './link-tree.js';
@@ -31,8 +31,7 @@ const SKIP_CAUSES: Record<string, string> = {
 };
 
 /** The rule that kept out a URL which has no row. */
-function ruleAgainst(url: string, { state, options, crawl }: Study): string {
-  const place = state.placeOf(url);
+function ruleAgainst(url: string, place: Place | undefined, { options, crawl }: Study): string {
   if (!place)
     return `nothing links to it${options.obeyNofollow ? ', unless by a link that --obey-nofollow drops' : ''}`;
   const { standing, depth, hops, isIn } = place;
@@ -58,26 +57,26 @@ function ruleAgainst(url: string, { state, options, crawl }: Study): string {
   return 'it is still waiting: the crawl is running, was stopped, or reached --max-time';
 }
 
-function verdictOn(url: string, study: Study): string {
+async function verdictOn(url: string, study: Study): Promise<string> {
+  const place = await study.state.placeOf(url);
   const row = study.audit.rows.get(url);
-  const check =
-    row || study.state.placeOf(url) ? undefined : [...study.audit.rows.values()].find((it) => it.redirectTo === url);
+  const check = row || place ? undefined : [...study.audit.rows.values()].find((it) => it.redirectTo === url);
   if (check) return `It was requested only to check ${check.url}, which redirects to it.`;
-  if (!row) return `Not crawled: ${ruleAgainst(url, study)}.`;
+  if (!row) return `Not crawled: ${ruleAgainst(url, place, study)}.`;
   if (row.outcome === 'redirect') return `It redirects to ${study.audit.chainFrom(url).slice(1).join(', then to ')}.`;
   if (row.outcome === 'checked') return `It is out of scope, and was only checked: status ${row.status}.`;
-  const detail = study.state.placeOf(url)?.detail;
+  const detail = place?.detail;
   const cause =
     row.outcome === 'failed' ? `It failed: ${causeOf(row)}` : `Not crawled: ${SKIP_CAUSES[row.reason!] ?? row.reason}`;
   return `${cause}${detail ? ` (${detail})` : ''}.`;
 }
 
 /** The links by which a page is first reached, from the seed on. */
-function chainTo(node: number, { state, crawl, audit, parents }: Study): Reference[] {
+async function chainTo(node: number, { state, crawl, audit, parents }: Study): Promise<Reference[]> {
   const { names } = crawl.pages.graph;
   const chain: Reference[] = [];
   for (let at = node; at >= 0 && parents[at] !== OUTSIDE_TREE; at = parents[at]!) {
-    const links = parents[at] === ROOT ? [] : state.linksAt(names[parents[at]!]!);
+    const [links = []] = parents[at] === ROOT ? [] : await state.links([names[parents[at]!]!]);
     chain.push({ url: names[at]!, text: links.find(({ url }) => audit.endOf(url) === names[at])?.text ?? '' });
   }
   return chain.reverse();
@@ -103,18 +102,17 @@ export async function explain(written: string, study: Study): Promise<Explanatio
   const linksIn = incoming.map(({ source, text = '' }) => ({ url: source, text }));
   const node = nodeOf(crawl.pages.graph.names, url);
   if (node < 0)
-    return { url, title: '', verdict: verdictOn(url, study), chain: [], sources: [], linksIn, linksOut: [] };
+    return { url, title: '', verdict: await verdictOn(url, study), chain: [], sources: [], linksIn, linksOut: [] };
 
-  const { title, depth } = state.rowAt(url);
+  const { title, depth } = (await state.rows([url]))[0]!;
   const place = `${crawl.pages.order.indexOf(node) + 1} of ${crawl.pages.order.length}`;
   const reached =
     parents[node] === OUTSIDE_TREE
       ? 'that no link from a seed reaches; a sitemap or feed led to it'
       : `at depth ${depth}`;
   const verdict = `A page ${reached}. Its score is ${crawl.pages.printed(node)}, which ranks ${place}.`;
-  const linksOut = state
-    .linksAt(url)
+  const linksOut = (await state.links([url]))[0]!
     .slice(0, LINKS_SHOWN)
     .map((link) => ({ url: link.url, text: link.text ?? '' }));
-  return { url, title, verdict, chain: chainTo(node, study), sources: sourcesOf(node, study), linksIn, linksOut };
+  return { url, title, verdict, chain: await chainTo(node, study), sources: sourcesOf(node, study), linksIn, linksOut };
 }

@@ -1,7 +1,8 @@
 import type { Link, Page, Result } from '../records.js';
 import { Fifo } from '../stream/fifo.js';
+import { listAt } from '../stream/list-at.js';
 import { hostOf } from '../url/names.js';
-import { depthOf, type Entries, type Entry, FAR, type Onward, Step } from './reach.js';
+import { depthOf, type Entries, type Entry, FAR, inLoop, type Onward, Step } from './reach.js';
 import type {
   Changes,
   Facts,
@@ -66,9 +67,7 @@ export class MemoryStore implements Store {
       if (!queue) this.#queues.set(host, (queue = { redirected: [], linked: new Fifo() }));
       (entry.hops > 0 ? queue.redirected : queue.linked).push(entry);
     },
-    putOutside: (key, entry) => {
-      if (!this.#outside.get(key)?.push(entry)) this.#outside.set(key, [entry]);
-    },
+    putOutside: (key, entry) => listAt(this.#outside, key).push(entry),
     onward: (entry) => entry.settled!,
   };
 
@@ -204,7 +203,7 @@ export class MemoryStore implements Store {
     });
   }
 
-  close(): void {}
+  async close(): Promise<void> {}
 
   #step(rules: Rules, write: (step: Step<MemoryEntry>) => void): Changes {
     this.#maxRedirects = rules.maxRedirects;
@@ -239,6 +238,6 @@ export class MemoryStore implements Store {
       title,
     };
     const isEndless = isInLoop || (redirect !== null && redirect.hops > this.#maxRedirects);
-    return isEndless ? { ...row, outcome: 'failed', reason: 'redirect-loop' } : row;
+    return isEndless ? inLoop(row) : row;
   }
 }

@@ -1,71 +1,51 @@
+// Each kind of state is loaded only when it is named.
+import { statSync } from 'node:fs';
 import type { AnyOptions } from '../option-rules.js';
-import { warn } from '../options.js';
-import { StateReader } from './sqlite/reader.js';
-import { SqliteStore } from './sqlite/sqlite-store.js';
-import { type Access, openStateFile } from './sqlite/state-file.js';
-import { conflict, continued, type StoredOptions, toStored } from './stored-options.js';
-
-export interface OpenState<Store, Options> {
-  store: Store;
-  /** The given options, completed by those that the state holds. */
-  options: Options;
-}
+import { isDatabaseUrl } from '../url/database-url.js';
+import type { StateReader } from './sql/reader.js';
+import type { StateStore } from './sql/state-store.js';
+import type { Opened, Opening } from './stored-options.js';
 
 /** Opens a state for a crawl or recrawl, and checks the options against it. */
-export function openState<Options extends AnyOptions>(
+export async function openStore<Options extends AnyOptions>(
   name: string,
   given: Options,
-  { mayCreate, inherits }: { mayCreate: boolean; inherits: boolean },
-): OpenState<SqliteStore, Options> {
-  let options = given;
-  const file = openStateFile(name, mayCreate ? 'create' : 'write', (db) => {
-    const stored = db.meta<StoredOptions>('options');
-    // Until it has a seed, a state holds nothing that options could contradict.
-    if (!stored || !db.get('SELECT 1 FROM seeds')) return;
-    const why = conflict(stored, given);
-    if (why) throw db.refusal(why);
-    options = continued(stored, given, inherits);
-    if (stored.hadSecrets && !toStored(given).hadSecrets) {
-      warn(
-        given,
-        `${name}: the last run had --header or --proxy, which are not stored; give them again if they matter`,
-      );
-    }
-  });
+  opening: Opening,
+): Promise<Opened<StateStore, Options>> {
+  return isDatabaseUrl(name)
+    ? (await import('./postgres/open.js')).openPostgresStore(name, given, opening)
+    : (await import('./sqlite/open.js')).openSqliteStore(name, given, opening);
+}
+
+/** Opens a snapshot of a state, which a crawl may be writing. With `write`, its index can be built. */
+export async function openReader<Options extends AnyOptions>(
+  name: string,
+  given: Options,
+  access: 'read' | 'write' = 'read',
+): Promise<Opened<StateReader, Options>> {
+  return isDatabaseUrl(name)
+    ? (await import('./postgres/open.js')).openPostgresReader(name, given)
+    : (await import('./sqlite/open.js')).openSqliteReader(name, given, access);
+}
+
+/** Runs work on such a snapshot, and closes it. */
+export async function reading<Options extends AnyOptions, T>(
+  name: string,
+  given: Options,
+  work: (opened: Opened<StateReader, Options>) => Promise<T>,
+  access?: 'write',
+): Promise<T> {
+  const opened = await openReader(name, given, access);
   try {
-    file.db.setMeta('options', toStored(options));
-    return { store: new SqliteStore(file, options.keepPages ?? false), options };
-  } catch (error) {
-    file.close();
-    throw error;
+    return await work(opened);
+  } finally {
+    await opened.store.close();
   }
 }
 
-function openReader<Options extends AnyOptions>(
-  name: string,
-  given: Options,
-  access: Access,
-): OpenState<StateReader, Options> {
-  let options = given;
-  const file = openStateFile(name, access, (db) => {
-    const stored = db.meta<StoredOptions>('options');
-    if (stored) options = continued(stored, given, true);
-  });
-  return { store: new StateReader(file), options };
-}
-
-/** Opens a snapshot of a state, which a crawl may be writing. */
-export function readStateFile<Options extends AnyOptions>(
-  name: string,
-  given: Options,
-): OpenState<StateReader, Options> {
-  return openReader(name, given, 'read');
-}
-
-/** Opens a state as its only writer, for work other than crawling. */
-export function lockStateFile<Options extends AnyOptions>(
-  name: string,
-  given: Options,
-): OpenState<StateReader, Options> {
-  return openReader(name, given, 'write');
+/** A text that changes when the state does, or null while there is no such state. */
+export async function stampOf(name: string): Promise<string | null> {
+  if (isDatabaseUrl(name)) return (await import('./postgres/open.js')).postgresStamp(name);
+  const times = [name, `${name}-wal`].map((path) => statSync(path, { throwIfNoEntry: false })?.mtimeMs);
+  return times[0] === undefined ? null : times.join();
 }

@@ -1,5 +1,5 @@
 import type { Link } from '../records.js';
-import type { Changes, Rules, Standing } from './store.js';
+import type { Changes, Row, Rules, Standing } from './store.js';
 
 /** The depth or hops of a URL that nothing has reached. */
 export const FAR = 2 ** 30;
@@ -38,6 +38,11 @@ export interface Entries<E extends Entry> {
 
 export function depthOf({ depth }: Pick<Entry, 'depth'>): number | null {
   return depth >= FAR ? null : depth;
+}
+
+/** The row of a redirect that is in a loop, or whose chain is too long. */
+export function inLoop(row: Row): Row {
+  return { ...row, outcome: 'failed', reason: 'redirect-loop' };
 }
 
 /** One atomic step of a store: how depth and admission spread from URL to URL. It is the same for every store. */
@@ -103,12 +108,21 @@ export class Step<E extends Entry> {
     return chain;
   }
 
-  finish(): Changes {
-    // The set grows while it is walked, which makes this a breadth-first search.
-    for (const entry of this.#lowered) {
+  /** The entries that `spread` will ask `onward` about. A store that has to load that first calls the two in turn. */
+  get lowered(): E[] {
+    return [...this.#lowered];
+  }
+
+  spread(entries: Iterable<E>): void {
+    for (const entry of entries) {
       this.#lowered.delete(entry);
       this.passOn(entry, this.#entries.onward(entry));
     }
+  }
+
+  finish(): Changes {
+    // The set grows while it is walked, which makes this a breadth-first search.
+    this.spread(this.#lowered);
     const awaited = this.#redirects.filter((target) => target.isIn && !target.isSettled).map(({ url }) => url);
     return awaited.length > 0 ? { ...this.#changes, awaited } : this.#changes;
   }

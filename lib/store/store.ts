@@ -1,5 +1,6 @@
 import type { Details, Link, Needs, Page, Validators } from '../records.js';
 import type { Seed } from '../url/seed.js';
+import type { Fleet } from './fleet.js';
 
 /** What the rules made of a URL when it was first seen. */
 export type Standing =
@@ -17,12 +18,15 @@ export type Standing =
 export interface Rules {
   maxDepth: number;
   maxRedirects: number;
+  maxPagesPerDomain?: number;
   usesSitemaps: boolean;
   /** Called once for each URL that is new to the store, seeds excepted. */
   judge(link: Link, isSeedRedirect: boolean): Standing;
   isInScope(url: string): boolean;
   /** URLs that one seed can bring into scope share a key. */
   scopeKey(url: string): string;
+  /** Takes in what other workers have added to the scope, and returns the keys under which something opened. */
+  learn?(seeds: readonly StoredSeed[], landings: readonly string[]): string[];
 }
 
 /** What a write asks of the frontier. */
@@ -33,6 +37,8 @@ export interface Changes {
   landings: string[];
   /** Targets of the step's redirects that are waiting or in flight. */
   awaited?: string[];
+  /** Nothing was stored, because the worker had lost its lease. */
+  isRefused?: boolean;
 }
 
 export interface Waiting {
@@ -89,7 +95,7 @@ export interface StoredResults {
   /** What the report needs of pages, in the order asked. The hash is empty where none was kept. */
   facts(urls: readonly string[]): Promise<Facts[]>;
   pagesByStatus(): Promise<[status: number, count: number][]>;
-  close(): void;
+  close(): Promise<void>;
 }
 
 /**
@@ -101,6 +107,8 @@ export interface StoredResults {
  */
 export interface Store extends StoredResults {
   readonly keeps: Omit<Needs, 'obeyNofollow'>;
+  /** Present when other workers share the store. A host may then be asked and settled only under its lease. */
+  readonly fleet?: Fleet;
   /** Called before any other write. What was taken and never settled is waiting again. */
   resume(rules: Rules): Promise<Resumption>;
   addSeeds(seeds: readonly StoredSeed[], rules: Rules): Promise<Changes>;

@@ -1,7 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { AnyOptions } from '../option-rules.js';
-import { DEFAULTS, flagName, listOf } from '../options.js';
+import { DEFAULTS, flagName, listOf, warn } from '../options.js';
 import { productToken } from '../url/product-token.js';
+import { refusal } from './sql/sql.js';
 
 /** These decide what the stored results mean. They hold for the life of a state, and are shown here at their defaults. */
 const FIXED = {
@@ -17,9 +18,37 @@ const FIXED = {
 /** These may change from run to run, and are remembered for a run that names no seed. No secret is among them. */
 const REMEMBERED =
   `maxPages maxPagesPerDomain maxDepth maxRedirects hostConcurrency delayMs retries timeoutMs maxBodyBytes
-  checkLinks userAgent resolve insecure privateAddresses damping iterations tolerance groupBy`.split(
+  checkLinks leaseMs userAgent resolve insecure privateAddresses damping iterations tolerance groupBy`.split(
     /\s+/,
   ) as (keyof AnyOptions)[];
+
+/** Workers that run at the same time have to agree on these too. */
+const COMMON = {
+  maxPages: Infinity,
+  maxPagesPerDomain: Infinity,
+  maxDepth: Infinity,
+  maxRedirects: DEFAULTS.maxRedirects,
+  hostConcurrency: DEFAULTS.hostConcurrency,
+  delayMs: 0,
+  maxBodyBytes: DEFAULTS.maxBodyBytes,
+  checkLinks: false,
+  keepPages: false,
+};
+
+export interface Opening {
+  /** A crawl makes a missing state. A recrawl runs beside no other worker. */
+  purpose: 'crawl' | 'recrawl';
+  /** The run names no seed, and goes on as the last one did. */
+  inherits: boolean;
+  /** Asked where a database holds no crawl yet. A worker that brings none waits for one that does. */
+  bringsSeeds?: () => Promise<boolean>;
+}
+
+export interface Opened<Store, Options> {
+  store: Store;
+  /** The given options, completed by those that the state holds. */
+  options: Options;
+}
 
 export interface StoredOptions {
   fixed: typeof FIXED;
@@ -55,11 +84,12 @@ export function toStored(options: AnyOptions): StoredOptions {
 
 function shown(value: unknown): string {
   if (Array.isArray(value)) return value.join(' ') || 'none';
+  if (value === Infinity) return 'unlimited';
   return typeof value === 'boolean' ? (value ? 'on' : 'off') : String(value);
 }
 
 /** Why the options cannot continue the stored crawl, or null. */
-export function conflict({ fixed, remembered }: StoredOptions, options: AnyOptions): string | null {
+function conflict({ fixed, remembered }: StoredOptions, options: AnyOptions): string | null {
   const differs = (name: keyof AnyOptions, was: unknown): string =>
     `--${flagName(name)} was ${shown(was)} in this crawl, and cannot change; leave it out, or use a new state`;
   const given = toStored(options).fixed;
@@ -74,7 +104,7 @@ export function conflict({ fixed, remembered }: StoredOptions, options: AnyOptio
   };
   for (const [name, was] of Object.entries(limits) as [keyof typeof limits, number][]) {
     if ((options[name] ?? Infinity) >= was) continue;
-    return `--${flagName(name)} was ${was === Infinity ? 'unlimited' : was} in this crawl, and can only be raised`;
+    return `--${flagName(name)} was ${shown(was)} in this crawl, and can only be raised`;
   }
   return null;
 }
@@ -95,4 +125,39 @@ export function continued<Options extends AnyOptions>(
     exclude: fixed.exclude.map(patternOf),
     keepPages: keepPages || options.keepPages,
   };
+}
+
+/** The options of a run that writes to a stored crawl. Throws if they contradict it. */
+export function resumed<Options extends AnyOptions>(
+  name: string,
+  stored: StoredOptions,
+  given: Options,
+  inherits: boolean,
+): Options {
+  const why = conflict(stored, given);
+  if (why) throw refusal({ name }, why);
+  if (stored.hadSecrets && !toStored(given).hadSecrets)
+    warn(given, `${name}: the last run had --header or --proxy, which are not stored; give them again if they matter`);
+  return continued(stored, given, inherits);
+}
+
+/** The same for a worker that joins others. It takes their limits and pace. */
+export function joined<Options extends AnyOptions>(
+  name: string,
+  stored: StoredOptions,
+  given: Options,
+  inherits: boolean,
+): Options {
+  const theirs: AnyOptions = { ...stored.remembered, keepPages: stored.keepPages };
+  const common = Object.entries(COMMON).map(([key, fallback]) => {
+    const option = key as keyof typeof COMMON;
+    const value = theirs[option] ?? fallback;
+    if ((given[option] ?? value) === value) return [option, theirs[option]];
+    const is = `--${flagName(option)} is ${shown(value)}${option === 'delayMs' ? 'ms' : ''} for the workers of this crawl`;
+    throw refusal(
+      { name },
+      `${is}; leave it out, or stop them first (one that was killed counts until its lease ends)`,
+    );
+  });
+  return { ...resumed(name, stored, given, inherits), ...(Object.fromEntries(common) as AnyOptions) };
 }

@@ -38,11 +38,11 @@ export async function serveUi(workbench: Workbench, port: number): Promise<{ url
   const token = Buffer.from(randomBytes(16).toString('hex'));
   const { html, policy } = pageShell(null);
 
-  /** The ranks are those of the latest snapshot. The rows come from the file as it is now. */
+  /** The ranks are those of the latest snapshot. The rows come from the state as it is now. */
   function studying<T>(work: (study: Study) => Promise<T> | T): Promise<T> {
     const latest = workbench.snapshots?.latest;
     if (!latest) throw new Refusal(404, 'There is no crawl yet.');
-    return workbench.snapshots!.reading(async (state) => {
+    return workbench.snapshots!.reading(async ({ store: state }) => {
       const crawl = { ...latest.study.crawl, store: state };
       return work({ ...latest.study, state, crawl, audit: await Audit.of(crawl) });
     });
@@ -56,7 +56,7 @@ export async function serveUi(workbench: Workbench, port: number): Promise<{ url
     if (path === '/api/stop') return void workbench.stop();
     if (!(Number(request.headers['content-length']) <= MAX_BODY_BYTES))
       throw new Refusal(413, 'The form is too large.');
-    workbench.start((await json(request).catch(() => null)) as Partial<CrawlForm> | null);
+    await workbench.start((await json(request).catch(() => null)) as Partial<CrawlForm> | null);
   }
 
   async function answer(request: IncomingMessage, response: ServerResponse): Promise<unknown> {
@@ -72,7 +72,7 @@ export async function serveUi(workbench: Workbench, port: number): Promise<{ url
     if (path === '/api/status') return workbench.status();
     if (path === '/api/data') return void response.end(workbench.snapshots?.latest?.json ?? 'null');
     if (path === '/api/search')
-      return studying(({ state }) => searchIn(state.db, searchParams.get('q') ?? '', { limit: HITS_SHOWN }));
+      return studying(({ state }) => searchIn(state.sql, searchParams.get('q') ?? '', { limit: HITS_SHOWN }));
     const seed = path === '/api/why' ? parseSeed(searchParams.get('url') ?? '') : null;
     if (seed) return studying((study) => explain(seed.url, study));
     const file = DOWNLOADS.find((name) => path === `/files/${name}`);

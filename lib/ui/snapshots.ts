@@ -1,11 +1,12 @@
-import { existsSync, statSync } from 'node:fs';
+import type { AnyOptions } from '../option-rules.js';
 import type { ReportData, UiStatus } from '../results/report-data.js';
 import { reportData } from '../results/report.js';
 import { studyOf } from '../results/study.js';
 import type { Study } from '../results/why.js';
-import { hasIndex } from '../search/index-state.js';
-import { readStateFile } from '../store/open-state.js';
-import type { StateReader } from '../store/sqlite/reader.js';
+import { reading, stampOf } from '../store/open-state.js';
+import { indexState } from '../store/sql/index-state.js';
+import type { StateReader } from '../store/sql/reader.js';
+import type { Opened } from '../store/stored-options.js';
 
 /** While a crawl runs, each kind of reading rests this many times as long as it took, to leave the crawl the machine. */
 const REST_FACTOR = 30;
@@ -15,49 +16,51 @@ export interface Snapshot {
   json: string;
 }
 
-/** The latest view of a state that another process may be writing. The file is open only during a call. */
+/** The latest view of a state that another process may be writing. It is open only during a call. */
 export class Snapshots {
-  readonly path: string;
+  readonly state: string;
   version = 0;
   counts: UiStatus['counts'] = { pages: 0, waiting: 0, failed: 0 };
   hasIndex = false;
   latest: Snapshot | null = null;
+  #refreshed: Promise<void> = Promise.resolve();
   readonly #countsRead = { stamp: '', restsUntil: 0 };
   readonly #dataRead = { stamp: '', restsUntil: 0 };
 
-  constructor(path: string) {
-    this.path = path;
+  constructor(state: string) {
+    this.state = state;
   }
 
-  async reading<T>(read: (state: StateReader, opened: Parameters<typeof studyOf>[0]) => Promise<T> | T): Promise<T> {
-    const opened = readStateFile(this.path, { onWarning() {} });
-    try {
-      return await read(opened.store, opened);
-    } finally {
-      opened.store.close();
-    }
+  reading<T>(read: (opened: Opened<StateReader, AnyOptions>) => Promise<T>): Promise<T> {
+    return reading<AnyOptions, T>(this.state, { onWarning() {} }, read);
   }
 
   /** Reads again what has changed. `isFinal` says that the crawl is over, so there is no need to rest. */
-  async refresh(isFinal: boolean): Promise<void> {
-    const stamp = [this.path, `${this.path}-wal`]
-      .map((path) => statSync(path, { throwIfNoEntry: false })?.mtimeMs)
-      .join();
+  refresh(isFinal: boolean): Promise<void> {
+    // One at a time, since the page asks again while a slow one runs.
+    const refreshing = this.#refreshed.then(() => this.#readChanges(isFinal));
+    this.#refreshed = refreshing.catch(() => {});
+    return refreshing;
+  }
+
+  async #readChanges(isFinal: boolean): Promise<void> {
+    const stamp = await stampOf(this.state);
+    if (stamp === null) return;
     const paced = async (
       last: { stamp: string; restsUntil: number },
       read: Parameters<Snapshots['reading']>[0],
     ): Promise<void> => {
       const start = performance.now();
-      if (last.stamp === stamp || (!isFinal && start < last.restsUntil) || !existsSync(this.path)) return;
+      if (last.stamp === stamp || (!isFinal && start < last.restsUntil)) return;
       await this.reading(read);
       last.stamp = stamp;
       last.restsUntil = performance.now() + (performance.now() - start) * REST_FACTOR;
     };
-    await paced(this.#countsRead, (state) => {
-      this.counts = state.progress();
-      this.hasIndex = hasIndex(state.db);
+    await paced(this.#countsRead, async ({ store }) => {
+      this.counts = await store.progress();
+      this.hasIndex = (await indexState(store.sql.query)) !== undefined;
     });
-    await paced(this.#dataRead, async (_state, opened) => {
+    await paced(this.#dataRead, async (opened) => {
       const study = await studyOf(opened);
       const data: ReportData = await reportData(study.crawl);
       this.latest = { study, json: JSON.stringify(data) };

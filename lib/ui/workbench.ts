@@ -1,12 +1,14 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, mkdtempSync, rmSync } from 'node:fs';
+import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { fileURLToPath } from 'node:url';
 import { InputError } from '../input-error.js';
 import { type CrawlForm, formArguments, type UiStatus } from '../results/report-data.js';
+import { stampOf } from '../store/open-state.js';
+import { shownState } from '../url/database-url.js';
 import { quoted } from '../url/printable.js';
 import { parseSeed } from '../url/seed.js';
 import { Snapshots } from './snapshots.js';
@@ -52,12 +54,12 @@ export class Workbench {
     this.#announce = announce;
   }
 
-  start(written: Partial<CrawlForm> | null): void {
+  async start(written: Partial<CrawlForm> | null): Promise<void> {
+    const given = this.snapshots?.state;
+    const isUnused = given !== undefined && (await stampOf(given)) === null;
     if (this.#crawl) throw new InputError('A crawl is running. Stop it first.');
     const form = checked(written);
-    const given = this.snapshots?.path;
-    const state =
-      given !== undefined && !existsSync(given) ? given : join(mkdtempSync(join(tmpdir(), 'crawlrank-')), 'crawl.db');
+    const state = isUnused ? given : join(mkdtempSync(join(tmpdir(), 'crawlrank-')), 'crawl.db');
     const out = mkdtempSync(join(tmpdir(), 'crawlrank-out-'));
     const args = [COMMAND, ...formArguments(form), ...this.#flags, '--state', state, '--out', out, '--quiet'];
     // In a group of its own, the crawl gets one Ctrl-C from us, and not a second from the terminal.
@@ -70,7 +72,7 @@ export class Workbench {
     this.#error = null;
     this.#form = { ...form, url: parseSeed(form.url)!.credentials ? parseSeed(form.url)!.url : form.url };
     this.snapshots = new Snapshots(state);
-    this.#announce(state);
+    this.#announce(shownState(state));
     this.#ended = Promise.all([text(crawl.stderr), once(crawl, 'close')]).then(([complaint]) => {
       this.#crawl = null;
       if (crawl.exitCode !== 0 && !this.#isStopping)
@@ -101,7 +103,7 @@ export class Workbench {
       phase: isRunning ? (this.#isStopping ? 'stopping' : 'running') : snapshots?.latest ? 'done' : 'empty',
       version: snapshots?.version ?? 0,
       counts: snapshots?.counts ?? { pages: 0, waiting: 0, failed: 0 },
-      state: snapshots?.path ?? null,
+      state: snapshots && shownState(snapshots.state),
       form: this.#form,
       hasIndex: snapshots?.hasIndex ?? false,
       files: snapshots?.latest ? [...DOWNLOADS] : [],

@@ -3,7 +3,7 @@ import { moved, page } from '../support/pages.js';
 
 const at = (path, host = 'a.test') => `http://${host}/${path}`;
 const [SEED, ONE, TWO, THREE] = ['', '1', '2', '3'].map((path) => at(path));
-const RULES = {
+export const RULES = {
   maxDepth: Infinity,
   maxRedirects: 10,
   judge: () => 'admitted',
@@ -11,8 +11,8 @@ const RULES = {
   scopeKey: () => 'key',
 };
 
-const seeds = (...urls) => urls.map((url) => ({ url, fallbackUrl: null, isNamed: false, hasFallenBack: false }));
-const settlements = (...pages) => pages.map((page) => ({ page, details: {} }));
+export const seeds = (...urls) => urls.map((url) => ({ url, fallbackUrl: null, isNamed: false, hasFallenBack: false }));
+export const settlements = (...pages) => pages.map((page) => ({ page, details: {} }));
 
 async function all(batches) {
   const items = [];
@@ -21,9 +21,9 @@ async function all(batches) {
 }
 
 /** What every store has to do. `open` gives an empty one. */
-export function storeContract(name, open) {
+export function storeContract(name, open, declare = test) {
   const contract = (title, changedRules, check) =>
-    test(`${name}: ${title}`, async (t) => {
+    declare(`${name}: ${title}`, async (t) => {
       const store = await open(t);
       const rules = { ...RULES, ...changedRules };
       const take = async (host = 'a.test') => (await store.take([host], 100))[0].map(({ url }) => url);

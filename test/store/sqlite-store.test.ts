@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import test from 'ava';
 import { BloomFilter } from '../../lib/store/sqlite/bloom-filter.js';
-import { nextIntervalMs, rankShare } from '../../lib/store/sqlite/schedule.js';
+import { nextIntervalMs, rankShare } from '../../lib/store/sql/schedule.js';
 import { SqliteStore } from '../../lib/store/sqlite/sqlite-store.js';
 import { openStateFile } from '../../lib/store/sqlite/state-file.js';
 import { scratch } from '../support/run.js';
@@ -9,7 +9,7 @@ import { storeContract } from './contract.js';
 
 function open(t, filterBits) {
   const store = new SqliteStore(openStateFile(join(scratch(t), 'crawl.db'), 'create'), false, filterBits);
-  t.teardown(store.close);
+  t.teardown(() => store.close());
   return store;
 }
 

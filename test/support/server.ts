@@ -86,7 +86,7 @@ export async function closedPort() {
 }
 
 export async function until(condition) {
-  while (!condition()) await setTimeout(5);
+  while (!(await condition())) await setTimeout(5);
 }
 
 /** Waits until a count that has started to rise stays as it is. */

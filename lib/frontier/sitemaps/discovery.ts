@@ -13,6 +13,8 @@ const MAX_FILES_A_HOST = 50_000;
 export class SitemapDiscovery {
   /** No sitemap or feed was missed for a reason that may pass. */
   isComplete = true;
+  /** Files that were asked for, and whose URLs are not in the store yet. */
+  unread = 0;
   readonly #origins = new Set<string>();
   readonly #files = new Set<string>();
   readonly #filesByHost = new Map<string, number>();
@@ -48,6 +50,7 @@ export class SitemapDiscovery {
     if (this.#files.has(url) || count === MAX_FILES_A_HOST) return;
     this.#files.add(url);
     this.#filesByHost.set(hostOf(url), count + 1);
+    this.unread++;
     let reader: SitemapReader | undefined;
     this.#request(url, {
       purpose: 'sitemap',
@@ -60,13 +63,14 @@ export class SitemapDiscovery {
           if (source !== 'guessed' || reader)
             this.#warn(url, `sitemap or feed not read to its end: ${causeOf(answer)}`);
         }
-        if (!reader) return;
+        if (!reader) return void this.unread--;
         if (reader.isCut) this.#warn(url, `only the first ${MAX_SITEMAP_URLS} URLs were read`);
         for (const child of level < MAX_INDEX_LEVELS ? reader.sitemaps : []) {
           if (hostOf(child) === hostOf(landing) || this.#ledger.isNearScope(child))
             this.#read(child, level + 1, 'linked');
         }
         await this.#ledger.addListed(reader.pages);
+        this.unread--;
       },
     });
   }

@@ -1,9 +1,8 @@
 // The one module that touches the driver. It uses only what `node:sqlite` has too.
 import { createRequire } from 'node:module';
 import type { DatabaseSyncInstance, StatementSyncInstance } from '@photostructure/sqlite';
-import { InputError } from '../../input-error.js';
-
-export type Value = string | number | Uint8Array | null;
+import type { InputError } from '../../input-error.js';
+import { refusal, type Value } from '../sql/sql.js';
 
 const DAMAGED = 'the file is damaged; restore it from a copy, or start again with another name';
 const CANNOT_WRITE = 'the disk is full or failing; make room, then run the same command to resume';
@@ -35,7 +34,7 @@ export class Database {
   }
 
   refusal(cause: string): InputError {
-    return new InputError(`${this.name}: ${cause}`);
+    return refusal(this, cause);
   }
 
   damage(): InputError {
@@ -71,10 +70,13 @@ export class Database {
       const result = write();
       this.run('COMMIT');
       return result;
-    } catch (error) {
-      if (this.#connection.isTransaction) this.#connection.exec('ROLLBACK');
-      throw error;
+    } finally {
+      this.abandonTransaction();
     }
+  }
+
+  abandonTransaction(): void {
+    if (this.#isOpen && this.#connection.isTransaction) this.#connection.exec('ROLLBACK');
   }
 
   meta<T>(key: string): T | undefined {

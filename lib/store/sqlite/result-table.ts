@@ -1,22 +1,10 @@
-import type { Link, Outcome, Page } from '../../records.js';
 import type { Step } from '../reach.js';
+import { packAnchors } from '../sql/anchors.js';
+import { EARLIER_COLUMNS, type Earlier, forgetChain, revisitVerdict } from '../sql/revisit.js';
+import { FIRST_INTERVAL_MS } from '../sql/schedule.js';
 import type { Settlement } from '../store.js';
 import type { Database } from './database.js';
-import type { StoredAnchor } from './reader.js';
-import { FIRST_INTERVAL_MS, nextIntervalMs, PATIENCE_MS } from './schedule.js';
 import type { StoredEntry, UrlTable } from './url-table.js';
-
-type Earlier = [
-  outcome: Outcome,
-  status: number | null,
-  hash: Uint8Array | null,
-  intervalMs: number,
-  failingSince: number | null,
-];
-
-function storedAnchor({ text = '', rel = '' }: Link): StoredAnchor {
-  return rel === '' ? text : [text, rel];
-}
 
 /** Writes how each URL ended. */
 export class ResultTable {
@@ -32,7 +20,6 @@ export class ResultTable {
   write(entry: StoredEntry, settlement: Settlement, step: Step<StoredEntry>): void {
     const { page, details } = settlement;
     const isRevisit = entry.isSettled;
-    if (isRevisit && this.#mayBeGate(entry, page)) return this.#forgetChain(entry, page.redirectTo!);
     const intervalMs = isRevisit ? this.#revisit(entry, settlement) : FIRST_INTERVAL_MS;
     if (intervalMs === null) return;
 
@@ -46,7 +33,7 @@ export class ResultTable {
       ...ending,
       ...content,
       JSON.stringify(targets.map(({ id }) => id)),
-      JSON.stringify(page.links.map(storedAnchor)),
+      packAnchors(page.links),
     );
     if (body) this.#db.run('REPLACE INTO bodies VALUES (?, ?, ?)', entry.id, body.contentType, body.gzip);
     else if (isRevisit) this.#db.run('DELETE FROM bodies WHERE id = ?', entry.id);
@@ -70,46 +57,18 @@ export class ResultTable {
     this.#urls.touch(entry);
   }
 
-  /** A page that now redirects for the time being may only want a cookie, which a revisit of one URL cannot get. */
-  #mayBeGate({ id }: StoredEntry, { status, redirectTo }: Page): boolean {
-    if (redirectTo === null || status === 301 || status === 308) return false;
-    return this.#db.get("SELECT 1 FROM results WHERE id = ? AND outcome = 'ok'", id) !== undefined;
-  }
-
-  /** Leaves a URL, and the redirects that it leads to, to be crawled afresh once the revisits are done. */
-  #forgetChain(entry: StoredEntry, target: string): void {
-    this.remove(entry);
-    for (let hop = this.#urls.find(target); hop?.isSettled; ) {
-      const { redirect } = this.#urls.onward(hop);
-      if (!redirect) break;
-      this.remove(hop);
-      hop = redirect;
+  /** The URL's next interval, or null if the answer is not to be stored. */
+  #revisit(entry: StoredEntry, settlement: Settlement): number | null {
+    const earlier = this.#db.get<Earlier>(`SELECT ${EARLIER_COLUMNS} FROM results WHERE id = ?`, entry.id)!;
+    const verdict = revisitVerdict(earlier, settlement, Date.now());
+    if (verdict.stored === 'replaced') return verdict.intervalMs;
+    if (verdict.stored === 'forgotten') {
+      forgetChain(this.#urls, entry, settlement.page.redirectTo!, (member) => this.remove(member));
+      this.#db.setMeta('needsTracing', true);
+    } else {
+      const update = 'UPDATE results SET fetched_at = ?, interval_ms = ?, failing_since = ? WHERE id = ?';
+      this.#db.run(update, Date.now(), verdict.intervalMs, verdict.failingSince, entry.id);
     }
-    this.#db.setMeta('needsTracing', true);
+    return null;
   }
-
-  /** The URL's next interval, or null if the stored result stands. */
-  #revisit({ id }: StoredEntry, { page, details }: Settlement): number | null {
-    const sql = 'SELECT outcome, status, content_hash, interval_ms, failing_since FROM results WHERE id = ?';
-    const [outcome, status, hash, intervalMs, failingSince] = this.#db.get<Earlier>(sql, id)!;
-    const now = Date.now();
-    if (isNotModified(page)) {
-      const update = 'UPDATE results SET fetched_at = ?, interval_ms = ?, failing_since = NULL WHERE id = ?';
-      this.#db.run(update, now, nextIntervalMs(intervalMs, false), id);
-      return null;
-    }
-    const leadsOn = outcome === 'ok' || outcome === 'redirect';
-    if (leadsOn && details.mayPass && now - (failingSince ?? now) < PATIENCE_MS) {
-      this.#db.run('UPDATE results SET fetched_at = ?, failing_since = ? WHERE id = ?', now, failingSince ?? now, id);
-      return null;
-    }
-    const isSameContent = Buffer.compare(hash ?? NOTHING, details.contentHash ?? NOTHING) === 0;
-    return nextIntervalMs(intervalMs, !isSameContent || status !== page.status);
-  }
-}
-
-const NOTHING = new Uint8Array();
-
-export function isNotModified({ outcome, status }: Page): boolean {
-  return outcome === 'ok' && status === 304;
 }

@@ -1,37 +1,45 @@
-import type { Validators } from '../../records.js';
+import type { Page, Validators } from '../../records.js';
 import { depthOf, Step } from '../reach.js';
+import { StateReader } from '../sql/reader.js';
+import { completePages, type Revisit, type StateStore } from '../sql/state-store.js';
 import type { Changes, Listing, Resumption, Row, Rules, Settlement, Store, StoredSeed, Waiting } from '../store.js';
+import type { Database } from './database.js';
 import { Queue } from './queue.js';
-import { StateReader } from './reader.js';
-import { isNotModified, ResultTable } from './result-table.js';
+import { ResultTable } from './result-table.js';
+import { sqliteSql } from './sqlite-sql.js';
 import type { StateFile } from './state-file.js';
-import { FILTER_BITS, type StoredEntry, UrlTable } from './url-table.js';
+import { FILTER_BITS, type Lookups, type StoredEntry, UrlTable } from './url-table.js';
 
 const HOST = "substr(url, instr(url, '//') + 2, instr(substr(url, instr(url, '//') + 2), '/') - 1)";
 const ORIGIN = "substr(url, 1, 7 + instr(substr(url, 9), '/'))";
 
 /** The store in a file. Each call is one transaction, so a kill at any moment leaves a state that some run could reach. */
-export class SqliteStore extends StateReader implements Store {
+export class SqliteStore extends StateReader implements StateStore {
   readonly keeps: Store['keeps'];
   readonly urls: UrlTable;
-  readonly revisits: Queue;
-  /** In the first half of a recrawl, the frontier gets the revisits only. New URLs wait for the second. */
-  phase: 'crawl' | 'revisit' | 'follow-up' = 'crawl';
+  readonly lookups: Lookups;
+  phase: StateStore['phase'] = 'crawl';
+  readonly #db: Database;
+  readonly #revisits: Queue;
   readonly #results: ResultTable;
   /** After a failed transaction the cache is ahead of the file, so nothing more may be written. */
   #failure: unknown;
 
   constructor(file: StateFile, keepsBodies: boolean, filterBits = FILTER_BITS) {
-    super(file);
+    super(sqliteSql(file));
+    this.#db = file.db;
     this.keeps = { anchors: true, hashes: true, bodies: keepsBodies };
-    this.urls = new UrlTable(this.db, filterBits);
-    this.revisits = new Queue(this.db, 'revisits');
-    this.#results = new ResultTable(this.db, this.urls);
+    this.urls = new UrlTable(this.#db, filterBits);
+    this.lookups = this.urls.lookups;
+    this.#revisits = new Queue(this.#db, 'revisits');
+    this.#results = new ResultTable(this.#db, this.urls);
   }
 
   async resume(rules: Rules): Promise<Resumption> {
-    const { db } = this;
+    const db = this.#db;
     const isRevisiting = this.phase === 'revisit';
+    // A recrawl changes the table between runs.
+    this.urls.forget();
     this.#step(rules, (step) => {
       if (db.meta('needsTracing') && !isRevisiting) this.#trace(step);
       const limits = `${rules.maxDepth} ${rules.maxRedirects}`;
@@ -57,7 +65,7 @@ export class SqliteStore extends StateReader implements Store {
       ON CONFLICT DO UPDATE SET is_named = 1 WHERE excluded.is_named AND NOT is_named`;
     return this.#step(rules, (step) => {
       for (const { url, fallbackUrl, isNamed } of seeds) {
-        this.db.run(sql, url, fallbackUrl, +isNamed);
+        this.#db.run(sql, url, fallbackUrl, +isNamed);
         step.seed(url);
       }
     });
@@ -72,15 +80,15 @@ export class SqliteStore extends StateReader implements Store {
       SET seen_at = ?3, modified_at = iif(?4 AND ?2 > coalesce(modified_at, 0), ?2, modified_at)`;
     const isRevisiting = this.phase === 'revisit';
     const changes = this.#step(rules, (step) => {
-      const startedAt = this.db.meta<number>('recrawlStartedAt') ?? 0;
+      const startedAt = this.#db.meta<number>('recrawlStartedAt') ?? 0;
       for (const { url, modifiedAt } of listings) {
         const entry = step.list(url);
         if (isRevisiting && entry.isSettled && entry.isIn && modifiedAt !== null) {
-          const [knownAt, redirectId, fetchedAt] = this.db.get<[number, number | null, number]>(known, entry.id)!;
+          const [knownAt, redirectId, fetchedAt] = this.#db.get<[number, number | null, number]>(known, entry.id)!;
           const isNews = modifiedAt > knownAt && fetchedAt < startedAt;
-          if (isNews && this.revisits.push(entry, redirectId !== null)) revisited.push(url);
+          if (isNews && this.#revisits.push(entry, redirectId !== null)) revisited.push(url);
         }
-        this.db.run(note, entry.id, modifiedAt, Date.now(), +isRevisiting);
+        this.#db.run(note, entry.id, modifiedAt, Date.now(), +isRevisiting);
       }
     });
     return isRevisiting ? { ...changes, queued: revisited } : changes;
@@ -90,7 +98,7 @@ export class SqliteStore extends StateReader implements Store {
     return this.#step(rules, (step) => {
       const sql = 'UPDATE seeds SET has_fallen_back = 1 WHERE url = ? RETURNING fallback_url';
       this.#queue.remove(this.urls.find(url)!);
-      step.seed(this.db.all<[string]>(sql, url)[0]![0]);
+      step.seed(this.#db.all<[string]>(sql, url)[0]![0]);
     });
   }
 
@@ -106,10 +114,10 @@ export class SqliteStore extends StateReader implements Store {
   async widen(scopeKeys: readonly string[], rules: Rules): Promise<Changes> {
     return this.#step(rules, (step) => {
       for (const key of scopeKeys) {
-        for (const [id] of this.db.all<[number]>('SELECT id FROM outside WHERE scope_key = ?', key)) {
+        for (const [id] of this.#db.all<[number]>('SELECT id FROM outside WHERE scope_key = ?', key)) {
           const entry = this.urls.withId(id);
           if (!rules.isInScope(entry.url)) continue;
-          this.db.run('DELETE FROM outside WHERE scope_key = ? AND id = ?', key, id);
+          this.#db.run('DELETE FROM outside WHERE scope_key = ? AND id = ?', key, id);
           step.admit(entry);
         }
       }
@@ -121,40 +129,34 @@ export class SqliteStore extends StateReader implements Store {
   }
 
   async settle(settlements: readonly Settlement[], rules: Rules): Promise<Changes> {
-    const entries: StoredEntry[] = [];
+    const settled: [Page, StoredEntry][] = [];
     const changes = this.#step(rules, (step) => {
       for (const settlement of settlements) {
         const entry = this.urls.find(settlement.page.url)!;
-        entries.push(entry);
+        settled.push([settlement.page, entry]);
         this.#queue.remove(entry);
         // Another revisit may have left this URL to be crawled afresh.
         if (entry.isSettled || this.phase !== 'revisit') this.#results.write(entry, settlement, step);
       }
     });
-    for (const [at, { page }] of settlements.entries()) {
-      page.depth = depthOf(entries[at]!);
-      if (!entries[at]!.isSettled) continue;
-      if (page.redirectTo !== null) Object.assign(page, this.rowAt(page.url));
-      else if (isNotModified(page))
-        Object.assign(page, { title: this.rowAt(page.url).title, links: this.linksAt(page.url) });
-    }
+    await completePages(this, settled);
     return changes;
   }
 
   async unchecked(): Promise<Pick<Waiting, 'url' | 'depth'>[]> {
     const sql = `SELECT url, depth FROM outside JOIN urls USING (id)
       WHERE standing = 'outside' AND hops IS NOT NULL AND id NOT IN (SELECT id FROM checks WHERE fetched_at >= ?)`;
-    const since = this.db.meta<number>('recrawlStartedAt') ?? 0;
+    const since = this.#db.meta<number>('recrawlStartedAt') ?? 0;
     return this.phase === 'revisit'
       ? []
-      : this.db.all<[string, number | null]>(sql, since).map(([url, depth]) => ({ url, depth }));
+      : this.#db.all<[string, number | null]>(sql, since).map(([url, depth]) => ({ url, depth }));
   }
 
   async saveChecks(rows: readonly Row[]): Promise<void> {
     const sql = 'REPLACE INTO checks SELECT id, ?, ?, ?, ?, ? FROM urls WHERE url = ?';
-    this.db.transaction(() => {
+    this.#db.transaction(() => {
       for (const row of rows)
-        this.db.run(sql, row.outcome, row.status, row.reason, row.redirectTo, Date.now(), row.url);
+        this.#db.run(sql, row.outcome, row.status, row.reason, row.redirectTo, Date.now(), row.url);
     });
   }
 
@@ -162,15 +164,21 @@ export class SqliteStore extends StateReader implements Store {
     return this.urls.find(url)?.isIn ?? false;
   }
 
+  async queueRevisits(revisits: readonly Revisit[]): Promise<void> {
+    this.#db.transaction(() => revisits.forEach((revisit) => this.#revisits.push(revisit, revisit.isRedirect)));
+  }
+
+  async freeze(): Promise<void> {}
+
   get #queue(): Queue {
-    return this.phase === 'revisit' ? this.revisits : this.urls.queue;
+    return this.phase === 'revisit' ? this.#revisits : this.urls.queue;
   }
 
   #waiting(entry: StoredEntry): Waiting {
     const { id, url, depth, isSettled } = entry;
     const mayFallBack = depth === 0 && !isSettled;
     const fallback = mayFallBack
-      ? this.db.get<[string | null]>('SELECT fallback_url FROM seeds WHERE url = ?', url)
+      ? this.#db.get<[string | null]>('SELECT fallback_url FROM seeds WHERE url = ?', url)
       : null;
     return {
       url,
@@ -185,13 +193,13 @@ export class SqliteStore extends StateReader implements Store {
     const sql = `SELECT etag, last_modified FROM results r
       WHERE id = ? AND outcome = 'ok' AND (NOT ? OR EXISTS (SELECT 1 FROM bodies WHERE id = r.id))`;
     const [etag = null, lastModified = null] =
-      this.db.get<[string | null, string | null]>(sql, id, +this.keeps.bodies) ?? [];
+      this.#db.get<[string | null, string | null]>(sql, id, +this.keeps.bodies) ?? [];
     return (etag ?? lastModified) === null ? null : { etag, lastModified };
   }
 
   /** Works out depths and membership afresh from the seeds and listings, over the links as they are now. */
   #trace(step: Step<StoredEntry>): void {
-    const { db, urls } = this;
+    const [db, urls] = [this.#db, this.urls];
     db.exec(`DELETE FROM queue; DELETE FROM revisits; UPDATE results SET is_in_loop = 0 WHERE is_in_loop;
       UPDATE urls SET depth = NULL, hops = NULL, is_listed = 0,
         is_in = url IN (SELECT url FROM seeds WHERE has_fallen_back)`);
@@ -207,7 +215,7 @@ export class SqliteStore extends StateReader implements Store {
   #step(rules: Rules, write: (step: Step<StoredEntry>) => void): Changes {
     if (this.#failure) throw this.#failure;
     try {
-      return this.db.transaction(() => {
+      return this.#db.transaction(() => {
         const step = new Step(this.urls, rules);
         write(step);
         const changes = step.finish();

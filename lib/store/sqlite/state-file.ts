@@ -43,7 +43,8 @@ function lock(path: string, name: string): () => void {
 }
 
 function pathOf(name: string, access: Access): string {
-  if (/^[a-z][a-z\d+]+:\/\//i.test(name)) throw new InputError('state: expected the path of a file; got a URL');
+  if (/^[a-z][a-z\d+]+:\/\//i.test(name))
+    throw new InputError('state: expected the path of a file, or a URL that starts with postgres://');
   if (existsSync(name)) {
     if (!statSync(name).isFile()) throw new InputError(`${name}: not a file`);
     return realpathSync(name);

@@ -1,0 +1,72 @@
+import { type CrawlOptions, sparingWarner } from '../options.js';
+import type { Crawl } from '../records.js';
+import type { Store } from '../store/store.js';
+import type { Agenda } from '../stream/agenda.js';
+import { Budget } from './budget.js';
+import { HostQueues } from './host-queues.js';
+import { Ledger } from './ledger.js';
+import { RedirectChains } from './redirect-chains.js';
+import { Screening } from './screening.js';
+import type { SeedTrust } from './seed-trust.js';
+import type { Task } from './task.js';
+
+/** What the parts may ask of the stream. */
+export interface Driver {
+  trust: SeedTrust;
+  hold: Crawl['hold'];
+  /** Holds the crawl during a store call, whose failure is the stream's. */
+  holding: <T>(call: () => Promise<T>) => Promise<T | undefined>;
+  isRunning: () => boolean;
+  /** False while the lease on a shared crawl is in doubt. */
+  mayRequest: () => boolean;
+  advance: () => void;
+  fail: (error: Error) => void;
+}
+
+/** The parts of a frontier, which its leases act on. */
+export interface Lessor extends Driver, Pick<Crawl, 'needs'> {
+  options: CrawlOptions;
+  hosts: HostQueues;
+  ledger: Ledger;
+  budget: Budget;
+  chains: RedirectChains;
+  screening: Screening;
+  /** Pages that have failed and wait for another attempt. In a state they can wait for the next run, and are not listed. */
+  retrying: Set<Task>;
+  /** The means to end each request in flight. */
+  cancels: Set<() => void>;
+  warn(subject: string, message: string): void;
+}
+
+export function assembleLessor(store: Store, options: CrawlOptions, agenda: Agenda, driver: Driver): Lessor {
+  const ledger = new Ledger(store, options, {
+    onQueued: (urls, areSeeds) => hosts.count(urls, areSeeds),
+    onSeed(seed) {
+      if (seed.isNamed) driver.trust.name(seed);
+      driver.trust.add(seed);
+    },
+  });
+  const hosts: HostQueues = new HostQueues(options, agenda, {
+    isShared: store.fleet !== undefined,
+    refill: (host) => void driver.holding(async () => hosts.stock(host, await ledger.take(host.name))),
+    screen: (task) => screening.screen(task),
+  });
+  const screening: Screening = new Screening(options, hosts, ledger);
+  return {
+    ...driver,
+    options,
+    hosts,
+    ledger,
+    screening,
+    chains: new RedirectChains(),
+    needs: { ...store.keeps, obeyNofollow: options.obeyNofollow ?? false },
+    budget: new Budget(options.maxPages),
+    retrying: new Set(),
+    cancels: new Set(),
+    warn: sparingWarner(options),
+  };
+}
+
+export function cancelRequests({ cancels }: Lessor): void {
+  for (const cancel of cancels) cancel();
+}

@@ -1,0 +1,210 @@
+import { DEFAULTS, warn } from '../options.js';
+import type { Page } from '../records.js';
+import { type Fleet, type FleetView, MAX_LOAD, type Report } from '../store/fleet.js';
+import { Holdings } from './holdings.js';
+import { cancelRequests, type Lessor } from './lessor.js';
+import { checkLink } from './link-checks.js';
+
+/** The pause between rounds: short while the worker waits for work, and never so short that rounds crowd out pages. */
+const BUSY_PAUSE_MS = 250;
+const WAITING_PAUSE_MS = 20;
+const PAUSE_FACTOR = 4;
+/** A worker's seeds may run this far ahead of the URLs that are done. */
+const SEEDS_AHEAD = 1_000_000;
+
+export interface TenancyHooks {
+  /** Whether anything waits or is in flight here. */
+  isBusy(): boolean;
+  /** With the first view. */
+  onJoined(view: FleetView): void;
+  /** Passes on pages that are stored already. */
+  emit(pages: Page[]): void;
+}
+
+/** How many domains a worker should hold: an even share, rounded up once no other worker has less than that rounded down. */
+export function fairLoad({ openDomains, otherLoads }: FleetView): { share: number; isAnyShort: boolean } {
+  const even = Math.min(openDomains / (otherLoads.length + 1), MAX_LOAD);
+  const isAnyShort = otherLoads.some((load) => load < Math.floor(even));
+  return { share: isAnyShort ? Math.floor(even) : Math.ceil(even), isAnyShort };
+}
+
+/**
+ * A frontier's part in a shared crawl. It goes in rounds: give back what should go, renew the lease, take over what the
+ * database says is ours, and ask for more. Workers never talk to each other, and no round depends on the one before.
+ */
+export class Tenancy {
+  view: FleetView | null = null;
+  /** No worker had work, and this one has had none since. */
+  isOver = false;
+  readonly #fleet: Fleet;
+  readonly #lessor: Lessor;
+  readonly #hooks: TenancyHooks;
+  readonly #holdings: Holdings;
+  readonly #watch: NodeJS.Timeout;
+  #timer: NodeJS.Timeout | undefined;
+  #state: 'member' | 'fenced' | 'closed' = 'member';
+  #running: Promise<void> | null = null;
+  #wasBusy = true;
+  #isHurried = false;
+  #allowance = 0;
+  #seedsAdded = 0;
+
+  constructor(fleet: Fleet, lessor: Lessor, hooks: TenancyHooks) {
+    this.#fleet = fleet;
+    this.#lessor = lessor;
+    this.#hooks = hooks;
+    this.#holdings = new Holdings(lessor.hosts, lessor.options);
+    // A request may not outlast the lease, since the next holder counts its delay from there.
+    this.#watch = setInterval(() => fleet.hasLapsed && cancelRequests(lessor), fleet.leaseMs / 8).unref();
+    if (lessor.options.maxPages !== undefined) lessor.budget.allow(0, false);
+    this.hurry();
+  }
+
+  get mayRequest(): boolean {
+    return this.#state === 'member' && this.#fleet.mayRequest;
+  }
+
+  /** Seeds go to the database as they come, so that the crawl has them if this worker dies. */
+  get wantsSeeds(): boolean {
+    return this.#seedsAdded < (this.view?.done ?? 0) + SEEDS_AHEAD || this.view?.openDomains === 0;
+  }
+
+  countSeeds(count: number): void {
+    this.#seedsAdded += count;
+  }
+
+  noteBusy(): void {
+    this.#wasBusy = true;
+    this.isOver = false;
+  }
+
+  /** Starts a round without the pause. */
+  hurry(): void {
+    if (this.#isHurried || this.#state === 'closed') return;
+    this.#isHurried = true;
+    if (!this.#running) this.#schedule(0);
+  }
+
+  /** Called while nothing waits or is in flight here. */
+  noteIdle(): void {
+    if (this.#wasBusy) this.hurry();
+  }
+
+  /** Gives everything back. */
+  async close(): Promise<void> {
+    if (this.#state === 'closed') return;
+    this.#state = 'closed';
+    clearInterval(this.#watch);
+    clearTimeout(this.#timer);
+    await this.#running;
+    const calls = [this.#fleet.noteRests(this.#holdings.lastNotes())];
+    if (this.view && !this.#lessor.screening.hasUnread) calls.push(this.#fleet.noteAllRead());
+    // What cannot be given back is freed when the lease ends.
+    await Promise.allSettled(calls);
+  }
+
+  #schedule(pauseMs: number): void {
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(() => void (this.#running = Promise.resolve().then(() => this.#run())), pauseMs);
+  }
+
+  async #run(): Promise<void> {
+    const start = performance.now();
+    this.#isHurried = false;
+    try {
+      await this.#round();
+    } catch (error) {
+      if (this.#state !== 'closed') this.#lessor.fail(error as Error);
+    }
+    this.#lessor.advance();
+    this.#running = null;
+    if (this.#state === 'closed') return;
+    const isWaiting = !this.#hooks.isBusy() || this.#holdings.isChanging || this.#lessor.hosts.size === 0;
+    const restMs = Math.max((performance.now() - start) * PAUSE_FACTOR, WAITING_PAUSE_MS);
+    this.#schedule(
+      this.#isHurried ? 0 : Math.min(isWaiting ? restMs : Infinity, BUSY_PAUSE_MS, this.#fleet.leaseMs / 8),
+    );
+  }
+
+  async #round(): Promise<void> {
+    const [fleet, lessor, holdings] = [this.#fleet, this.#lessor, this.#holdings];
+    if (this.#state === 'fenced') {
+      if (!holdings.isQuiet) return;
+      await fleet.rejoin();
+      if (this.#state === 'fenced') this.#state = 'member';
+    }
+    const notes = holdings.notes();
+    if (notes.length > 0) await fleet.noteRests(notes);
+    const needed = holdings.needed();
+    if (needed.length > 0 && this.#state === 'member') await fleet.ask(needed);
+    if (this.#state === 'closed') return;
+
+    const { isChecking } = lessor.hosts;
+    this.#wasBusy = this.#hooks.isBusy();
+    const report: Report = {
+      isBusy: this.#wasBusy && !isChecking,
+      takesDomains: lessor.isRunning() && !isChecking && !lessor.budget.isSpent,
+      hasUnread: lessor.screening.hasUnread,
+      needed,
+    };
+    const view = await fleet.renew(report);
+    if ((this.#state as string) === 'closed') return;
+    if (!view) return this.#lose();
+    if (!this.view) this.#hooks.onJoined(view);
+    this.view = view;
+    holdings.update(view.held);
+    this.#hooks.emit(lessor.chains.abandoned((url) => !lessor.hosts.isHere(url)));
+    lessor.advance();
+
+    if (view.hasDead) {
+      const unread = await fleet.reap(lessor.options.delayMs ?? 0);
+      if (!lessor.hosts.isChecking) lessor.screening.resume(unread);
+      return this.hurry();
+    }
+    if (isChecking) return this.#checkMore(view);
+    const isSpent = view.pages >= (this.#lessor.options.maxPages ?? Infinity);
+    this.isOver = !this.#wasBusy && !view.isAnyBusy && (isSpent || view.openDomains === 0);
+    if (isSpent) return lessor.budget.allow(0, true);
+    if (this.isOver) return;
+    if (report.takesDomains) await this.#balance(view);
+    if (this.#lessor.options.maxPages !== undefined) await this.#reserve(this.#lessor.options.maxPages);
+  }
+
+  async #balance(view: FleetView): Promise<void> {
+    const load = view.held.filter(({ waitingByHost }) => waitingByHost.length > 0).length;
+    const { share, isAnyShort } = fairLoad(view);
+    if (load > share && isAnyShort) this.#holdings.shed(load - share);
+    else if (load < share && this.#state === 'member' && (await this.#fleet.claim(share - load)) > 0) this.hurry();
+  }
+
+  /** Holds as much of the page budget as it is about to use, so that a slow worker keeps none from the others. */
+  async #reserve(maxPages: number): Promise<void> {
+    const { budget, hosts } = this.#lessor;
+    const usedSince = Math.max(this.#allowance - budget.left, 0);
+    const more = hosts.hasReady ? (this.#lessor.options.concurrency ?? DEFAULTS.concurrency) : 0;
+    const wanted = budget.reserved + (this.#lessor.isRunning() ? 2 * usedSince + more : 0);
+    if (wanted === 0 && this.#allowance === 0) return;
+    budget.allow(Math.min(budget.left, wanted), false);
+    this.#allowance = await this.#fleet.reserve(wanted, maxPages);
+    budget.allow(this.#allowance, false);
+    if (this.#allowance === wanted && more > 0) this.hurry();
+  }
+
+  async #checkMore({ hasChecks }: FleetView): Promise<void> {
+    if (this.#wasBusy || !this.#lessor.isRunning()) return;
+    this.isOver = !hasChecks;
+    if (hasChecks) for (const target of await this.#fleet.claimChecks()) checkLink(target, this.#lessor);
+  }
+
+  #lose(): void {
+    warn(
+      this.#lessor.options,
+      'this worker was silent for longer than its lease, and others took its hosts; it joins again',
+    );
+    this.#state = 'fenced';
+    this.#holdings.dropAll();
+    cancelRequests(this.#lessor);
+    if (this.#lessor.options.maxPages !== undefined && !this.#lessor.hosts.isChecking)
+      this.#lessor.budget.allow(0, false);
+  }
+}

@@ -1,0 +1,111 @@
+import { setTimeout } from 'node:timers/promises';
+import type { AnyOptions } from '../../option-rules.js';
+import { StateReader } from '../sql/reader.js';
+import { readMeta, refusal, writeMeta } from '../sql/sql.js';
+import {
+  continued,
+  joined,
+  type Opened,
+  type Opening,
+  resumed,
+  type StoredOptions,
+  toStored,
+} from '../stored-options.js';
+import { addressOf } from './address.js';
+import { Connection } from './connection.js';
+import { formatOf, migrate } from './format.js';
+import { Membership } from './membership.js';
+import { postgresSql } from './postgres-sql.js';
+import { PostgresStore } from './postgres-store.js';
+import { FORMAT_VERSION } from './schema.js';
+
+const POLL_MS = 100;
+
+async function connected<T>(
+  url: string,
+  options: AnyOptions,
+  work: (connection: Connection) => Promise<T>,
+): Promise<T> {
+  const connection = await Connection.open(addressOf(url), options);
+  try {
+    return await work(connection);
+  } catch (error) {
+    await connection.close();
+    throw error;
+  }
+}
+
+function noCrawl(connection: Connection): Error {
+  return refusal(connection, `the schema ${connection.schema} holds no crawl; a worker with a seed starts one`);
+}
+
+/** Whether a worker has brought seeds, or is about to. */
+async function hasBegun(connection: Connection): Promise<boolean> {
+  const statement = '(SELECT FROM seeds LIMIT 1) UNION ALL SELECT FROM workers WHERE expires_at > now_ms()';
+  return Boolean(await formatOf(connection)) && (await connection.query(statement)).length > 0;
+}
+
+/** Workers that are started together arrive in any order, and the one with the seeds has to set the options. */
+async function awaitFirstWorker(connection: Connection): Promise<void> {
+  for (
+    const deadline = performance.now() + connection.leaseMs;
+    !(await hasBegun(connection));
+    await setTimeout(POLL_MS)
+  )
+    if (performance.now() > deadline) throw noCrawl(connection);
+}
+
+export function openPostgresStore<Options extends AnyOptions>(
+  url: string,
+  given: Options,
+  { purpose, inherits, bringsSeeds }: Opening,
+): Promise<Opened<PostgresStore, Options>> {
+  return connected(url, given, async (connection) => {
+    if (!(await hasBegun(connection))) {
+      if (purpose === 'recrawl') throw noCrawl(connection);
+      if (bringsSeeds && !(await bringsSeeds())) await awaitFirstWorker(connection);
+    }
+    if ((await formatOf(connection)) !== FORMAT_VERSION) await migrate(connection);
+    let options = given;
+    const membership = new Membership(connection, purpose === 'recrawl');
+    await membership.join(async (query, isFirst) => {
+      const stored = await readMeta<StoredOptions>(query, 'options');
+      if (!isFirst) options = joined(connection.name, stored!, given, inherits);
+      // Until it has a seed, a state holds nothing that options could contradict.
+      else if ((await query('SELECT FROM seeds LIMIT 1')).length > 0)
+        options = resumed(connection.name, stored!, given, inherits);
+      connection.leaseMs = options.leaseMs ?? connection.leaseMs;
+      if (!isFirst) return;
+      await writeMeta(query, 'options', toStored(options));
+      // As in a file, a new run gives every host a new chance.
+      await query("UPDATE leases SET given_up = '{}' WHERE given_up != '{}'");
+    });
+    return { store: new PostgresStore(connection, membership, options.keepPages ?? false), options };
+  });
+}
+
+export function openPostgresReader<Options extends AnyOptions>(
+  url: string,
+  given: Options,
+): Promise<Opened<StateReader, Options>> {
+  return connected(url, given, async (connection) => {
+    const format = await formatOf(connection);
+    if (!format) throw noCrawl(connection);
+    if (format < FORMAT_VERSION) await migrate(connection);
+    await connection.freeze();
+    const stored = await readMeta<StoredOptions>(connection.query, 'options');
+    return {
+      store: new StateReader(postgresSql(connection)),
+      options: stored ? continued(stored, given, true) : given,
+    };
+  });
+}
+
+export function postgresStamp(url: string): Promise<string | null> {
+  return connected(url, {}, async (connection) => {
+    const statement = "SELECT steps, (SELECT value FROM meta WHERE key = 'index') FROM totals";
+    const stamp = (await hasBegun(connection)) ? (await connection.query(statement)).join() : null;
+    await connection.close();
+    return stamp;
+  });
+}

@@ -1,0 +1,213 @@
+import type { Page } from '../../records.js';
+import { hostOf } from '../../url/names.js';
+import { StateReader } from '../sql/reader.js';
+import { readMeta } from '../sql/sql.js';
+import { completePages, type Revisit, type StateStore } from '../sql/state-store.js';
+import type { Changes, Listing, Resumption, Row, Rules, Settlement, Store, StoredSeed, Waiting } from '../store.js';
+import type { Connection } from './connection.js';
+import { noteListings } from './listings.js';
+import type { Membership } from './membership.js';
+import { PostgresFleet, type Taken, UNCHECKED } from './postgres-fleet.js';
+import { postgresSql } from './postgres-sql.js';
+import { applyLimits, recount, trace, unreadSince } from './resuming.js';
+import { forget, settleNew, settleRevisits } from './settling.js';
+import { LAST_OPENINGS, type Openings, Steps, sweep } from './steps.js';
+import { ids, json, keyOf } from './values.js';
+import { queueRow, type SharedEntry } from './working-set.js';
+import { Writes } from './writes.js';
+
+type Text = string | null;
+type WaitingCells = [
+  at: number,
+  id: number,
+  url: string,
+  depth: number | null,
+  fallbackUrl: Text,
+  etag: Text,
+  date: Text,
+];
+
+/** One worker's side of a crawl that several share. Each call is one transaction. */
+export class PostgresStore extends StateReader implements StateStore {
+  readonly keeps: Store['keeps'];
+  readonly fleet: PostgresFleet;
+  phase: StateStore['phase'] = 'crawl';
+  readonly #connection: Connection;
+  readonly #membership: Membership;
+  readonly #steps: Steps;
+  /** Only this process knows what it has taken, so all of that is waiting again for the domain's next holder. */
+  readonly #taken: Taken = new Map();
+
+  constructor(connection: Connection, membership: Membership, keepsBodies: boolean) {
+    super(postgresSql(connection, membership));
+    this.keeps = { anchors: true, hashes: true, bodies: keepsBodies };
+    this.#connection = connection;
+    this.#membership = membership;
+    this.#steps = new Steps(connection, membership);
+    this.fleet = new PostgresFleet(connection, membership, this.#steps, this.#taken);
+  }
+
+  /** The queues and the budgets come with the leases. */
+  async resume(rules: Rules): Promise<Resumption> {
+    const { query } = this.sql;
+    const steps = this.#steps;
+    steps.isRevisiting = this.phase === 'revisit';
+    steps.known = (await query<Openings>(`SELECT ${LAST_OPENINGS}`))[0]!;
+    this.#taken.clear();
+    const mayNotTrace = steps.isRevisiting || !(await readMeta(query, 'needsTracing'));
+    await steps.run(
+      rules,
+      async (work) => {
+        if (!mayNotTrace && (await readMeta(work.query, 'needsTracing'))) await trace(work);
+        await applyLimits(work, rules);
+      },
+      false,
+    );
+    await steps.run(rules, (work) => recount(work.query, this.#queue, rules.maxPagesPerDomain), false);
+    const readsSitemaps = rules.usesSitemaps && this.#membership.isFirst && this.phase !== 'follow-up';
+    return {
+      waitingByHost: [],
+      pagesByHost: [],
+      landings: (await query<[string]>('SELECT url FROM landings')).flat(),
+      ...(readsSitemaps ? await unreadSince(query, 0) : { origins: [], feeds: [] }),
+    };
+  }
+
+  addSeeds(seeds: readonly StoredSeed[], rules: Rules): Promise<Changes> {
+    const statement = `
+      WITH given AS (SELECT * FROM json_to_recordset($1) n (url text, "fallbackUrl" text, "isNamed" boolean)),
+      named AS (UPDATE seeds SET is_named = true WHERE NOT is_named AND url = ANY (ARRAY(SELECT url FROM given WHERE "isNamed")))
+      INSERT INTO seeds (url, fallback_url, is_named) SELECT * FROM given ON CONFLICT DO NOTHING`;
+    return this.#steps.run(rules, async ({ step, set, query }) => {
+      await query(statement, json(seeds));
+      await set.load(seeds.map(({ url }) => url));
+      for (const { url } of seeds) step.seed(url);
+    });
+  }
+
+  async addListed(listings: readonly Listing[], rules: Rules): Promise<Changes> {
+    const isRevisiting = this.phase === 'revisit';
+    let revisited: string[] = [];
+    const changes = await this.#steps.run(rules, async (work) => {
+      revisited = await noteListings(work, listings, isRevisiting);
+    });
+    return isRevisiting ? { ...changes, queued: revisited } : changes;
+  }
+
+  async fallBack(url: string, rules: Rules): Promise<Changes> {
+    const statement = 'UPDATE seeds SET has_fallen_back = true WHERE url = $1 RETURNING fallback_url';
+    const changes = await this.#steps.run(rules, async ({ step, set, query, isFenced }) => {
+      if (isFenced) return;
+      const [fallbackUrl] = (await query<[string]>(statement, url))[0]!;
+      await set.load([url, fallbackUrl]);
+      set.dequeue(set.find(url)!);
+      step.seed(fallbackUrl);
+    });
+    this.#taken.get(hostOf(url))?.delete(url);
+    return changes;
+  }
+
+  reopen(url: string, rules: Rules): Promise<Changes> {
+    return this.#steps.run(rules, async ({ step, set, isFenced }) => {
+      await set.load([url]);
+      const entry = set.find(url)!;
+      await set.loadChains([entry]);
+      // Another worker's chain may have come back first.
+      if (isFenced || !entry.onward?.redirect) return;
+      forget(set, entry);
+      set.counts.done--;
+      entry.isIn = false;
+      step.admit(entry);
+    });
+  }
+
+  widen(scopeKeys: readonly string[], rules: Rules): Promise<Changes> {
+    return this.#steps.run(rules, (work) => sweep(work, scopeKeys, rules));
+  }
+
+  async take(hosts: readonly string[], limit: number): Promise<Waiting[][]> {
+    // A seed that another worker added decides how far its host is trusted.
+    if (this.#steps.hasNews) await this.#steps.run(this.#steps.rules, async () => {});
+    // No validators for a page whose body should be kept and is not, so that it is sent whole.
+    const statement = `
+      SELECT at, q.id, u.url, u.depth,
+        CASE WHEN u.depth = 0 AND NOT u.is_settled THEN (SELECT fallback_url FROM seeds WHERE url = u.url) END, etag, last_modified
+      FROM json_to_recordset($1) n (at integer, host text, taken bigint[]),
+        LATERAL (SELECT id, turn FROM ${this.#queue} WHERE host = n.host AND id != ALL (taken) ORDER BY turn LIMIT $2) q
+        JOIN urls u USING (id)
+        LEFT JOIN LATERAL (SELECT etag, last_modified FROM results WHERE u.is_settled AND id = u.id AND outcome = 'ok'
+          AND (NOT $3 OR EXISTS (SELECT FROM bodies WHERE id = u.id)) OFFSET 0) r ON true
+      ORDER BY at, turn`;
+    const asked = hosts.map((host, at) => ({
+      at,
+      host: keyOf(host),
+      taken: ids(this.#taken.get(host)?.values() ?? []),
+    }));
+    const rows = await this.#connection.inTurn(
+      (query) => query<WaitingCells>(statement, json(asked), limit, Number(this.keeps.bodies)),
+      true,
+    );
+    const waiting = hosts.map((): Waiting[] => []);
+    for (const [at, id, url, depth, fallbackUrl, etag, lastModified] of rows) {
+      this.#taken.set(hosts[at]!, (this.#taken.get(hosts[at]!) ?? new Map<string, number>()).set(url, id));
+      const validators = (etag ?? lastModified) === null ? null : { etag, lastModified };
+      waiting[at]!.push({ url, depth, fallbackUrl, validators });
+    }
+    return waiting;
+  }
+
+  async settle(settlements: readonly Settlement[], rules: Rules): Promise<Changes> {
+    const settle = this.phase === 'revisit' ? settleRevisits : settleNew;
+    let entries: SharedEntry[] | null = null;
+    const changes = await this.#steps.run(rules, async (work) => {
+      entries = work.isFenced ? null : await settle(work, settlements);
+    });
+    for (const { page } of settlements) this.#taken.get(hostOf(page.url))?.delete(page.url);
+    if (!entries) return { ...changes, isRefused: true };
+    const pages = settlements.map(({ page }, at): [Page, SharedEntry] => [page, entries![at]!]);
+    await completePages(this, pages);
+    return changes;
+  }
+
+  async unchecked(): Promise<Pick<Waiting, 'url' | 'depth'>[]> {
+    if (this.phase === 'revisit') return [];
+    const rows = await this.sql.query<[string, number | null]>(`SELECT url, depth FROM ${UNCHECKED}`);
+    return rows.map(([url, depth]) => ({ url, depth }));
+  }
+
+  /** A check that is no longer this worker's is left to its new one. */
+  async saveChecks(rows: readonly Row[]): Promise<void> {
+    const statement = `
+      WITH answers AS (SELECT n.*, (SELECT id FROM urls WHERE url = n.url)
+        FROM json_to_recordset($1) n (url text, outcome text, status integer, reason text, "redirectTo" text)),
+      mine AS (DELETE FROM due_checks WHERE id = ANY (ARRAY(SELECT id FROM answers)) AND worker = $2 RETURNING id)
+      INSERT INTO checks SELECT DISTINCT ON (id) id, outcome, status, reason, "redirectTo", $3::bigint
+        FROM answers WHERE id IN (SELECT id FROM mine)
+      ON CONFLICT (id) DO UPDATE SET (outcome, status, reason, redirect_to, fetched_at) =
+        (excluded.outcome, excluded.status, excluded.reason, excluded.redirect_to, excluded.fetched_at)`;
+    await this.#steps.run(this.#steps.rules, async ({ query }) => {
+      await query(statement, json(rows), this.#membership.id, Date.now());
+    });
+  }
+
+  async has(url: string): Promise<boolean> {
+    return (await this.sql.query('SELECT FROM urls WHERE url = $1 AND is_in', url)).length > 0;
+  }
+
+  async queueRevisits(revisits: readonly Revisit[]): Promise<void> {
+    await this.sql.atomically((query) => {
+      const writes = new Writes();
+      for (const revisit of revisits) writes.add('newRevisits', queueRow(revisit, revisit.isRedirect));
+      return writes.send(query);
+    });
+  }
+
+  async freeze(): Promise<void> {
+    await this.#membership.leave();
+    await this.#connection.freeze();
+  }
+
+  get #queue(): 'queue' | 'revisits' {
+    return this.phase === 'revisit' ? 'revisits' : 'queue';
+  }
+}

@@ -1,0 +1,157 @@
+import { barePage, type Link, type Outcome, type Page } from '../../records.js';
+import { slices } from '../../stream/slices.js';
+import { inLoop } from '../reach.js';
+import type { Facts, Row, Standing, StoredResults, StoredSeed } from '../store.js';
+import { unpackAnchors } from './anchors.js';
+import { paged, type Sql } from './sql.js';
+
+/** SQLite gives a number. */
+type Truth = number | boolean | null;
+type RowCells = [string, Outcome, number | null, string | null, number | null, string | null, string, Truth];
+export type SeedCells = [position: number, url: string, fallbackUrl: string | null, isNamed: Truth, fell: Truth];
+
+export interface Place {
+  standing: Standing;
+  depth: number | null;
+  hops: number;
+  isIn: boolean;
+  detail: string | null;
+  hasFallenBack: boolean;
+}
+
+function rowOf([url, outcome, status, reason, depth, redirectTo, title, isEndless]: RowCells): Row {
+  const row = { url, outcome, status, reason, depth, redirectTo, title };
+  return isEndless ? inLoop(row) : row;
+}
+
+export function seedOf([, url, fallbackUrl, isNamed, fell]: SeedCells): StoredSeed {
+  return { url, fallbackUrl, isNamed: Boolean(isNamed), hasFallenBack: Boolean(fell) };
+}
+
+/** What can be read from a state, with or without a crawl running on it. */
+export class StateReader implements StoredResults {
+  readonly sql: Sql;
+
+  constructor(sql: Sql) {
+    this.sql = sql;
+  }
+
+  close(): Promise<void> {
+    return this.sql.close();
+  }
+
+  async *seeds(): AsyncIterable<StoredSeed[]> {
+    const statement = 'SELECT * FROM seeds WHERE position > $1 ORDER BY position LIMIT 1024';
+    for await (const rows of paged<SeedCells>(this.sql.query, statement)) yield rows.map(seedOf);
+  }
+
+  async rows(urls: readonly string[]): Promise<Row[]> {
+    const columns = 'c.url, outcome, status, reason, c.depth, redirect_to, title, is_endless';
+    return (await this.#crawled<RowCells>(columns, urls)).map(rowOf);
+  }
+
+  async *otherRows(): AsyncIterable<Row[]> {
+    // Scanning the results and sorting the few that match beats walking the index of all URLs.
+    const others = await this.sql.query<[string]>(
+      "SELECT url FROM results r CROSS JOIN urls u WHERE u.id = r.id AND outcome != 'ok' AND is_in",
+    );
+    const checked = await this.sql.query<RowCells>(`SELECT url, outcome, status, reason, depth, redirect_to, '', FALSE
+      FROM checks c CROSS JOIN urls u WHERE u.id = c.id AND standing = 'outside' AND hops IS NOT NULL`);
+    const checks = new Map(checked.map((cells) => [cells[0], rowOf(cells)]));
+    for (const urls of slices([...others.flat(), ...checks.keys()].sort(), 1024)) {
+      const rows = (await this.rows(urls.filter((url) => !checks.has(url)))).reverse();
+      yield urls.map((url) => checks.get(url) ?? rows.pop()!);
+    }
+  }
+
+  async facts(urls: readonly string[]): Promise<Facts[]> {
+    type Cells = [string, number | null, Uint8Array | null, number | null];
+    const rows = await this.#crawled<Cells>('title, c.depth, content_hash, latency_ms', urls);
+    return rows.map(([title, depth, hash, latencyMs]) => ({ title, depth, hash: hexOf(hash), latencyMs }));
+  }
+
+  /** Where a URL stands with the rules; undefined if nothing leads to it. */
+  async placeOf(url: string): Promise<Place | undefined> {
+    const [row] = await this.sql.query<[Standing, number | null, number, Truth, string | null, Truth]>(
+      `SELECT standing, depth, hops, is_in, detail, (SELECT has_fallen_back FROM seeds WHERE url = $1)
+        FROM urls LEFT JOIN results USING (id) WHERE url = $1 AND (hops IS NOT NULL OR is_in)`,
+      url,
+    );
+    if (!row) return undefined;
+    const [standing, depth, hops, isIn, detail, fell] = row;
+    return { standing, depth, hops, isIn: Boolean(isIn), detail, hasFallenBack: Boolean(fell) };
+  }
+
+  async progress(): Promise<{ pages: number; waiting: number; failed: number }> {
+    const [[pages, failed, waiting]] = (await this.sql.query(`SELECT count(*) FILTER (WHERE outcome = 'ok'),
+      count(*) FILTER (WHERE outcome = 'failed'), (SELECT count(*) FROM queue) FROM results`)) as [
+      [number, number, number],
+    ];
+    return { pages, waiting, failed };
+  }
+
+  pagesByStatus(): Promise<[number, number][]> {
+    return this.sql.query("SELECT status, count(*) FROM crawled WHERE outcome = 'ok' GROUP BY status");
+  }
+
+  async links(urls: readonly string[]): Promise<Link[][]> {
+    const rows = await this.#crawled<[string, string]>('targets, anchors', urls);
+    const targets = rows.map(([ids]) => JSON.parse(ids) as number[]);
+    const urlOf = new Map(
+      await this.sql.query<[number, string]>(
+        `SELECT u.id, u.url FROM ${this.sql.list} CROSS JOIN urls u WHERE u.id = CAST(j.value AS bigint)`,
+        JSON.stringify([...new Set(targets.flat())]),
+      ),
+    );
+    return rows.map(([, anchors], page) =>
+      unpackAnchors(anchors).map((anchor, at) => ({ url: urlOf.get(targets[page]![at]!)!, ...anchor })),
+    );
+  }
+
+  /** The anchor text of each link of these pages. */
+  async anchorTexts(urls: readonly string[]): Promise<string[][]> {
+    const rows = await this.#crawled<[string]>('anchors', urls);
+    return rows.map(([anchors]) => unpackAnchors(anchors).map(({ text }) => text));
+  }
+
+  /** Every stored page, whole, in the order in which its URL was found. */
+  async *pages(): AsyncGenerator<Page> {
+    const statement = 'SELECT id, url FROM crawled WHERE id > $1 ORDER BY id LIMIT 256';
+    for await (const batch of paged<[number, string]>(this.sql.query, statement)) {
+      const urls = batch.map(([, url]) => url);
+      const links = await this.links(urls);
+      for (const [at, row] of (await this.rows(urls)).entries())
+        yield { ...barePage(row, row), title: row.title, links: links[at]! };
+    }
+  }
+
+  /** What `linkGraph` needs of each page. It holds all URLs in memory, as the graph will anyway, and is much quicker. */
+  async outline(add: (page: Pick<Page, 'url' | 'outcome' | 'redirectTo' | 'links'>) => void): Promise<void> {
+    const { query } = this.sql;
+    const urls = [''];
+    const names = 'SELECT id, url FROM urls WHERE id > $1 ORDER BY id LIMIT 4096';
+    const results = 'SELECT id, outcome, redirect_id, targets FROM crawled WHERE id > $1 ORDER BY id LIMIT 2048';
+    for await (const rows of paged<[number, Outcome, number | null, string]>(query, results)) {
+      // Asked each time, since a connection that was lost comes back to a later snapshot.
+      for await (const more of paged<[number, string]>(query, names, urls.length - 1))
+        for (const [id, url] of more) urls[id] = url;
+      for (const [id, outcome, redirectId, targets] of rows) {
+        const links = (JSON.parse(targets) as number[]).map((target) => ({ url: urls[target]! }));
+        add({ url: urls[id]!, outcome, redirectTo: redirectId === null ? null : urls[redirectId]!, links });
+      }
+    }
+  }
+
+  /** Columns of the view `crawled`, in the order of the URLs. */
+  #crawled<Cells extends unknown[]>(columns: string, urls: readonly string[]): Promise<Cells[]> {
+    return this.sql.query<Cells>(
+      `SELECT ${columns} FROM ${this.sql.list} CROSS JOIN urls u CROSS JOIN crawled c
+        WHERE u.url = j.value AND c.id = u.id ORDER BY j.key`,
+      JSON.stringify(urls),
+    );
+  }
+}
+
+export function hexOf(hash: Uint8Array | null): string {
+  return hash ? Buffer.from(hash).toString('hex').toUpperCase() : '';
+}

@@ -1,0 +1,81 @@
+import { RETRY_INTERVAL_MS } from './schedule.js';
+import { paged, readMeta, writeMeta } from './sql.js';
+import type { Revisit, StateStore } from './state-store.js';
+
+export type Change = 'new' | 'changed' | 'gone';
+
+/** The share of its interval that a URL waits. */
+export type ShareOf = (url: string) => number;
+
+type Timing = [
+  id: number,
+  url: string,
+  redirectId: number | null,
+  fetchedAt: number,
+  intervalMs: number,
+  failingSince: number | null,
+];
+
+async function* dueTimes({ sql }: StateStore, shareOf: ShareOf): AsyncGenerator<(Revisit & { dueAt: number })[]> {
+  const statement =
+    'SELECT id, url, redirect_id, fetched_at, interval_ms, failing_since FROM crawled WHERE id > $1 ORDER BY id LIMIT 4096';
+  for await (const rows of paged<Timing>(sql.query, statement)) {
+    yield rows.map(([id, url, redirectId, fetchedAt, intervalMs, failingSince]) => {
+      const waitMs = failingSince === null ? intervalMs * shareOf(url) : RETRY_INTERVAL_MS;
+      return { id, url, isRedirect: redirectId !== null, dueAt: fetchedAt + waitMs };
+    });
+  }
+}
+
+export async function nextDueAt(store: StateStore, shareOf: ShareOf): Promise<number> {
+  let next = Infinity;
+  for await (const batch of dueTimes(store, shareOf)) next = Math.min(next, ...batch.map(({ dueAt }) => dueAt));
+  return next;
+}
+
+/** Queues what is due by `dueBy`. After a recrawl that was cut short, changes still count from the start of that one. */
+export async function beginRecrawl(store: StateStore, dueBy: number, shareOf: ShareOf): Promise<void> {
+  await store.sql.atomically(async (query) => {
+    if ((await readMeta(query, 'recrawlStartedAt')) === undefined)
+      await query("INSERT INTO pages_before SELECT id, content_hash FROM crawled WHERE outcome = 'ok'");
+    await writeMeta(query, 'recrawlStartedAt', Date.now());
+  });
+  for await (const batch of dueTimes(store, shareOf))
+    await store.queueRevisits(batch.filter(({ dueAt }) => dueAt <= dueBy));
+  store.phase = 'revisit';
+}
+
+/** `hasReadSitemaps` says that every sitemap and feed was read, so that what none of them named is no longer listed. */
+export async function endRevisits(store: StateStore, hasReadSitemaps: boolean): Promise<void> {
+  store.phase = 'follow-up';
+  if (!hasReadSitemaps) return;
+  await store.sql.atomically(async (query) => {
+    const startedAt = await readMeta<number>(query, 'recrawlStartedAt');
+    const unlisted = await query('DELETE FROM listings WHERE seen_at < $1 RETURNING id', startedAt!);
+    if (unlisted.length > 0) await writeMeta(query, 'needsTracing', true);
+  });
+}
+
+/** How the pages differ from those before the recrawl, by URL. */
+export async function changesOf({ sql }: StateStore): Promise<[url: string, change: Change][]> {
+  const changes = await sql.query<[string, Change]>(`
+    SELECT url, CASE WHEN b.id IS NULL THEN 'new' ELSE 'changed' END FROM crawled c LEFT JOIN pages_before b USING (id)
+      WHERE outcome = 'ok' AND c.content_hash IS DISTINCT FROM b.content_hash
+    UNION ALL
+    SELECT url, 'gone' FROM pages_before b JOIN urls USING (id)
+      WHERE NOT EXISTS (SELECT 1 FROM crawled c WHERE c.id = b.id AND outcome = 'ok')`);
+  return changes.sort(([a], [b]) => (a < b ? -1 : 1));
+}
+
+/** Forgets the changes, which have been reported, and the results that nothing leads to any more. */
+export async function endRecrawl(store: StateStore): Promise<void> {
+  const isLeft = 'is_settled AND NOT is_in';
+  await store.sql.atomically(async (query) => {
+    for (const table of ['results', 'bodies'])
+      await query(`DELETE FROM ${table} WHERE id IN (SELECT id FROM urls WHERE ${isLeft})`);
+    await query(`UPDATE urls SET is_settled = FALSE WHERE ${isLeft}`);
+    await query('DELETE FROM pages_before');
+    await writeMeta(query, 'recrawlStartedAt', undefined);
+  });
+  store.phase = 'crawl';
+}

@@ -1,0 +1,53 @@
+import type { Outcome, Page } from '../../records.js';
+import type { Entries, Entry } from '../reach.js';
+import type { Settlement } from '../store.js';
+import { nextIntervalMs, PATIENCE_MS } from './schedule.js';
+
+export const EARLIER_COLUMNS = 'outcome, status, content_hash, interval_ms, failing_since';
+export type Earlier = [
+  outcome: Outcome,
+  status: number | null,
+  hash: Uint8Array | null,
+  intervalMs: number,
+  failingSince: number | null,
+];
+
+export type RevisitVerdict =
+  /** A page that now redirects for the time being may only want a cookie, which a revisit of one URL cannot get. */
+  { stored: 'forgotten' } | { stored: 'stands' | 'replaced'; intervalMs: number; failingSince: number | null };
+
+const NOTHING = new Uint8Array();
+
+export function isNotModified({ outcome, status }: Page): boolean {
+  return outcome === 'ok' && status === 304;
+}
+
+/** What a new answer does to the stored result. */
+export function revisitVerdict(earlier: Earlier, { page, details }: Settlement, now: number): RevisitVerdict {
+  const [outcome, status, hash, intervalMs, failingSince] = earlier;
+  if (outcome === 'ok' && page.redirectTo !== null && page.status !== 301 && page.status !== 308)
+    return { stored: 'forgotten' };
+  if (isNotModified(page))
+    return { stored: 'stands', intervalMs: nextIntervalMs(intervalMs, false), failingSince: null };
+  const leadsOn = outcome === 'ok' || outcome === 'redirect';
+  if (leadsOn && details.mayPass && now - (failingSince ?? now) < PATIENCE_MS)
+    return { stored: 'stands', intervalMs, failingSince: failingSince ?? now };
+  const hasChanged = Buffer.compare(hash ?? NOTHING, details.contentHash ?? NOTHING) !== 0 || status !== page.status;
+  return { stored: 'replaced', intervalMs: nextIntervalMs(intervalMs, hasChanged), failingSince: null };
+}
+
+/** Forgets a page and the redirects from its new target on, which leaves them to be crawled afresh after the revisits. */
+export function forgetChain<E extends Entry>(
+  entries: Entries<E>,
+  page: E,
+  target: string,
+  forget: (entry: E) => void,
+): void {
+  forget(page);
+  for (let hop = entries.find(target); hop?.isSettled; ) {
+    const { redirect } = entries.onward(hop);
+    if (!redirect) break;
+    forget(hop);
+    hop = redirect;
+  }
+}

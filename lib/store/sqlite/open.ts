@@ -1,0 +1,39 @@
+import type { AnyOptions } from '../../option-rules.js';
+import { StateReader } from '../sql/reader.js';
+import { continued, resumed, type Opened, type Opening, type StoredOptions, toStored } from '../stored-options.js';
+import { sqliteSql } from './sqlite-sql.js';
+import { SqliteStore } from './sqlite-store.js';
+import { openStateFile } from './state-file.js';
+
+export function openSqliteStore<Options extends AnyOptions>(
+  name: string,
+  given: Options,
+  { purpose, inherits }: Opening,
+): Opened<SqliteStore, Options> {
+  let options = given;
+  const file = openStateFile(name, purpose === 'crawl' ? 'create' : 'write', (db) => {
+    const stored = db.meta<StoredOptions>('options');
+    // Until it has a seed, a state holds nothing that options could contradict.
+    if (stored && db.get('SELECT 1 FROM seeds')) options = resumed(name, stored, given, inherits);
+  });
+  try {
+    file.db.setMeta('options', toStored(options));
+    return { store: new SqliteStore(file, options.keepPages ?? false), options };
+  } catch (error) {
+    file.close();
+    throw error;
+  }
+}
+
+export function openSqliteReader<Options extends AnyOptions>(
+  name: string,
+  given: Options,
+  access: 'read' | 'write',
+): Opened<StateReader, Options> {
+  let options = given;
+  const file = openStateFile(name, access, (db) => {
+    const stored = db.meta<StoredOptions>('options');
+    if (stored) options = continued(stored, given, true);
+  });
+  return { store: new StateReader(sqliteSql(file)), options };
+}
