@@ -1,12 +1,12 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { type AddressInfo, connect, createServer } from 'node:net';
+import { connect } from 'node:net';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
-import type { Site } from './site.js';
+import { freePort, type Site } from './site.js';
 
 const FOLDER = process.env.CRAWLRANK_BENCH_DIR ?? join(homedir(), '.cache', 'crawlrank-bench');
 const ROOT = join(FOLDER, 'root');
@@ -37,14 +37,6 @@ export function htmlFiles(corpus: keyof typeof CORPORA): { path: string; read():
   const folder = unpacked(CORPORA[corpus]);
   const paths = readdirSync(folder, { recursive: true, encoding: 'utf8' }).filter((path) => path.endsWith('.html'));
   return paths.sort().map((path) => ({ path, read: () => readFileSync(join(folder, path)) }));
-}
-
-export async function freePort(): Promise<number> {
-  const server = createServer().listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  const { port } = server.address() as AddressInfo;
-  await once(server.close(), 'close');
-  return port;
 }
 
 export interface Corpus extends Site {

@@ -6,7 +6,7 @@ import { DEFAULT_WEB, type WebSettings } from './generated-web.js';
 import type { Figures, Scenario } from './scenario.js';
 import { largeState, report, watching } from './scenarios/browser.js';
 import { corpusScenario } from './scenarios/corpus.js';
-import { fleet, fleetLatency, fleetScale } from './scenarios/fleet.js';
+import { fleet, fleetJdk, fleetLatency, fleetScale } from './scenarios/fleet.js';
 import { generated, scale } from './scenarios/generated.js';
 import { longList, manyHosts } from './scenarios/hosts.js';
 import { rank } from './scenarios/rank.js';
@@ -27,6 +27,7 @@ const SCENARIOS = new Map<string, Scenario>([
   ['fleet', fleet],
   ['fleet-latency', fleetLatency],
   ['fleet-scale', fleetScale],
+  ['fleet-jdk', fleetJdk],
   ['words', words],
   ['search', searching],
   ['report', report],

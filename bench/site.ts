@@ -1,5 +1,6 @@
 import { type ChildProcess, fork } from 'node:child_process';
 import { once } from 'node:events';
+import { type AddressInfo, createServer } from 'node:net';
 import { GeneratedWeb, type WebSettings } from './generated-web.js';
 
 /** A running server, and what a crawl of it takes. */
@@ -8,6 +9,14 @@ export interface Site {
   /** The flags that keep a crawl on it. */
   flags: string[];
   stop: () => void;
+}
+
+export async function freePort(): Promise<number> {
+  const server = createServer().listen(0, '127.0.0.1');
+  await once(server, 'listening');
+  const { port } = server.address() as AddressInfo;
+  await once(server.close(), 'close');
+  return port;
 }
 
 /** Starts a server of this folder in a process of its own, and waits for its first message. */

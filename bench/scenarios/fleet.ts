@@ -1,10 +1,11 @@
 import { mkdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { WebSettings } from '../generated-web.js';
+import { serveCorpus } from '../debian.js';
+import type { GeneratedWeb, WebSettings } from '../generated-web.js';
 import { expectCount, interleaved, measureCrawlrank, median, pagesWritten, withScratch } from '../measure.js';
 import { type Cluster, startCluster } from '../postgres.js';
 import type { Figures, Scenario } from '../scenario.js';
-import { startGeneratedWeb } from '../site.js';
+import { type Site, startGeneratedWeb } from '../site.js';
 
 /** What the manual recommends. Commits are still flushed to disk. */
 const SERVER_SETTINGS = ["shared_buffers = '1GB'", "max_wal_size = '4GB'"];
@@ -12,28 +13,31 @@ const SERVER_SETTINGS = ["shared_buffers = '1GB'", "max_wal_size = '4GB'"];
 interface Contender {
   name: string;
   workers: number;
-  web: WebSettings;
+  /** The page count is known beforehand where the web is generated. */
+  serve(scratch: string): Promise<Site & { web?: GeneratedWeb }>;
 }
 
 /** The same command on each worker, timed from the first start until the last has written its files. */
-async function runFleet(cluster: Cluster, { workers, web }: Contender): Promise<Record<string, number>> {
-  const site = await startGeneratedWeb(web);
-  const pages = site.web.pageCount;
-  const args = [site.seed, ...site.flags, '--state', cluster.urlOf('bench'), '--write', 'stats'];
-  try {
-    return await withScratch(async (folder) => {
+function runFleet(cluster: Cluster, contender: Contender): Promise<Record<string, number>> {
+  const { workers } = contender;
+  return withScratch(async (folder) => {
+    const site = await contender.serve(folder);
+    const args = [site.seed, ...site.flags, '--state', cluster.urlOf('bench'), '--write', 'stats'];
+    try {
       const folders = Array.from({ length: workers }, (_, at) => join(folder, String(at)));
       for (const cwd of folders) mkdirSync(cwd);
       const [start, cpuBefore] = [performance.now(), cluster.cpuSeconds()];
       const usages = await Promise.all(folders.map((cwd) => measureCrawlrank(args, { cwd })));
       const seconds = (performance.now() - start) / 1000;
       const databaseSeconds = cluster.cpuSeconds() - cpuBefore;
+      const pages = site.web?.pageCount ?? (await pagesWritten(folders[0]!));
       for (const cwd of folders) expectCount('pages written', await pagesWritten(cwd), pages);
       const { stageMs } = JSON.parse(readFileSync(join(folders[0]!, 'stats.json'), 'utf8')) as {
         stageMs: Record<string, number>;
       };
-      const [disk] = await cluster.query<{ bytes: string; steps: string }>(`
-        SELECT sum(pg_total_relation_size(oid)) AS bytes, (SELECT steps FROM bench.totals)
+      const [disk] = await cluster.query<{ bytes: string; steps: string; urls: string; links: string }>(`
+        SELECT sum(pg_total_relation_size(oid)) AS bytes, (SELECT steps FROM bench.totals),
+          (SELECT count(*) FROM bench.urls) AS urls, (SELECT sum(json_array_length(targets::json)) FROM bench.results) AS links
         FROM pg_class WHERE relnamespace = 'bench'::regnamespace AND relkind = 'r'`);
       await cluster.query('DROP SCHEMA bench CASCADE; CHECKPOINT');
       return {
@@ -45,12 +49,14 @@ async function runFleet(cluster: Cluster, { workers, web }: Contender): Promise<
         databaseCpuMsPerPage: (databaseSeconds * 1000) / pages,
         pagesPerWrite: pages / Number(disk!.steps),
         peakMb: Math.max(...usages.map(({ peakMb }) => peakMb)),
+        urlsPerPage: Number(disk!.urls) / pages,
+        linksPerPage: Number(disk!.links) / pages,
         diskBytesPerPage: Number(disk!.bytes) / pages,
       };
-    });
-  } finally {
-    site.stop();
-  }
+    } finally {
+      site.stop();
+    }
+  });
 }
 
 async function compareFleets(runs: number, contenders: Contender[]): Promise<Figures[]> {
@@ -70,10 +76,12 @@ async function compareFleets(runs: number, contenders: Contender[]): Promise<Fig
   }
 }
 
-const oneAndThree = (web: WebSettings): Contender[] => [
-  { name: '1 worker', workers: 1, web },
-  { name: '3 workers', workers: 3, web },
-];
+const on = (web: WebSettings, workers: number, name: string): Contender => ({
+  name,
+  workers,
+  serve: () => startGeneratedWeb(web),
+});
+const oneAndThree = (web: WebSettings): Contender[] => [on(web, 1, '1 worker'), on(web, 3, '3 workers')];
 
 export const fleet: Scenario = ({ runs, web }) => compareFleets(runs, oneAndThree({ ...web, pages: 50_000 }));
 
@@ -82,6 +90,10 @@ export const fleetLatency: Scenario = ({ runs, web }) =>
 
 export const fleetScale: Scenario = ({ runs, web }) =>
   compareFleets(runs, [
-    { name: '50,000 pages', workers: 3, web: { ...web, pages: 50_000 } },
-    { name: '500,000 pages', workers: 3, web: { ...web, pages: 500_000 } },
+    on({ ...web, pages: 50_000 }, 3, '50,000 pages'),
+    on({ ...web, pages: 500_000 }, 3, '500,000 pages'),
   ]);
+
+/** Real pages have many more links. They are on one host, so one worker does it all. */
+export const fleetJdk: Scenario = ({ runs }) =>
+  compareFleets(runs, [{ name: '1 worker', workers: 1, serve: (scratch) => serveCorpus('jdk', scratch) }]);

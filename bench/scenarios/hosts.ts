@@ -1,11 +1,10 @@
 import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { freePort } from '../debian.js';
 import { faultOf, type HostsLog, PAGES_A_HOST } from '../hosts-web.js';
 import { expectCount, measureCrawlrank, median, pagesWritten, type Usage, withScratch } from '../measure.js';
 import type { Figures, Scenario } from '../scenario.js';
-import { forkServer } from '../site.js';
+import { forkServer, freePort } from '../site.js';
 
 const HOSTS = 20_000;
 const LONG_LIST = 1_000_000;

@@ -1,9 +1,9 @@
-import { withoutControls } from '../url/printable.js';
+import { withoutControls, withoutPasswords } from '../url/printable.js';
 
 const LIVE_INTERVAL_MS = 100;
 const PLAIN_INTERVAL_MS = 10_000;
 
-/** Everything that goes to stderr. Lines lose their control characters here, and never tear the live progress. */
+/** Everything that goes to stderr. Lines lose their passwords and control characters here, and never tear the live progress. */
 export class Terminal {
   readonly #isQuiet: boolean;
   #live: { clear(): void; done(): void } | undefined;
@@ -48,6 +48,6 @@ export class Terminal {
 
   #write(lines: string[]): void {
     this.#live?.clear();
-    process.stderr.write(lines.map((line) => `${withoutControls(line)}\n`).join(''));
+    process.stderr.write(lines.map((line) => `${withoutControls(withoutPasswords(line))}\n`).join(''));
   }
 }

@@ -12,6 +12,8 @@ export interface StateFile {
 /** `create` makes a missing file. `read` takes a snapshot, and works beside a writer. */
 export type Access = 'create' | 'write' | 'read';
 
+/** Another URL, a mistyped one, or a list of settings. It may hold a password, which a file's name would show. */
+const MEANT_FOR_A_SERVER = /^\s*(?:[a-z][a-z\d+:]+:\/\/|postgres(?:ql)?:\/)|(?:^|\s)(?:host|password)=.*\s\w+=/i;
 const CACHE_KB = 64 * 1024;
 
 function pragma(db: Database, name: string): string | number {
@@ -43,7 +45,7 @@ function lock(path: string, name: string): () => void {
 }
 
 function pathOf(name: string, access: Access): string {
-  if (/^[a-z][a-z\d+]+:\/\//i.test(name))
+  if (MEANT_FOR_A_SERVER.test(name))
     throw new InputError('state: expected the path of a file, or a URL that starts with postgres://');
   if (existsSync(name)) {
     if (!statSync(name).isFile()) throw new InputError(`${name}: not a file`);
