@@ -54,8 +54,9 @@ export async function startCluster(settings: string[] = []): Promise<Cluster> {
   const account = process.getuid?.() === 0 ? { uid: idOf('-u'), gid: idOf('-g') } : undefined;
   if (account) chownSync(folder, account.uid, account.gid);
   const launch = { ...account, cwd: folder, env: { PATH: process.env.PATH, LC_ALL: 'C' } };
-  const run = async (program: string, ...args: string[]): Promise<void> =>
-    void (await promisify(execFile)(join(programs, program), ['-D', data, ...args], launch));
+  const run = async (program: string, ...args: string[]): Promise<void> => {
+    await promisify(execFile)(join(programs, program), ['-D', data, ...args], launch);
+  };
   // Its input closes when this process ends, however that happens.
   const cleanUp = 'cat; "$0" -D data -m immediate stop; rm -rf "$PWD"';
   const janitor = spawn('sh', ['-c', cleanUp, join(programs, 'pg_ctl')], {

@@ -118,7 +118,7 @@ export class FrontierStream extends Readable {
     if (this.#state === 'ended') return;
     this.#state = 'stopping';
     this.wasStopped = true;
-    this.#agenda.at(performance.now() + graceMs, () => this.#resuming ?? cancelRequests(this.#parts));
+    this.#agenda.at(performance.now() + graceMs, () => this.#cancelRequests());
     this.#advance();
   }
 
@@ -131,7 +131,7 @@ export class FrontierStream extends Readable {
       if (!hosts.isChecking) this.#pullSeedsIfLow();
     }
     // With the budget spent, only errands can be in flight, and nothing waits for them.
-    if (budget.isSpent) cancelRequests(this.#parts);
+    if (budget.isSpent) this.#cancelRequests();
     // Granting runs the later stages, which may have ended the stream meanwhile.
     if (this.#isBusy || (this.#state as string) === 'ended') return this.#tenancy?.noteBusy();
     const isRunning = this.#state === 'running';
@@ -230,6 +230,10 @@ export class FrontierStream extends Readable {
     }
   }
 
+  #cancelRequests(): void {
+    if (!this.#resuming) cancelRequests(this.#parts);
+  }
+
   #emitSettled(pages: readonly Page[]): void {
     for (const page of pages) this.push(settledVisit(page, this.#parts));
   }
@@ -246,7 +250,7 @@ export class FrontierStream extends Readable {
   #close(): void {
     this.#state = 'ended';
     this.#agenda.close();
-    if (!this.#resuming) cancelRequests(this.#parts);
+    this.#cancelRequests();
     this.#feed.close();
   }
 }

@@ -56,7 +56,7 @@ db.dbTest('a session that stalls with the write lock is ended', async (t) => {
 db.dbTest('a write whose answer was lost is not made twice', async (t) => {
   const store = await started(t, db.fresh());
   await store.take(['a.test'], 1);
-  const { query } = pg.Client.prototype;
+  const query = Object.getOwnPropertyDescriptor(pg.Client.prototype, 'query').value;
   t.teardown(() => (pg.Client.prototype.query = query));
   pg.Client.prototype.query = async function (config) {
     const result = await query.call(this, config);

@@ -63,13 +63,12 @@ export class SitemapDiscovery {
           if (source !== 'guessed' || reader)
             this.#warn(url, `sitemap or feed not read to its end: ${causeOf(answer)}`);
         }
-        if (!reader) return void this.unread--;
-        if (reader.isCut) this.#warn(url, `only the first ${MAX_SITEMAP_URLS} URLs were read`);
-        for (const child of level < MAX_INDEX_LEVELS ? reader.sitemaps : []) {
+        if (reader?.isCut) this.#warn(url, `only the first ${MAX_SITEMAP_URLS} URLs were read`);
+        for (const child of reader && level < MAX_INDEX_LEVELS ? reader.sitemaps : []) {
           if (hostOf(child) === hostOf(landing) || this.#ledger.isNearScope(child))
             this.#read(child, level + 1, 'linked');
         }
-        await this.#ledger.addListed(reader.pages);
+        if (reader) await this.#ledger.addListed(reader.pages);
         this.unread--;
       },
     });

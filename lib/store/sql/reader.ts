@@ -3,7 +3,10 @@ import { slices } from '../../stream/slices.js';
 import { inLoop } from '../reach.js';
 import type { Facts, Row, Standing, StoredResults, StoredSeed } from '../store.js';
 import { unpackAnchors } from './anchors.js';
-import { paged, type Sql } from './sql.js';
+import { paged, refusal, type Sql } from './sql.js';
+
+/** A `Map` holds no more. */
+const MOST_RANKED = 2 ** 24;
 
 /** SQLite gives a number. */
 type Truth = number | boolean | null;
@@ -128,6 +131,12 @@ export class StateReader implements StoredResults {
   /** What `linkGraph` needs of each page. It holds all URLs in memory, as the graph will anyway, and is much quicker. */
   async outline(add: (page: Pick<Page, 'url' | 'outcome' | 'redirectTo' | 'links'>) => void): Promise<void> {
     const { query } = this.sql;
+    const [[count]] = (await query('SELECT coalesce(max(id), 0) FROM urls')) as [[number]];
+    if (count > MOST_RANKED)
+      throw refusal(
+        this.sql,
+        `its ${count} URLs are too many to rank in memory, where ${MOST_RANKED} fit; its SQL views hold the results`,
+      );
     const urls = [''];
     const names = 'SELECT id, url FROM urls WHERE id > $1 ORDER BY id LIMIT 4096';
     const results = 'SELECT id, outcome, redirect_id, targets FROM crawled WHERE id > $1 ORDER BY id LIMIT 2048';
