@@ -9,6 +9,7 @@ import { corpusScenario } from './scenarios/corpus.js';
 import { fleet, fleetJdk, fleetLatency, fleetScale } from './scenarios/fleet.js';
 import { generated, scale } from './scenarios/generated.js';
 import { longList, manyHosts } from './scenarios/hosts.js';
+import { order } from './scenarios/order.js';
 import { rank } from './scenarios/rank.js';
 import { skimmer, unclosed } from './scenarios/skimmer.js';
 import { STAGES, stagesScenario } from './scenarios/stages.js';
@@ -18,6 +19,7 @@ import { searching, words } from './scenarios/text.js';
 const SCENARIOS = new Map<string, Scenario>([
   ['generated', generated],
   ['jdk', corpusScenario('jdk')],
+  ['order', order],
   ['scale', scale],
   ['state', state],
   ['jdk-state', corpusScenario('jdk', ['--state', 'crawl.db'])],

@@ -65,6 +65,8 @@ export const OPTION_RULES = {
   exclude: PATTERNS,
   ignoreQuery: TRUE_OR_FALSE,
   follow: FUNCTION,
+  order: oneOf('breadth', 'rank'),
+  priority: FUNCTION,
   obeyNofollow: TRUE_OR_FALSE,
   sitemaps: TRUE_OR_FALSE,
   checkLinks: TRUE_OR_FALSE,

@@ -27,6 +27,10 @@ export interface CrawlOptions extends WarningOptions {
   ignoreQuery?: boolean;
   /** Asked once about each new URL that passes the patterns. A URL that it refuses stays refused. */
   follow?: (link: Link) => boolean;
+  /** `rank` fetches first what the links seen so far make important. Default `breadth`. */
+  order?: 'breadth' | 'rank';
+  /** Asked once about each new URL that may be fetched. The highest goes first. It takes the place of `order`. */
+  priority?: (link: Link) => number;
   /** Neither follow nor rank links marked nofollow, ugc or sponsored, or those of a page marked nofollow. */
   obeyNofollow?: boolean;
   /** Also take URLs from sitemaps and feeds. */
@@ -101,6 +105,7 @@ export interface GroupOptions {
 
 export const DEFAULTS = {
   scope: 'domain',
+  order: 'breadth',
   concurrency: 64,
   hostConcurrency: 2,
   retries: 2,

@@ -102,6 +102,7 @@ export const CRAWL_FLAGS: Record<string, Flag[]> = {
     flag('include', texts('regex'), 'follow only URLs in which it is found; repeatable'),
     flag('exclude', texts('regex'), 'follow no URL in which it is found; repeatable'),
     flag('ignoreQuery', SWITCH, 'drop the query from every URL'),
+    flag('order', WORD, `breadth, or rank for the best-linked pages first (default: ${DEFAULTS.order})`),
     flag('sitemaps', SWITCH, 'also take URLs from sitemaps and feeds'),
     flag('checkLinks', SWITCH, 'also ask for the status of links that are out of scope'),
     flag('obeyNofollow', SWITCH, 'neither follow nor rank nofollow, ugc and sponsored links'),

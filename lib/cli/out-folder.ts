@@ -9,7 +9,8 @@ import { explaining } from '../file-errors.js';
 async function makeFolder(folder: string): Promise<void> {
   if (existsSync(folder)) return;
   if (dirname(folder) !== folder) await makeFolder(dirname(folder));
-  await mkdir(folder);
+  // Workers that start together may share a folder.
+  await mkdir(folder).catch((error: NodeJS.ErrnoException) => (existsSync(folder) ? undefined : Promise.reject(error)));
 }
 
 /** Creates the folder and proves that the files can be written, so that no crawl is spent for nothing. */

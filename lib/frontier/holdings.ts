@@ -14,6 +14,7 @@ interface Holding {
   since: number;
   lastUsedAt: number;
   hasWork: boolean;
+  priority: number;
   /** What the database knows of its pace. */
   noted: string;
 }
@@ -55,6 +56,7 @@ export class Holdings {
       const domain = this.#hosts.domainNamed(lease.domain);
       const holding = this.#held.get(domain) ?? this.#acquire(domain, lease, now);
       holding.hasWork = lease.waitingByHost.length > 0;
+      holding.priority = lease.priority ?? 0;
       if (lease.isWanted && now - holding.since > SHORTEST_MS) domain.tenure = 'leaving';
       if (!this.#hosts.isChecking)
         for (const [name, count] of lease.waitingByHost) this.#hosts.restock(this.#hosts.hostNamed(name), count);
@@ -62,12 +64,15 @@ export class Holdings {
     }
   }
 
-  /** Has this many domains leave, counting those that are leaving already. */
-  shed(count: number): void {
-    const working = [...this.#held].flatMap(([domain, { hasWork }]) => (hasWork ? [domain] : []));
-    const more = count - working.filter(({ tenure }) => tenure === 'leaving').length;
-    const free = working.filter((domain) => domain.tenure === 'held' && !hasErrands(domain));
-    for (const domain of free.reverse().slice(0, Math.max(more, 0))) domain.tenure = 'leaving';
+  /** Has this many domains leave, counting those that are leaving already: the worst, and none as good as `below`. */
+  shed(count: number, below = Infinity): void {
+    const working = [...this.#held].filter(([, { hasWork }]) => hasWork);
+    const more = count - working.filter(([{ tenure }]) => tenure === 'leaving').length;
+    const free = working.filter(
+      ([domain, { priority }]) => domain.tenure === 'held' && !hasErrands(domain) && priority < below,
+    );
+    free.reverse().sort(([, a], [, b]) => a.priority - b.priority);
+    for (const [domain] of free.slice(0, Math.max(more, 0))) domain.tenure = 'leaving';
   }
 
   /** Lets go of the domains that are ready to leave, and reports them and any pace that has changed. */
@@ -101,7 +106,7 @@ export class Holdings {
     domain.freeAt = waitMs > 0 ? now + waitMs : 0;
     for (const [name, why] of Object.entries(givenUp)) this.#hosts.hostNamed(name).pace.givenUp = why;
     this.#hosts.admit(domain);
-    const holding = { since: now, lastUsedAt: now, hasWork: false, noted: pacesOf(domain, this.#options) };
+    const holding = { since: now, lastUsedAt: now, hasWork: false, priority: 0, noted: pacesOf(domain, this.#options) };
     this.#held.set(domain, holding);
     return holding;
   }

@@ -1,11 +1,11 @@
 import type { CrawlOptions } from '../options.js';
 import { type Answer, bareAnswer } from '../records.js';
-import type { Resumption, Waiting } from '../store/store.js';
+import type { Raise, Resumption, Waiting } from '../store/store.js';
 import type { Agenda } from '../stream/agenda.js';
-import { Fifo } from '../stream/fifo.js';
 import { domainOf, domainOfHost, hostOf } from '../url/names.js';
 import { Budget } from './budget.js';
 import { type Domain, Host, type Screened } from './host.js';
+import { type HostOrder, hostOrder } from './host-order.js';
 import { Pace } from './pace.js';
 import { pageTask, type Task } from './task.js';
 
@@ -20,12 +20,12 @@ export interface QueueHooks {
 
 export interface Grant extends Screened {
   host: Host;
+  onClose?: () => void;
 }
 
 /**
- * Decides which host is served next. A host that may start a request is in a ready list, and goes to the back after each,
- * so a slow or large host never holds up another. One that waits for a time is on the agenda. Whatever changes a host
- * ends in `review`, which puts it where it belongs.
+ * Decides which host is served next. A host that may start a request is in the ready list, and one that waits for a time is
+ * on the agenda. Whatever changes a host ends in `review`, which puts it where it belongs.
  */
 export class HostQueues {
   /** Tasks that wait and can still be run. */
@@ -38,15 +38,14 @@ export class HostQueues {
   readonly #isShared: boolean;
   readonly #hosts = new Map<string, Host>();
   readonly #domains = new Map<string, Domain>();
-  readonly #ready = new Fifo<Host>();
-  /** Hosts whose turn went to robots.txt. Otherwise a long list would spend its start on those files alone. */
-  readonly #owedTurn = new Fifo<Host>();
+  readonly #ready: HostOrder;
   readonly #options: CrawlOptions;
   readonly #agenda: Agenda;
   readonly #hooks: QueueHooks;
 
   constructor(options: CrawlOptions, agenda: Agenda, hooks: QueueHooks) {
     this.#isShared = hooks.isShared;
+    this.#ready = hostOrder(options, agenda);
     this.#options = options;
     this.#agenda = agenda;
     this.#hooks = hooks;
@@ -54,7 +53,7 @@ export class HostQueues {
 
   /** Whether a host may be waiting for nothing but a grant. */
   get hasReady(): boolean {
-    return this.#ready.size + this.#owedTurn.size > 0;
+    return this.#ready.size > 0;
   }
 
   /** Counts URLs that joined the store's queues. */
@@ -65,6 +64,15 @@ export class HostQueues {
       host.stored++;
       this.size++;
       if (areSeeds) this.#countSeeds(host, 1);
+      this.review(host);
+    }
+  }
+
+  raise(raises: readonly Raise[]): void {
+    for (const [url, priority] of raises) {
+      if (!this.isHere(url)) continue;
+      const host = this.hostOf(url);
+      host.raise(url, priority);
       this.review(host);
     }
   }
@@ -87,6 +95,7 @@ export class HostQueues {
     host.isRefilling = false;
     if (host.domain.budget.isSpent || host.domain.tenure === 'away') return;
     this.size += taken.length;
+    host.bestStored = taken.at(-1)?.priority ?? -Infinity;
     for (const waiting of taken) host.push(pageTask(waiting));
     // Other workers add to the queue, so the count can be behind.
     this.restock(host, taken.length === 0 ? 0 : Math.max(host.stored - taken.length, 0));
@@ -124,7 +133,7 @@ export class HostQueues {
 
   /** The next task. A request takes a slot of its host's pace, and a page a reservation of its domain's budget. */
   next(): Grant | null {
-    for (let host; (host = this.#owedTurn.shift() ?? this.#ready.shift()); ) {
+    for (let host; (host = this.#ready.shift(this.size)); ) {
       // Things may have changed since the host was listed.
       const head = this.#readyHead(host, false);
       host.isListed = false;
@@ -136,8 +145,9 @@ export class HostQueues {
         host.domain.budget.reserve();
         if (host.seeds > 0) this.#countSeeds(host, -1);
       }
+      const onClose = this.#ready.noteStart(host);
       this.review(host);
-      return { host, task: head.task, refusal: head.refusal };
+      return { host, task: head.task, refusal: head.refusal, onClose };
     }
     return null;
   }
@@ -164,10 +174,10 @@ export class HostQueues {
       host.isRefilling = true;
       this.#hooks.refill(host);
     }
-    if (host.isListed) return;
+    if (host.isListed) return this.#ready.update(host);
     // Screening can queue an errand here and so come back to this method, which the flag makes harmless.
     host.isListed = true;
-    if (this.#readyHead(host, isOwedTurn)) (isOwedTurn ? this.#owedTurn : this.#ready).push(host);
+    if (this.#readyHead(host, isOwedTurn)) this.#ready.add(host, isOwedTurn);
     else host.isListed = false;
   }
 

@@ -1,5 +1,7 @@
 import type { Answer } from '../records.js';
 import { Fifo } from '../stream/fifo.js';
+import type { Prioritized } from '../stream/heap.js';
+import { BestFirst } from './best-first.js';
 import type { Budget } from './budget.js';
 import type { Pace } from './pace.js';
 import { isForRobots, type Task } from './task.js';
@@ -23,8 +25,12 @@ export interface Screened {
   refusal: Answer | null;
 }
 
+/** With this many pages taken, a host does not go back to the store for a better one. */
+const MOST_TAKEN = 96;
+let hostsMade = 0;
+
 /** The work that waits for one host, in the order: robots.txt, retries, pages, other errands. */
-export class Host {
+export class Host implements Prioritized {
   readonly name: string;
   readonly domain: Domain;
   readonly pace: Pace;
@@ -32,13 +38,19 @@ export class Host {
   stored = 0;
   /** How many of the waiting URLs came as seeds. */
   seeds = 0;
+  /** No URL that waits in the store is known to have a higher priority. */
+  bestStored = -Infinity;
+  /** Where it stands among the hosts that are ready, if they go by priority. */
+  priority = 0;
+  place = -1;
+  readonly turn = hostsMade++;
   isListed = false;
   isRefilling = false;
   needsRepair = false;
   /** When the agenda will look at the host again. */
   wakeAt = Infinity;
   /** Most hosts of a long list have only ever one kind of task, so the queues are made on demand. */
-  readonly #queues: { robots?: Fifo<Task>; retries?: Fifo<Task>; pages?: Fifo<Task>; errands?: Fifo<Task> } = {};
+  readonly #queues: { robots?: Fifo<Task>; retries?: Fifo<Task>; pages?: BestFirst; errands?: Fifo<Task> } = {};
   /** Where other workers share the host, errands do not wait for the pages: they would keep it from changing hands. */
   readonly #isShared: boolean;
   #screened: Screened | null = null;
@@ -51,7 +63,20 @@ export class Host {
   }
 
   get needsRefill(): boolean {
-    return this.stored > 0 && !this.isRefilling && !this.#queues.pages?.size && this.domain.tenure === 'held';
+    if (this.stored === 0 || this.isRefilling || this.domain.tenure !== 'held') return false;
+    const { pages } = this.#queues;
+    return !pages?.size || (this.bestStored > pages.peek()!.priority && pages.size < MOST_TAKEN);
+  }
+
+  /** That of its next page. An errand that no page here waits for goes before all pages. */
+  get nextPriority(): number {
+    const { robots, retries, pages } = this.#queues;
+    if (robots?.peek()?.redirects) return Infinity;
+    return (retries?.peek() ?? pages?.peek())?.priority ?? Infinity;
+  }
+
+  raise(url: string, priority: number): void {
+    if (!this.#queues.pages?.raise(url, priority)) this.bestStored = Math.max(this.bestStored, priority);
   }
 
   get hasErrands(): boolean {
@@ -64,7 +89,8 @@ export class Host {
   }
 
   push(task: Task): void {
-    const kind = task.errand ? (isForRobots(task) ? 'robots' : 'errands') : task.failure ? 'retries' : 'pages';
+    if (!task.errand && !task.failure) return (this.#queues.pages ??= new BestFirst()).push(task);
+    const kind = task.errand ? (isForRobots(task) ? 'robots' : 'errands') : 'retries';
     (this.#queues[kind] ??= new Fifo()).push(task);
   }
 
@@ -103,7 +129,7 @@ export class Host {
     return errands + this.dropPages();
   }
 
-  #nextQueue(): Fifo<Task> | undefined {
+  #nextQueue(): Fifo<Task> | BestFirst | undefined {
     const { robots, retries, pages, errands } = this.#queues;
     if (robots?.size) return robots;
     if (errands?.size && this.#isShared) return errands;

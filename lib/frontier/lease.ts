@@ -32,6 +32,7 @@ export class TaskLease implements Lease {
   readonly #host: Host;
   readonly #task: Task;
   readonly #letGo: () => void;
+  readonly #onClose: Grant['onClose'];
   #isOpen = true;
   #hasSlot: boolean;
   #cancel: (() => void) | undefined;
@@ -40,13 +41,14 @@ export class TaskLease implements Lease {
   #isRefused = false;
   #details: Details = {};
 
-  constructor(lessor: Lessor, { host, task, refusal }: Grant) {
+  constructor(lessor: Lessor, { host, task, refusal, onClose }: Grant) {
     this.crawl = lessor;
     this.refusal = refusal;
     this.errand = task.errand;
     this.needsRepair = host.needsRepair;
     this.validators = task.validators;
     this.#host = host;
+    this.#onClose = onClose;
     this.#task = task;
     this.#hasSlot = refusal === null;
     this.#letGo = lessor.hold();
@@ -203,6 +205,7 @@ export class TaskLease implements Lease {
       this.crawl.hosts.close(this.#host, isPage && !this.#isRefused);
     }
     this.#host.domain.openLeases--;
+    this.#onClose?.();
     this.#letGo();
   }
 }

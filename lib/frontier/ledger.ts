@@ -4,6 +4,7 @@ import type { Page } from '../records.js';
 import type {
   Changes,
   Listing,
+  Raise,
   Resumption,
   Row,
   Rules,
@@ -28,6 +29,7 @@ export type Settled = 'stored' | 'awaited' | 'refused';
 
 export interface LedgerHooks {
   onQueued(urls: string[], areSeeds: boolean): void;
+  onRaised(raises: Raise[]): void;
   /** A seed of an earlier run, or of another worker. */
   onSeed(seed: StoredSeed): void;
 }
@@ -95,9 +97,9 @@ export class Ledger {
       isNamed: isNamed(url),
       hasFallenBack: false,
     }));
-    const { queued, landings } = await this.#store.addSeeds(seeds, this.#rules);
+    const { queued, raised, landings } = await this.#store.addSeeds(seeds, this.#rules);
     await this.#apply(
-      { queued, landings: [...this.#scope.openedAtOnce(seeds.map(({ url }) => url)), ...landings] },
+      { queued, raised, landings: [...this.#scope.openedAtOnce(seeds.map(({ url }) => url)), ...landings] },
       true,
     );
     return queued;
@@ -109,8 +111,8 @@ export class Ledger {
   }
 
   async fallBack(url: string, fallbackUrl: string): Promise<void> {
-    const { queued, landings } = await this.#store.fallBack(url, this.#rules);
-    await this.#apply({ queued, landings: [...this.#scope.openedAtOnce([fallbackUrl]), ...landings] }, true);
+    const { queued, raised, landings } = await this.#store.fallBack(url, this.#rules);
+    await this.#apply({ queued, raised, landings: [...this.#scope.openedAtOnce([fallbackUrl]), ...landings] }, true);
   }
 
   async reopen(url: string): Promise<void> {
@@ -138,8 +140,9 @@ export class Ledger {
     );
   }
 
-  async #apply({ queued, landings }: Changes, areSeeds: boolean): Promise<void> {
+  async #apply({ queued, raised, landings }: Changes, areSeeds: boolean): Promise<void> {
     this.#hooks.onQueued(queued, areSeeds);
+    if (raised) this.#hooks.onRaised(raised);
     const keys = this.#scope.widen(landings);
     if (keys.length > 0) await this.#apply(await this.#store.widen(keys, this.#rules), false);
   }

@@ -41,6 +41,7 @@ export interface Lessor extends Driver, Pick<Crawl, 'needs'> {
 export function assembleLessor(store: Store, options: CrawlOptions, agenda: Agenda, driver: Driver): Lessor {
   const ledger = new Ledger(store, options, {
     onQueued: (urls, areSeeds) => hosts.count(urls, areSeeds),
+    onRaised: (raises) => hosts.raise(raises),
     onSeed(seed) {
       if (seed.isNamed) driver.trust.name(seed);
       driver.trust.add(seed);

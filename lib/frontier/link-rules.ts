@@ -1,3 +1,4 @@
+import { inspect } from 'node:util';
 import { InputError } from '../input-error.js';
 import { type CrawlOptions, DEFAULTS, listOf } from '../options.js';
 import type { Link } from '../records.js';
@@ -23,7 +24,18 @@ export function linkRules(scope: Scope, options: CrawlOptions): Rules {
     return !verdict;
   }
 
+  function priorityOf(link: Link): number {
+    const priority: unknown = options.priority!(link);
+    if (Number.isNaN(priority) || typeof priority !== 'number')
+      throw new InputError(
+        `priority: expected a number; got ${priority instanceof Promise ? 'a promise' : inspect(priority)}`,
+      );
+    // A database takes no infinity.
+    return Math.min(Math.max(priority, -Number.MAX_VALUE), Number.MAX_VALUE);
+  }
+
   return {
+    order: options.priority ? priorityOf : options.order === 'rank' ? 'cash' : undefined,
     maxDepth: options.maxDepth ?? Infinity,
     maxRedirects: options.maxRedirects ?? DEFAULTS.maxRedirects,
     maxPagesPerDomain: options.maxPagesPerDomain,

@@ -11,12 +11,22 @@ export interface Task extends Waiting {
   failure: Answer | null;
 }
 
-export function pageTask({ url, depth, fallbackUrl, validators }: Waiting): Task {
-  return { url, depth, fallbackUrl, validators, errand: null, retries: 0, redirects: 0, failure: null };
+export function pageTask({ url, depth, priority, fallbackUrl, validators }: Waiting): Task {
+  return { url, depth, priority, fallbackUrl, validators, errand: null, retries: 0, redirects: 0, failure: null };
 }
 
 export function errandTask(url: string, errand: Errand, redirects = 0): Task {
-  return { url, depth: null, fallbackUrl: null, validators: null, errand, retries: 0, redirects, failure: null };
+  return {
+    url,
+    depth: null,
+    priority: 0,
+    fallbackUrl: null,
+    validators: null,
+    errand,
+    retries: 0,
+    redirects,
+    failure: null,
+  };
 }
 
 export function isForRobots({ errand }: Task): boolean {

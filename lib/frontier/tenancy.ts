@@ -9,6 +9,8 @@ import { checkLink } from './link-checks.js';
 const BUSY_PAUSE_MS = 250;
 const WAITING_PAUSE_MS = 20;
 const PAUSE_FACTOR = 4;
+/** A worker that is full gives up this many of its worst domains at a time, while better ones are free. */
+const SWAPPED_A_ROUND = 32;
 /** A worker's seeds may run this far ahead of the URLs that are done. */
 const SEEDS_AHEAD = 1_000_000;
 
@@ -153,6 +155,7 @@ export class Tenancy {
     if (!this.view) this.#hooks.onJoined(view);
     this.view = view;
     holdings.update(view.held);
+    lessor.hosts.raise(view.raised);
     this.#hooks.emit(lessor.chains.abandoned((url) => !lessor.hosts.isHere(url)));
     lessor.advance();
 
@@ -174,6 +177,7 @@ export class Tenancy {
     const load = view.held.filter(({ waitingByHost }) => waitingByHost.length > 0).length;
     const { share, isAnyShort } = fairLoad(view);
     if (load > share && isAnyShort) this.#holdings.shed(load - share);
+    else if (load >= MAX_LOAD && view.bestFree !== null) this.#holdings.shed(SWAPPED_A_ROUND, view.bestFree);
     else if (load < share && this.#state === 'member' && (await this.#fleet.claim(share - load)) > 0) this.hurry();
   }
 
@@ -181,7 +185,7 @@ export class Tenancy {
   async #reserve(maxPages: number): Promise<void> {
     const { budget, hosts } = this.#lessor;
     const usedSince = Math.max(this.#allowance - budget.left, 0);
-    const more = hosts.hasReady ? (this.#lessor.options.concurrency ?? DEFAULTS.concurrency) : 0;
+    const more = hosts.hasReady && !budget.canReserve ? (this.#lessor.options.concurrency ?? DEFAULTS.concurrency) : 0;
     const wanted = budget.reserved + (this.#lessor.isRunning() ? 2 * usedSince + more : 0);
     if (wanted === 0 && this.#allowance === 0) return;
     budget.allow(Math.min(budget.left, wanted), false);

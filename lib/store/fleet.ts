@@ -1,6 +1,6 @@
 // What a store that several workers share offers beyond `Store`. A host is leased together with its `www.` twin, as a
 // domain: the two share a page budget, and most redirects, of robots.txt too, run between them.
-import type { Resumption, Waiting } from './store.js';
+import type { Raise, Resumption, Waiting } from './store.js';
 
 export interface GivenUp {
   reason: 'rate-limited' | 'host-failing';
@@ -25,6 +25,8 @@ export interface RestNote extends Rest {
 export interface HeldDomain extends Rest {
   domain: string;
   pages: number;
+  /** That of its best URL. */
+  priority: number | null;
   /** Another worker has an errand there. */
   isWanted: boolean;
   /** The URLs that have not been taken. */
@@ -59,6 +61,9 @@ export interface FleetView extends FleetCounts {
   openDomains: number;
   /** How many of those each of the other workers holds. */
   otherLoads: number[];
+  /** Where URLs have priorities: the best of each held host, and the best priority of a domain that nobody holds. */
+  raised: Raise[];
+  bestFree: number | null;
   isAnyBusy: boolean;
   hasDead: boolean;
   hasChecks: boolean;
@@ -78,7 +83,7 @@ export interface Fleet {
   renew(report: Report): Promise<FleetView | null>;
   /** Starts afresh after that. Nothing that was taken before may be open. */
   rejoin(): Promise<void>;
-  /** Leases up to this many free domains with URLs waiting, and says how many it got. */
+  /** Leases up to this many free domains with URLs waiting, the best first, and says how many it got. */
   claim(count: number): Promise<number>;
   /** Leases those of the domains that are free, and asks their holders for the rest. */
   ask(domains: readonly string[]): Promise<void>;

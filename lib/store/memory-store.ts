@@ -1,5 +1,5 @@
 import type { Link, Page, Result } from '../records.js';
-import { Fifo } from '../stream/fifo.js';
+import { type Heap, type Prioritized, priorityHeap } from '../stream/heap.js';
 import { listAt } from '../stream/list-at.js';
 import { hostOf } from '../url/names.js';
 import { depthOf, type Entries, type Entry, FAR, inLoop, type Onward, Step } from './reach.js';
@@ -25,24 +25,19 @@ interface Settled extends Omit<Result, 'redirectTo'>, Onward<MemoryEntry> {
   links: Link[] | null;
 }
 
-interface MemoryEntry extends Entry {
+interface MemoryEntry extends Entry, Prioritized {
   settled: Settled | null;
-}
-
-/** Redirect targets go first, so that a chain is not strung out over a whole level of the crawl. */
-interface HostQueue {
-  redirected: MemoryEntry[];
-  linked: Fifo<MemoryEntry>;
 }
 
 export class MemoryStore implements Store {
   readonly keeps: Store['keeps'];
   readonly #checks = new Map<string, Row>();
   readonly #byUrl = new Map<string, MemoryEntry>();
-  readonly #queues = new Map<string, HostQueue>();
+  readonly #queues = new Map<string, Heap<MemoryEntry>>();
   readonly #outside = new Map<string, MemoryEntry[]>();
   readonly #seeds = new Map<string, StoredSeed>();
   #maxRedirects = Infinity;
+  #turns = 0;
 
   readonly #entries: Entries<MemoryEntry> = {
     find: (url) => this.#byUrl.get(url),
@@ -55,17 +50,22 @@ export class MemoryStore implements Store {
         isListed: false,
         isIn: false,
         isSettled: false,
+        priority: 0,
+        turn: 0,
+        place: -1,
         settled: null,
       };
       this.#byUrl.set(url, entry);
       return entry;
     },
-    touch() {},
+    touch: (entry) => entry.place > 0 && this.#queues.get(hostOf(entry.url))!.put(entry),
     enqueue: (entry) => {
       const host = hostOf(entry.url);
       let queue = this.#queues.get(host);
-      if (!queue) this.#queues.set(host, (queue = { redirected: [], linked: new Fifo() }));
-      (entry.hops > 0 ? queue.redirected : queue.linked).push(entry);
+      if (!queue) this.#queues.set(host, (queue = priorityHeap()));
+      // Redirect targets go first, so that a chain is not strung out over a whole level of the crawl.
+      entry.turn = entry.hops > 0 ? -++this.#turns : ++this.#turns;
+      queue.put(entry);
     },
     putOutside: (key, entry) => listAt(this.#outside, key).push(entry),
     onward: (entry) => entry.settled!,
@@ -122,10 +122,10 @@ export class MemoryStore implements Store {
       const queue = this.#queues.get(host);
       const taken: Waiting[] = [];
       while (queue && taken.length < limit) {
-        const entry = queue.redirected.pop() ?? queue.linked.shift();
+        const entry = queue.pop();
         if (!entry) break;
         const fallbackUrl = entry.depth === 0 ? (this.#seeds.get(entry.url)?.fallbackUrl ?? null) : null;
-        taken.push({ url: entry.url, depth: depthOf(entry), fallbackUrl, validators: null });
+        taken.push({ url: entry.url, depth: depthOf(entry), priority: entry.priority, fallbackUrl, validators: null });
       }
       if (taken.length < limit) this.#queues.delete(host);
       return taken;
@@ -223,7 +223,7 @@ export class MemoryStore implements Store {
     entry.isSettled = true;
     // Every member is marked, so that the rows do not depend on which came last.
     if (redirect) for (const member of step.loopOf(entry)) member.settled!.isInLoop = true;
-    step.passOn(entry, entry.settled);
+    step.settle(entry, entry.settled);
   }
 
   #rowOf(entry: MemoryEntry): Row {

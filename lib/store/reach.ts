@@ -1,10 +1,12 @@
 import type { Link } from '../records.js';
-import type { Changes, Row, Rules, Standing } from './store.js';
+import type { Changes, Raise, Row, Rules, Standing } from './store.js';
 
 /** The depth or hops of a URL that nothing has reached. */
 export const FAR = 2 ** 30;
 /** No allowed chain of redirects is longer, so the search for a loop stops here. */
 const LONGEST_LOOP = 101;
+/** What a page without cash passes on, such as one from a sitemap, so that its links still get an order among themselves. */
+const LEAST_CASH = 1e-100;
 
 export interface Entry {
   url: string;
@@ -17,6 +19,8 @@ export interface Entry {
   /** It belongs to the crawl: it is waiting, in flight or settled. */
   isIn: boolean;
   isSettled: boolean;
+  /** It only rises, and only until the URL is settled. */
+  priority: number;
 }
 
 export interface Onward<E> {
@@ -51,6 +55,7 @@ export class Step<E extends Entry> {
   readonly #rules: Rules;
   readonly #changes: Changes = { queued: [], landings: [] };
   readonly #redirects: E[] = [];
+  readonly #raised = new Set<E>();
   /** Settled entries that came nearer to a seed and have yet to pass that on. */
   readonly #lowered = new Set<E>();
 
@@ -63,13 +68,14 @@ export class Step<E extends Entry> {
   see(link: Link, isSeedRedirect = false): E {
     const known = this.#entries.find(link.url);
     if (known) return known;
-    const entry = this.#entries.create(link.url, this.#rules.judge(link, isSeedRedirect));
+    const entry = this.#create(link, this.#rules.judge(link, isSeedRedirect));
     if (entry.standing === 'outside') this.#entries.putOutside(this.#rules.scopeKey(entry.url), entry);
     return entry;
   }
 
   seed(url: string): E {
-    const entry = this.#entries.find(url) ?? this.#entries.create(url, 'admitted');
+    const entry = this.#entries.find(url) ?? this.#create({ url }, 'admitted');
+    if (entry.depth > 0 && this.#rules.order === 'cash') this.#pay(entry, 1);
     this.#reach(entry, 0, 0);
     if (entry.standing !== 'refused') this.admit(entry);
     return entry;
@@ -88,7 +94,16 @@ export class Step<E extends Entry> {
     this.#takeIn(entry);
   }
 
-  passOn(entry: E, { redirect, targets }: Onward<E>): void {
+  /** For an entry that has just got its first result. Its cash is divided among its links, as in OPIC. */
+  settle(entry: E, onward: Onward<E>): void {
+    if (this.#rules.order === 'cash') {
+      const payees = onward.redirect ? [onward.redirect] : onward.targets;
+      for (const payee of payees) this.#pay(payee, Math.max(entry.priority, LEAST_CASH) / payees.length);
+    }
+    this.#passOn(entry, onward);
+  }
+
+  #passOn(entry: E, { redirect, targets }: Onward<E>): void {
     if (redirect) {
       this.#reach(redirect, entry.depth, entry.hops + 1, entry.isListed);
       this.#redirects.push(redirect);
@@ -116,7 +131,7 @@ export class Step<E extends Entry> {
   spread(entries: Iterable<E>): void {
     for (const entry of entries) {
       this.#lowered.delete(entry);
-      this.passOn(entry, this.#entries.onward(entry));
+      this.#passOn(entry, this.#entries.onward(entry));
     }
   }
 
@@ -124,7 +139,26 @@ export class Step<E extends Entry> {
     // The set grows while it is walked, which makes this a breadth-first search.
     this.spread(this.#lowered);
     const awaited = this.#redirects.filter((target) => target.isIn && !target.isSettled).map(({ url }) => url);
-    return awaited.length > 0 ? { ...this.#changes, awaited } : this.#changes;
+    const raised = [...this.#raised].flatMap((it): Raise[] =>
+      it.isIn && !it.isSettled ? [[it.url, it.priority]] : [],
+    );
+    if (awaited.length > 0) this.#changes.awaited = awaited;
+    if (raised.length > 0) this.#changes.raised = raised;
+    return this.#changes;
+  }
+
+  #create(link: Link, standing: Standing): E {
+    const entry = this.#entries.create(link.url, standing);
+    const { order } = this.#rules;
+    if (typeof order === 'function' && standing !== 'refused') entry.priority = order(link);
+    return entry;
+  }
+
+  #pay(entry: E, cash: number): void {
+    if (entry.isSettled) return;
+    entry.priority += cash;
+    this.#entries.touch(entry);
+    this.#raised.add(entry);
   }
 
   #reach(entry: E, depth: number, hops: number, isListed = false): void {
@@ -146,6 +180,7 @@ export class Step<E extends Entry> {
     } else if (!entry.isIn) {
       this.#entries.enqueue(entry);
       this.#changes.queued.push(entry.url);
+      if (this.#rules.order) this.#raised.add(entry);
     }
     entry.isIn = true;
   }

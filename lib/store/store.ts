@@ -20,6 +20,8 @@ export interface Rules {
   maxRedirects: number;
   maxPagesPerDomain?: number;
   usesSitemaps: boolean;
+  /** Where priorities come from: the cash that pages pass along their links, or a function. Without it they are all 0. */
+  order?: 'cash' | ((link: Link) => number);
   /** Called once for each URL that is new to the store, seeds excepted. */
   judge(link: Link, isSeedRedirect: boolean): Standing;
   isInScope(url: string): boolean;
@@ -29,6 +31,8 @@ export interface Rules {
   learn?(seeds: readonly StoredSeed[], landings: readonly string[]): string[];
 }
 
+export type Raise = [url: string, priority: number];
+
 /** What a write asks of the frontier. */
 export interface Changes {
   /** The URLs that joined their host's queue. */
@@ -37,6 +41,8 @@ export interface Changes {
   landings: string[];
   /** Targets of the step's redirects that are waiting or in flight. */
   awaited?: string[];
+  /** URLs that are waiting or in flight, and whose priority is new. */
+  raised?: Raise[];
   /** Nothing was stored, because the worker had lost its lease. */
   isRefused?: boolean;
 }
@@ -44,6 +50,7 @@ export interface Changes {
 export interface Waiting {
   url: string;
   depth: number | null;
+  priority: number;
   fallbackUrl: string | null;
   validators: Validators | null;
 }
@@ -120,7 +127,7 @@ export interface Store extends StoredResults {
   reopen(url: string, rules: Rules): Promise<Changes>;
   /** Admits the URLs under these scope keys that have come into scope. */
   widen(scopeKeys: readonly string[], rules: Rules): Promise<Changes>;
-  /** Removes up to `limit` URLs from the front of each host's queue. */
+  /** Removes up to `limit` URLs from the front of each host's queue: by priority, then redirect targets, then oldest first. */
   take(hosts: readonly string[], limit: number): Promise<Waiting[][]>;
   /** Stores pages that were taken, with their links. Updates each page's depth, and its outcome if it ends a loop. */
   settle(settlements: readonly Settlement[], rules: Rules): Promise<Changes>;

@@ -18,7 +18,7 @@ const FIXED = {
 /** These may change from run to run, and are remembered for a run that names no seed. No secret is among them. */
 const REMEMBERED =
   `maxPages maxPagesPerDomain maxDepth maxRedirects hostConcurrency delayMs retries timeoutMs maxBodyBytes
-  checkLinks leaseMs userAgent resolve insecure privateAddresses damping iterations tolerance groupBy`.split(
+  order checkLinks leaseMs userAgent resolve insecure privateAddresses damping iterations tolerance groupBy`.split(
     /\s+/,
   ) as (keyof AnyOptions)[];
 
@@ -31,6 +31,7 @@ const COMMON = {
   hostConcurrency: DEFAULTS.hostConcurrency,
   delayMs: 0,
   maxBodyBytes: DEFAULTS.maxBodyBytes,
+  order: DEFAULTS.order,
   checkLinks: false,
   keepPages: false,
 };

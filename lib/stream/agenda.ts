@@ -3,7 +3,7 @@ import { Heap } from './heap.js';
 
 /** Runs any number of actions at their times, on one timer. */
 export class Agenda {
-  readonly #actions = new Heap<() => void>();
+  readonly #actions = new Heap<{ place: number; time: number; action: () => void }>((a, b) => a.time < b.time);
   readonly #alarm: Alarm;
   #isClosed = false;
 
@@ -11,15 +11,15 @@ export class Agenda {
   constructor(afterwards: () => void) {
     this.#alarm = new Alarm(() => {
       const now = performance.now();
-      while (this.#actions.leastKey <= now) this.#actions.pop()!();
+      while (this.#firstTime <= now) this.#actions.pop()!.action();
       this.#rearm();
       afterwards();
     });
   }
 
   at(time: number, action: () => void): void {
-    const isFirst = time < this.#actions.leastKey;
-    this.#actions.push(time, action);
+    const isFirst = time < this.#firstTime;
+    this.#actions.put({ place: -1, time, action });
     if (isFirst) this.#rearm();
   }
 
@@ -28,7 +28,11 @@ export class Agenda {
     this.#alarm.clear();
   }
 
+  get #firstTime(): number {
+    return this.#actions.peek()?.time ?? Infinity;
+  }
+
   #rearm(): void {
-    if (!this.#isClosed && this.#actions.leastKey < Infinity) this.#alarm.setAt(this.#actions.leastKey);
+    if (!this.#isClosed && this.#firstTime < Infinity) this.#alarm.setAt(this.#firstTime);
   }
 }

@@ -1,31 +1,67 @@
-/** A binary heap that gives the item with the least key first. */
-export class Heap<T> {
-  readonly #nodes: { key: number; item: T }[] = [];
+export interface HeapItem {
+  /** Where it stands in its heap, or -1. */
+  place: number;
+}
 
-  /** Infinity when empty. */
-  get leastKey(): number {
-    return this.#nodes[0]?.key ?? Infinity;
+/** A binary heap whose items know their place, so that one can move forward when its key has changed. */
+export class Heap<T extends HeapItem> {
+  readonly #items: T[] = [];
+  readonly #isBefore: (a: T, b: T) => boolean;
+
+  constructor(isBefore: (a: T, b: T) => boolean) {
+    this.#isBefore = isBefore;
   }
 
-  push(key: number, item: T): void {
-    const nodes = this.#nodes;
-    let at = nodes.length;
-    for (; at > 0 && nodes[(at - 1) >> 1]!.key > key; at = (at - 1) >> 1) nodes[at] = nodes[(at - 1) >> 1]!;
-    nodes[at] = { key, item };
+  get size(): number {
+    return this.#items.length;
+  }
+
+  peek(): T | undefined {
+    return this.#items[0];
+  }
+
+  /** Adds an item, or moves it forward. */
+  put(item: T): void {
+    const items = this.#items;
+    let at = item.place < 0 ? items.length : item.place;
+    for (; at > 0 && this.#isBefore(item, items[(at - 1) >> 1]!); at = (at - 1) >> 1)
+      this.#set(at, items[(at - 1) >> 1]!);
+    this.#set(at, item);
   }
 
   pop(): T | undefined {
-    const nodes = this.#nodes;
-    const least = nodes[0];
-    const last = nodes.pop();
-    if (!last || last === least) return least?.item;
+    const items = this.#items;
+    const first = items[0];
+    const last = items.pop();
+    if (!first || !last) return undefined;
+    first.place = -1;
+    if (last === first) return first;
     let at = 0;
-    for (let child = 1; child < nodes.length; at = child, child = 2 * at + 1) {
-      if (child + 1 < nodes.length && nodes[child + 1]!.key < nodes[child]!.key) child++;
-      if (nodes[child]!.key >= last.key) break;
-      nodes[at] = nodes[child]!;
+    for (let child = 1; child < items.length; at = child, child = 2 * at + 1) {
+      if (child + 1 < items.length && this.#isBefore(items[child + 1]!, items[child]!)) child++;
+      if (!this.#isBefore(items[child]!, last)) break;
+      this.#set(at, items[child]!);
     }
-    nodes[at] = last;
-    return least!.item;
+    this.#set(at, last);
+    return first;
   }
+
+  #set(place: number, item: T): void {
+    this.#items[place] = item;
+    item.place = place;
+  }
+}
+
+/** An item that goes by its priority, the highest first, and then by its turn. */
+export interface Prioritized extends HeapItem {
+  priority: number;
+  turn: number;
+}
+
+export function priorityHeap<T extends Prioritized>(): Heap<T> {
+  return new Heap<T>(isMoreUrgent);
+}
+
+function isMoreUrgent(a: Prioritized, b: Prioritized): boolean {
+  return a.priority > b.priority || (a.priority === b.priority && a.turn < b.turn);
 }

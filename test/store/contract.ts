@@ -41,7 +41,7 @@ export function storeContract(name, open, declare = test) {
     const other = at('', 'b.test');
     t.deepEqual((await settle(page(SEED, TWO, other, ONE, SEED))).queued, [TWO, other, ONE]);
     t.deepEqual(await store.take(['a.test', 'c.test'], 1), [
-      [{ url: TWO, depth: 1, fallbackUrl: null, validators: null }],
+      [{ url: TWO, depth: 1, priority: 0, fallbackUrl: null, validators: null }],
       [],
     ]);
     t.deepEqual([await take(), await take(), await take('b.test')], [[ONE], [], [other]]);
@@ -72,7 +72,9 @@ export function storeContract(name, open, declare = test) {
     await settle(page(SEED, ONE, TWO));
     await store.take(['a.test'], 1);
     await store.settle(settlements(moved(ONE, THREE)), rules);
-    t.deepEqual(await store.take(['a.test'], 1), [[{ url: THREE, depth: 1, fallbackUrl: null, validators: null }]]);
+    t.deepEqual(await store.take(['a.test'], 1), [
+      [{ url: THREE, depth: 1, priority: 0, fallbackUrl: null, validators: null }],
+    ]);
   });
 
   contract('reports where a seed lands, whatever the scope', { judge: () => 'outside' }, async (t, { settle }) => {
@@ -133,10 +135,35 @@ export function storeContract(name, open, declare = test) {
   contract('puts a fallback in the place of its seed', {}, async (t, { store, rules }) => {
     const bare = { url: 'https://b.test/', fallbackUrl: 'http://b.test/' };
     await store.addSeeds([{ ...seeds(bare.url)[0], ...bare }], rules);
-    t.deepEqual(await store.take(['b.test'], 9), [[{ ...bare, depth: 0, validators: null }]]);
+    t.deepEqual(await store.take(['b.test'], 9), [[{ ...bare, depth: 0, priority: 0, validators: null }]]);
     t.deepEqual((await store.fallBack(bare.url, rules)).queued, [bare.fallbackUrl]);
     t.like(await all(store.seeds()), [{ url: SEED }, { ...bare, hasFallenBack: true }]);
     t.deepEqual(await all(store.otherRows()), []);
+  });
+
+  contract('divides cash among links, and serves the richest first', { order: 'cash' }, async (t, { store, rules }) => {
+    const next = async () => (await store.take(['a.test'], 1))[0].map(({ url, priority }) => [url, priority])[0];
+    const settle = (done) => store.settle(settlements(done), rules);
+    const [FOUR, FIVE] = [at('4'), at('5')];
+    t.deepEqual(await next(), [SEED, 1]);
+    await settle(page(SEED, ONE, TWO, THREE, SEED));
+    t.deepEqual(await next(), [ONE, 1 / 4]);
+    t.deepEqual((await settle(page(ONE, FOUR, THREE))).raised, [
+      [FOUR, 1 / 8],
+      [THREE, 3 / 8],
+    ]);
+    t.deepEqual(await next(), [THREE, 3 / 8]);
+    await settle(moved(THREE, FIVE));
+    t.deepEqual(
+      [await next(), await next(), await next(), await next()],
+      [[FIVE, 3 / 8], [TWO, 1 / 4], [FOUR, 1 / 8], undefined],
+    );
+  });
+
+  const order = ({ url }) => ({ [ONE]: -1, [TWO]: 0.5 })[url] ?? 0;
+  contract("serves by a script's priority", { order }, async (t, { settle, take }) => {
+    await settle(page(SEED, ONE, THREE, TWO));
+    t.deepEqual(await take(), [TWO, THREE, ONE]);
   });
 
   contract('reopens a redirect', {}, async (t, { store, rules, settle }) => {

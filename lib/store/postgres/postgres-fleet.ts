@@ -20,7 +20,8 @@ export const UNCHECKED = `outside JOIN urls u USING (id) WHERE standing = 'outsi
 const RENEW = `
   WITH mine AS MATERIALIZED (
     SELECT l.*, h.* FROM leases l, LATERAL (
-      SELECT coalesce(sum(pages), 0) AS pages, json_agg(json_build_array(name, waiting)) FILTER (WHERE has_work) AS queues
+      SELECT coalesce(sum(pages), 0) AS pages, max(priority) FILTER (WHERE has_work) AS priority,
+        json_agg(json_build_array(name, waiting)) FILTER (WHERE has_work) AS queues
       FROM hosts WHERE domain = l.domain) h
     WHERE worker = $1),
   me AS (
@@ -37,16 +38,21 @@ const RENEW = `
     'hasDead', EXISTS (SELECT FROM others WHERE expires_at <= now_ms()),
     'hasChecks', EXISTS (SELECT FROM due_checks),
     'openDomains', (SELECT count(DISTINCT domain) FROM (
-      SELECT domain FROM hosts WHERE has_work ORDER BY turn LIMIT (1 + (SELECT count(*) FROM others)) * ${2 * MAX_LOAD}) h),
+      SELECT domain FROM hosts WHERE has_work ORDER BY priority DESC, turn LIMIT (1 + (SELECT count(*) FROM others)) * ${2 * MAX_LOAD}) h),
+    'bestFree', CASE WHEN $7 THEN (SELECT priority FROM hosts h
+      WHERE has_work AND (SELECT worker FROM leases WHERE domain = h.domain) IS NULL ORDER BY priority DESC, turn LIMIT 1) END,
+    'raised', CASE WHEN $7 THEN ARRAY(SELECT json_build_array((SELECT url FROM urls WHERE id = q.id), q.priority)
+      FROM mine JOIN hosts h USING (domain),
+        LATERAL (SELECT id, priority FROM queue WHERE has_work AND host = h.key ORDER BY priority DESC, turn LIMIT 1) q) ELSE '{}' END,
     'held', ARRAY(
-      SELECT json_build_object('domain', name, 'pages', pages, 'waitMs', free_at - now_ms(), 'givenUp', given_up,
+      SELECT json_build_object('domain', name, 'pages', pages, 'priority', priority, 'waitMs', free_at - now_ms(), 'givenUp', given_up,
         'isWanted', wanted_by IS NOT NULL, 'waitingByHost', coalesce(queues, '[]'))
       FROM mine WHERE queues IS NOT NULL OR wanted_by IS NOT NULL OR domain IN (SELECT json_array_elements_text($6)))
   ), ${LAST_OPENINGS} FROM totals t, me`;
 
 const CLAIM = `
   UPDATE leases SET worker = $1 WHERE domain = ANY (ARRAY(
-    SELECT l.domain FROM (SELECT domain FROM hosts WHERE has_work ORDER BY turn OFFSET 0) h,
+    SELECT l.domain FROM (SELECT domain FROM hosts WHERE has_work ORDER BY priority DESC, turn OFFSET 0) h,
       LATERAL (SELECT domain FROM leases WHERE domain = h.domain AND worker IS NULL FOR UPDATE SKIP LOCKED) l
     LIMIT $2)) RETURNING 1`;
 
@@ -113,6 +119,7 @@ export class PostgresFleet implements Fleet {
         Math.round(this.leaseMs),
         ...flags,
         json(needed.map(keyOf)),
+        Number(this.#steps.rules.order !== undefined),
       ),
     );
     if (!row) return null;

@@ -22,6 +22,7 @@ type WaitingCells = [
   id: number,
   url: string,
   depth: number | null,
+  priority: number,
   fallbackUrl: Text,
   etag: Text,
   date: Text,
@@ -130,14 +131,14 @@ export class PostgresStore extends StateReader implements StateStore {
     if (this.#steps.hasNews) await this.#steps.run(this.#steps.rules, async () => {});
     // No validators for a page whose body should be kept and is not, so that it is sent whole.
     const statement = `
-      SELECT at, q.id, u.url, u.depth,
+      SELECT at, q.id, u.url, u.depth, q.priority,
         CASE WHEN u.depth = 0 AND NOT u.is_settled THEN (SELECT fallback_url FROM seeds WHERE url = u.url) END, etag, last_modified
       FROM json_to_recordset($1) n (at integer, host text, taken bigint[]),
-        LATERAL (SELECT id, turn FROM ${this.#queue} WHERE host = n.host AND id != ALL (taken) ORDER BY turn LIMIT $2) q
+        LATERAL (SELECT id, priority, turn FROM ${this.#queue} WHERE host = n.host AND id != ALL (taken) ORDER BY priority DESC, turn LIMIT $2) q
         JOIN urls u USING (id)
         LEFT JOIN LATERAL (SELECT etag, last_modified FROM results WHERE u.is_settled AND id = u.id AND outcome = 'ok'
           AND (NOT $3 OR EXISTS (SELECT FROM bodies WHERE id = u.id)) OFFSET 0) r ON true
-      ORDER BY at, turn`;
+      ORDER BY at, q.priority DESC, turn`;
     const asked = hosts.map((host, at) => ({
       at,
       host: keyOf(host),
@@ -148,10 +149,10 @@ export class PostgresStore extends StateReader implements StateStore {
       true,
     );
     const waiting = hosts.map((): Waiting[] => []);
-    for (const [at, id, url, depth, fallbackUrl, etag, lastModified] of rows) {
+    for (const [at, id, url, depth, priority, fallbackUrl, etag, lastModified] of rows) {
       this.#taken.set(hosts[at]!, (this.#taken.get(hosts[at]!) ?? new Map<string, number>()).set(url, id));
       const validators = (etag ?? lastModified) === null ? null : { etag, lastModified };
-      waiting[at]!.push({ url, depth, fallbackUrl, validators });
+      waiting[at]!.push({ url, depth, priority, fallbackUrl, validators });
     }
     return waiting;
   }

@@ -43,10 +43,12 @@ export const MIGRATIONS = [
     waiting bigint NOT NULL,
     pages bigint NOT NULL,
     -- URLs wait, and the domain's budget is not spent.
-    has_work boolean NOT NULL
+    has_work boolean NOT NULL,
+    -- That of its best URL.
+    priority double precision NOT NULL DEFAULT 0
   ) WITH (fillfactor = 70);
   CREATE INDEX ON hosts (domain);
-  CREATE INDEX ON hosts (turn) WHERE has_work;
+  CREATE INDEX ON hosts (priority DESC, turn) WHERE has_work;
 
   CREATE TABLE leases (
     domain text COLLATE "C" PRIMARY KEY,
@@ -62,6 +64,7 @@ export const MIGRATIONS = [
 
   CREATE TABLE urls (
     id bigint PRIMARY KEY,
+    priority double precision NOT NULL,
     depth integer,
     hops integer,
     is_listed boolean NOT NULL,
@@ -84,8 +87,8 @@ export const MIGRATIONS = [
   CREATE TABLE landings (position bigint PRIMARY KEY GENERATED ALWAYS AS IDENTITY, url text NOT NULL);
 
   -- A turn is the URL's id, negated to put it first. A row stays until its URL is settled.
-  CREATE TABLE queue (id bigint PRIMARY KEY, turn bigint NOT NULL, host text COLLATE "C" NOT NULL);
-  CREATE INDEX ON queue (host, turn);
+  CREATE TABLE queue (id bigint PRIMARY KEY, priority double precision NOT NULL, turn bigint NOT NULL, host text COLLATE "C" NOT NULL);
+  CREATE INDEX ON queue (host, priority DESC, turn);
   CREATE TABLE revisits (LIKE queue INCLUDING ALL);
   CREATE TABLE outside (id bigint NOT NULL, scope_key text COLLATE "C" NOT NULL, PRIMARY KEY (scope_key, id));
   CREATE TABLE listings (id bigint PRIMARY KEY, modified_at bigint, seen_at bigint NOT NULL);

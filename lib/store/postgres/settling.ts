@@ -67,7 +67,7 @@ export async function settleNew(work: Work, settlements: readonly Settlement[]):
     entry.isSettled = true;
     set.touch(entry);
     if (entry.onward!.redirect) markLoop(work, entry);
-    step.passOn(entry, entry.onward!);
+    step.settle(entry, entry.onward!);
   }
   return entries;
 }

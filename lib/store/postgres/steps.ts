@@ -69,7 +69,7 @@ export class Steps {
         changes = work.step.finish();
         for (const url of changes.landings) if (!rules.isInScope(url)) set.writes.add('landings', url);
         set.writes.add('worker', { id, last_step: serial, allowance: set.counts.pages });
-        await set.flush(rules.maxPagesPerDomain ?? Infinity);
+        await set.flush(rules);
       },
     ).then(() => {
       for (const key of swept) this.#unswept.delete(key);

@@ -2,18 +2,19 @@ import { slices } from '../../stream/slices.js';
 import { domainOfHost, hostOf } from '../../url/names.js';
 import { depthOf, type Entries, type Entry, FAR, type Onward } from '../reach.js';
 import type { Query } from '../sql/sql.js';
-import type { Standing } from '../store.js';
+import type { Rules, Standing } from '../store.js';
 import { ids, json, keyOf } from './values.js';
 import { Writes } from './writes.js';
 
 export interface SharedEntry extends Entry {
   id: number;
+  storedPriority: number;
   /** Once it has been loaded or settled. */
   onward: Onward<SharedEntry> | null;
 }
 
-type UrlCells = [number, string, Standing, number | null, number | null, boolean, boolean, boolean];
-const COLUMNS = 'id, url, standing, depth, hops, is_listed, is_in, is_settled';
+type UrlCells = [number, string, Standing, number | null, number | null, boolean, boolean, boolean, number];
+const COLUMNS = 'id, url, standing, depth, hops, is_listed, is_in, is_settled, priority';
 const LOADED_AT_ONCE = 8192;
 
 /** The URLs that one step works on. They are loaded before `Step` asks for them, changed here, and written back together. */
@@ -27,6 +28,8 @@ export class WorkingSet implements Entries<SharedEntry> {
   readonly #byUrl = new Map<string, SharedEntry>();
   readonly #byId = new Map<number, SharedEntry>();
   readonly #dirty = new Set<SharedEntry>();
+  /** With whether each goes first. */
+  readonly #queued = new Map<SharedEntry, boolean>();
   readonly #hosts = new Map<string, { waiting: number; pages: number }>();
   readonly #lastStoredId: number;
   #lastId: number;
@@ -81,7 +84,7 @@ export class WorkingSet implements Entries<SharedEntry> {
   }
 
   create(url: string, standing: Standing): SharedEntry {
-    const entry = this.#keep([++this.#lastId, url, standing, null, null, false, false, false]);
+    const entry = this.#keep([++this.#lastId, url, standing, null, null, false, false, false, 0]);
     this.#dirty.add(entry);
     return entry;
   }
@@ -93,7 +96,7 @@ export class WorkingSet implements Entries<SharedEntry> {
   enqueue(entry: SharedEntry): void {
     // `Step` marks it as in right after this.
     this.#dirty.add(entry);
-    this.writes.add('queued', queueRow(entry, entry.hops > 0));
+    this.#queued.set(entry, entry.hops > 0);
     if (!this.#isRevisiting) this.count(entry.url, 1);
   }
 
@@ -119,12 +122,13 @@ export class WorkingSet implements Entries<SharedEntry> {
     this.counts.pages += pages;
   }
 
-  async flush(maxPagesPerDomain: number): Promise<void> {
+  async flush({ maxPagesPerDomain = Infinity, order }: Rules): Promise<void> {
     const { writes } = this;
     for (const entry of this.#dirty) {
-      const isNew = entry.id > this.#lastStoredId;
+      const { id, priority } = entry;
+      const isNew = id > this.#lastStoredId;
       writes.add(isNew ? 'newUrls' : 'changedUrls', {
-        id: entry.id,
+        id,
         url: isNew ? entry.url : undefined,
         standing: entry.standing,
         depth: depthOf(entry),
@@ -132,12 +136,20 @@ export class WorkingSet implements Entries<SharedEntry> {
         is_listed: entry.isListed,
         is_in: entry.isIn,
         is_settled: entry.isSettled,
+        priority,
       });
+      if (this.#queued.has(entry)) {
+        writes.add('queued', queueRow(entry, this.#queued.get(entry)!, priority));
+      } else if (entry.isIn && !entry.isSettled && priority !== entry.storedPriority) {
+        writes.add('raised', { id, priority });
+        this.count(entry.url, 0);
+      }
     }
     for (const [name, { waiting, pages }] of this.#hosts) {
       const domain = keyOf(domainOfHost(name));
       writes.add('hosts', { key: keyOf(name), name, domain, waiting, pages });
       if (waiting > 0) writes.add('leases', { domain, name: domainOfHost(name) });
+      if (order) writes.add('reorderedHosts', keyOf(name));
       if (maxPagesPerDomain < Infinity) writes.add('limitedDomains', { domain, pages: maxPagesPerDomain });
     }
     writes.add('totals', { ...this.counts, last_id: this.#lastId });
@@ -148,7 +160,7 @@ export class WorkingSet implements Entries<SharedEntry> {
     for (const cells of await this.#query<UrlCells>(statement, value)) if (!this.#byId.has(cells[0])) this.#keep(cells);
   }
 
-  #keep([id, url, standing, depth, hops, isListed, isIn, isSettled]: UrlCells): SharedEntry {
+  #keep([id, url, standing, depth, hops, isListed, isIn, isSettled, priority]: UrlCells): SharedEntry {
     const entry = {
       id,
       url,
@@ -158,6 +170,8 @@ export class WorkingSet implements Entries<SharedEntry> {
       isListed,
       isIn,
       isSettled,
+      priority,
+      storedPriority: priority,
       onward: null,
     };
     this.#byUrl.set(url, entry);
@@ -166,6 +180,6 @@ export class WorkingSet implements Entries<SharedEntry> {
   }
 }
 
-export function queueRow({ id, url }: { id: number; url: string }, isUrgent: boolean): object {
-  return { id, turn: isUrgent ? -id : id, host: keyOf(hostOf(url)) };
+export function queueRow({ id, url }: { id: number; url: string }, isUrgent: boolean, priority = 0): object {
+  return { id, priority, turn: isUrgent ? -id : id, host: keyOf(hostOf(url)) };
 }

@@ -11,8 +11,10 @@ const IDS = 'ANY (ARRAY(SELECT json_array_elements_text($)::bigint))';
 const COMMON = {
   newUrls: `INSERT INTO urls SELECT * FROM ${rowsAs('urls')}`,
   changedUrls: `UPDATE urls u SET standing = n.standing, depth = n.depth, hops = n.hops, is_listed = n.is_listed,
-    is_in = n.is_in, is_settled = n.is_settled FROM ${rowsAs('urls')} WHERE u.id = n.id`,
+    is_in = n.is_in, is_settled = n.is_settled, priority = n.priority FROM ${rowsAs('urls')} WHERE u.id = n.id`,
   queued: `INSERT INTO queue SELECT * FROM ${rowsAs('queue')} ON CONFLICT DO NOTHING`,
+  raised: `UPDATE queue q SET priority = n.priority FROM ${rowsAs('queue')}
+    WHERE q.ctid = (SELECT ctid FROM queue WHERE id = n.id)`,
   dequeued: `DELETE FROM queue WHERE id = ${IDS}`,
   newRevisits: `INSERT INTO revisits SELECT * FROM ${rowsAs('revisits')} ON CONFLICT DO NOTHING`,
   revisited: `DELETE FROM revisits WHERE id = ${IDS}`,
@@ -44,6 +46,8 @@ const AFTER = {
     FROM ${rowsAs('results')} WHERE r.id = n.id`,
   inLoop: `UPDATE results SET is_in_loop = true WHERE id = ${IDS}`,
   forgotten: REMOVE_RESULTS,
+  reorderedHosts: `UPDATE hosts h SET priority = coalesce((SELECT max(priority) FROM queue WHERE host = h.key), 0)
+    WHERE key = ANY (ARRAY(SELECT json_array_elements_text($)))`,
   limitedDomains: `UPDATE hosts h SET has_work = false FROM ${rowsAs('hosts')}
     WHERE h.domain = n.domain AND h.has_work AND (SELECT sum(pages) FROM hosts WHERE domain = n.domain) >= n.pages`,
 };

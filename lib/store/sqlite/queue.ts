@@ -4,7 +4,11 @@ import type { Database } from './database.js';
 interface Member {
   id: number;
   url: string;
+  /** That of its row in the queue. Revisits have none. */
+  queuedPriority?: number;
 }
+
+const ITS_ROW = 'host = ?1 AND priority = ?2 AND turn IN (?3, -?3)';
 
 /** Per-host queues on disk. Only this process knows what it has taken, so after a kill all of that is waiting again. */
 export class Queue {
@@ -18,14 +22,21 @@ export class Queue {
   }
 
   /** Returns false if it was there already. */
-  push({ id, url }: Member, isUrgent: boolean): boolean {
-    return this.#db.run(`INSERT OR IGNORE INTO ${this.#table} VALUES (?, ?)`, hostOf(url), isUrgent ? -id : id) > 0;
+  push(member: Member, isUrgent: boolean): boolean {
+    const { id, url } = member;
+    const sql = `INSERT OR IGNORE INTO ${this.#table} VALUES (?, ?, ?)`;
+    return this.#db.run(sql, hostOf(url), this.#priorityOf(member), isUrgent ? -id : id) > 0;
+  }
+
+  move(member: Member, priority: number): void {
+    const sql = `UPDATE ${this.#table} SET priority = ?4 WHERE ${ITS_ROW}`;
+    this.#db.run(sql, hostOf(member.url), this.#priorityOf(member), member.id, priority);
   }
 
   /** The ids at the front that have not been taken. */
   take(host: string, limit: number): number[] {
     const taken = this.#takenByHost.get(host) ?? new Set();
-    const sql = `SELECT abs(turn) FROM ${this.#table} WHERE host = ? ORDER BY turn LIMIT ?`;
+    const sql = `SELECT abs(turn) FROM ${this.#table} WHERE host = ? ORDER BY priority DESC, turn LIMIT ?`;
     const front = this.#db.all<[number]>(sql, host, limit + taken.size);
     const ids = front.flatMap(([id]) => (taken.has(id) ? [] : [id])).slice(0, limit);
     for (const id of ids) taken.add(id);
@@ -33,9 +44,10 @@ export class Queue {
     return ids;
   }
 
-  remove({ id, url }: Member): void {
+  remove(member: Member): void {
+    const { id, url } = member;
     const host = hostOf(url);
-    this.#db.run(`DELETE FROM ${this.#table} WHERE host = ?1 AND turn IN (?2, -?2)`, host, id);
+    this.#db.run(`DELETE FROM ${this.#table} WHERE ${ITS_ROW}`, host, this.#priorityOf(member), id);
     const taken = this.#takenByHost.get(host);
     if (taken?.delete(id) && taken.size === 0) this.#takenByHost.delete(host);
   }
@@ -44,5 +56,9 @@ export class Queue {
   restart(): [string, number][] {
     this.#takenByHost.clear();
     return this.#db.all(`SELECT host, count(*) FROM ${this.#table} GROUP BY host`);
+  }
+
+  #priorityOf({ queuedPriority = 0 }: Member): number {
+    return this.#table === 'queue' ? queuedPriority : 0;
   }
 }

@@ -43,7 +43,7 @@ export class ResultTable {
     entry.isSettled = true;
     this.#urls.touch(entry);
     if (redirect) this.markLoop(entry, step);
-    step.passOn(entry, { redirect, targets });
+    step.settle(entry, { redirect, targets });
   }
 
   markLoop(entry: StoredEntry, step: Step<StoredEntry>): void {

@@ -105,6 +105,25 @@ export const MIGRATIONS = [
 
   CREATE VIEW waiting AS SELECT url, depth FROM queue JOIN urls ON id = abs(turn);
   `,
+  `
+  ALTER TABLE urls ADD COLUMN priority REAL NOT NULL DEFAULT 0;
+  DROP VIEW waiting;
+  ALTER TABLE queue RENAME TO old_queue;
+  ALTER TABLE revisits RENAME TO old_revisits;
+  CREATE TABLE queue (
+    host TEXT NOT NULL, priority REAL NOT NULL, turn INTEGER NOT NULL, PRIMARY KEY (host, priority DESC, turn)
+  ) WITHOUT ROWID;
+  CREATE TABLE revisits (
+    host TEXT NOT NULL, priority REAL NOT NULL, turn INTEGER NOT NULL, PRIMARY KEY (host, priority DESC, turn)
+  ) WITHOUT ROWID;
+  INSERT INTO queue SELECT host, 0, turn FROM old_queue;
+  INSERT INTO revisits SELECT host, 0, turn FROM old_revisits;
+  DROP TABLE old_queue;
+  DROP TABLE old_revisits;
+  CREATE VIEW waiting AS SELECT url, depth FROM queue JOIN urls ON id = abs(turn);
+  `,
 ];
 
 export const FORMAT_VERSION = MIGRATIONS.length;
+/** Later steps changed only what a crawl needs, so a file from this format on is read as it is. */
+export const OLDEST_READABLE = 1;

@@ -183,6 +183,7 @@ export class SqliteStore extends StateReader implements StateStore {
     return {
       url,
       depth: depthOf(entry),
+      priority: isSettled ? 0 : entry.priority,
       fallbackUrl: fallback?.[0] ?? null,
       validators: isSettled ? this.#validators(id) : null,
     };

@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, realpathSync, rmSync, statSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { InputError } from '../../input-error.js';
 import { Database } from './database.js';
-import { APPLICATION_ID, FORMAT_VERSION, MIGRATIONS } from './schema.js';
+import { APPLICATION_ID, FORMAT_VERSION, MIGRATIONS, OLDEST_READABLE } from './schema.js';
 
 export interface StateFile {
   db: Database;
@@ -81,8 +81,8 @@ export function openStateFile(name: string, access: Access, accept: (db: Databas
     const format = formatOf(db);
     if (format === 0 && access !== 'create') throw db.refusal('the state is empty');
     if (format > 0 && access !== 'read' && pragma(db, 'quick_check(1)') !== 'ok') throw db.damage();
-    if (format === FORMAT_VERSION) accept(db);
-    if (access === 'read' && format === FORMAT_VERSION) {
+    if (format >= OLDEST_READABLE) accept(db);
+    if (access === 'read' && format >= OLDEST_READABLE) {
       db.exec(`PRAGMA cache_size = -${CACHE_KB}`);
       return { db, close };
     }
@@ -93,7 +93,7 @@ export function openStateFile(name: string, access: Access, accept: (db: Databas
       const steps = MIGRATIONS.slice(format).join(';');
       const stamp = `PRAGMA application_id = ${APPLICATION_ID}; PRAGMA user_version = ${FORMAT_VERSION}`;
       writer.transaction(() => writer.exec(`${steps}; ${stamp}`));
-      accept(writer);
+      if (format < OLDEST_READABLE) accept(writer);
     }
     // With a log, NORMAL survives any kill. A power cut can lose the last commits, but never tears one.
     writer.exec(`PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA wal_autocheckpoint = 16384;

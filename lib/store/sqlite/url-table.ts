@@ -11,10 +11,11 @@ const CACHED_ENTRIES = 50_000;
 export interface StoredEntry extends Entry {
   id: number;
   isNew: boolean;
+  queuedPriority: number;
 }
 
-type UrlRow = [number, string, Standing, number | null, number | null, number, number, number];
-const COLUMNS = 'id, url, standing, depth, hops, is_listed, is_in, is_settled';
+type UrlRow = [number, string, Standing, number | null, number | null, number, number, number, number];
+const COLUMNS = 'id, url, standing, depth, hops, is_listed, is_in, is_settled, priority';
 
 /** How the questions "have we seen this URL?" were answered. */
 export interface Lookups {
@@ -58,7 +59,7 @@ export class UrlTable implements Entries<StoredEntry> {
   }
 
   create(url: string, standing: Standing): StoredEntry {
-    const entry = this.#cache([++this.#lastId, url, standing, null, null, 0, 0, 0]);
+    const entry = this.#cache([++this.#lastId, url, standing, null, null, 0, 0, 0, 0]);
     entry.isNew = true;
     this.filter.add(url);
     this.#dirty.add(entry);
@@ -70,6 +71,7 @@ export class UrlTable implements Entries<StoredEntry> {
   }
 
   enqueue(entry: StoredEntry): void {
+    entry.queuedPriority = entry.priority;
     this.queue.push(entry, entry.hops > 0);
   }
 
@@ -90,11 +92,13 @@ export class UrlTable implements Entries<StoredEntry> {
 
   flush(): void {
     for (const entry of this.#dirty) {
-      const { id, url, standing, hops, isListed, isIn, isSettled } = entry;
-      const values = [standing, depthOf(entry), hops >= FAR ? null : hops, +isListed, +isIn, +isSettled];
-      if (entry.isNew) this.#db.run('INSERT INTO urls VALUES (?, ?, ?, ?, ?, ?, ?, ?)', id, url, ...values);
+      const { id, url, standing, hops, isListed, isIn, isSettled, priority } = entry;
+      const values = [standing, depthOf(entry), hops >= FAR ? null : hops, +isListed, +isIn, +isSettled, priority];
+      if (entry.isNew) this.#db.run('INSERT INTO urls VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)', id, url, ...values);
       else this.#db.run(UPDATE, ...values, id);
+      if (isIn && !isSettled && priority !== entry.queuedPriority) this.queue.move(entry, priority);
       entry.isNew = false;
+      entry.queuedPriority = priority;
     }
     this.#dirty.clear();
     if (this.#byId.size > CACHED_ENTRIES) this.forget();
@@ -106,7 +110,7 @@ export class UrlTable implements Entries<StoredEntry> {
     this.#byId.clear();
   }
 
-  #cache([id, url, standing, depth, hops, isListed, isIn, isSettled]: UrlRow): StoredEntry {
+  #cache([id, url, standing, depth, hops, isListed, isIn, isSettled, priority]: UrlRow): StoredEntry {
     const entry = {
       id,
       url,
@@ -116,6 +120,8 @@ export class UrlTable implements Entries<StoredEntry> {
       isListed: isListed === 1,
       isIn: isIn === 1,
       isSettled: isSettled === 1,
+      priority,
+      queuedPriority: priority,
       isNew: false,
     };
     this.#byUrl.set(url, entry);
@@ -125,4 +131,4 @@ export class UrlTable implements Entries<StoredEntry> {
 }
 
 const UPDATE =
-  'UPDATE urls SET standing = ?, depth = ?, hops = ?, is_listed = ?, is_in = ?, is_settled = ? WHERE id = ?';
+  'UPDATE urls SET standing = ?, depth = ?, hops = ?, is_listed = ?, is_in = ?, is_settled = ?, priority = ? WHERE id = ?';

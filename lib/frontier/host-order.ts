@@ -1,0 +1,88 @@
+import type { CrawlOptions } from '../options.js';
+import type { Agenda } from '../stream/agenda.js';
+import { Fifo } from '../stream/fifo.js';
+import { priorityHeap } from '../stream/heap.js';
+import type { Host } from './host.js';
+
+/** Under a page budget, a URL waits while one this many times as rich is being fetched, but not for longer than the next. */
+const RICHER = 4;
+const PATIENCE_MS = 1000;
+/** While the URLs that wait are less than this share of the budget, they will be fetched anyway. */
+const CROWDED_SHARE = 0.1;
+
+/** The hosts that may start a request, in the order in which they get to. */
+export interface HostOrder {
+  readonly size: number;
+  add(host: Host, isOwedTurn: boolean): void;
+  /** The next task of a host that is here may have changed. */
+  update(host: Host): void;
+  /** `waiting` is how many tasks there are in all. */
+  shift(waiting: number): Host | undefined;
+  /** The host that `shift` gave has started a task. Returns what to call when its links are stored. */
+  noteStart(host: Host): (() => void) | undefined;
+}
+
+export function hostOrder({ order, priority, maxPages }: CrawlOptions, agenda: Agenda): HostOrder {
+  if (priority) return byPriority(Infinity, agenda);
+  return order === 'rank' ? byPriority((maxPages ?? Infinity) * CROWDED_SHARE, agenda) : inTurn();
+}
+
+/** A host goes to the back after each request, so a slow or large one never holds up another. */
+function inTurn(): HostOrder {
+  const ready = new Fifo<Host>();
+  // Hosts whose turn went to robots.txt. Otherwise a long list would spend its start on those files alone.
+  const owedTurn = new Fifo<Host>();
+  return {
+    get size() {
+      return ready.size + owedTurn.size;
+    },
+    add: (host, isOwedTurn) => (isOwedTurn ? owedTurn : ready).push(host),
+    update() {},
+    shift: () => owedTurn.shift() ?? ready.shift(),
+    noteStart: () => undefined,
+  };
+}
+
+/**
+ * The host with the best URL goes first. That alone would choose nothing while there are slots to spare: a thousand poor
+ * hosts would spend the budget while ten rich ones kept their pace. So with more than `crowd` waiting, the poor hold back.
+ */
+function byPriority(crowd: number, agenda: Agenda): HostOrder {
+  const ready = priorityHeap<Host>();
+  const running = new Set<{ priority: number; until: number }>();
+  let wakeAt = 0;
+
+  function mustWait({ priority }: Host): boolean {
+    const now = performance.now();
+    for (const task of running) {
+      if (task.until <= now) running.delete(task);
+      else if (task.priority > priority * RICHER) {
+        if (wakeAt <= now) agenda.at((wakeAt = task.until), () => {});
+        return true;
+      }
+    }
+    return false;
+  }
+
+  return {
+    get size() {
+      return ready.size;
+    },
+    add(host) {
+      host.priority = host.nextPriority;
+      ready.put(host);
+    },
+    update(host) {
+      if (host.place < 0 || host.nextPriority <= host.priority) return;
+      host.priority = host.nextPriority;
+      ready.put(host);
+    },
+    shift: (waiting) => (ready.size > 0 && waiting > crowd && mustWait(ready.peek()!) ? undefined : ready.pop()),
+    noteStart({ priority }) {
+      if (crowd === Infinity || priority === Infinity) return undefined;
+      const task = { priority, until: performance.now() + PATIENCE_MS };
+      running.add(task);
+      return () => running.delete(task);
+    },
+  };
+}
