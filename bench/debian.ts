@@ -6,9 +6,10 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
+import { gzipSync } from 'node:zlib';
 import { freePort, type Site } from './site.js';
 
-const FOLDER = process.env.CRAWLRANK_BENCH_DIR ?? join(homedir(), '.cache', 'crawlrank-bench');
+export const FOLDER = process.env.CRAWLRANK_BENCH_DIR ?? join(homedir(), '.cache', 'crawlrank-bench');
 const ROOT = join(FOLDER, 'root');
 
 export const CORPORA = {
@@ -40,11 +41,32 @@ export function htmlFiles(corpus: keyof typeof CORPORA): { path: string; read():
 }
 
 export interface Corpus extends Site {
+  /** The file of its certificate, if it has one. */
+  certificate: string;
   /** The HTML files that were served whole since the last call, by the server's own log. */
-  takeServedPages(): Promise<Set<string>>;
+  takeServedPages(protocol?: string): Promise<Set<string>>;
 }
 
-export async function serveCorpus(corpus: keyof typeof CORPORA, scratch: string): Promise<Corpus> {
+export type Transport = 'http' | 'https' | 'https and http2';
+
+/** Compressed once and kept, since compressing at each request would make the server the slowest part. */
+function prepareHttps(corpus: keyof typeof CORPORA, scratch: string): string {
+  for (const file of htmlFiles(corpus)) {
+    const path = join(unpacked(CORPORA[corpus]), `${file.path}.gz`);
+    if (!existsSync(path)) writeFileSync(path, gzipSync(file.read()));
+  }
+  const request =
+    'req -x509 -newkey rsa:2048 -nodes -keyout key -out cert -subj /CN=localhost -addext subjectAltName=DNS:localhost';
+  execFileSync('openssl', request.split(' '), { cwd: scratch, stdio: 'ignore' });
+  return `gzip_static on; ssl_protocols TLSv1.3; ssl_certificate ${scratch}/cert; ssl_certificate_key ${scratch}/key;`;
+}
+
+export async function serveCorpus(
+  corpus: keyof typeof CORPORA,
+  scratch: string,
+  transport: Transport = 'http',
+): Promise<Corpus> {
+  const listening = { http: '', https: 'ssl', 'https and http2': 'ssl http2' }[transport];
   const port = await freePort();
   const log = join(scratch, 'access.log');
   const temporaryPaths = ['client_body', 'proxy', 'fastcgi', 'uwsgi', 'scgi'].map(
@@ -54,9 +76,9 @@ export async function serveCorpus(corpus: keyof typeof CORPORA, scratch: string)
     events { worker_connections 1024; }
     http {
       types { text/html html; } default_type application/octet-stream; ${temporaryPaths.join(' ')}
-      log_format pages '$status $request_completion $uri'; access_log ${log} pages buffer=64k flush=100ms;
+      log_format pages '$status $request_completion $server_protocol $uri'; access_log ${log} pages buffer=64k flush=100ms;
       sendfile on; tcp_nopush on; keepalive_requests 1000000;
-      server { listen 127.0.0.1:${port}; root ${unpacked(CORPORA[corpus])}/; }
+      server { listen 127.0.0.1:${port} ${listening}; ${listening && prepareHttps(corpus, scratch)} root ${unpacked(CORPORA[corpus])}/; }
     }`;
   writeFileSync(join(scratch, 'nginx.conf'), config);
   const args = ['-p', scratch, '-e', join(scratch, 'error.log'), '-c', join(scratch, 'nginx.conf')];
@@ -68,12 +90,13 @@ export async function serveCorpus(corpus: keyof typeof CORPORA, scratch: string)
     socket.destroy();
   }
   return {
-    seed: `http://127.0.0.1:${port}/index.html`,
+    seed: `${listening ? 'https://localhost' : 'http://127.0.0.1'}:${port}/index.html`,
+    certificate: join(scratch, 'cert'),
     flags: ['--host-concurrency', '16'],
     stop: () => nginx.kill(),
-    async takeServedPages() {
+    async takeServedPages(protocol = '\\S+') {
       await setTimeout(300);
-      const pages = new Set(readFileSync(log, 'utf8').match(/(?<=^200 OK ).*\.html$/gm));
+      const pages = new Set(readFileSync(log, 'utf8').match(new RegExp(`(?<=^200 OK ${protocol} ).*\\.html$`, 'gm')));
       writeFileSync(log, '');
       return pages;
     },

@@ -9,6 +9,7 @@ import { corpusScenario } from './scenarios/corpus.js';
 import { fleet, fleetJdk, fleetLatency, fleetScale } from './scenarios/fleet.js';
 import { generated, scale } from './scenarios/generated.js';
 import { longList, manyHosts } from './scenarios/hosts.js';
+import { http2 } from './scenarios/http2.js';
 import { order } from './scenarios/order.js';
 import { rank } from './scenarios/rank.js';
 import { skimmer, unclosed } from './scenarios/skimmer.js';
@@ -19,10 +20,14 @@ import { searching, words } from './scenarios/text.js';
 const SCENARIOS = new Map<string, Scenario>([
   ['generated', generated],
   ['jdk', corpusScenario('jdk')],
+  ['jdk-https', corpusScenario('jdk', { transport: 'https' })],
+  ['postgresql-doc', corpusScenario('postgresql')],
+  ['peers', corpusScenario('jdk', { hasPeers: true })],
+  ['http2', http2],
   ['order', order],
   ['scale', scale],
   ['state', state],
-  ['jdk-state', corpusScenario('jdk', ['--state', 'crawl.db'])],
+  ['jdk-state', corpusScenario('jdk', { flags: ['--state', 'crawl.db'] })],
   ['million', million],
   ['kills', kills],
   ['filter', filter],

@@ -1,4 +1,5 @@
-import { type CORPORA, debianEnv, serveCorpus, unpacked } from '../debian.js';
+import { fileURLToPath } from 'node:url';
+import { type CORPORA, debianEnv, serveCorpus, type Transport, unpacked } from '../debian.js';
 import {
   crawlFigures,
   expectCount,
@@ -10,6 +11,7 @@ import {
   type Usage,
   withScratch,
 } from '../measure.js';
+import { installPeers } from '../peers/install.js';
 import type { Scenario } from '../scenario.js';
 
 const WGET2_FLAGS = `-q -r -l 0 --max-threads=16 --delete-after --no-directories --no-robots --no-proxy --no-netrc
@@ -18,13 +20,28 @@ const WGET2_FLAGS = `-q -r -l 0 --max-threads=16 --delete-after --no-directories
 /** wget2 exits with 8 when a link is broken, as some in the corpora are. */
 const WGET2_STATUSES = [0, 8];
 
-/** A real site from nginx, against wget2. Every run has to fetch each page that wget2's first run did. `variant` adds a contender. */
-export function corpusScenario(name: keyof typeof CORPORA, variant: string[] = []): Scenario {
+const PEERS = ['spider-rs', 'crawlee'];
+
+interface Variant {
+  /** Adds a run of crawlrank with these. */
+  flags?: string[];
+  transport?: Transport;
+  hasPeers?: boolean;
+}
+
+/** A real site from nginx, against wget2. Every run has to fetch each page that wget2's first run did. */
+export function corpusScenario(
+  name: keyof typeof CORPORA,
+  { flags: variant = [], transport, hasPeers }: Variant = {},
+): Scenario {
   return ({ runs, baseline }) =>
     withScratch(async (cwd) => {
-      const site = await serveCorpus(name, cwd);
+      if (hasPeers) installPeers();
+      const site = await serveCorpus(name, cwd, transport);
+      const trusting = transport ? [`--ca-certificate=${site.certificate}`, '--compression=gzip', '--inet4-only'] : [];
+      const launch = { cwd, env: { ...process.env, ...(transport && { NODE_EXTRA_CA_CERTS: site.certificate }) } };
       const wget2 = (): Promise<Usage> =>
-        measureProgram(unpacked('usr/bin/time'), [unpacked('usr/bin/wget2'), ...WGET2_FLAGS, site.seed], {
+        measureProgram(unpacked('usr/bin/time'), [unpacked('usr/bin/wget2'), ...WGET2_FLAGS, ...trusting, site.seed], {
           cwd,
           env: debianEnv(),
           statuses: WGET2_STATUSES,
@@ -37,17 +54,24 @@ export function corpusScenario(name: keyof typeof CORPORA, variant: string[] = [
           const usage = await run();
           const served = await site.takeServedPages();
           expectCount(`pages served to ${who}`, [...expected].filter((page) => served.has(page)).length, expected.size);
-          if (who !== 'wget2') expectCount(`pages written by ${who}`, await pagesWritten(cwd), served.size);
+          if (who !== 'wget2' && !PEERS.includes(who))
+            expectCount(`pages written by ${who}`, await pagesWritten(cwd), served.size);
           return usage;
         };
         const contenders = new Map([
           ['wget2', wget2],
-          ['crawlrank', () => measureCrawlrank([site.seed, ...site.flags], { cwd })],
+          ['crawlrank', () => measureCrawlrank([site.seed, ...site.flags], launch)],
         ]);
         if (variant.length > 0) {
-          contenders.set(variant[0]!, () => measureCrawlrank([site.seed, ...site.flags, ...variant], { cwd }));
+          contenders.set(variant[0]!, () => measureCrawlrank([site.seed, ...site.flags, ...variant], launch));
         }
-        if (baseline) contenders.set('baseline', () => measureCrawlrank([site.seed, ...site.flags], { cwd }, baseline));
+        if (baseline) contenders.set('baseline', () => measureCrawlrank([site.seed, ...site.flags], launch, baseline));
+        for (const peer of hasPeers ? PEERS : []) {
+          const script = fileURLToPath(new URL(`../peers/${peer}.js`, import.meta.url));
+          contenders.set(peer, () =>
+            measureProgram(unpacked('usr/bin/time'), [process.execPath, script, site.seed], launch),
+          );
+        }
         const results = await interleaved(
           runs,
           [...contenders].map(([who, run]) => checked(who, run)),

@@ -118,6 +118,7 @@ export class FrontierStream extends Readable {
     if (this.#state === 'ended') return;
     this.#state = 'stopping';
     this.wasStopped = true;
+    this.#tenancy?.noteStopping();
     this.#agenda.at(performance.now() + graceMs, () => this.#cancelRequests());
     this.#advance();
   }
@@ -184,6 +185,7 @@ export class FrontierStream extends Readable {
       holding: (call) => this.#holding(call),
       isRunning: () => this.#state === 'running',
       mayRequest: () => this.#tenancy?.mayRequest ?? true,
+      onNewDomain: () => this.#tenancy?.lookSoon(),
       advance: () => this.#advance(),
       fail: (error) => this.destroy(error),
     });

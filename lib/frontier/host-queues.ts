@@ -12,6 +12,8 @@ import { pageTask, type Task } from './task.js';
 export interface QueueHooks {
   /** Other workers crawl too, so a domain is served only while it is leased. */
   isShared: boolean;
+  /** In a shared crawl, URLs were queued for a domain that this worker has not met before. */
+  onNewDomain: () => void;
   /** Has to answer with `stock`. */
   refill: (host: Host) => void;
   /** See `Host.head`. */
@@ -59,7 +61,11 @@ export class HostQueues {
   /** Counts URLs that joined the store's queues. */
   count(urls: readonly string[], areSeeds: boolean): void {
     for (const url of urls) {
-      if (!this.isHere(url)) continue;
+      if (!this.isHere(url)) {
+        if (!this.#domains.has(domainOf(url))) this.#hooks.onNewDomain();
+        this.domainNamed(domainOf(url));
+        continue;
+      }
       const host = this.hostOf(url);
       host.stored++;
       this.size++;

@@ -19,6 +19,7 @@ export interface Driver {
   isRunning: () => boolean;
   /** False while the lease on a shared crawl is in doubt. */
   mayRequest: () => boolean;
+  onNewDomain: () => void;
   advance: () => void;
   fail: (error: Error) => void;
 }
@@ -49,6 +50,7 @@ export function assembleLessor(store: Store, options: CrawlOptions, agenda: Agen
   });
   const hosts: HostQueues = new HostQueues(options, agenda, {
     isShared: store.fleet !== undefined,
+    onNewDomain: driver.onNewDomain,
     refill: (host) => void driver.holding(async () => hosts.stock(host, await ledger.take(host.name))),
     screen: (task) => screening.screen(task),
   });

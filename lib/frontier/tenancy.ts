@@ -1,6 +1,7 @@
-import { DEFAULTS, warn } from '../options.js';
+import { warn } from '../options.js';
 import type { Page } from '../records.js';
 import { type Fleet, type FleetView, MAX_LOAD, type Report } from '../store/fleet.js';
+import { Allowance } from './allowance.js';
 import { Holdings } from './holdings.js';
 import { cancelRequests, type Lessor } from './lessor.js';
 import { checkLink } from './link-checks.js';
@@ -42,13 +43,15 @@ export class Tenancy {
   readonly #lessor: Lessor;
   readonly #hooks: TenancyHooks;
   readonly #holdings: Holdings;
+  readonly #allowance: Allowance | null;
   readonly #watch: NodeJS.Timeout;
   #timer: NodeJS.Timeout | undefined;
   #state: 'member' | 'fenced' | 'closed' = 'member';
   #running: Promise<void> | null = null;
   #wasBusy = true;
   #isHurried = false;
-  #allowance = 0;
+  #isLookingSoon = false;
+  #restsUntil = 0;
   #seedsAdded = 0;
 
   constructor(fleet: Fleet, lessor: Lessor, hooks: TenancyHooks) {
@@ -58,8 +61,9 @@ export class Tenancy {
     this.#holdings = new Holdings(lessor.hosts, lessor.options);
     // A request may not outlast the lease, since the next holder counts its delay from there.
     this.#watch = setInterval(() => fleet.hasLapsed && cancelRequests(lessor), fleet.leaseMs / 8).unref();
-    if (lessor.options.maxPages !== undefined) lessor.budget.allow(0, false);
-    this.hurry();
+    const { maxPages } = lessor.options;
+    this.#allowance = maxPages === undefined ? null : new Allowance(fleet, lessor.budget, maxPages);
+    this.#hurry();
   }
 
   get mayRequest(): boolean {
@@ -78,10 +82,28 @@ export class Tenancy {
   noteBusy(): void {
     this.#wasBusy = true;
     this.isOver = false;
+    if (this.#allowance && this.#hasRunOut) this.lookSoon();
+  }
+
+  get #hasRunOut(): boolean {
+    const { hosts, budget } = this.#lessor;
+    return hosts.hasReady && !budget.canReserve && !budget.isSpent;
+  }
+
+  /** The worker is ending, and should not wait long for a database that is away. */
+  noteStopping(): void {
+    this.#fleet.losePatience();
+  }
+
+  /** Starts a round after the shortest pause. */
+  lookSoon(): void {
+    if (this.#isLookingSoon) return;
+    this.#isLookingSoon = true;
+    if (!this.#running && this.#state !== 'closed') this.#schedule(this.#restsUntil - performance.now());
   }
 
   /** Starts a round without the pause. */
-  hurry(): void {
+  #hurry(): void {
     if (this.#isHurried || this.#state === 'closed') return;
     this.#isHurried = true;
     if (!this.#running) this.#schedule(0);
@@ -89,7 +111,7 @@ export class Tenancy {
 
   /** Called while nothing waits or is in flight here. */
   noteIdle(): void {
-    if (this.#wasBusy) this.hurry();
+    if (this.#wasBusy) this.#hurry();
   }
 
   /** Gives everything back. */
@@ -107,12 +129,15 @@ export class Tenancy {
 
   #schedule(pauseMs: number): void {
     clearTimeout(this.#timer);
-    this.#timer = setTimeout(() => void (this.#running = Promise.resolve().then(() => this.#run())), pauseMs);
+    this.#timer = setTimeout(
+      () => void (this.#running = Promise.resolve().then(() => this.#run())),
+      Math.max(pauseMs, 0),
+    );
   }
 
   async #run(): Promise<void> {
     const start = performance.now();
-    this.#isHurried = false;
+    this.#isHurried = this.#isLookingSoon = false;
     try {
       await this.#round();
     } catch (error) {
@@ -121,11 +146,11 @@ export class Tenancy {
     this.#lessor.advance();
     this.#running = null;
     if (this.#state === 'closed') return;
-    const isWaiting = !this.#hooks.isBusy() || this.#holdings.isChanging || this.#lessor.hosts.size === 0;
-    const restMs = Math.max((performance.now() - start) * PAUSE_FACTOR, WAITING_PAUSE_MS);
-    this.#schedule(
-      this.#isHurried ? 0 : Math.min(isWaiting ? restMs : Infinity, BUSY_PAUSE_MS, this.#fleet.leaseMs / 8),
-    );
+    const isWaiting = this.#isLookingSoon || this.#holdings.isChanging || this.#lessor.hosts.size === 0;
+    const longestMs = Math.min(BUSY_PAUSE_MS, this.#fleet.leaseMs / 8);
+    const restMs = Math.min(Math.max((performance.now() - start) * PAUSE_FACTOR, WAITING_PAUSE_MS), longestMs);
+    this.#restsUntil = performance.now() + restMs;
+    this.#schedule(this.#isHurried ? 0 : isWaiting || !this.#hooks.isBusy() ? restMs : longestMs);
   }
 
   async #round(): Promise<void> {
@@ -160,9 +185,9 @@ export class Tenancy {
     lessor.advance();
 
     if (view.hasDead) {
-      const unread = await fleet.reap(lessor.options.delayMs ?? 0);
+      const unread = await fleet.reap();
       if (!lessor.hosts.isChecking) lessor.screening.resume(unread);
-      return this.hurry();
+      return this.#hurry();
     }
     if (isChecking) return this.#checkMore(view);
     const isSpent = view.pages >= (this.#lessor.options.maxPages ?? Infinity);
@@ -170,7 +195,7 @@ export class Tenancy {
     if (isSpent) return lessor.budget.allow(0, true);
     if (this.isOver) return;
     if (report.takesDomains) await this.#balance(view);
-    if (this.#lessor.options.maxPages !== undefined) await this.#reserve(this.#lessor.options.maxPages);
+    await this.#allowance?.renew(this.#hasRunOut);
   }
 
   async #balance(view: FleetView): Promise<void> {
@@ -178,20 +203,7 @@ export class Tenancy {
     const { share, isAnyShort } = fairLoad(view);
     if (load > share && isAnyShort) this.#holdings.shed(load - share);
     else if (load >= MAX_LOAD && view.bestFree !== null) this.#holdings.shed(SWAPPED_A_ROUND, view.bestFree);
-    else if (load < share && this.#state === 'member' && (await this.#fleet.claim(share - load)) > 0) this.hurry();
-  }
-
-  /** Holds as much of the page budget as it is about to use, so that a slow worker keeps none from the others. */
-  async #reserve(maxPages: number): Promise<void> {
-    const { budget, hosts } = this.#lessor;
-    const usedSince = Math.max(this.#allowance - budget.left, 0);
-    const more = hosts.hasReady && !budget.canReserve ? (this.#lessor.options.concurrency ?? DEFAULTS.concurrency) : 0;
-    const wanted = budget.reserved + (this.#lessor.isRunning() ? 2 * usedSince + more : 0);
-    if (wanted === 0 && this.#allowance === 0) return;
-    budget.allow(Math.min(budget.left, wanted), false);
-    this.#allowance = await this.#fleet.reserve(wanted, maxPages);
-    budget.allow(this.#allowance, false);
-    if (this.#allowance === wanted && more > 0) this.hurry();
+    else if (load < share && this.#state === 'member' && (await this.#fleet.claim(share - load)) > 0) this.#hurry();
   }
 
   async #checkMore({ hasChecks }: FleetView): Promise<void> {
@@ -208,7 +220,6 @@ export class Tenancy {
     this.#state = 'fenced';
     this.#holdings.dropAll();
     cancelRequests(this.#lessor);
-    if (this.#lessor.options.maxPages !== undefined && !this.#lessor.hosts.isChecking)
-      this.#lessor.budget.allow(0, false);
+    if (!this.#lessor.hosts.isChecking) this.#allowance?.lose();
   }
 }

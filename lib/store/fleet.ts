@@ -90,13 +90,15 @@ export interface Fleet {
   /** A domain that is given back may have no request or write open. What was taken from it waits again. */
   noteRests(notes: readonly RestNote[]): Promise<void>;
   /** Frees what dead workers held, and returns what they may have left unread. */
-  reap(delayMs: number): Promise<Pick<Resumption, 'origins' | 'feeds'>>;
+  reap(): Promise<Pick<Resumption, 'origins' | 'feeds'>>;
   /** Sets this worker's share of the page budget to at most `pages`, and returns it. Each page stored uses up one. */
   reserve(pages: number, maxPages: number): Promise<number>;
   /** Lists the links to check, once the scope is final. */
   queueChecks(): Promise<void>;
   /** Some of them. Call it only when the last lot is done. */
   claimChecks(): Promise<Pick<Waiting, 'url' | 'depth'>[]>;
+  /** From now on a database that is away is waited for only a moment. */
+  losePatience(): void;
   /** Says that no sitemap or feed is left unread by this worker. */
   noteAllRead(): Promise<void>;
 }

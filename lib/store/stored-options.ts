@@ -162,3 +162,9 @@ export function joined<Options extends AnyOptions>(
   });
   return { ...resumed(name, stored, given, inherits), ...(Object.fromEntries(common) as AnyOptions) };
 }
+
+/** Throws if the other workers no longer have the limits and the pace of one that comes back. */
+export function checkUnchanged(name: string, stored: StoredOptions, options: AnyOptions): void {
+  const own = Object.entries(COMMON).map(([key, fallback]) => [key, options[key as keyof typeof COMMON] ?? fallback]);
+  joined(name, stored, { ...(Object.fromEntries(own) as AnyOptions), onWarning() {} }, false);
+}

@@ -139,9 +139,13 @@ db.dbTest('a worker gives up on a database that stays away, and loses nothing', 
   const args = [site.url(), '--state', db.fresh(), '--lease', '1s'];
   const run = startCli(t, args);
   await until(() => site.paths().includes('/hang'));
+  const stopped = startCli(t, [...args, '--lease', '1h']);
+  await until(async () => (await db.sql(args[2], 'SELECT FROM workers WHERE unread_since > 0')).length === 2);
   await db.cluster.stop();
+  stopped.child.kill('SIGINT');
+  t.regex((await stopped.done).stderr, /the database has been away/);
   t.is((await run.done).status, 1);
-  t.regex(run.stderr, /\ncrawlrank: postgres:.* the database has been away for 15s: .*\n$/);
+  t.regex(run.stderr, /\ncrawlrank: postgres:.* the database has been away for \d\ds: .*\n$/);
   await db.cluster.start();
   routes['/hang'] = '';
   t.is((await (await cli(t, args)).rows('pages.csv')).length, 2);

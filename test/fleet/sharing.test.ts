@@ -173,6 +173,19 @@ db.dbTest('while workers run, other limits and a recrawl are refused by name', a
   t.like(joiner.fleetCounts, { workers: 2, pages: 1, waiting: 1 });
 });
 
+db.dbTest('a worker that wakes to other limits is refused', async (t) => {
+  const site = await serve(t, { '/': hang });
+  const state = db.fresh();
+  const paused = startCli(t, [site.url(), '--state', state, '--lease', '1s']);
+  await until(() => site.paths().length === 1);
+  paused.child.kill('SIGSTOP');
+  await until(async () => (await db.sql(state, 'SELECT FROM workers WHERE expires_at < now_ms()')).length > 0);
+  startCli(t, ['--state', state, '--max-pages', '5']);
+  await until(() => site.paths().length === 2);
+  paused.child.kill('SIGCONT');
+  t.regex((await paused.done).stderr, /--max-pages is 5 for the workers/);
+});
+
 db.dbTest('crawls in two schemas do not meet, however the schema is named', async (t) => {
   const site = await serve(t, { '/a': '', '/b': '', '/c': '' });
   const base = db.fresh().split('?')[0];

@@ -32,7 +32,7 @@ db.dbTest('a worker that was taken for dead stores nothing, and another gets its
   await late.take(['a.test'], 1);
   await db.sql(url, 'UPDATE workers SET expires_at = 0 WHERE id = 1');
   t.like(await other.fleet.renew(REPORT), { hasDead: true, held: [] });
-  await other.fleet.reap(0);
+  await other.fleet.reap();
   t.is(await other.fleet.claim(5), 1);
   await other.take(['a.test'], 1);
   await other.settle(settlements({ ...page(SEED), title: 'Other' }), RULES);

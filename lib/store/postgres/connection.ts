@@ -11,6 +11,7 @@ const FIRST_BACKOFF_MS = 50;
 const MAX_BACKOFF_MS = 2000;
 /** A database that has been away for this many leases is given up. */
 const PATIENCE_LEASES = 15;
+const MOMENT_MS = 2000;
 
 /** The server is going down or coming up, is full, or has ended a transaction that stalled. */
 const PASSING = /^(?:08|57P0[1-35]|53300|25P03)/;
@@ -45,6 +46,8 @@ export class Connection {
   schema = '';
   /** Sets how long it waits for a database that is away. */
   leaseMs: number;
+  /** It waits only a moment for one. */
+  isImpatient = false;
   readonly #options: WarningOptions;
   #client: pg.Client | null = null;
   #turn: Promise<unknown> = Promise.resolve();
@@ -103,7 +106,7 @@ export class Connection {
 
   async #persist<T>(work: (query: Query) => Promise<T>, isBrief: boolean): Promise<T> {
     const patienceMs = this.leaseMs * PATIENCE_LEASES;
-    let deadline = Infinity;
+    let awaySince = Infinity;
     for (let backoffMs = FIRST_BACKOFF_MS; ; backoffMs = Math.min(backoffMs * 2, MAX_BACKOFF_MS)) {
       let askedAt = performance.now();
       try {
@@ -119,15 +122,19 @@ export class Connection {
           throw error;
         }
         this.#drop();
-        const time = `${Math.round(patienceMs / 1000)}s`;
         if (backoffMs === FIRST_BACKOFF_MS * 2)
-          warn(this.#options, `${this.name}: ${error.message}; trying again for up to ${time}`);
-        deadline = Math.min(deadline, (isBrief ? askedAt : performance.now()) + patienceMs);
-        if (performance.now() < deadline) {
+          warn(
+            this.#options,
+            `${this.name}: ${error.message}; trying again for up to ${Math.round(patienceMs / 1000)}s`,
+          );
+        awaySince = Math.min(awaySince, isBrief ? askedAt : performance.now());
+        const awayMs = performance.now() - awaySince;
+        if (awayMs < (this.isImpatient ? MOMENT_MS : patienceMs)) {
           await setTimeout(backoffMs * (0.5 + Math.random()));
           continue;
         }
         this.#isClosing = true;
+        const time = `${Math.round(awayMs / 1000)}s`;
         throw refusal(this, `the database has been away for ${time}: ${error.message}; the same command resumes`);
       }
     }

@@ -5,6 +5,18 @@ import { locked } from './crawl-lock.js';
 /** The worker stops well before the database would let another start. */
 const TRUSTED_SHARE = 2 / 3;
 
+// A dead worker's last request ended before its lease did, and the delay counts from there.
+const REAP = `
+  WITH dead AS (DELETE FROM workers WHERE expires_at <= now_ms() AND id != $1 RETURNING *),
+  freed AS (
+    UPDATE leases SET worker = NULL, wanted_by = NULL, free_at = greatest(free_at, expires_at + greatest(gap_ms, delay_ms))
+    FROM dead WHERE worker = dead.id),
+  heir AS (UPDATE workers SET unread_since = least(unread_since, (SELECT min(unread_since) FROM dead)) WHERE id = $1)
+  SELECT min(unread_since) FROM dead`;
+
+/** Runs under the lock of a join, and throws to refuse it. Gives the delay that the worker will keep. */
+export type Accept = (query: Query, standing: 'first' | 'joining' | 'rejoining') => Promise<number>;
+
 /**
  * A worker's row. All that it holds hangs on that row, so one write renews every lease, and whoever deletes the row after
  * it has expired fences the worker off. The lease is timed from before it was asked for, so it ends here first.
@@ -15,10 +27,12 @@ export class Membership {
   isFirst = false;
   readonly isAlone: boolean;
   readonly #connection: Connection;
+  readonly #accept: Accept;
   #renewedAt = { monotonic: -Infinity, wall: -Infinity };
   #heartbeat: NodeJS.Timeout | undefined;
 
-  constructor(connection: Connection, isAlone: boolean) {
+  constructor(connection: Connection, isAlone: boolean, accept: Accept) {
+    this.#accept = accept;
     this.#connection = connection;
     this.isAlone = isAlone;
   }
@@ -32,23 +46,27 @@ export class Membership {
     return Math.max(performance.now() - this.#renewedAt.monotonic, Date.now() - this.#renewedAt.wall);
   }
 
-  /** `accept` runs under the same lock, and throws to refuse. */
-  async join(accept: (query: Query, isFirst: boolean) => Promise<void>): Promise<void> {
+  async join(): Promise<void> {
+    const isRejoining = this.id > 0;
     const connection = this.#connection;
     const opening = `SELECT count(*), bool_or(is_alone) FROM workers WHERE expires_at > now_ms()`;
     await locked(connection, { opening }, async (query, [others, isAnyAlone]: [number, boolean | null]) => {
       const ending = 'wait for that to end (a process that was killed counts until its lease ends)';
       if (isAnyAlone) throw refusal(connection, `it is in use by a recrawl; ${ending}`);
       if (this.isAlone && others > 0) throw refusal(connection, `it is in use by a crawl; ${ending}`);
-      this.isFirst = others === 0;
-      await accept(query, this.isFirst);
+      this.isFirst = others === 0 && !isRejoining;
+      const delayMs = await this.#accept(query, isRejoining ? 'rejoining' : this.isFirst ? 'first' : 'joining');
       const [[id]] = (await query(
-        'INSERT INTO workers (is_alone, renewed_at, expires_at, unread_since) VALUES ($1, now_ms(), now_ms() + $2, $3) RETURNING id',
+        `INSERT INTO workers (is_alone, renewed_at, expires_at, delay_ms, unread_since)
+          VALUES ($1, now_ms(), now_ms() + $2, $3, $4) RETURNING id`,
         Number(this.isAlone),
         Math.round(connection.leaseMs),
-        this.isFirst && this.id === 0 ? 0 : null,
+        Math.ceil(delayMs),
+        this.isFirst ? 0 : null,
       )) as [[number]];
       this.id = id;
+      // The first worker may bring new options, so none that is only paused may go on with the old.
+      if (this.isFirst) await this.reap(query);
     });
     this.#heartbeat ??= setInterval(() => void this.#beat(), connection.leaseMs / 4).unref();
   }
@@ -62,6 +80,11 @@ export class Membership {
       else this.noteFenced();
       return row;
     }, true);
+  }
+
+  /** Deletes the expired workers, under the crawl's lock. Gives the time from which they may have left sitemaps unread. */
+  async reap(query: Query): Promise<number> {
+    return (await query<[number | null]>(REAP, this.id))[0]![0] ?? Infinity;
   }
 
   noteFenced(): void {

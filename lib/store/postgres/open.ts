@@ -3,6 +3,7 @@ import type { AnyOptions } from '../../option-rules.js';
 import { StateReader } from '../sql/reader.js';
 import { readMeta, refusal, writeMeta } from '../sql/sql.js';
 import {
+  checkUnchanged,
   continued,
   joined,
   type Opened,
@@ -46,9 +47,9 @@ async function hasBegun(connection: Connection): Promise<boolean> {
 }
 
 /** Workers that are started together arrive in any order, and the one with the seeds has to set the options. */
-async function awaitFirstWorker(connection: Connection): Promise<void> {
+async function awaitFirstWorker(connection: Connection, { maxTimeMs }: AnyOptions): Promise<void> {
   for (
-    const deadline = performance.now() + connection.leaseMs;
+    const deadline = performance.now() + Math.min(connection.leaseMs, maxTimeMs || Infinity);
     !(await hasBegun(connection));
     await setTimeout(POLL_MS)
   )
@@ -63,23 +64,26 @@ export function openPostgresStore<Options extends AnyOptions>(
   return connected(url, given, async (connection) => {
     if (!(await hasBegun(connection))) {
       if (purpose === 'recrawl') throw noCrawl(connection);
-      if (bringsSeeds && !(await bringsSeeds())) await awaitFirstWorker(connection);
+      if (bringsSeeds && !(await bringsSeeds())) await awaitFirstWorker(connection, given);
     }
     if ((await formatOf(connection)) !== FORMAT_VERSION) await migrate(connection);
     let options = given;
-    const membership = new Membership(connection, purpose === 'recrawl');
-    await membership.join(async (query, isFirst) => {
-      const stored = await readMeta<StoredOptions>(query, 'options');
-      if (!isFirst) options = joined(connection.name, stored!, given, inherits);
+    const membership = new Membership(connection, purpose === 'recrawl', async (query, standing) => {
+      const stored = (await readMeta<StoredOptions>(query, 'options'))!;
+      if (standing === 'rejoining') checkUnchanged(connection.name, stored, options);
+      else if (standing === 'joining') options = joined(connection.name, stored, given, inherits);
       // Until it has a seed, a state holds nothing that options could contradict.
       else if ((await query('SELECT FROM seeds LIMIT 1')).length > 0)
-        options = resumed(connection.name, stored!, given, inherits);
+        options = resumed(connection.name, stored, given, inherits);
       connection.leaseMs = options.leaseMs ?? connection.leaseMs;
-      if (!isFirst) return;
-      await writeMeta(query, 'options', toStored(options));
-      // As in a file, a new run gives every host a new chance.
-      await query("UPDATE leases SET given_up = '{}' WHERE given_up != '{}'");
+      if (standing === 'first') {
+        await writeMeta(query, 'options', toStored(options));
+        // As in a file, a new run gives every host a new chance.
+        await query("UPDATE leases SET given_up = '{}' WHERE given_up != '{}'");
+      }
+      return options.delayMs ?? 0;
     });
+    await membership.join();
     return { store: new PostgresStore(connection, membership, options.keepPages ?? false), options };
   });
 }

@@ -73,15 +73,6 @@ const NOTE_RESTS = `
   FROM json_to_recordset($2) n (domain text, "waitMs" float8, "gapMs" float8, "givenUp" jsonb, "isGivenBack" boolean)
   WHERE l.domain = n.domain AND worker = $1`;
 
-// A dead worker's last request ended before its lease did, and the delay counts from there.
-const REAP = `
-  WITH dead AS (DELETE FROM workers WHERE expires_at <= now_ms() AND id != $1 RETURNING *),
-  freed AS (
-    UPDATE leases SET worker = NULL, wanted_by = NULL, free_at = greatest(free_at, expires_at + greatest(gap_ms, $2))
-    FROM dead WHERE worker = dead.id),
-  heir AS (UPDATE workers SET unread_since = least(unread_since, (SELECT min(unread_since) FROM dead)) WHERE id = $1)
-  SELECT min(unread_since) FROM dead`;
-
 /** What the store has handed out and not got back: the URLs' ids by URL, by host. */
 export type Taken = Map<string, Map<string, number>>;
 
@@ -132,7 +123,7 @@ export class PostgresFleet implements Fleet {
 
   async rejoin(): Promise<void> {
     if (this.#membership.isAlone) throw takenOver(this.#connection);
-    await this.#membership.join(async () => {});
+    await this.#membership.join();
     this.#taken.clear();
   }
 
@@ -150,12 +141,11 @@ export class PostgresFleet implements Fleet {
     await this.#write(NOTE_RESTS, json(notes.map((note) => ({ ...note, domain: keyOf(note.domain) }))));
   }
 
-  async reap(delayMs: number): Promise<Pick<Resumption, 'origins' | 'feeds'>> {
+  async reap(): Promise<Pick<Resumption, 'origins' | 'feeds'>> {
     const { rules } = this.#steps;
     let since = Infinity;
     await this.#steps.run(rules, async ({ query, isFenced }) => {
-      const [row] = isFenced ? [] : await query<[number | null]>(REAP, this.#membership.id, Math.ceil(delayMs));
-      since = Math.min(since, row?.[0] ?? Infinity);
+      if (!isFenced) since = Math.min(since, await this.#membership.reap(query));
     });
     return rules.usesSitemaps && since < Infinity
       ? unreadSince(this.#connection.query, since)
@@ -189,6 +179,10 @@ export class PostgresFleet implements Fleet {
       'SELECT url, depth FROM due_checks JOIN urls USING (id) WHERE worker = $1',
     );
     return rows.map(([url, depth]) => ({ url, depth }));
+  }
+
+  losePatience(): void {
+    this.#connection.isImpatient = true;
   }
 
   async noteAllRead(): Promise<void> {

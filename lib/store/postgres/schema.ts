@@ -25,6 +25,7 @@ export const MIGRATIONS = [
     is_alone boolean NOT NULL,
     renewed_at bigint NOT NULL,
     expires_at bigint NOT NULL,
+    delay_ms bigint NOT NULL,
     is_busy boolean NOT NULL DEFAULT true,
     takes_domains boolean NOT NULL DEFAULT true,
     load integer NOT NULL DEFAULT 0,
