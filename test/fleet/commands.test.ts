@@ -39,7 +39,7 @@ db.dbTest('export, why, the views and the page say what they do for a file', asy
 
   const huge = db.fresh();
   await cli(t, [site.url(), '--state', huge]);
-  await db.sql(huge, "INSERT INTO urls VALUES (2 ^ 24 + 1, 1, 0, false, false, false, 'outside', 'http://c.test/')");
+  await db.sql(huge, "INSERT INTO urls VALUES (2 ^ 24 + 1, 0, 1, 0, false, false, false, 'outside', 'http://c.test/')");
   t.regex((await cli(t, ['export', huge])).stderr, /16777217 URLs are too many to rank/);
 
   const ui = startCli(t, ['ui', state]);

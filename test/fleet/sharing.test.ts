@@ -119,12 +119,12 @@ db.dbTest('a host that one worker gave up is not asked by the next', async (t) =
     async () =>
       site.paths().length === 2 && (await db.sql(state, "SELECT FROM leases WHERE given_up != '{}'")).length > 0,
   );
-  const second = startCli(t, [site.url('/more', 'a.test'), ...site.flags, '--state', state, '--ndjson']);
-  await until(async () => (await db.sql(state, 'SELECT FROM seeds')).length === 3);
+  const second = startCli(t, ['--state', state], { stdin: null });
+  await until(async () => (await db.sql(state, 'SELECT FROM workers')).length === 2);
   first.child.kill('SIGINT');
+  await first.done;
+  second.child.stdin.end(site.url('/more', 'a.test'));
   await until(async () => (await db.sql(state, "SELECT FROM pages WHERE reason = 'rate-limited'")).length > 0);
-  second.child.kill('SIGINT');
-  await Promise.all([first.done, second.done]);
   t.false(site.paths().includes('/more'));
 });
 

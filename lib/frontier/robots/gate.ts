@@ -24,7 +24,7 @@ const COMPILED_RULES = 100_000;
 /** About what an entry costs in memory beyond its text. */
 const OVERHEAD_BYTES = 256;
 /** These failures say more about the host than `robots` would. */
-const HOST_FAILURES = new Set(['dns', 'tls', 'connection', 'proxy', 'private-address']);
+const HOST_FAILURES = new Set(['dns', 'tls', 'connection', 'proxy', 'private-address', 'rate-limited', 'host-failing']);
 
 export interface Verdict {
   robots: Robots;

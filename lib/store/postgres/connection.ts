@@ -52,7 +52,8 @@ export class Connection {
   #client: pg.Client | null = null;
   #turn: Promise<unknown> = Promise.resolve();
   #isFrozen = false;
-  #isClosing = false;
+  /** Once set, it is the answer to any work that would have to connect. */
+  #givenUp: Error | null = null;
 
   private constructor(address: Address, options: WarningOptions & { leaseMs?: number }) {
     this.address = address;
@@ -95,7 +96,7 @@ export class Connection {
 
   /** Work that is waiting still runs, but no longer waits for a database that is away. */
   stopWaiting(): void {
-    this.#isClosing = true;
+    this.#givenUp ??= refusal(this, 'the connection has been closed');
   }
 
   async close(): Promise<void> {
@@ -110,7 +111,7 @@ export class Connection {
     for (let backoffMs = FIRST_BACKOFF_MS; ; backoffMs = Math.min(backoffMs * 2, MAX_BACKOFF_MS)) {
       let askedAt = performance.now();
       try {
-        if (this.#isClosing && !this.#client) throw refusal(this, 'the database is away');
+        if (this.#givenUp && !this.#client) throw this.#givenUp;
         const client = this.#client ?? (await this.#connect().catch((error: Error) => this.#explain(error)));
         return await work((statement, ...values) => {
           askedAt = performance.now();
@@ -133,9 +134,12 @@ export class Connection {
           await setTimeout(backoffMs * (0.5 + Math.random()));
           continue;
         }
-        this.#isClosing = true;
         const time = `${Math.round(awayMs / 1000)}s`;
-        throw refusal(this, `the database has been away for ${time}: ${error.message}; the same command resumes`);
+        this.#givenUp = refusal(
+          this,
+          `the database has been away for ${time}: ${error.message}; the same command resumes`,
+        );
+        throw this.#givenUp;
       }
     }
   }
