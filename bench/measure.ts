@@ -43,8 +43,12 @@ async function measure(
   { cwd, env, stdin, statuses = [0], keepsState }: Launch,
 ): Promise<Usage> {
   const stdio = [stdin ? openSync(stdin, 'r') : ('ignore' as const), openSync(join(cwd, 'stdout'), 'w'), 2];
+  // Node parses that variable's certificates before it runs any code, whether or not the crawl needs them.
   const start = performance.now();
-  const [status] = (await once(spawn(command, args, { cwd, env, stdio }), 'exit')) as [number];
+  const [status] = (await once(
+    spawn(command, args, { cwd, env: { ...process.env, NODE_EXTRA_CA_CERTS: undefined, ...env }, stdio }),
+    'exit',
+  )) as [number];
   const seconds = (performance.now() - start) / 1000;
   if (!statuses.includes(status)) throw new Error(`${args.join(' ')} exited with ${status}`);
   const [user, system, peakKb] = readFileSync(join(cwd, 'usage'), 'utf8').trim().split(/\s+/).slice(-3).map(Number);

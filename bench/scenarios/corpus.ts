@@ -39,7 +39,7 @@ export function corpusScenario(
       if (hasPeers) installPeers();
       const site = await serveCorpus(name, cwd, transport);
       const trusting = transport ? [`--ca-certificate=${site.certificate}`, '--compression=gzip', '--inet4-only'] : [];
-      const launch = { cwd, env: { ...process.env, ...(transport && { NODE_EXTRA_CA_CERTS: site.certificate }) } };
+      const launch = { cwd, env: transport && { NODE_EXTRA_CA_CERTS: site.certificate } };
       const wget2 = (): Promise<Usage> =>
         measureProgram(unpacked('usr/bin/time'), [unpacked('usr/bin/wget2'), ...WGET2_FLAGS, ...trusting, site.seed], {
           cwd,

@@ -20,7 +20,7 @@ function best(heading: string, ranking: Ranking): string[] {
 }
 
 /** The reason codes with their counts, most frequent first. */
-export function reasonsOf({ reasons }: Tally): string {
+function reasonsOf({ reasons }: Tally): string {
   const sorted = [...reasons].sort((a, b) => b[1] - a[1]);
   return sorted.map(([reason, count]) => `${formatCount(count)} ${reason}`).join(', ');
 }

@@ -19,7 +19,7 @@ interface Lookup {
   expiresAt: number;
 }
 
-export function parseHostsFile(text: string): Map<string, string[]> {
+function parseHostsFile(text: string): Map<string, string[]> {
   const hosts = new Map<string, string[]>();
   for (const line of text.toLowerCase().split('\n')) {
     const [address = '', ...names] = line.replace(/#.*/s, '').trim().split(/\s+/);

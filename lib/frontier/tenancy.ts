@@ -25,7 +25,7 @@ export interface TenancyHooks {
 }
 
 /** How many domains a worker should hold: an even share, rounded up once no other worker has less than that rounded down. */
-export function fairLoad({ openDomains, otherLoads }: FleetView): { share: number; isAnyShort: boolean } {
+function fairLoad({ openDomains, otherLoads }: FleetView): { share: number; isAnyShort: boolean } {
   const even = Math.min(openDomains / (otherLoads.length + 1), MAX_LOAD);
   const isAnyShort = otherLoads.some((load) => load < Math.floor(even));
   return { share: isAnyShort ? Math.floor(even) : Math.ceil(even), isAnyShort };

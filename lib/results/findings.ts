@@ -10,7 +10,7 @@ const FINDINGS_SHOWN = 150;
 const RELATED_SHOWN = 10;
 const LABEL_LENGTH = 160;
 
-export function shortened(text: string): string {
+function shortened(text: string): string {
   return text.length > LABEL_LENGTH ? `${text.slice(0, LABEL_LENGTH)}…` : text;
 }
 

@@ -1,7 +1,6 @@
 import { join } from 'node:path';
 import { Readable, type Writable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
-import { chain, many } from 'stream-chain';
 import type { Meter } from '../meter.js';
 import { writeAtomically } from '../output/atomic-file.js';
 import { csvSink } from '../output/csv-sink.js';
@@ -22,8 +21,7 @@ import {
 } from './tables.js';
 
 export function writeTable({ columns, batches }: Table, destination: string | Writable): Promise<void> {
-  const rows = chain([(batch: object[]) => many(batch)]);
-  return pipeline(Readable.from(batches, { highWaterMark: 1 }), rows, csvSink(destination, { columns }));
+  return pipeline(Readable.from(batches, { highWaterMark: 1 }), csvSink(destination, { columns }));
 }
 
 export const TABLES = {

@@ -2,7 +2,7 @@ import { InputError } from '../input-error.js';
 
 export type TextInput = AsyncIterable<string | Uint8Array> | Iterable<string | Uint8Array>;
 
-export const MAX_LINE_LENGTH = 2 ** 20;
+const MAX_LINE_LENGTH = 2 ** 20;
 
 /** Splits UTF-8 text into lines, and yields together those that arrived together. */
 export async function* lineBatches(input: TextInput): AsyncGenerator<string[]> {

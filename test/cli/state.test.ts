@@ -175,22 +175,45 @@ test.serial('the library resumes too, and reads a state', async (t) => {
   t.deepEqual([pages.length, pages[0].links], [4, [{ url: site.url('/1'), text: 'link', rel: '' }]]);
 });
 
-test.serial('a state of format 1 opens whole, and its views hold', async (t) => {
-  const cwd = scratch(t, { 'crawl.db': readFileSync(FIXTURE) });
-  const run = await cli(t, ['export', 'crawl.db', '--write', 'links'], { cwd });
-  for (const file of ['pages.csv', 'links.csv'])
-    t.is(run.read(file), readFileSync(FIXTURE.replace('.db', `.${file}`), 'utf8'));
-  const path = join(cwd, 'crawl.db');
-  t.like(sql(path, "SELECT * FROM pages WHERE url = 'http://a.test/'"), [
-    { outcome: 'ok', status: 200, depth: 0, title: 'Home', etag: '"1"' },
-  ]);
-  t.deepEqual(sql(path, "SELECT * FROM links WHERE rel != ''"), [
-    { source: 'http://a.test/', target: 'http://b.test/', text: 'Elsewhere', rel: 'me' },
-  ]);
-  for (const [, query] of readFileSync(join(ROOT, 'docs/state.md'), 'utf8').matchAll(/^(SELECT[^;]*);/gm))
-    t.true(sql(path, query).length > 0, query);
+for (const format of [1, 2]) {
+  test.serial(`a state of format ${format} opens whole, and its views hold`, async (t) => {
+    const stored = readFileSync(FIXTURE.replace('format-1', `format-${format}`));
+    const cwd = scratch(t, { 'crawl.db': stored });
+    const run = await cli(t, ['export', 'crawl.db', '--write', 'links'], { cwd });
+    for (const file of ['pages.csv', 'links.csv'])
+      t.is(run.read(file), readFileSync(FIXTURE.replace('.db', `.${file}`), 'utf8'));
+    const path = join(cwd, 'crawl.db');
+    t.deepEqual(readFileSync(path), stored);
+    t.like(sql(path, "SELECT * FROM pages WHERE url = 'http://a.test/'"), [
+      { outcome: 'ok', status: 200, depth: 0, title: 'Home', etag: '"1"' },
+    ]);
+    t.deepEqual(sql(path, "SELECT * FROM links WHERE rel != ''"), [
+      { source: 'http://a.test/', target: 'http://b.test/', text: 'Elsewhere', rel: 'me' },
+    ]);
+    for (const [, query] of readFileSync(join(ROOT, 'docs/state.md'), 'utf8').matchAll(/^(SELECT[^;]*);/gm))
+      t.true(sql(path, query).length > 0, query);
 
-  const proxy = await serve(t, { 'http://a.test/deep': '<title>Deep</title>' });
-  const resumed = await cli(t, [...STATE, '--max-depth', '9', '--proxy', proxy.url()], { cwd });
-  t.regex(resumed.read('pages.csv'), /a.test\/deep,ok,200,2,Deep/);
+    const proxy = await serve(t, { 'http://a.test/deep': '<title>Deep</title>' });
+    const resumed = await cli(t, [...STATE, '--max-depth', '9', '--proxy', proxy.url()], { cwd });
+    t.regex(resumed.read('pages.csv'), /a.test\/deep,ok,200,2,Deep/);
+  });
+}
+
+test.serial('what waits in a state of format 1 still waits after the migration', async (t) => {
+  const cwd = scratch(t, { 'crawl.db': readFileSync(FIXTURE) });
+  const path = join(cwd, 'crawl.db');
+  sql(path, "UPDATE urls SET is_in = 1 WHERE url LIKE '%/deep'");
+  sql(path, "INSERT INTO queue SELECT 'a.test', id FROM urls WHERE url LIKE '%/deep'");
+  sql(path, "INSERT INTO revisits SELECT 'a.test', id FROM urls WHERE url LIKE '%/twin'");
+  const proxy = await serve(t, {});
+  await cli(t, ['index', 'crawl.db'], { cwd });
+  t.deepEqual(sql(path, 'SELECT * FROM waiting, pragma_user_version'), [
+    { url: 'http://a.test/deep', depth: 2, user_version: 2 },
+  ]);
+  t.deepEqual(sql(path, 'SELECT count(*) AS due FROM revisits'), [{ due: 1 }]);
+  await cli(t, [...STATE, '--order', 'rank', '--proxy', proxy.url()], { cwd });
+  t.deepEqual(
+    [proxy.paths().filter((url) => !url.endsWith('robots.txt')), sql(path, 'SELECT * FROM waiting')],
+    [['http://a.test/deep'], []],
+  );
 });

@@ -28,7 +28,7 @@ function forWebs(title, extras, check) {
 
 forWebs(
   'each URL is requested and emitted once in the fleet, and stored at its shortest depth',
-  { maxDepth: fc.constantFrom(3, 4, undefined) },
+  { maxDepth: fc.constantFrom(3, 4, undefined), order: fc.constantFrom('breadth', 'rank') },
   async (nodes, web, { state, maxDepth }, pages) => {
     const depths = trueDepths(nodes, maxDepth);
     const paths = [...depths.keys()].map((node) => `/${node}`).sort();

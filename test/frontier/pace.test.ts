@@ -5,7 +5,7 @@ import { backoffMs, retryAfterMs } from '../../lib/frontier/retry.js';
 import { trapIn } from '../../lib/frontier/traps.js';
 import { crawl } from '../../lib/index.js';
 import { bareAnswer } from '../../lib/records.js';
-import { Heap } from '../../lib/stream/heap.js';
+import { priorityHeap } from '../../lib/stream/heap.js';
 import { crawled, ending, listening } from '../support/run.js';
 import { gaps, hang, inTurn, linking, redirect, reply, serve } from '../support/server.js';
 
@@ -154,11 +154,13 @@ test('long real URLs are no traps', (t) => {
   );
 });
 
-test('the heap gives keys in order', (t) => {
-  const property = fc.property(fc.array(fc.integer(), { maxLength: 60 }), (keys) => {
-    const heap = new Heap();
-    for (const key of keys) heap.push(key, key);
-    return keys.toSorted((a, b) => a - b).every((key) => heap.pop() === key) && heap.pop() === undefined;
+test('the heap gives its items by priority, then by turn, also after some have moved forward', (t) => {
+  const property = fc.property(fc.array(fc.tuple(fc.nat(9), fc.nat(5)), { size: 'medium' }), (pairs) => {
+    const heap = priorityHeap();
+    const items = pairs.map(([priority], turn) => ({ place: -1, priority, turn }));
+    for (const item of items) heap.put(item);
+    for (const item of items) heap.put(Object.assign(item, { priority: item.priority + pairs[item.turn][1] }));
+    return items.toSorted((a, b) => b.priority - a.priority).every((item) => heap.pop() === item) && heap.size === 0;
   });
   t.notThrows(() => fc.assert(property, { seed: 1 }));
 });

@@ -20,7 +20,7 @@ export function scratch(t, files = {}) {
 
 /** Starts a program in a scratch folder. With `stdin: null` its input stays open. */
 export function start(t, command, args, { stdin = '', files, cwd = scratch(t, files), env } = {}) {
-  const inherited = Object.entries(process.env).filter(([name]) => !/_proxy$|^npm_/i.test(name));
+  const inherited = Object.entries(process.env).filter(([name]) => !/_proxy$|^npm_|^NODE_EXTRA_CA_CERTS$/i.test(name));
   const child = spawn(command, args, { cwd, env: { ...Object.fromEntries(inherited), ...env } });
   t.teardown(() => child.kill('SIGKILL'));
   const run = {

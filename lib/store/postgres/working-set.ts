@@ -1,20 +1,17 @@
 import { slices } from '../../stream/slices.js';
 import { domainOfHost, hostOf } from '../../url/names.js';
-import { depthOf, type Entries, type Entry, FAR, type Onward } from '../reach.js';
+import { depthOf, type Entries, FAR, type Onward } from '../reach.js';
 import type { Query } from '../sql/sql.js';
+import { entryOf, newUrlCells, type StoredEntry, URL_COLUMNS, type UrlCells } from '../sql/url-row.js';
 import type { Rules, Standing } from '../store.js';
 import { ids, json, keyOf } from './values.js';
 import { Writes } from './writes.js';
 
-export interface SharedEntry extends Entry {
-  id: number;
-  storedPriority: number;
+export interface SharedEntry extends StoredEntry {
   /** Once it has been loaded or settled. */
   onward: Onward<SharedEntry> | null;
 }
 
-type UrlCells = [number, string, Standing, number | null, number | null, boolean, boolean, boolean, number];
-const COLUMNS = 'id, url, standing, depth, hops, is_listed, is_in, is_settled, priority';
 const LOADED_AT_ONCE = 8192;
 
 /** The URLs that one step works on. They are loaded before `Step` asks for them, changed here, and written back together. */
@@ -41,14 +38,14 @@ export class WorkingSet implements Entries<SharedEntry> {
   }
 
   async load(urls: readonly string[]): Promise<void> {
-    const statement = `SELECT ${COLUMNS} FROM urls WHERE url = ANY (ARRAY(SELECT json_array_elements_text($1)))`;
+    const statement = `SELECT ${URL_COLUMNS} FROM urls WHERE url = ANY (ARRAY(SELECT json_array_elements_text($1)))`;
     for (const slice of slices([...new Set(urls)], LOADED_AT_ONCE)) await this.#read(statement, json(slice));
   }
 
   async loadIds(wanted: readonly number[]): Promise<SharedEntry[]> {
     const missing = [...new Set(wanted)].filter((id) => !this.#byId.has(id));
     for (const slice of slices(missing, LOADED_AT_ONCE))
-      await this.#read(`SELECT ${COLUMNS} FROM urls WHERE id = ANY ($1)`, ids(slice));
+      await this.#read(`SELECT ${URL_COLUMNS} FROM urls WHERE id = ANY ($1)`, ids(slice));
     return wanted.map((id) => this.#byId.get(id)!);
   }
 
@@ -84,7 +81,7 @@ export class WorkingSet implements Entries<SharedEntry> {
   }
 
   create(url: string, standing: Standing): SharedEntry {
-    const entry = this.#keep([++this.#lastId, url, standing, null, null, false, false, false, 0]);
+    const entry = this.#keep(newUrlCells(++this.#lastId, url, standing));
     this.#dirty.add(entry);
     return entry;
   }
@@ -140,7 +137,7 @@ export class WorkingSet implements Entries<SharedEntry> {
       });
       if (this.#queued.has(entry)) {
         writes.add('queued', queueRow(entry, this.#queued.get(entry)!, priority));
-      } else if (entry.isIn && !entry.isSettled && priority !== entry.storedPriority) {
+      } else if (entry.isIn && !entry.isSettled && priority !== entry.queuedPriority) {
         writes.add('raised', { id, priority });
         this.count(entry.url, 0);
       }
@@ -160,22 +157,10 @@ export class WorkingSet implements Entries<SharedEntry> {
     for (const cells of await this.#query<UrlCells>(statement, value)) if (!this.#byId.has(cells[0])) this.#keep(cells);
   }
 
-  #keep([id, url, standing, depth, hops, isListed, isIn, isSettled, priority]: UrlCells): SharedEntry {
-    const entry = {
-      id,
-      url,
-      standing,
-      depth: depth ?? FAR,
-      hops: hops ?? FAR,
-      isListed,
-      isIn,
-      isSettled,
-      priority,
-      storedPriority: priority,
-      onward: null,
-    };
-    this.#byUrl.set(url, entry);
-    this.#byId.set(id, entry);
+  #keep(cells: UrlCells): SharedEntry {
+    const entry = Object.assign(entryOf(cells), { onward: null });
+    this.#byUrl.set(entry.url, entry);
+    this.#byId.set(entry.id, entry);
     return entry;
   }
 }

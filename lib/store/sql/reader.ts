@@ -3,13 +3,11 @@ import { slices } from '../../stream/slices.js';
 import { inLoop } from '../reach.js';
 import type { Facts, Row, Standing, StoredResults, StoredSeed } from '../store.js';
 import { unpackAnchors } from './anchors.js';
-import { paged, refusal, type Sql } from './sql.js';
+import { paged, refusal, type Sql, type Truth } from './sql.js';
 
 /** A `Map` holds no more. */
 const MOST_RANKED = 2 ** 24;
 
-/** SQLite gives a number. */
-type Truth = number | boolean | null;
 type RowCells = [string, Outcome, number | null, string | null, number | null, string | null, string, Truth];
 export type SeedCells = [position: number, url: string, fallbackUrl: string | null, isNamed: Truth, fell: Truth];
 

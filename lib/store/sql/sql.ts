@@ -1,6 +1,8 @@
 import { InputError } from '../../input-error.js';
 
 export type Value = string | number | Uint8Array | null;
+/** SQLite gives a number. */
+export type Truth = number | boolean | null;
 
 /** Runs one statement, with `$1` for the first value. Rows are arrays. */
 export type Query = <Row extends unknown[]>(statement: string, ...values: Value[]) => Promise<Row[]>;

@@ -51,7 +51,7 @@ export class Database {
   }
 
   /** Rows are arrays, which cost much less than objects. */
-  get<Row extends Value[]>(sql: string, ...values: Value[]): Row | undefined {
+  get<Row extends unknown[]>(sql: string, ...values: Value[]): Row | undefined {
     return this.#explaining(() => this.#prepared(sql).get(...values) as Row | undefined);
   }
 

@@ -2,9 +2,10 @@ import type { Step } from '../reach.js';
 import { packAnchors } from '../sql/anchors.js';
 import { EARLIER_COLUMNS, type Earlier, forgetChain, revisitVerdict } from '../sql/revisit.js';
 import { FIRST_INTERVAL_MS } from '../sql/schedule.js';
+import type { StoredEntry } from '../sql/url-row.js';
 import type { Settlement } from '../store.js';
 import type { Database } from './database.js';
-import type { StoredEntry, UrlTable } from './url-table.js';
+import type { UrlTable } from './url-table.js';
 
 /** Writes how each URL ended. */
 export class ResultTable {

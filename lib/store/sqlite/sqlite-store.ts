@@ -2,13 +2,14 @@ import type { Page, Validators } from '../../records.js';
 import { depthOf, Step } from '../reach.js';
 import { StateReader } from '../sql/reader.js';
 import { completePages, type Revisit, type StateStore } from '../sql/state-store.js';
+import type { StoredEntry } from '../sql/url-row.js';
 import type { Changes, Listing, Resumption, Row, Rules, Settlement, Store, StoredSeed, Waiting } from '../store.js';
 import type { Database } from './database.js';
 import { Queue } from './queue.js';
 import { ResultTable } from './result-table.js';
 import { sqliteSql } from './sqlite-sql.js';
 import type { StateFile } from './state-file.js';
-import { FILTER_BITS, type Lookups, type StoredEntry, UrlTable } from './url-table.js';
+import { FILTER_BITS, type Lookups, UrlTable } from './url-table.js';
 
 const HOST = "substr(url, instr(url, '//') + 2, instr(substr(url, instr(url, '//') + 2), '/') - 1)";
 const ORIGIN = "substr(url, 1, 7 + instr(substr(url, 9), '/'))";

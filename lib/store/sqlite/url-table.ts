@@ -1,4 +1,5 @@
-import { depthOf, type Entries, type Entry, FAR, type Onward } from '../reach.js';
+import { depthOf, type Entries, FAR, type Onward } from '../reach.js';
+import { entryOf, newUrlCells, type StoredEntry, URL_COLUMNS, type UrlCells } from '../sql/url-row.js';
 import type { Standing } from '../store.js';
 import { BloomFilter } from './bloom-filter.js';
 import type { Database } from './database.js';
@@ -7,15 +8,6 @@ import { Queue } from './queue.js';
 /** 16 MB, which errs on about one new URL in 200 at ten million URLs. */
 export const FILTER_BITS = 2 ** 27;
 const CACHED_ENTRIES = 50_000;
-
-export interface StoredEntry extends Entry {
-  id: number;
-  isNew: boolean;
-  queuedPriority: number;
-}
-
-type UrlRow = [number, string, Standing, number | null, number | null, number, number, number, number];
-const COLUMNS = 'id, url, standing, depth, hops, is_listed, is_in, is_settled, priority';
 
 /** How the questions "have we seen this URL?" were answered. */
 export interface Lookups {
@@ -34,6 +26,7 @@ export class UrlTable implements Entries<StoredEntry> {
   readonly #byId = new Map<number, StoredEntry>();
   readonly #dirty = new Set<StoredEntry>();
   #lastId = 0;
+  #lastWrittenId = 0;
 
   constructor(db: Database, filterBits: number) {
     this.#db = db;
@@ -41,7 +34,7 @@ export class UrlTable implements Entries<StoredEntry> {
     this.filter = new BloomFilter(filterBits);
     for (const rows of db.paged<[number, string]>('SELECT id, url FROM urls WHERE id > ? ORDER BY id LIMIT 4096', 0)) {
       for (const [, url] of rows) this.filter.add(url);
-      this.#lastId = rows.at(-1)![0];
+      this.#lastId = this.#lastWrittenId = rows.at(-1)![0];
     }
   }
 
@@ -50,17 +43,18 @@ export class UrlTable implements Entries<StoredEntry> {
     const source = cached ? 'fromCache' : this.filter.mayHave(url) ? 'fromDatabase' : 'sparedByFilter';
     this.lookups[source]++;
     if (source !== 'fromDatabase') return cached;
-    const row = this.#db.get<UrlRow>(`SELECT ${COLUMNS} FROM urls WHERE url = ?`, url);
+    const row = this.#db.get<UrlCells>(`SELECT ${URL_COLUMNS} FROM urls WHERE url = ?`, url);
     return row && this.#cache(row);
   }
 
   withId(id: number): StoredEntry {
-    return this.#byId.get(id) ?? this.#cache(this.#db.get<UrlRow>(`SELECT ${COLUMNS} FROM urls WHERE id = ?`, id)!);
+    return (
+      this.#byId.get(id) ?? this.#cache(this.#db.get<UrlCells>(`SELECT ${URL_COLUMNS} FROM urls WHERE id = ?`, id)!)
+    );
   }
 
   create(url: string, standing: Standing): StoredEntry {
-    const entry = this.#cache([++this.#lastId, url, standing, null, null, 0, 0, 0, 0]);
-    entry.isNew = true;
+    const entry = this.#cache(newUrlCells(++this.#lastId, url, standing));
     this.filter.add(url);
     this.#dirty.add(entry);
     return entry;
@@ -94,13 +88,14 @@ export class UrlTable implements Entries<StoredEntry> {
     for (const entry of this.#dirty) {
       const { id, url, standing, hops, isListed, isIn, isSettled, priority } = entry;
       const values = [standing, depthOf(entry), hops >= FAR ? null : hops, +isListed, +isIn, +isSettled, priority];
-      if (entry.isNew) this.#db.run('INSERT INTO urls VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)', id, url, ...values);
+      if (id > this.#lastWrittenId)
+        this.#db.run('INSERT INTO urls VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)', id, url, ...values);
       else this.#db.run(UPDATE, ...values, id);
       if (isIn && !isSettled && priority !== entry.queuedPriority) this.queue.move(entry, priority);
-      entry.isNew = false;
       entry.queuedPriority = priority;
     }
     this.#dirty.clear();
+    this.#lastWrittenId = this.#lastId;
     if (this.#byId.size > CACHED_ENTRIES) this.forget();
   }
 
@@ -110,22 +105,10 @@ export class UrlTable implements Entries<StoredEntry> {
     this.#byId.clear();
   }
 
-  #cache([id, url, standing, depth, hops, isListed, isIn, isSettled, priority]: UrlRow): StoredEntry {
-    const entry = {
-      id,
-      url,
-      standing,
-      depth: depth ?? FAR,
-      hops: hops ?? FAR,
-      isListed: isListed === 1,
-      isIn: isIn === 1,
-      isSettled: isSettled === 1,
-      priority,
-      queuedPriority: priority,
-      isNew: false,
-    };
-    this.#byUrl.set(url, entry);
-    this.#byId.set(id, entry);
+  #cache(cells: UrlCells): StoredEntry {
+    const entry = entryOf(cells);
+    this.#byUrl.set(entry.url, entry);
+    this.#byId.set(entry.id, entry);
     return entry;
   }
 }
