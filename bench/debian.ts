@@ -56,7 +56,7 @@ function prepareHttps(corpus: keyof typeof CORPORA, scratch: string): string {
     if (!existsSync(path)) writeFileSync(path, gzipSync(file.read()));
   }
   const request =
-    'req -x509 -newkey rsa:2048 -nodes -keyout key -out cert -subj /CN=localhost -addext subjectAltName=DNS:localhost';
+    'req -x509 -newkey rsa:2048 -nodes -keyout key -out cert -subj /CN=127.0.0.1 -addext subjectAltName=IP:127.0.0.1';
   execFileSync('openssl', request.split(' '), { cwd: scratch, stdio: 'ignore' });
   return `gzip_static on; ssl_protocols TLSv1.3; ssl_certificate ${scratch}/cert; ssl_certificate_key ${scratch}/key;`;
 }
@@ -90,7 +90,7 @@ export async function serveCorpus(
     socket.destroy();
   }
   return {
-    seed: `${listening ? 'https://localhost' : 'http://127.0.0.1'}:${port}/index.html`,
+    seed: `${listening ? 'https' : 'http'}://127.0.0.1:${port}/index.html`,
     certificate: join(scratch, 'cert'),
     flags: ['--host-concurrency', '16'],
     stop: () => nginx.kill(),

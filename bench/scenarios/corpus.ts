@@ -38,7 +38,7 @@ export function corpusScenario(
     withScratch(async (cwd) => {
       if (hasPeers) installPeers();
       const site = await serveCorpus(name, cwd, transport);
-      const trusting = transport ? [`--ca-certificate=${site.certificate}`, '--compression=gzip', '--inet4-only'] : [];
+      const trusting = transport ? [`--ca-certificate=${site.certificate}`, '--compression=gzip'] : [];
       const launch = { cwd, env: transport && { NODE_EXTRA_CA_CERTS: site.certificate } };
       const wget2 = (): Promise<Usage> =>
         measureProgram(unpacked('usr/bin/time'), [unpacked('usr/bin/wget2'), ...WGET2_FLAGS, ...trusting, site.seed], {
@@ -50,6 +50,7 @@ export function corpusScenario(
         // This run also warms the page cache.
         await wget2();
         const expected = await site.takeServedPages();
+        if (expected.size < 2) throw new Error('wget2 could not crawl the corpus');
         const checked = (who: string, run: () => Promise<Usage>) => async (): Promise<Usage> => {
           const usage = await run();
           const served = await site.takeServedPages();

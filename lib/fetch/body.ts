@@ -5,6 +5,7 @@ import {
   createGunzip,
   createInflate,
   createInflateRaw,
+  gunzipSync,
   inflateRawSync,
 } from 'node:zlib';
 import type { ByteSink, Headers } from '../records.js';
@@ -12,6 +13,8 @@ import { Failure } from './failure.js';
 
 export const ACCEPT_ENCODING = 'gzip, deflate, br';
 const MAX_CODINGS = 4;
+/** Inflating this much holds up the thread for a few milliseconds at most. */
+const AT_ONCE_BYTES = 2 ** 20;
 
 // Flushing at the end, where zlib would insist on a trailer, reads a cut-off stream as far as it goes.
 const ZLIB = { chunkSize: 64 * 1024, finishFlush: constants.Z_SYNC_FLUSH };
@@ -89,6 +92,7 @@ function salvagedGzip(file: Buffer, maxBytes: number): Buffer | null {
 
 function decoded(coding: string, maxBytes: number, next: ByteSink, fail: (error: Failure) => void): ByteSink {
   let decoder: Transform | undefined;
+  let streamSoon: NodeJS.Immediate | undefined;
   const input: Buffer[] = [];
   let outputBytes = 0;
   const salvage = (): void => {
@@ -97,22 +101,47 @@ function decoded(coding: string, maxBytes: number, next: ByteSink, fail: (error:
     next.write(output.subarray(outputBytes));
     next.end();
   };
+  function stream(): Transform {
+    if (decoder) return decoder;
+    clearImmediate(streamSoon);
+    decoder = DECODERS.get(coding)!(input[0]!)
+      .on('data', (bytes: Buffer) => {
+        outputBytes += bytes.length;
+        next.write(bytes);
+      })
+      .on('end', () => next.end())
+      .on('error', salvage);
+    for (const chunk of input) decoder.write(chunk);
+    return decoder;
+  }
   return {
     write(chunk) {
-      decoder ??= DECODERS.get(coding)!(chunk)
-        .on('data', (bytes: Buffer) => {
-          outputBytes += bytes.length;
-          next.write(bytes);
-        })
-        .on('end', () => next.end())
-        .on('error', salvage);
       input.push(chunk);
-      decoder.write(chunk);
+      // Most pages arrive whole within one turn of the event loop, and a stream costs more than inflating them does.
+      if (decoder) decoder.write(chunk);
+      else streamSoon ??= setImmediate(stream);
     },
-    end: () => (decoder ? decoder.end() : next.end()),
+    end() {
+      if (input.length === 0) return next.end();
+      const output = decoder || coding !== 'gzip' ? null : gunzippedAtOnce(input);
+      if (!output) return void stream().end();
+      clearImmediate(streamSoon);
+      next.write(output);
+      next.end();
+    },
     destroy() {
+      clearImmediate(streamSoon);
       decoder?.destroy();
       next.destroy?.();
     },
   };
+}
+
+/** Null for what is large or damaged. */
+function gunzippedAtOnce(input: Buffer[]): Buffer | null {
+  try {
+    return gunzipSync(input.length === 1 ? input[0]! : Buffer.concat(input), { maxOutputLength: AT_ONCE_BYTES });
+  } catch {
+    return null;
+  }
 }
