@@ -1,6 +1,8 @@
+import { Readable } from 'node:stream';
 import { brotliCompressSync, deflateRawSync, deflateSync, gzipSync } from 'node:zlib';
 import test from 'ava';
-import { crawl } from '../../lib/index.js';
+import { crawl, fetchPages } from '../../lib/index.js';
+import { freeLease } from '../../lib/records.js';
 import { crawled, ending } from '../support/run.js';
 import { after, closedPort, hang, html, redirect, reply, serve } from '../support/server.js';
 
@@ -97,4 +99,16 @@ test('requests are bounded, unordered, and share connections', async (t) => {
   }
   t.is(order.at(-1), seeds[0]);
   t.is(ports.size, 4);
+});
+
+test('a request is not sent if its lease lapses while it connects', async (t) => {
+  const site = await serve(t, { '/': '' });
+  const lease = freeLease();
+  lease.begin = () => {
+    queueMicrotask(() => (lease.isValid = false));
+    return true;
+  };
+  const visits = Readable.from([{ url: site.url(), depth: 0, purpose: 'page', lease }]);
+  t.like(await visits.pipe(fetchPages({ privateAddresses: 'allow' })).toArray(), [{ reason: 'cancelled' }]);
+  t.deepEqual(site.log, []);
 });

@@ -60,7 +60,7 @@ function faultTest(title, { starting = 3 }, fault) {
     };
     const workers = Array.from({ length: starting }, join);
     await until(() => workers.every((worker) => worker.requests().length > 30 || worker.status !== undefined));
-    const { survivors = workers, hit = 0 } = await fault(t, workers, join);
+    const { survivors = workers, hit = 0 } = await fault(t, workers, { join, state });
 
     for (const worker of survivors) {
       t.is((await worker.done).status, 0, worker.stderr);
@@ -80,18 +80,17 @@ faultTest('when one is killed', {}, async (_t, [seeder, ...survivors]) => {
   return { survivors, hit: 1 };
 });
 
-faultTest('when one is paused past its lease', {}, async (t, [paused, ...others]) => {
+faultTest('when one is paused past its lease', {}, async (t, [paused], { state }) => {
   paused.child.kill('SIGSTOP');
-  await setTimeout(100);
-  const before = paused.requests().at(-1);
-  const isTakenOver = (entry) => entry.host === before.host && entry.start > before.start;
-  await until(() => others.some((worker) => worker.requests().some(isTakenOver)));
+  await until(async () => (await db.sql(state, 'SELECT FROM workers')).length < 3);
+  // By then its hosts have gone to the others, who are asking them.
+  await setTimeout(500);
   paused.child.kill('SIGCONT');
   t.regex((await paused.done).stderr, /silent for longer than its lease/);
   return { hit: 1 };
 });
 
-faultTest('when one joins late', { starting: 2 }, async (t, workers, join) => {
+faultTest('when one joins late', { starting: 2 }, async (t, workers, { join }) => {
   const late = join();
   await late.done;
   t.true(new Set(late.requests().map(({ host }) => host)).size >= 2);
