@@ -1,6 +1,6 @@
 import { inspect } from 'node:util';
 import { InputError } from './input-error.js';
-import { type CrawlOptions, type GroupOptions, listOf, type RankOptions } from './options.js';
+import { type CrawlOptions, type GroupOptions, listOf, type RankOptions, warn } from './options.js';
 import { parseHeaderLine } from './url/header-line.js';
 import { PROXY_FORM, parseProxyUrl } from './url/proxy-url.js';
 import { parseResolveEntry } from './url/resolve-entry.js';
@@ -120,5 +120,14 @@ export function checkOptions(options: AnyOptions): void {
     // Ignoring a flag's name that lacks its unit would silently drop a limit.
     const withUnit = [`${name}Ms`, `${name}Bytes`].find((other) => other in OPTION_RULES);
     if (withUnit) throw new InputError(`${name}: no such option; use ${withUnit}`);
+  }
+}
+
+/** Warns of a name that differs from an option's only in case or a final s. Other names may be the script's own. */
+export function warnOfMisspelt(options: AnyOptions): void {
+  const stem = (name: string): string => name.toLowerCase().replace(/[_-]|s$/g, '');
+  for (const name of Object.keys(options)) {
+    const meant = Object.keys(OPTION_RULES).find((known) => stem(known) === stem(name));
+    if (meant && meant !== name) warn(options, `${name}: no such option, so it is ignored; did you mean ${meant}?`);
   }
 }

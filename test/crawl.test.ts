@@ -116,3 +116,12 @@ for (const [name, code] of Object.entries(EXITS)) {
     t.like(await run.done, { status: 0, stdout: 'stopped\n', stderr: '' });
   });
 }
+
+test("a misspelt option gets a warning, and a name of the script's own does not", async (t) => {
+  const warnings = [];
+  await library.crawl([], { maxpages: 1, headers: {}, mine: 1, onWarning: (text) => warnings.push(text) }).toArray();
+  t.deepEqual(
+    warnings.map((text) => text.replace(/:.* /, ' ')),
+    ['maxpages maxPages?', 'headers header?'],
+  );
+});

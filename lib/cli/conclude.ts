@@ -57,6 +57,7 @@ export async function conclude(
   if (failure) throw failure;
   if (!hasPages) terminal.error(await whyNoPage(crawl, tally));
   const broken = settings.failOnBroken ? await (await Audit.of(crawl)).brokenLinks() : [];
-  if (broken.length > 0) terminal.error(...brokenLines(broken));
+  const brokenFile = isWritten && files.includes('broken_links.csv') ? join(out, 'broken_links.csv') : null;
+  if (broken.length > 0) terminal.error(...brokenLines(broken, brokenFile));
   return interruption?.exitStatus ?? (broken.length > 0 ? 2 : hasPages ? 0 : 1);
 }

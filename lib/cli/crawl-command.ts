@@ -16,7 +16,7 @@ import { prepareFolders, settingsOf } from './settings.js';
 const USAGE: Usage = {
   name: 'crawlrank',
   operands: `[SEED...] [options]       crawl and rank
-       crawlrank SEED MAX_PAGES THREADS    the same, across domains
+       crawlrank SEED MAX_PAGES THREADS    --scope all, --max-pages, --concurrency
        crawlrank rank [EDGES.csv]          rank any source,target list
        crawlrank export STATE              write the files from a stored crawl
        crawlrank recrawl STATE             bring a stored crawl up to date

@@ -30,7 +30,8 @@ const USAGE: Usage = {
   operands: 'STATE [options]',
   description:
     'Asks again for the URLs that are due, follows new links, ranks again, and lists the differences in changes.csv. ' +
-    'Options default to those of the stored crawl.',
+    'Options default to those of the stored crawl, whatever default is shown below. ' +
+    'Its scope, patterns, and rules for queries, sitemaps, nofollow and robots.txt cannot change.',
   flags: {
     Recrawl: [
       flag('all', SWITCH, 'revisit every URL, due or not'),

@@ -14,7 +14,7 @@ const INDEX_USAGE: Usage = {
   name: 'crawlrank index',
   operands: 'STATE [options]',
   description: 'Builds or updates the search index from the kept pages of a state, without fetching.',
-  flags: flagsWhere((setting) => ['threads', 'quiet', 'config'].includes(setting)),
+  flags: { Options: Object.values(flagsWhere((setting) => ['threads', 'quiet', 'config'].includes(setting))).flat() },
 };
 
 const SEARCH_USAGE: Usage = {

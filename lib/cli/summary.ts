@@ -40,7 +40,8 @@ export function summary(crawl: RankedCrawl, tally: Tally, settings: Settings, ru
   if (crawled > 1)
     return [...lines, ...best(`Best ${group}s of ${formatCount(crawl.domainRows.length)}:`, crawl.domains)];
   const hint = `Only one ${group} was crawled. To rank ${group}s against each other, use --scope all --max-pages N.`;
-  return [...lines, ...best('Best pages:', crawl.pages), '', hint];
+  const isAudit = settings.checkLinks || settings.failOnBroken;
+  return [...lines, ...best('Best pages:', crawl.pages), ...(isAudit ? [] : ['', hint])];
 }
 
 export async function whyNoPage({ store, domainRows }: RankedCrawl, tally: Tally): Promise<string> {
@@ -62,11 +63,11 @@ export function indexLine({ pages, updated, removed }: IndexFigures, elapsedMs: 
   return `The search index holds ${counted(pages, 'page')}: ${changes} in ${formatDuration(elapsedMs)}.`;
 }
 
-export function brokenLines(links: readonly BrokenLink[]): [string, ...string[]] {
+export function brokenLines(links: readonly BrokenLink[], file: string | null): [string, ...string[]] {
   const firsts = links.filter(({ target }, at) => target !== links[at - 1]?.target);
   const lines = firsts.slice(0, BEST_SHOWN).map(({ target, source, status, reason }) => {
     const cause = causeOf({ outcome: 'failed', status, reason, redirectTo: null });
     return `  ${target}: ${cause}${source && `, linked from ${source}`}`;
   });
-  return [`${counted(firsts.length, 'broken target')}; --write broken lists every source`, ...lines];
+  return [`${counted(firsts.length, 'broken target')}; ${file ?? '--write broken'} lists every source`, ...lines];
 }

@@ -19,13 +19,16 @@ import { readWordsConfig, type WordsConfig } from './words-config.js';
 
 /** These concern files or a state, and the command has neither. */
 const LEFT_OUT =
-  'seeds state keepPages index out write ndjson damping iterations tolerance groupBy checkLinks failOnBroken';
+  'seeds state leaseMs keepPages index out write ndjson damping iterations tolerance groupBy checkLinks failOnBroken';
 
 const USAGE: Usage = {
   name: 'crawlrank words',
   operands: 'CONFIG.json [options]',
   description: 'Crawls as the file describes, and prints the most popular words as JSON. Flags win over the file.',
   flags: flagsWhere((setting) => !LEFT_OUT.split(' ').includes(setting)),
+  epilogue: `
+A CONFIG.json, whose maxDepth counts the start pages as 1, where --max-depth counts them as 0:
+  { "startPages": ["https://example.com/"], "maxDepth": 2, "timeoutSeconds": 30, "popularWordCount": 10 }`,
 };
 
 function crawlSettings(config: WordsConfig): Settings {

@@ -1,5 +1,5 @@
 import { InputError } from '../input-error.js';
-import { checkOptions } from '../option-rules.js';
+import { checkOptions, warnOfMisspelt } from '../option-rules.js';
 import type { CrawlOptions } from '../options.js';
 import type { Visit } from '../records.js';
 import { MemoryStore } from '../store/memory-store.js';
@@ -20,6 +20,7 @@ export type Frontier = Source<Visit> & {
 /** The URLs to fetch, each once, as the pace and the limits allow. The stream ends when none is left. */
 export function frontier(seeds: Seeds, options: CrawlOptions = {}): Frontier {
   checkOptions(options);
+  warnOfMisspelt(options);
   if ('index' in options) throw new InputError('index: no such option; crawl with keepPages, then call buildIndex');
   const { state } = options;
   if (state === undefined) return new FrontierStream(seeds, options, { store: new MemoryStore(), options });

@@ -1,4 +1,4 @@
-import { Duplex } from 'node:stream';
+import { addAbortSignal, Duplex } from 'node:stream';
 import { Fifo } from './fifo.js';
 import type { Stage } from './typed.js';
 
@@ -78,7 +78,6 @@ export function unordered<In, Out>(work: UnorderedWork<In, Out>): Stage<Out> {
     objectMode: true,
     readableHighWaterMark: 0,
     writableHighWaterMark: 2,
-    signal: work.signal,
     write(input: In, _encoding, admitted) {
       waiting = { input, admitted };
       advance();
@@ -95,5 +94,9 @@ export function unordered<In, Out>(work: UnorderedWork<In, Out>): Stage<Out> {
       work.close().then(() => destroyed(error), destroyed);
     },
   });
+  const { signal } = work;
+  // In newer versions of Node, `pipeline` throws at a stream that is destroyed already, and the abort would not be what the caller hears.
+  if (signal?.aborted) process.nextTick(addAbortSignal, signal, stream);
+  else if (signal) addAbortSignal(signal, stream);
   return stream;
 }
