@@ -17,6 +17,7 @@ const END_STALLED_HOLDER = `
  * they are, and none can deadlock. A holder that stalls loses its session, and with it the lock and its work.
  *
  * `opening` is a query whose row the work gets. It travels with the lock, which saves a round trip while that is held.
+ * Work that is not brief, such as tracing a whole crawl, may think for as long as nobody waits.
  */
 export async function locked<Row extends unknown[], T>(
   connection: Connection,
@@ -26,7 +27,7 @@ export async function locked<Row extends unknown[], T>(
   const stallMs = Math.round(connection.leaseMs / 3);
   // Waiting is cut into pieces, between which the lease is renewed.
   const begin = `BEGIN; SET LOCAL lock_timeout = ${Math.round(connection.leaseMs / 10)};
-    SET LOCAL idle_in_transaction_session_timeout = ${stallMs};
+    SET LOCAL idle_in_transaction_session_timeout = ${isBrief ? stallMs : 0};
     SELECT pg_advisory_xact_lock(${LOCK_CLASS}, ${KEY}::integer); ${opening}`;
   for (;;) {
     try {

@@ -137,7 +137,7 @@ export class StateReader implements StoredResults {
       );
     const urls = [''];
     const names = 'SELECT id, url FROM urls WHERE id > $1 ORDER BY id LIMIT 4096';
-    const results = 'SELECT id, outcome, redirect_id, targets FROM crawled WHERE id > $1 ORDER BY id LIMIT 2048';
+    const results = 'SELECT id, outcome, redirect_id, targets FROM crawled WHERE id > $1 ORDER BY id LIMIT 1024';
     for await (const rows of paged<[number, Outcome, number | null, string]>(query, results)) {
       // Asked each time, since a connection that was lost comes back to a later snapshot.
       for await (const more of paged<[number, string]>(query, names, urls.length - 1))

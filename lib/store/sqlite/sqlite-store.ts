@@ -169,7 +169,10 @@ export class SqliteStore extends StateReader implements StateStore {
     this.#db.transaction(() => revisits.forEach((revisit) => this.#revisits.push(revisit, revisit.isRedirect)));
   }
 
-  async freeze(): Promise<void> {}
+  /** Ranking needs the memory. */
+  async freeze(): Promise<void> {
+    this.urls.forget();
+  }
 
   get #queue(): Queue {
     return this.phase === 'revisit' ? this.#revisits : this.urls.queue;

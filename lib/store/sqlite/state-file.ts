@@ -14,7 +14,7 @@ export type Access = 'create' | 'write' | 'read';
 
 /** Another URL, a mistyped one, or a list of settings. It may hold a password, which a file's name would show. */
 const MEANT_FOR_A_SERVER = /^\s*(?:[a-z][a-z\d+:]+:\/\/|postgres(?:ql)?:\/)|(?:^|\s)(?:host|password)=.*\s\w+=/i;
-const CACHE_KB = 64 * 1024;
+const CACHE_KB = 32 * 1024;
 
 function pragma(db: Database, name: string): string | number {
   return db.get<[string | number]>(`PRAGMA ${name}`)![0];
