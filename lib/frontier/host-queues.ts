@@ -37,7 +37,6 @@ export class HostQueues {
   isChecking = false;
   /** Domains of a shared crawl that this worker needs a lease on. */
   readonly awayWithErrands = new Set<Domain>();
-  readonly #isShared: boolean;
   readonly #hosts = new Map<string, Host>();
   readonly #domains = new Map<string, Domain>();
   readonly #ready: HostOrder;
@@ -46,7 +45,6 @@ export class HostQueues {
   readonly #hooks: QueueHooks;
 
   constructor(options: CrawlOptions, agenda: Agenda, hooks: QueueHooks) {
-    this.#isShared = hooks.isShared;
     this.#ready = hostOrder(options, agenda);
     this.#options = options;
     this.#agenda = agenda;
@@ -188,7 +186,7 @@ export class HostQueues {
   }
 
   isHere(url: string): boolean {
-    return !this.#isShared || (this.#domains.get(domainOf(url))?.tenure ?? 'away') !== 'away';
+    return !this.#hooks.isShared || (this.#domains.get(domainOf(url))?.tenure ?? 'away') !== 'away';
   }
 
   hostOf(url: string): Host {
@@ -199,7 +197,7 @@ export class HostQueues {
     let host = this.#hosts.get(name);
     if (host) return host;
     const domain = this.domainNamed(domainOfHost(name));
-    host = new Host(name, domain, new Pace(this.#options), this.#isShared);
+    host = new Host(name, domain, new Pace(this.#options), this.#hooks.isShared);
     domain.hosts.push(host);
     this.#hosts.set(name, host);
     return host;
@@ -209,7 +207,15 @@ export class HostQueues {
     let domain = this.#domains.get(name);
     if (domain) return domain;
     const budget = new Budget(this.#options.maxPagesPerDomain);
-    domain = { name, hosts: [], budget, tenure: this.#isShared ? 'away' : 'held', term: 0, freeAt: 0, openLeases: 0 };
+    domain = {
+      name,
+      hosts: [],
+      budget,
+      tenure: this.#hooks.isShared ? 'away' : 'held',
+      term: 0,
+      freeAt: 0,
+      openLeases: 0,
+    };
     this.#domains.set(name, domain);
     return domain;
   }

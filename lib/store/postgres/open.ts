@@ -48,12 +48,11 @@ async function hasBegun(connection: Connection): Promise<boolean> {
 
 /** Workers that are started together arrive in any order, and the one with the seeds has to set the options. */
 async function awaitFirstWorker(connection: Connection, { maxTimeMs }: AnyOptions): Promise<void> {
-  for (
-    const deadline = performance.now() + Math.min(connection.leaseMs, maxTimeMs || Infinity);
-    !(await hasBegun(connection));
-    await setTimeout(POLL_MS)
-  )
+  const deadline = performance.now() + Math.min(connection.leaseMs, maxTimeMs || Infinity);
+  while (!(await hasBegun(connection))) {
     if (performance.now() > deadline) throw noCrawl(connection);
+    await setTimeout(POLL_MS);
+  }
 }
 
 export function openPostgresStore<Options extends AnyOptions>(

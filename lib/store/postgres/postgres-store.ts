@@ -55,11 +55,10 @@ export class PostgresStore extends StateReader implements StateStore {
     steps.isRevisiting = this.phase === 'revisit';
     steps.known = (await query<Openings>(`SELECT ${LAST_OPENINGS}`))[0]!;
     this.#taken.clear();
-    const mayNotTrace = steps.isRevisiting || !(await readMeta(query, 'needsTracing'));
     await steps.run(
       rules,
       async (work) => {
-        if (!mayNotTrace && (await readMeta(work.query, 'needsTracing'))) await trace(work);
+        if (!steps.isRevisiting && (await readMeta(work.query, 'needsTracing'))) await trace(work);
         await applyLimits(work, rules);
       },
       false,
