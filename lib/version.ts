@@ -1,3 +1,3 @@
-import { createRequire } from 'node:module';
+import { requireNow } from './package-files.js';
 
-export const VERSION = (createRequire(import.meta.url)('../../package.json') as { version: string }).version;
+export const VERSION = (requireNow('../../package.json') as { version: string }).version;

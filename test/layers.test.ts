@@ -5,8 +5,8 @@ import { ROOT } from './support/run.js';
 
 /** From the bottom up. A part may import from lower layers only. */
 const LAYERS = [
-  ['input-error', 'version', 'meter'],
-  ['url', 'stream', 'file-errors'],
+  ['input-error', 'package-files', 'meter'],
+  ['version', 'url', 'stream', 'file-errors'],
   ['records'],
   ['options'],
   ['option-rules'],

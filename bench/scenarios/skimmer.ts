@@ -21,7 +21,7 @@ function compare(corpus: keyof typeof CORPORA, contentType: string, keep: ('anch
     const skimmed = read('skim');
     if (!isDeepStrictEqual(skimmed, read('sax'))) throw new Error(`the skimmer and parse5 disagree on ${file.path}`);
     bytes += source.body.length;
-    links += skimmed.urls.length;
+    links += skimmed.urlIds.length;
   }
   const rate = (time: number): number => bytes / 2 ** 20 / (time / 1000);
   const name = [corpus, contentType, ...keep].join(', ');

@@ -44,8 +44,8 @@ export interface Wanted {
 
 /** Decides what tags and text mean. The skimmer and parse5 both report to it, so they can differ only in tokenising. */
 export class Collector {
-  /** Each link as written, less its fragment. */
-  readonly hrefs = new Set<string>();
+  /** Each link as written, less its fragment. A number stands for the hrefs that the scanner had noted by then. */
+  readonly hrefs = new Set<string | number>();
   /** Every occurrence of a link, when anchors are wanted. */
   readonly anchors: Anchor[] = [];
   readonly feeds: string[] = [];
@@ -70,6 +70,11 @@ export class Collector {
   /** While this holds, all text and every tag matter. */
   get isListening(): boolean {
     return this.wanted.text || this.#openAnchor !== null || this.#hiddenBy !== null;
+  }
+
+  /** While this holds, an `a` is a link, and nothing of it matters but its href. */
+  get wantsBareHrefs(): boolean {
+    return !this.wanted.anchors && !this.wanted.endorsedOnly && this.#templates === 0;
   }
 
   startTag({ name, attributes, holdsMarkup }: Tag): void {
@@ -115,9 +120,8 @@ export class Collector {
     else this.text(text);
   }
 
-  /** Notes a link that has no fragment, when anchors are not wanted. */
-  plainLink(href: string): void {
-    if (this.#templates === 0) this.hrefs.add(href);
+  scannedHrefs(count: number): void {
+    if (count > 0) this.hrefs.add(count);
   }
 
   /** Notes a link, and returns its anchor when anchors are wanted. */

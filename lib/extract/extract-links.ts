@@ -28,9 +28,10 @@ export function extractLinks(options: CrawlOptions = {}): Stage<Page> {
     if (!body) return lease.settle(page);
     const { needs } = lease.crawl;
     const contentType = String(headers['content-type'] ?? '');
-    const content = await pool.read({ url, contentType, body }, needs);
+    const { content, links } = await pool.read({ url, contentType, body }, needs);
     if (content.hasTooManyLinks)
       return lease.settle({ ...page, outcome: 'skipped', reason: 'trap' }, { detail: 'too many links' });
+    page.links = links;
     fill(page, content);
     page.cached = fetched.cached ?? false;
     if (fetched.hash) page.hash = fetched.hash;
@@ -60,9 +61,8 @@ export function extractLinks(options: CrawlOptions = {}): Stage<Page> {
   return stage;
 }
 
-function fill(page: Page, { title, urls, anchors, text, html }: PageContent): void {
+function fill(page: Page, { title, text, html }: PageContent): void {
   page.title = title;
-  page.links = urls.map((url, at) => (anchors ? { url, text: anchors.texts[at]!, rel: anchors.rels[at]! } : { url }));
   if (text !== undefined) page.text = text;
   if (html !== undefined) page.html = html;
 }

@@ -1,18 +1,26 @@
 import { availableParallelism } from 'node:os';
 import { Tinypool } from 'tinypool';
 import { type CrawlOptions, listOf } from '../options.js';
-import type { Needs } from '../records.js';
+import { libFile } from '../package-files.js';
+import type { Link, Needs } from '../records.js';
 import { batched } from '../stream/batched.js';
+import { listAt } from '../stream/list-at.js';
 import type { PageContent, PageSource } from './read-page.js';
+import { applySupplement } from './url-dictionary.js';
 import type { Task, TaskResult } from './worker.js';
 
 const SLAB_BYTES = 2 ** 20;
 /** A second task waits at each thread, so that the thread does not idle while its answer travels. */
 const TASKS_PER_THREAD = 2;
 
+export interface Parsed {
+  content: PageContent;
+  links: Link[];
+}
+
 export interface ParserPool {
   /** `needs` is the same for every page of a crawl. */
-  read(source: PageSource, needs: Needs): Promise<PageContent>;
+  read(source: PageSource, needs: Needs): Promise<Parsed>;
   close(): Promise<void>;
 }
 
@@ -21,7 +29,7 @@ export function parserPool(options: CrawlOptions, onError: (error: Error) => voi
   // The main thread needs a core, and cannot feed more than a few parsers.
   const threads = options.threads ?? Math.min(Math.max(availableParallelism() - 1, 1), 4);
   const pool = new Tinypool({
-    filename: new URL('./worker.js', import.meta.url).href,
+    filename: libFile('worker.bundle.js').href,
     minThreads: threads,
     maxThreads: threads,
     concurrentTasksPerWorker: TASKS_PER_THREAD,
@@ -32,9 +40,10 @@ export function parserPool(options: CrawlOptions, onError: (error: Error) => voi
   });
   pool.on('error', onError);
   const slabs: ArrayBuffer[] = [];
+  const urlsByThread = new Map<number, string[]>();
   let needs: Needs;
 
-  async function readBatch(sources: PageSource[]): Promise<PageContent[]> {
+  async function readBatch(sources: PageSource[]): Promise<Parsed[]> {
     const size = sources.reduce((sum, { body }) => sum + body.length, 0);
     let slab = slabs.pop();
     if (!slab || slab.byteLength < size) slab = new ArrayBuffer(Math.max(size * 2, SLAB_BYTES));
@@ -55,7 +64,9 @@ export function parserPool(options: CrawlOptions, onError: (error: Error) => voi
     const result = (await pool.run(task, { transferList: [slab] })) as TaskResult;
     slabs.push(result.slab);
     if (options.meter) options.meter.stageMs.extract += result.elapsedMs;
-    return result.contents;
+    const urls = listAt(urlsByThread, result.threadId);
+    applySupplement(urls, result.supplement);
+    return result.contents.map((content) => ({ content, links: linksOf(content, urls) }));
   }
 
   const read = batched(readBatch, {
@@ -71,4 +82,9 @@ export function parserPool(options: CrawlOptions, onError: (error: Error) => voi
     },
     close: () => pool.destroy(),
   };
+}
+
+function linksOf({ urlIds, anchors }: PageContent, urls: readonly string[]): Link[] {
+  if (!anchors) return urlIds.map((id) => ({ url: urls[id]! }));
+  return urlIds.map((id, at) => ({ url: urls[id]!, text: anchors.texts[at]!, rel: anchors.rels[at]! }));
 }

@@ -1,12 +1,16 @@
 import type { CrawlOptions } from '../options.js';
 import type { Link } from '../records.js';
+import { detached } from '../stream/detached.js';
 import { mediaTypeOf } from '../url/media-type.js';
-import { linkResolver } from '../url/resolve-link.js';
+import { linkResolver, type Resolve } from '../url/resolve-link.js';
 import { decodedBody, encodingOf, withEncodedQuery } from './charset.js';
 import { Collector, label, oneLine } from './collector.js';
+import { type Identify, LinkMemo } from './link-memo.js';
 import { parseWithSax } from './sax.js';
+import { Scanner } from './scanner.js';
 import { skim } from './skim.js';
 import { RAW_TEXT_ELEMENTS } from './skim-patterns.js';
+import { UrlDictionary } from './url-dictionary.js';
 
 export type ReadOptions = Pick<CrawlOptions, 'keep' | 'obeyNofollow'>;
 
@@ -16,10 +20,11 @@ export interface PageSource {
   body: Buffer;
 }
 
-/** Lists of strings cross between threads much faster than a list of objects. */
+/** Lists of numbers and strings cross between threads much faster than a list of objects. */
 export interface PageContent {
   title: string;
-  urls: string[];
+  /** The targets of its links, by their numbers in `dictionary`. */
+  urlIds: number[];
   anchors?: { texts: string[]; rels: string[] };
   feeds?: string[];
   contentHash?: Uint8Array;
@@ -32,8 +37,13 @@ export interface PageContent {
 const MAX_LINKS = 50_000;
 const SELF_CLOSED_RAW_TEXT = new RegExp(`<(${RAW_TEXT_ELEMENTS.join('|')})((?:[\\t\\n\\r ][^<>]*)?)/>`, 'g');
 
-function decodeUtf8(bytes: string): string {
-  return /[\x80-\xff]/.test(bytes) ? Buffer.from(bytes, 'latin1').toString() : bytes;
+export const dictionary = new UrlDictionary();
+const scanner = Scanner.create();
+const memo = scanner && new LinkMemo(scanner);
+
+/** In XML `<script/>` is complete. Read as HTML, it would swallow the page. */
+function withEndTags(xhtml: string): string {
+  return xhtml.replace(SELF_CLOSED_RAW_TEXT, '<$1$2></$1>');
 }
 
 /** The title and links of a page. `parser: 'sax'` leaves out the skimmer, to check it. */
@@ -41,31 +51,32 @@ export function readPage(source: PageSource, options: ReadOptions, parser: 'skim
   const { keep = [], obeyNofollow = false } = options;
   const wanted = { anchors: keep.includes('anchors'), text: keep.includes('text'), endorsedOnly: obeyNofollow };
   const isSkimmed = parser === 'skim';
-  const collector = new Collector(wanted, isSkimmed ? skim : parseWithSax);
+  const collector = new Collector(wanted, isSkimmed ? (html, into) => skim(Buffer.from(html), into) : parseWithSax);
   const type = mediaTypeOf(source.contentType);
   const isXml = type?.essence === 'application/xhtml+xml';
   const encoding = encodingOf(source.body, type?.charset, isXml);
-  // UTF-8 is skimmed as bytes, and only the pieces that matter are decoded.
-  const isRaw = isSkimmed && encoding === 'UTF-8';
-  let html = isRaw ? source.body.toString('latin1') : decodedBody(source.body, encoding);
-  // In XML `<script/>` is complete. Read as HTML, it would swallow the page.
-  if (isXml) html = html.replace(SELF_CLOSED_RAW_TEXT, '<$1$2></$1>');
-  if (isSkimmed) skim(html, collector, isRaw ? decodeUtf8 : undefined);
-  else parseWithSax(html, collector);
+  const html = (): string => (isXml ? withEndTags : String)(decodedBody(source.body, encoding));
+  if (isSkimmed) skim(encoding === 'UTF-8' && !isXml ? source.body : Buffer.from(html()), collector, scanner);
+  else parseWithSax(html(), collector);
 
-  const resolveAsUtf8 = linkResolver(baseOf(collector, source.url));
+  const base = baseOf(collector, source.url);
+  memo?.beginPage(base, dictionary.edition);
+  const resolveAsUtf8 = linkResolver(base);
   const resolve: Resolve =
     encoding === 'UTF-8' ? resolveAsUtf8 : (href) => resolveAsUtf8(withEncodedQuery(href, encoding));
-  const content = obeyNofollow && collector.isNofollow ? { title: '', urls: [] } : linksOf(collector, resolve);
-  if (content.urls.length > MAX_LINKS) return { title: '', urls: [], hasTooManyLinks: true };
+  const identify: Identify = (href) => {
+    const url = resolve(href);
+    return url === null ? -1 : dictionary.idOf(url === href ? detached(url) : url);
+  };
+  const linksOf = wanted.anchors ? anchoredLinks : bareLinks;
+  const content = obeyNofollow && collector.isNofollow ? { title: '', urlIds: [] } : linksOf(collector, identify);
+  if (content.urlIds.length > MAX_LINKS) return { title: '', urlIds: [], hasTooManyLinks: true };
   return Object.assign(
     content,
     extrasOf(collector, resolve),
     keep.includes('html') && { html: decodedBody(source.body, encoding) },
   );
 }
-
-type Resolve = (href: string) => string | null;
 
 function baseOf({ base }: Collector, pageUrl: string): string {
   const url = base === undefined ? null : URL.parse(base, pageUrl);
@@ -79,27 +90,31 @@ function extrasOf({ title = '', feeds, wanted, pageText }: Collector, resolve: R
   return extras;
 }
 
-function linksOf(collector: Collector, resolve: Resolve): PageContent {
-  if (!collector.wanted.anchors) {
-    const urls = new Set<string | null>();
-    for (const href of collector.hrefs) urls.add(resolve(href));
-    urls.delete(null);
-    return { title: '', urls: [...urls] as string[] };
+function bareLinks({ hrefs }: Collector, identify: Identify): PageContent {
+  const ids = new Set<number>();
+  let scanned = 0;
+  for (const href of hrefs) {
+    if (typeof href === 'string') ids.add(identify(href));
+    else while (scanned < href) ids.add(memo!.idOf(scanned++, identify));
   }
+  ids.delete(-1);
+  return { title: '', urlIds: [...ids] };
+}
 
-  const urlByHref = new Map([...collector.hrefs].map((href) => [href, resolve(href)]));
-  const links = new Map<string, Required<Omit<Link, 'url'>>>();
-  for (const anchor of collector.anchors) {
-    const url = urlByHref.get(anchor.href);
+function anchoredLinks({ hrefs, anchors }: Collector, identify: Identify): PageContent {
+  const idByHref = new Map([...hrefs].map((href) => [href, identify(href as string)]));
+  const links = new Map<number, Required<Omit<Link, 'url'>>>();
+  for (const anchor of anchors) {
+    const id = idByHref.get(anchor.href)!;
     // Of several anchors with one target, the first that has text speaks for the link.
-    if (!url || links.get(url)?.text) continue;
+    if (id < 0 || links.get(id)?.text) continue;
     const text = label(anchor.text) || label(anchor.alt);
-    if (text !== '' || !links.has(url)) links.set(url, { text, rel: label(anchor.rel) });
+    if (text !== '' || !links.has(id)) links.set(id, { text, rel: label(anchor.rel) });
   }
   const chosen = [...links.values()];
   return {
     title: '',
-    urls: [...links.keys()],
+    urlIds: [...links.keys()],
     anchors: { texts: chosen.map((it) => it.text), rels: chosen.map((it) => it.rel) },
   };
 }

@@ -8,38 +8,21 @@ const ATTRIBUTE = `${SPACE}+[\\w:@.-]+${VALUE}`;
 const TAG_END = `(?:>|(?:${ATTRIBUTE}){0,32}${SPACE}*/?>)`;
 
 export const RAW_TEXT_ELEMENTS = 'script style title textarea iframe noscript noframes noembed xmp'.split(' ');
-const NOTABLE = [
+/** The elements, besides `a`, that may hold a link or change how the rest is read. */
+export const NOTABLE_ELEMENTS = [
   ...RAW_TEXT_ELEMENTS,
-  'a',
-  'area',
-  'base',
-  'frame',
-  'link',
-  'meta',
-  'template',
-  'plaintext',
-  'svg',
-  'math',
+  ...'area base frame link meta template plaintext svg math'.split(' '),
 ];
 
 const attributesWithout = (name: string): string => `(?:(?!${SPACE}+${name})${ATTRIBUTE}){0,16}`;
-const PLAIN_TAGS = [
-  `(?:/(?!template)|(?!(?:${NOTABLE.join('|')})${NAME_END}))[a-z][a-z0-9-]*${TAG_END}`,
-  `meta${attributesWithout('(?:http-equiv|name(?!="(?!robots)[\\w:.-]*"))')}${SPACE}*/?>`,
+const IDLE_TAGS = [
+  `meta${attributesWithout('(?:http-equiv(?!="content-)|name(?!="(?!robots)[\\w:.-]*"))')}${SPACE}*/?>`,
   `link${attributesWithout('type(?!="(?:text|image|font)/)')}${SPACE}*/?>`,
   `script${TAG_END}[^<]*</script>`,
 ];
-const RUN = `[^<]*(?:<(?:${PLAIN_TAGS.join('|')})[^<]*){0,256}`;
-const HREF = `[!$%'-~]*(?:&amp;[!$%'-~]*){0,32}`;
 
-/** Text, and well-formed tags that neither hold a link nor change how the rest is read. It always matches. */
-export const PLAIN_RUN = new RegExp(RUN, 'iy');
-
-/** The same, then if it can an `a` whose href needs no decoding but `&amp;`. It captures the href less its fragment. */
-export const PLAIN_RUN_AND_ANCHOR = new RegExp(
-  `${RUN}(?:<a${attributesWithout('href')}${SPACE}+href="(${HREF})(?:#[^"]*)?"${TAG_END})?`,
-  'iy',
-);
+/** The notable elements that most pages begin with, in forms that say nothing to us, and the text between them. */
+export const IDLE_RUN = new RegExp(`(?:<(?:${IDLE_TAGS.join('|')})[^<]*){1,256}`, 'iy');
 
 const SHAPES =
   'path|g|circle|ellipse|rect|line|polyline|polygon|use|defs|symbol|clipPath|mask|stop|linearGradient|radialGradient';

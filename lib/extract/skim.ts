@@ -1,15 +1,7 @@
 import type { Attribute, Collector } from './collector.js';
 import { decodeAttributes, decodeText, parseWithSax } from './sax.js';
-import {
-  COMMENT,
-  NEEDS_DECODING,
-  PLAIN_RUN,
-  PLAIN_RUN_AND_ANCHOR,
-  PLAIN_SVG,
-  RAW_TEXT_ENDS,
-  TAG_OPEN,
-  TAG_PART,
-} from './skim-patterns.js';
+import type { Scanner } from './scanner.js';
+import { COMMENT, IDLE_RUN, NEEDS_DECODING, PLAIN_SVG, RAW_TEXT_ENDS, TAG_OPEN, TAG_PART } from './skim-patterns.js';
 
 /**
  * Tells the collector what `parseWithSax` would, many times faster.
@@ -17,16 +9,20 @@ import {
  * The skimmer stands only where parse5 would be between tags and outside SVG. So at any step it can hand parse5 one tag,
  * one text, or the whole rest of the page. Each step moves forward and looks at its own markup only, so time is linear.
  *
- * `html` may be bytes viewed as Latin-1. Pieces are cut at ASCII characters, and pass through `decode` on their way out.
+ * `page` is UTF-8, and is viewed as Latin-1. Pieces are cut at ASCII characters, and only those that matter are decoded.
+ * Nearly all of a page passes through the scanner. Without one, each tag is read here.
  */
-export function skim(html: string, collector: Collector, decode = (piece: string): string => piece): void {
-  const skimmer = new Skimmer(html, collector, decode);
-  for (let at = 0; at < html.length; ) at = skimmer.step(at);
+export function skim(page: Buffer, collector: Collector, scanner: Scanner | null = null): void {
+  const skimmer = new Skimmer(page, collector, scanner);
+  scanner?.load(page);
+  for (let at = 0; at < page.length; ) at = skimmer.step(at);
 }
 
-/** The patterns ignore case, but references do not: `&Amp;` is plain text. */
-function decodeHref(href: string): string {
-  return NEEDS_DECODING.test(href) ? decodeAttributes(` href="${href}">`)[0]!.value : href.replaceAll('&amp;', '&');
+/** A string of the whole page costs as much as scanning it, so the skimmer first tries a window of this size. */
+const WINDOW_BYTES = 2048;
+
+function decodeUtf8(bytes: string): string {
+  return /[\x80-\xff]/.test(bytes) ? Buffer.from(bytes, 'latin1').toString() : bytes;
 }
 
 function rawTextOf(name: string, markup: string): string {
@@ -35,46 +31,66 @@ function rawTextOf(name: string, markup: string): string {
   return name === 'title' && !NEEDS_DECODING.test(markup) ? markup.replaceAll('&amp;', '&') : decodeText(name, markup);
 }
 
-/** Each method reads something at a position and returns the position after it. */
+/**
+ * Each private method reads something at a position in the window, and returns the position after it. Where the window
+ * ends too soon to tell, it reports nothing, widens the window to the rest of the page, and stays where it was.
+ */
 class Skimmer {
-  readonly #html: string;
+  readonly #page: Buffer;
   readonly #collector: Collector;
-  readonly #decode: (piece: string) => string;
+  readonly #scanner: Scanner | null;
+  /** The window, and where in the page it starts. */
+  #html = '';
+  #start = 0;
 
-  constructor(html: string, collector: Collector, decode: (piece: string) => string) {
-    this.#html = html;
+  constructor(page: Buffer, collector: Collector, scanner: Scanner | null) {
+    this.#page = page;
     this.#collector = collector;
-    this.#decode = decode;
+    this.#scanner = scanner;
   }
 
+  /** Takes and returns a position in the page. */
   step(from: number): number {
-    const at = this.#collector.isListening ? this.#text(from) : this.#plainMarkup(from);
-    if (at === this.#html.length) return at;
+    let at = from;
+    if (this.#scanner && !this.#collector.isListening) {
+      at = this.#scanner.skip(from, this.#collector.wantsBareHrefs);
+      this.#collector.scannedHrefs(this.#scanner.hrefCount);
+      if (at === this.#page.length) return at;
+    }
+    if (!this.#isWindowLast && at + WINDOW_BYTES / 4 > this.#start + this.#html.length) {
+      this.#html = this.#page.toString('latin1', (this.#start = at), at + WINDOW_BYTES);
+    }
+    at -= this.#start;
+    return this.#start + (this.#html[at] === '<' ? this.#markup(at) : this.#text(at));
+  }
+
+  get #isWindowLast(): boolean {
+    return this.#start + this.#html.length === this.#page.length;
+  }
+
+  #widen(at: number): number {
+    this.#html = this.#page.toString('latin1', this.#start);
+    return at;
+  }
+
+  #markup(at: number): number {
+    const afterIdle = this.#collector.isListening ? -1 : this.#endOf(IDLE_RUN, at);
+    if (afterIdle >= 0) return afterIdle;
     const open = this.#match(TAG_OPEN, at);
     if (open) return this.#tag(at, open[2]!.toLowerCase(), open[1] === '/');
     const end = this.#endOf(COMMENT, at);
+    if (end === this.#html.length && !this.#isWindowLast) return this.#widen(at);
     if (end >= 0) return end;
     this.#collector.text('<');
     return at + 1;
   }
 
-  /** Nearly all of a page passes through here. */
-  #plainMarkup(from: number): number {
-    const { anchors, endorsedOnly } = this.#collector.wanted;
-    if (anchors || endorsedOnly) return this.#endOf(PLAIN_RUN, from);
-    PLAIN_RUN_AND_ANCHOR.lastIndex = from;
-    for (;;) {
-      const href = PLAIN_RUN_AND_ANCHOR.exec(this.#html)![1];
-      if (href === undefined) return PLAIN_RUN_AND_ANCHOR.lastIndex;
-      this.#collector.plainLink(href.includes('&') ? decodeHref(href) : href);
-    }
-  }
-
-  #text(from: number): number {
-    const next = this.#html.indexOf('<', from);
+  #text(at: number): number {
+    const next = this.#html.indexOf('<', at);
+    if (next < 0 && !this.#isWindowLast) return this.#widen(at);
     const end = next < 0 ? this.#html.length : next;
-    if (end > from) {
-      const text = this.#piece(from, end);
+    if (this.#collector.isListening) {
+      const text = this.#piece(at, end);
       this.#collector.text(NEEDS_DECODING.test(text) ? decodeText('b', text) : text.replaceAll('&amp;', '&'));
     }
     return end;
@@ -90,7 +106,7 @@ class Skimmer {
       attributes.push({ name: part[2].toLowerCase(), value: part[3] ?? part[4] ?? part[5] ?? '' });
     }
     // The tokeniser drops a tag that the page ends in.
-    if (!part) return this.#html.length;
+    if (!part) return this.#isWindowLast ? this.#html.length : this.#widen(at);
     const end = TAG_PART.lastIndex;
     if (isEndTag) {
       this.#collector.endTag(name);
@@ -99,7 +115,7 @@ class Skimmer {
 
     const markup = this.#piece(afterName, end);
     if (NEEDS_DECODING.test(markup)) attributes = decodeAttributes(markup);
-    else for (const it of attributes) it.value = this.#decode(it.value).replaceAll('&amp;', '&');
+    else for (const it of attributes) it.value = decodeUtf8(it.value).replaceAll('&amp;', '&');
     const rawEnd = this.#rawTextEnd(name, end);
     if (rawEnd === 'unsure') return this.#handOver(at);
     const holdsMarkup = rawEnd === null && !part[1]!.endsWith('/');
@@ -130,12 +146,13 @@ class Skimmer {
   }
 
   #handOver(at: number): number {
+    if (!this.#isWindowLast) return this.#widen(at);
     parseWithSax(this.#piece(at, this.#html.length), this.#collector);
     return this.#html.length;
   }
 
   #piece(start: number, end: number): string {
-    return this.#decode(this.#html.slice(start, end));
+    return decodeUtf8(this.#html.slice(start, end));
   }
 
   #match(pattern: RegExp, at: number): RegExpExecArray | null {

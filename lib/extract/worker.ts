@@ -1,8 +1,8 @@
-import { createHash } from 'node:crypto';
-import { gzipSync } from 'node:zlib';
+import { threadId } from 'node:worker_threads';
 import { kTransferable, kValue, markMovable } from 'tinypool';
 import type { Needs } from '../records.js';
-import { type PageContent, type ReadOptions, readPage } from './read-page.js';
+import { dictionary, type PageContent, type ReadOptions, readPage } from './read-page.js';
+import type { Supplement } from './url-dictionary.js';
 
 export interface Task {
   /** The bodies, one after another. */
@@ -14,9 +14,16 @@ export interface Task {
 
 export interface TaskResult {
   contents: PageContent[];
+  supplement: Supplement;
+  threadId: number;
   elapsedMs: number;
   slab: ArrayBuffer;
 }
+
+// Most crawls need neither module, and each thread would load them for itself.
+const sha256 = (body: Buffer): Buffer =>
+  process.getBuiltinModule('node:crypto').createHash('sha256').update(body).digest();
+const gzipped = (body: Buffer): Buffer => process.getBuiltinModule('node:zlib').gzipSync(body, { level: 4 });
 
 export default function readPages({ slab, pages, options, needs }: Task): object {
   const start = performance.now();
@@ -26,11 +33,12 @@ export default function readPages({ slab, pages, options, needs }: Task): object
     offset += length;
     const content = readPage({ url, contentType, body }, options);
     // A copy, since a small buffer is a view of a larger one, all of which would be sent.
-    if (needs.hashes) content.contentHash = new Uint8Array(createHash('sha256').update(body).digest());
-    if (needs.bodies) content.gzip = new Uint8Array(gzipSync(body, { level: 4 }));
+    if (needs.hashes) content.contentHash = new Uint8Array(sha256(body));
+    if (needs.bodies) content.gzip = new Uint8Array(gzipped(body));
     return content;
   });
-  const result: TaskResult = { contents, elapsedMs: performance.now() - start, slab };
+  const supplement = dictionary.supplement();
+  const result: TaskResult = { contents, supplement, threadId, elapsedMs: performance.now() - start, slab };
   const movable = { [kTransferable]: slab, [kValue]: result };
   markMovable(movable);
   return movable;

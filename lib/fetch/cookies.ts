@@ -1,5 +1,5 @@
-import { createRequire } from 'node:module';
 import type { Cookie, CookieJar } from 'tough-cookie';
+import { requireNow } from '../package-files.js';
 import { BoundedCache } from '../stream/bounded-cache.js';
 import { hostOf } from '../url/names.js';
 import { siteOfHost } from '../url/site.js';
@@ -27,7 +27,7 @@ export class Cookies {
   }
 
   remember(url: string, lines: readonly string[]): void {
-    this.#library ??= createRequire(import.meta.url)('tough-cookie') as typeof import('tough-cookie');
+    this.#library ??= requireNow('tough-cookie') as typeof import('tough-cookie');
     const site = siteOfHost(hostOf(url));
     const { jar, cookies } = this.#jars.get(site) ?? {
       jar: new this.#library.CookieJar(null, { looseMode: true }),

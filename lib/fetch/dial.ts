@@ -11,6 +11,9 @@ import { portOf, proxyChooser, tunnel } from './proxy.js';
 /** How long an address may take to connect when there is another to try. */
 const ATTEMPT_MS = 3000;
 
+/** undici reads all that a socket has. Were one read to reach the mark, Node would stop and restart polling for it. */
+const READ_AHEAD = { highWaterMark: 256 * 1024 };
+
 /** Hears of each socket as it is made, so that it can be destroyed midway. It throws if the dialling should stop. */
 export type Track = (socket: Socket) => void;
 
@@ -104,6 +107,7 @@ export class Dialer {
       servername,
       rejectUnauthorized,
       secureContext,
+      ...READ_AHEAD,
       ALPNProtocols: ['http/1.1'],
     });
     track(secure);
@@ -119,7 +123,7 @@ let sharedContext: import('node:tls').SecureContext | undefined;
 /** Connects to the first of the addresses that answers. */
 async function open(addresses: string[], url: URL, track: Track): Promise<Socket> {
   for (const [at, host] of addresses.entries()) {
-    const socket = connect({ host, port: portOf(url), noDelay: true });
+    const socket = connect({ host, port: portOf(url), noDelay: true, ...READ_AHEAD });
     track(socket);
     const timer =
       at + 1 < addresses.length ? setTimeout(() => socket.destroy(new Error('slow')), ATTEMPT_MS) : undefined;

@@ -1,10 +1,9 @@
-import { type Readable, Writable } from 'node:stream';
+import { PassThrough, type Readable, Writable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { fileURLToPath } from 'node:url';
-import { format } from 'fast-csv';
 import type { HasColumns } from '../stream/lazy-rows.js';
-import { withoutControls } from '../url/printable.js';
 import { writeAtomically } from './atomic-file.js';
+import { csvLine } from './csv-line.js';
 
 export interface CsvOptions {
   /** The keys to write, in order. The default is those of the first row. */
@@ -12,17 +11,6 @@ export interface CsvOptions {
 }
 
 type CsvRow = Record<string, unknown>;
-
-const FORMULA_START = /^\s*[=+\-@]|^[\t\r]/;
-const NUMBER = /^-\d+(?:\.\d+)?$/;
-
-function cell(value: unknown): string {
-  if (value === null || value === undefined) return '';
-  if (typeof value === 'number') return String(value);
-  const written = typeof value === 'string' ? value : JSON.stringify(value);
-  const text = /[^ -~]/.test(written) ? written.replace(/[^\t\n]+/g, withoutControls) : written;
-  return FORMULA_START.test(text) && !NUMBER.test(text) ? `'${text}` : text;
-}
 
 /**
  * Writes rows, or arrays of them, as CSV with a header. A file appears under its name only when it is complete. A stream
@@ -32,7 +20,7 @@ export function csvSink(destination: string | URL | Writable, options: CsvOption
   let columns = options.columns;
   let sourceColumns: readonly string[] = [];
   let hasHeader = false;
-  const csv = format({ includeEndRowDelimiter: true });
+  const csv = new PassThrough();
   // The file may open only after the sink was destroyed, and `written` reports the error.
   csv.on('error', () => {});
 
@@ -45,7 +33,7 @@ export function csvSink(destination: string | URL | Writable, options: CsvOption
 
   function writeHeader(fallback: readonly string[]): readonly string[] {
     columns ??= fallback;
-    if (!hasHeader) csv.write(columns.map(cell));
+    if (!hasHeader) csv.write(csvLine(columns));
     hasHeader = true;
     return columns;
   }
@@ -53,10 +41,12 @@ export function csvSink(destination: string | URL | Writable, options: CsvOption
   const sink = new Writable({
     objectMode: true,
     write(record: CsvRow | CsvRow[], _encoding, done) {
+      let lines = '';
       for (const row of Array.isArray(record) ? record : [record]) {
         const keys = hasHeader ? columns! : writeHeader(Object.keys(row));
-        csv.write(keys.map((key) => cell(row[key])));
+        lines += csvLine(keys.map((key) => row[key]));
       }
+      csv.write(lines);
       if (csv.writableNeedDrain) csv.once('drain', done);
       else done();
     },

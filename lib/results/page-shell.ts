@@ -1,12 +1,11 @@
 import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
+import { libFile } from '../package-files.js';
 import type { ReportData } from './report-data.js';
 
 /** The page's one HTML document. With data it is the report; without, it asks the server that sent it. */
 export function pageShell(data: ReportData | null): { html: string; policy: string } {
-  const [script, style] = ['page.js', 'page.css'].map((name) =>
-    readFileSync(new URL(`../ui/${name}`, import.meta.url), 'utf8'),
-  );
+  const [script, style] = ['page.js', 'page.css'].map((name) => readFileSync(libFile(`ui/${name}`), 'utf8'));
   const hash = (text = ''): string => `'sha256-${createHash('sha256').update(text).digest('base64')}'`;
   const policy = `default-src 'none'; script-src ${hash(script)}; style-src ${hash(style)}; img-src data:; connect-src ${data ? "'none'" : "'self'"}; base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'`;
   const html = `<!doctype html>

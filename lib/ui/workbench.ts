@@ -6,6 +6,7 @@ import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { fileURLToPath } from 'node:url';
 import { InputError } from '../input-error.js';
+import { libFile } from '../package-files.js';
 import { type CrawlForm, formArguments, type UiStatus } from '../results/report-data.js';
 import { stampOf } from '../store/open-state.js';
 import { shownState } from '../url/database-url.js';
@@ -13,7 +14,7 @@ import { quoted } from '../url/printable.js';
 import { parseSeed } from '../url/seed.js';
 import { Snapshots } from './snapshots.js';
 
-const COMMAND = fileURLToPath(new URL('../../bin/crawlrank.js', import.meta.url));
+const COMMAND = fileURLToPath(libFile('../bin/crawlrank.js'));
 
 export const DOWNLOADS = [
   'pages.csv',

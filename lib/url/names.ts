@@ -36,3 +36,8 @@ export function withoutQuery(url: string): string {
 export function folderOf(url: string): string {
   return url.slice(0, withoutQuery(url).lastIndexOf('/') + 1);
 }
+
+/** The root is its own parent. */
+export function parentFolder(folder: string): string {
+  return folder.indexOf('/', 8) === folder.length - 1 ? folder : folderOf(folder.slice(0, -1));
+}

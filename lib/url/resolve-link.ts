@@ -1,4 +1,4 @@
-import { folderOf, originOf } from './names.js';
+import { folderOf, originOf, parentFolder } from './names.js';
 
 /** Resolves as a browser does, less fragment and credentials. Null unless that gives an http or https URL. */
 export function resolveLink(href: string, base?: string): string | null {
@@ -18,21 +18,26 @@ const HOST = String.raw`(?:[a-z\d]+(?:-[a-z\d]+){0,8}\.){0,8}[a-z]+(?::(?!80/|44
 const PLAIN_URL = new RegExp(`^https?://${HOST}/${PATH}`);
 const PLAIN_REFERENCE = new RegExp(String.raw`^(?:/|(?:\.\./){0,32})${PATH}`);
 
+export type Resolve = (href: string) => string | null;
+
+/** Whether a URL is in the form that `resolveLink` gives. */
+export function isResolved(url: string): boolean {
+  return PLAIN_URL.test(url) || resolveLink(url) === url;
+}
+
 /** `resolveLink` for many links with one base. The plainest are joined as strings, which is several times faster. */
-export function linkResolver(base: string): (href: string) => string | null {
-  if (!PLAIN_URL.test(base) && resolveLink(base) !== base) return (href) => resolveLink(href, base);
+export function linkResolver(base: string): Resolve {
+  if (!isResolved(base)) return (href) => resolveLink(href, base);
   const origin = originOf(base);
   const folders = [folderOf(base)];
   const folderAbove = (levels: number): string => {
-    while (folders.length <= levels) {
-      const folder = folders.at(-1)!;
-      folders.push(folder.length === origin.length + 1 ? folder : folderOf(folder.slice(0, -1)));
-    }
+    while (folders.length <= levels) folders.push(parentFolder(folders.at(-1)!));
     return folders[levels]!;
   };
   return (href) => {
     if (PLAIN_URL.test(href)) return href;
-    if (href === '' || href[0] === '?' || !PLAIN_REFERENCE.test(href)) return resolveLink(href, base);
+    if (href === '') return base;
+    if (href[0] === '?' || !PLAIN_REFERENCE.test(href)) return resolveLink(href, base);
     if (href[0] === '/') return origin + href;
     let start = 0;
     while (href[start] === '.') start += 3;

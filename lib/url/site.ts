@@ -1,4 +1,4 @@
-import { createRequire } from 'node:module';
+import { requireNow } from '../package-files.js';
 import { withoutPort } from './names.js';
 
 // The suffix list takes tens of milliseconds to load, and most crawls never need it.
@@ -6,7 +6,7 @@ let tldts: typeof import('tldts') | undefined;
 
 /** The registrable domain. An IP address, a one-label name or a public suffix is its own site. */
 export function siteOfHost(host: string): string {
-  tldts ??= createRequire(import.meta.url)('tldts') as typeof import('tldts');
+  tldts ??= requireNow('tldts') as typeof import('tldts');
   const name = withoutPort(host);
   return tldts.getDomain(name, { allowPrivateDomains: true, validateHostname: false }) ?? name;
 }

@@ -1,5 +1,5 @@
 import test from 'ava';
-import { readPage } from '../../lib/extract/read-page.js';
+import { readUrls } from '../support/read-page.js';
 
 const latin1 = (text) => Buffer.from(text, 'latin1');
 const CASES = {
@@ -42,7 +42,7 @@ const CASES = {
 for (const [name, [contentType, body, path]] of Object.entries(CASES)) {
   test(`reads ${name}`, (t) => {
     for (const parser of ['skim', 'sax'])
-      t.deepEqual(readPage({ url: 'http://a.test/', contentType, body }, {}, parser).urls, [`http://a.test${path}`]);
+      t.deepEqual(readUrls({ url: 'http://a.test/', contentType, body }, {}, parser).urls, [`http://a.test${path}`]);
   });
 }
 
@@ -52,5 +52,5 @@ test('the title and the kept HTML are decoded too', (t) => {
     contentType: 'text/html; charset=koi8-r',
     body: latin1('<title>\xc4\xc1</title>'),
   };
-  t.like(readPage(source, { keep: ['html'] }), { title: 'да', html: '<title>да</title>' });
+  t.like(readUrls(source, { keep: ['html'] }), { title: 'да', html: '<title>да</title>' });
 });

@@ -1,11 +1,11 @@
 import test from 'ava';
-import { readPage } from '../../lib/extract/read-page.js';
+import { readUrls } from '../support/read-page.js';
 
 /** Reads with and without the skimmer, which have to agree. */
 function read(t, markup, keep = [], contentType = 'text/html') {
   const source = { url: 'http://a.test/x/y', contentType, body: Buffer.from(markup) };
-  const content = readPage(source, { keep });
-  t.deepEqual(content, readPage(source, { keep }, 'sax'));
+  const content = readUrls(source, { keep });
+  t.deepEqual(content, readUrls(source, { keep }, 'sax'));
   return content;
 }
 

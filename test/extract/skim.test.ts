@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import test from 'ava';
 import fc from 'fast-check';
-import { readPage } from '../../lib/extract/read-page.js';
+import { readUrls } from '../support/read-page.js';
 
 const words = (text) => fc.constantFrom(...text.split(/\s+/));
 const joined = (...parts) => fc.tuple(...parts).map((list) => list.join(''));
@@ -65,9 +65,9 @@ for (const options of [{}, { keep: ['anchors'] }, { keep: ['text'] }, { obeyNofo
     let links = 0;
     const property = fc.property(markup, (text) => {
       const source = { url: 'http://a.test/x/y', contentType: 'text/html; charset=utf-8', body: Buffer.from(text) };
-      const skimmed = readPage(source, options);
+      const skimmed = readUrls(source, options);
       links += skimmed.urls.length;
-      return isDeepStrictEqual(skimmed, readPage(source, options, 'sax'));
+      return isDeepStrictEqual(skimmed, readUrls(source, options, 'sax'));
     });
     const numRuns = Number(process.env.SKIM_RUNS ?? 6000);
     fc.assert(property, { seed: Number(process.env.SKIM_SEED ?? 1), numRuns });
@@ -78,6 +78,6 @@ for (const options of [{}, { keep: ['anchors'] }, { keep: ['text'] }, { obeyNofo
 test('very long tags and runs of tags do not overflow the regex stack', (t) => {
   for (const start of [`<p${' a=b'.repeat(300_000)}>`, '<b>'.repeat(1_000_000), `<!--${'-x'.repeat(2_000_000)}-->`]) {
     const body = Buffer.from(`${start}<a href=/end>`);
-    t.deepEqual(readPage({ url: 'http://a.test/', contentType: 'text/html', body }, {}).urls, ['http://a.test/end']);
+    t.deepEqual(readUrls({ url: 'http://a.test/', contentType: 'text/html', body }, {}).urls, ['http://a.test/end']);
   }
 });

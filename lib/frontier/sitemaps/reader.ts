@@ -1,4 +1,4 @@
-import { createRequire } from 'node:module';
+import { requireNow } from '../../package-files.js';
 import type { SAXParser, Tag } from 'sax';
 import type { ByteSink } from '../../records.js';
 import type { Listing } from '../../store/store.js';
@@ -74,7 +74,7 @@ export class SitemapReader implements ByteSink {
   }
 
   #openParser(): SAXParser {
-    const sax = createRequire(import.meta.url)('sax') as typeof import('sax');
+    const sax = requireNow('sax') as typeof import('sax');
     const parser = sax.parser(false, { lowercase: true, noscript: true });
     const addText = (text: string): void => {
       if (this.#entry && this.#text.length < MAX_TEXT_LENGTH) this.#text += text;

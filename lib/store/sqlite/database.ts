@@ -1,7 +1,7 @@
 // The one module that touches the driver. It uses only what `node:sqlite` has too.
-import { createRequire } from 'node:module';
 import type { DatabaseSyncInstance, StatementSyncInstance } from '@photostructure/sqlite';
 import type { InputError } from '../../input-error.js';
+import { requireNow } from '../../package-files.js';
 import { refusal, type Value } from '../sql/sql.js';
 
 const DAMAGED = 'the file is damaged; restore it from a copy, or start again with another name';
@@ -26,9 +26,7 @@ export class Database {
   #isOpen = true;
 
   constructor(path: string, name: string, { readOnly = false, timeout = 5000 } = {}) {
-    const { DatabaseSync } = createRequire(import.meta.url)(
-      '@photostructure/sqlite',
-    ) as typeof import('@photostructure/sqlite');
+    const { DatabaseSync } = requireNow('@photostructure/sqlite') as typeof import('@photostructure/sqlite');
     this.name = name;
     this.#connection = this.#explaining(() => new DatabaseSync(path, { readOnly, timeout }));
   }

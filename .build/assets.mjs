@@ -1,0 +1,32 @@
+// Builds what tsc does not: the two bundles, the browser page and the scanner.
+import asc from 'assemblyscript/asc';
+import { build } from 'esbuild';
+
+const common = { bundle: true, logLevel: 'warning' };
+const forNode = { ...common, platform: 'node', target: 'node20.19', packages: 'external' };
+
+async function buildScanner() {
+  const flags = '-o dist/lib/extract/scanner.wasm -O3 --runtime stub --enable simd --initialMemory 0 --use abort=';
+  const { error } = await asc.main(['lib/extract/wasm/main.ts', ...flags.split(' ')], { stderr: process.stderr });
+  if (error) throw error;
+}
+
+await Promise.all([
+  build({
+    ...forNode,
+    entryPoints: ['lib/cli/main.ts'],
+    outfile: 'dist/lib/cli.bundle.cjs',
+    format: 'cjs',
+    banner: { js: `'use strict';\nconst importMetaUrl = require('node:url').pathToFileURL(__filename).href;` },
+    define: { 'import.meta.url': 'importMetaUrl' },
+  }),
+  build({ ...forNode, entryPoints: ['lib/extract/worker.ts'], outfile: 'dist/lib/worker.bundle.js', format: 'esm' }),
+  build({
+    ...common,
+    entryPoints: ['lib/ui/page/main.ts', 'lib/ui/page/style.css'].map((path) => ({ in: path, out: 'page' })),
+    outdir: 'dist/lib/ui',
+    target: 'es2022',
+    minify: true,
+  }),
+  buildScanner(),
+]);

@@ -1,0 +1,58 @@
+import { BoundedCache } from '../stream/bounded-cache.js';
+import { detached } from '../stream/detached.js';
+import { folderOf, parentFolder } from '../url/names.js';
+import { isResolved } from '../url/resolve-link.js';
+import { CONTEXT_COUNT, type Scanner, SLOT_COUNT } from './scanner.js';
+
+const MAX_FOLDER_CHARACTERS = 2 ** 19;
+/** This bounds the folders above a base. */
+const MAX_BASE_LENGTH = 512;
+
+/** The number of an href's URL, or -1 if it is no link. */
+export type Identify = (href: string) => number;
+
+/** Knows what the hrefs that the scanner noted stood for on earlier pages. The pages of a site repeat their links. */
+export class LinkMemo {
+  readonly #scanner: Scanner;
+  readonly #idBySlot = new Int32Array(SLOT_COUNT);
+  /** For a folder, the contexts of its origin, of itself and of the folders above it. */
+  readonly #folders = new BoundedCache<number[]>(MAX_FOLDER_CHARACTERS);
+  #lastContext = 0;
+  #edition = 0;
+
+  constructor(scanner: Scanner) {
+    this.#scanner = scanner;
+  }
+
+  /** `edition` is that of the dictionary that the numbers come from. */
+  beginPage(base: string, edition: number): void {
+    if (edition !== this.#edition) this.#scanner.forgetHrefs();
+    this.#edition = edition;
+    const isPlain = base.length <= MAX_BASE_LENGTH && isResolved(base);
+    const whole = this.#newContext();
+    this.#scanner.setContexts(whole, isPlain ? this.#contextsOf(folderOf(base)) : [whole]);
+  }
+
+  idOf(index: number, identify: Identify): number {
+    const found = this.#scanner.lookUp(index);
+    if (found < 0) return identify(this.#scanner.href(index));
+    if (found & 1) this.#idBySlot[found >> 1] = identify(this.#scanner.href(index));
+    return this.#idBySlot[found >> 1]!;
+  }
+
+  #contextsOf(folder: string): number[] {
+    let contexts = this.#folders.get(folder);
+    if (contexts) return contexts;
+    const own = this.#newContext();
+    const parent = parentFolder(folder);
+    if (parent === folder) contexts = [own, own];
+    else contexts = this.#contextsOf(parent).toSpliced(1, 0, own).slice(0, CONTEXT_COUNT);
+    this.#folders.set(detached(folder), contexts, folder.length);
+    return contexts;
+  }
+
+  /** Never 0. The numbers come round after 2^32 pages and folders, by when no slot still holds the old ones. */
+  #newContext(): number {
+    return (this.#lastContext = (this.#lastContext % 0xffffffff) + 1);
+  }
+}

@@ -1,0 +1,49 @@
+/** Beyond either, a thread starts its numbers again. */
+const MAX_URLS = 2 ** 16;
+const MAX_CHARACTERS = 2 ** 22;
+
+/** The URLs that were numbered since the last supplement. Those with these or higher numbers before are forgotten. */
+export interface Supplement {
+  firstId: number;
+  urls: string[];
+}
+
+/**
+ * Numbers the URLs that a parser thread finds, so that each is sent once and is a number after that. The main thread
+ * then has the very same string each time, and its maps need neither hash it again nor compare its characters.
+ */
+export class UrlDictionary {
+  readonly urls: string[] = [];
+  /** Changes when the numbers start again. */
+  edition = 0;
+  readonly #ids = new Map<string, number>();
+  #characters = 0;
+  #sent = 0;
+
+  idOf(url: string): number {
+    let id = this.#ids.get(url);
+    if (id === undefined) {
+      this.#ids.set(url, (id = this.urls.push(url) - 1));
+      this.#characters += url.length;
+    }
+    return id;
+  }
+
+  /** The numbers that were given out are not to be used after this. */
+  supplement(): Supplement {
+    const supplement = { firstId: this.#sent, urls: this.urls.slice(this.#sent) };
+    if (this.urls.length > MAX_URLS || this.#characters > MAX_CHARACTERS) {
+      this.#ids.clear();
+      this.urls.length = this.#characters = 0;
+      this.edition++;
+    }
+    this.#sent = this.urls.length;
+    return supplement;
+  }
+}
+
+/** Brings a copy of a dictionary's `urls` up to date. It needs every supplement, in order. */
+export function applySupplement(copy: string[], { firstId, urls }: Supplement): void {
+  copy.length = firstId;
+  for (const url of urls) copy.push(url);
+}
