@@ -17,6 +17,7 @@ await Promise.all([
     entryPoints: ['lib/cli/main.ts'],
     outfile: 'dist/lib/cli.bundle.cjs',
     format: 'cjs',
+    supported: { 'dynamic-import': false },
     banner: { js: `'use strict';\nconst importMetaUrl = require('node:url').pathToFileURL(__filename).href;` },
     define: { 'import.meta.url': 'importMetaUrl' },
   }),

@@ -1,6 +1,5 @@
 import { type Duplex, Writable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
-import { chain } from 'stream-chain';
 import { extractLinks } from '../extract/extract-links.js';
 import type { Seeds } from '../frontier/seed-feed.js';
 import type { Page } from '../records.js';
@@ -28,6 +27,13 @@ export async function runStages(
   { store, settings, terminal, stopped, words }: Run,
   sink = new Writable({ objectMode: true, write: (_page, _encoding, written) => written() }),
 ): Promise<{ pages: number; tried: number; hasReadSitemaps: boolean; wasStopped: boolean }> {
+  const extractor = extractLinks(words ? { ...settings, keep: [...(settings.keep ?? []), 'text'] } : settings);
+  // The parser threads start while this thread loads the other stages.
+  const [{ chain }, { fetchPages }, { FrontierStream }] = await Promise.all([
+    import('stream-chain'),
+    import('../fetch/fetch-pages.js'),
+    import('../frontier/frontier-stream.js'),
+  ]);
   const tally = new Tally();
   let tried = 0;
   const report = chain([
@@ -43,12 +49,6 @@ export async function runStages(
       if (settings.verbose) terminal.say(pageLine(page));
       return (settings.ndjson ? printPage(page, stopped)?.then(() => page) : undefined) ?? page;
     },
-  ]);
-  const extractor = extractLinks(words ? { ...settings, keep: [...(settings.keep ?? []), 'text'] } : settings);
-  // The parser threads start while this thread loads the other stages.
-  const [{ fetchPages }, { FrontierStream }] = await Promise.all([
-    import('../fetch/fetch-pages.js'),
-    import('../frontier/frontier-stream.js'),
   ]);
   let fetcher: Duplex;
   try {

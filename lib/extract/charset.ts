@@ -1,7 +1,10 @@
 import { isUtf8 } from 'node:buffer';
-import { legacyHookDecode } from '@exodus/bytes/encoding.js';
-import { percentEncodeAfterEncoding } from '@exodus/bytes/whatwg.js';
 import sniffHtmlEncoding from 'html-encoding-sniffer';
+import { requireNow } from '../package-files.js';
+
+// Pages in UTF-8 need neither.
+const decoders = (): typeof import('@exodus/bytes/encoding.js') => requireNow('@exodus/bytes/encoding.js');
+const encoders = (): typeof import('@exodus/bytes/whatwg.js') => requireNow('@exodus/bytes/whatwg.js');
 
 /** The standard's prescan stops here. */
 const PRESCAN_BYTES = 1024;
@@ -30,7 +33,7 @@ function xmlLabel(body: Buffer): string | undefined {
 }
 
 export function decodedBody(body: Buffer, encoding: string): string {
-  return legacyHookDecode(body, encoding);
+  return decoders().legacyHookDecode(body, encoding);
 }
 
 /** Browsers write a link's path in UTF-8, but its query in the encoding of the page. */
@@ -38,6 +41,6 @@ export function withEncodedQuery(href: string, encoding: string): string {
   if (!/[^\0-\x7f]/.test(href) || NO_ENCODER.has(encoding)) return href;
   return href.replace(/^([^?#]*\?)([^#]*)/, (_, before: string, query: string) => {
     const cleaned = query.replace(/[\t\n\r]/g, '');
-    return before + percentEncodeAfterEncoding(encoding, cleaned, '"#\'<>');
+    return before + encoders().percentEncodeAfterEncoding(encoding, cleaned, '"#\'<>');
   });
 }

@@ -24,17 +24,17 @@ export class LinkMemo {
     this.#scanner = scanner;
   }
 
-  /** `edition` is that of the dictionary that the numbers come from. */
-  beginPage(base: string, edition: number): void {
+  /** For the page just scanned. `idOf` then has to be asked for each href in turn. `edition` is the dictionary's. */
+  lookUp(base: string, edition: number): void {
     if (edition !== this.#edition) this.#scanner.forgetHrefs();
     this.#edition = edition;
     const isPlain = base.length <= MAX_BASE_LENGTH && isResolved(base);
     const whole = this.#newContext();
-    this.#scanner.setContexts(whole, isPlain ? this.#contextsOf(folderOf(base)) : [whole]);
+    this.#scanner.lookUpHrefs(whole, isPlain ? this.#contextsOf(folderOf(base)) : [whole]);
   }
 
   idOf(index: number, identify: Identify): number {
-    const found = this.#scanner.lookUp(index);
+    const found = this.#scanner.finding(index);
     if (found < 0) return identify(this.#scanner.href(index));
     if (found & 1) this.#idBySlot[found >> 1] = identify(this.#scanner.href(index));
     return this.#idBySlot[found >> 1]!;

@@ -84,7 +84,12 @@ export function parserPool(options: CrawlOptions, onError: (error: Error) => voi
   };
 }
 
+/** A loop, since `map` makes one kind of array before it is optimised and another after, and later stages pay for that. */
 function linksOf({ urlIds, anchors }: PageContent, urls: readonly string[]): Link[] {
-  if (!anchors) return urlIds.map((id) => ({ url: urls[id]! }));
-  return urlIds.map((id, at) => ({ url: urls[id]!, text: anchors.texts[at]!, rel: anchors.rels[at]! }));
+  const links: Link[] = [];
+  for (let at = 0; at < urlIds.length; at++) {
+    const url = urls[urlIds[at]!]!;
+    links.push(anchors ? { url, text: anchors.texts[at]!, rel: anchors.rels[at]! } : { url });
+  }
+  return links;
 }

@@ -60,7 +60,6 @@ export function readPage(source: PageSource, options: ReadOptions, parser: 'skim
   else parseWithSax(html(), collector);
 
   const base = baseOf(collector, source.url);
-  memo?.beginPage(base, dictionary.edition);
   const resolveAsUtf8 = linkResolver(base);
   const resolve: Resolve =
     encoding === 'UTF-8' ? resolveAsUtf8 : (href) => resolveAsUtf8(withEncodedQuery(href, encoding));
@@ -68,8 +67,10 @@ export function readPage(source: PageSource, options: ReadOptions, parser: 'skim
     const url = resolve(href);
     return url === null ? -1 : dictionary.idOf(url === href ? detached(url) : url);
   };
-  const linksOf = wanted.anchors ? anchoredLinks : bareLinks;
-  const content = obeyNofollow && collector.isNofollow ? { title: '', urlIds: [] } : linksOf(collector, identify);
+  let content: PageContent = { title: '', urlIds: [] };
+  if (!(obeyNofollow && collector.isNofollow)) {
+    content = wanted.anchors ? anchoredLinks(collector, identify) : bareLinks(collector, identify, base);
+  }
   if (content.urlIds.length > MAX_LINKS) return { title: '', urlIds: [], hasTooManyLinks: true };
   return Object.assign(
     content,
@@ -90,15 +91,23 @@ function extrasOf({ title = '', feeds, wanted, pageText }: Collector, resolve: R
   return extras;
 }
 
-function bareLinks({ hrefs }: Collector, identify: Identify): PageContent {
-  const ids = new Set<number>();
+function bareLinks({ hrefs }: Collector, identify: Identify, base: string): PageContent {
+  const urlIds: number[] = [];
   let scanned = 0;
+  dictionary.beginPage();
   for (const href of hrefs) {
-    if (typeof href === 'string') ids.add(identify(href));
-    else while (scanned < href) ids.add(memo!.idOf(scanned++, identify));
+    if (typeof href === 'string') {
+      const id = identify(href);
+      if (dictionary.isNewOnPage(id)) urlIds.push(id);
+      continue;
+    }
+    if (scanned === 0) memo!.lookUp(base, dictionary.edition);
+    while (scanned < href) {
+      const id = memo!.idOf(scanned++, identify);
+      if (dictionary.isNewOnPage(id)) urlIds.push(id);
+    }
   }
-  ids.delete(-1);
-  return { title: '', urlIds: [...ids] };
+  return { title: '', urlIds };
 }
 
 function anchoredLinks({ hrefs, anchors }: Collector, identify: Identify): PageContent {

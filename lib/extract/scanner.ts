@@ -5,9 +5,10 @@ import { NOTABLE_ELEMENTS } from './skim-patterns.js';
 /** The functions of `wasm/`. */
 interface Wasm {
   memory: { buffer: ArrayBuffer; grow(pages: number): void };
-  scan(from: number, end: number, stops: number, spans: number): number;
+  beginPage(spans: number): void;
+  scan(from: number, end: number, kinds: number, notesHrefs: boolean): number;
   nextSpan(): number;
-  lookUp(span: number, contexts: number, count: number, table: number, slotBits: number, slotBytes: number): number;
+  lookUpAll(spans: number, end: number, contexts: number, table: number): void;
 }
 
 // Node's types leave it out.
@@ -17,22 +18,27 @@ declare const WebAssembly: {
   Instance: new (module: object) => { exports: Wasm };
 };
 
-const SLOT_BITS = 15;
+export const SLOT_COUNT = 1 << 15;
 const SLOT_BYTES = 128;
-export const SLOT_COUNT = 2 ** SLOT_BITS;
 export const CONTEXT_COUNT = 18;
 
-// The memory, in order. After the page come its end mark, and then two addresses for each href that was noted.
-const STOPS = 0;
-const CONTEXTS = 32 ** 3;
+// The memory, in order. After the page come its end mark, and then a span for each href that was noted.
+const KINDS = 0;
+const CONTEXTS = 1 << 15;
 const TABLE = CONTEXTS + 1024;
 const PAGE = TABLE + SLOT_COUNT * SLOT_BYTES;
-const END_MARK = '<>"'.padEnd(32, '\0');
-const SPAN_BYTES = 8;
-const WASM_PAGE_BYTES = 2 ** 16;
+/** What the searches stop at, and room for reading 64 bytes at a time. */
+const END_MARK = Buffer.from('<>"'.padEnd(72, '\0'));
+const SPAN_BYTES = 12;
+const WASM_PAGE_BYTES = 1 << 16;
 
-const STOP_AT_START_TAG = 1;
-const STOP_AT_END_TAG = 2;
+const WORTH_A_LOOK = 1;
+const NOTABLE = 2;
+
+/** The place in the table of kinds for what follows a `<`. Case does not count. */
+function kindPlace(start: string): number {
+  return KINDS + [0, 1, 2].reduce((sum, at) => sum * 32 + (start.charCodeAt(at) & 31), 0);
+}
 
 /** Runs over the plain markup of one page at a time, 16 bytes a step, and notes its hrefs without making strings. */
 export class Scanner {
@@ -41,7 +47,6 @@ export class Scanner {
   #view = new DataView(new ArrayBuffer(0));
   #end = PAGE;
   #spans = PAGE;
-  #nextSpan = PAGE;
 
   /** Null on a processor too old for WebAssembly's vector instructions. */
   static create(): Scanner | null {
@@ -52,30 +57,27 @@ export class Scanner {
   private constructor(code: Buffer) {
     this.#wasm = new WebAssembly.Instance(new WebAssembly.Module(code)).exports;
     this.#reserve(PAGE);
-    for (const name of NOTABLE_ELEMENTS) {
-      const index = [0, 1, 2].reduce((sum, at) => sum * 32 + (name.charCodeAt(at) & 31), 0);
-      this.#memory[STOPS + index]! |= STOP_AT_START_TAG | (name === 'template' ? STOP_AT_END_TAG : 0);
-    }
+    // This covers `<!` too, which has the same low bits.
+    this.#memory.fill(WORTH_A_LOOK, kindPlace('a'), kindPlace('b'));
+    for (const start of [...NOTABLE_ELEMENTS, '/template']) this.#memory[kindPlace(start)] = NOTABLE;
   }
 
   get hrefCount(): number {
-    return (this.#nextSpan - this.#spans) / SPAN_BYTES;
+    return (this.#wasm.nextSpan() - this.#spans) / SPAN_BYTES;
   }
 
   load(page: Buffer): void {
     this.#end = PAGE + page.length;
-    this.#spans = this.#nextSpan = this.#end + END_MARK.length;
-    // An `a` with an href is longer than its span.
-    this.#reserve(this.#spans + page.length);
+    this.#spans = this.#end + END_MARK.length;
+    this.#reserve(this.#spans + (page.length / '<a href="">'.length) * SPAN_BYTES);
     this.#memory.set(page, PAGE);
-    this.#memory.write(END_MARK, this.#end, 'latin1');
+    this.#memory.set(END_MARK, this.#end);
+    this.#wasm.beginPage(this.#spans);
   }
 
   /** The position of the next `<` that needs a closer look, or of the page's end. */
   skip(from: number, notesHrefs: boolean): number {
-    const stop = this.#wasm.scan(PAGE + from, this.#end, STOPS, notesHrefs ? this.#nextSpan : 0);
-    if (notesHrefs) this.#nextSpan = this.#wasm.nextSpan();
-    return stop - PAGE;
+    return this.#wasm.scan(PAGE + from, this.#end, KINDS, notesHrefs) - PAGE;
   }
 
   href(index: number): string {
@@ -86,20 +88,21 @@ export class Scanner {
   }
 
   /** `folders` are the origin, the base's folder, and those above it. The last stands for any that are left out. */
-  setContexts(wholeBase: number, folders: readonly number[]): void {
+  lookUpHrefs(wholeBase: number, folders: readonly number[]): void {
     this.#view.setUint32(CONTEXTS, wholeBase, true);
     for (let at = 1; at < CONTEXT_COUNT; at++) {
       this.#view.setUint32(CONTEXTS + at * 4, folders[at - 1] ?? folders.at(-1)!, true);
     }
+    this.#wasm.lookUpAll(this.#spans, this.#wasm.nextSpan(), CONTEXTS, TABLE);
   }
 
   forgetHrefs(): void {
     this.#memory.fill(0, TABLE, PAGE);
   }
 
-  /** See `wasm/memo.ts`. */
-  lookUp(index: number): number {
-    return this.#wasm.lookUp(this.#spans + index * SPAN_BYTES, CONTEXTS, CONTEXT_COUNT, TABLE, SLOT_BITS, SLOT_BYTES);
+  /** What `lookUpHrefs` found: see `wasm/memo.ts`. */
+  finding(index: number): number {
+    return this.#view.getInt32(this.#spans + index * SPAN_BYTES + 8, true);
   }
 
   #reserve(bytes: number): void {

@@ -17,6 +17,9 @@ export class UrlDictionary {
   /** Changes when the numbers start again. */
   edition = 0;
   readonly #ids = new Map<string, number>();
+  /** For each URL, the last page that had it. */
+  readonly #lastPages: number[] = [];
+  #page = 0;
   #characters = 0;
   #sent = 0;
 
@@ -24,9 +27,21 @@ export class UrlDictionary {
     let id = this.#ids.get(url);
     if (id === undefined) {
       this.#ids.set(url, (id = this.urls.push(url) - 1));
+      this.#lastPages[id] = 0;
       this.#characters += url.length;
     }
     return id;
+  }
+
+  beginPage(): void {
+    this.#page++;
+  }
+
+  /** True once for each page and URL, and never for -1. */
+  isNewOnPage(id: number): boolean {
+    if (id < 0 || this.#lastPages[id] === this.#page) return false;
+    this.#lastPages[id] = this.#page;
+    return true;
   }
 
   /** The numbers that were given out are not to be used after this. */

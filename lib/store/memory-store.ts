@@ -216,8 +216,6 @@ export class MemoryStore implements Store {
     const entry = this.#byUrl.get(url)!;
     const targets = links.map((link) => step.see(link));
     const redirect = redirectTo === null ? null : step.see({ url: redirectTo }, entry.depth === 0);
-    // With one string for each URL, later lookups compare pointers, and the copies die young.
-    for (let at = 0; at < links.length; at++) links[at]!.url = targets[at]!.url;
     const anchors = links[0]?.text === undefined ? null : links.map((link) => ({ ...link }));
     entry.settled = { outcome, status, reason, title, redirect, isInLoop: false, targets, links: anchors };
     entry.isSettled = true;

@@ -2,7 +2,7 @@ import type { Link } from '../records.js';
 import type { Changes, Raise, Row, Rules, Standing } from './store.js';
 
 /** The depth or hops of a URL that nothing has reached. */
-export const FAR = 2 ** 30;
+export const FAR = 1 << 30;
 /** No allowed chain of redirects is longer, so the search for a loop stops here. */
 const LONGEST_LOOP = 101;
 /** What a page without cash passes on, such as one from a sitemap, so that its links still get an order among themselves. */

@@ -10,6 +10,10 @@ export const EQUALS: u8 = 0x3d;
 export const GREATER: u8 = 0x3e;
 export const QUESTION: u8 = 0x3f;
 
+export const NOWHERE: usize = 0;
+/** An href is noted as its start, its end, and what the memo knows of it. */
+export const SPAN_BYTES: usize = 12;
+
 /** Up to 8 bytes as a number, with the first in the lowest place. */
 export function word(at: usize, length: usize): u64 {
   return load<u64>(at) & select<u64>(u64.MAX_VALUE, (u64(1) << u64(length * 8)) - 1, length >= 8);
@@ -33,4 +37,13 @@ export function find(from: usize, byte: u8): usize {
   let at = from;
   while (matches(at, byte) === 0) at += 16;
   return at + ctz(matches(at, byte));
+}
+
+/** The last such byte before `before`, and not before `from`. */
+export function findLast(before: usize, from: usize, byte: u8): usize {
+  for (let at = before; at > from; at -= 16) {
+    const found = matches(at - 16, byte);
+    if (found !== 0) return select<usize>(at + 15 - clz(found), NOWHERE, at + 15 - clz(found) >= from);
+  }
+  return NOWHERE;
 }

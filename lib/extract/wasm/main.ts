@@ -1,4 +1,4 @@
 // AssemblyScript, compiled to scanner.wasm. It allocates nothing: `scanner.ts` lays out the memory and passes addresses.
 
-export { lookUp } from './memo';
-export { nextSpan, scan } from './scan';
+export { lookUpAll } from './memo';
+export { beginPage, nextSpan, scan } from './scan';

@@ -1,7 +1,7 @@
 // A key is an href and a context: the number of that part of the base which its URL depends on. So equal keys resolve
 // alike on any page. Each key has one slot and takes it over from any other, so the table never fills or slows down.
 
-import { COLON, QUESTION, SLASH, word } from './bytes';
+import { COLON, QUESTION, SLASH, SPAN_BYTES, word } from './bytes';
 
 const UP: u64 = 0x2f2e2e; // ../
 const HTTP: u64 = 0x2f2f3a70747468; // http://
@@ -14,31 +14,33 @@ const ORIGIN = 1;
 const FOLDER = 2;
 const NO_CONTEXT = 0;
 
-/** Twice the slot of the href in `span`, plus 1 if the slot held another key. An href that is too long gives -1. */
-export function lookUp(
-  span: usize,
-  contexts: usize,
-  contextCount: i32,
-  table: usize,
-  slotBits: u32,
-  slotBytes: usize,
-): i32 {
+// `scanner.ts` makes room by the same three numbers.
+const SLOT_BITS: u32 = 15;
+const SLOT_BYTES: u32 = 128;
+const CONTEXT_COUNT: i32 = 18;
+
+export function lookUpAll(spans: usize, end: usize, contexts: usize, table: usize): void {
+  for (let span = spans; span < end; span += SPAN_BYTES) store<i32>(span, lookUp(span, contexts, table), 8);
+}
+
+/** Twice the slot of the href, plus 1 if the slot held another key. An href that is too long for a slot gives -1. */
+function lookUp(span: usize, contexts: usize, table: usize): i32 {
   const start: usize = load<u32>(span);
   const end: usize = load<u32>(span, 4);
   let levels = 0;
   while (word(start + levels * 3, 3) === UP) levels++;
   const place = levels > 0 ? FOLDER + levels : placeOf(start, end);
-  const isAbove = levels > 0 && place < contextCount;
-  const context = place < 0 ? NO_CONTEXT : load<u32>(contexts + 4 * (place < contextCount ? place : WHOLE_BASE));
+  const isAbove = levels > 0 && place < CONTEXT_COUNT;
+  const context = place < 0 ? NO_CONTEXT : load<u32>(contexts + 4 * (place < CONTEXT_COUNT ? place : WHOLE_BASE));
   // One `../` stays in the key, since what follows it is a path whatever it looks like.
   const key = isAbove ? start + (levels - 1) * 3 : start;
-  if (end - key > slotBytes - 8) return -1;
+  if (end - key > SLOT_BYTES - 8) return -1;
 
   const head = (u64(context) << 32) | u64(end - key);
   let hash = head * MULTIPLIER;
   for (let at = key; at < end; at += 8) hash = (rotl<u64>(hash, 29) ^ word(at, end - at)) * MULTIPLIER;
-  const slot = usize(hash >> u64(64 - slotBits));
-  let cell = table + slot * slotBytes;
+  const slot = usize(hash >> u64(64 - SLOT_BITS));
+  let cell = table + slot * SLOT_BYTES;
   let difference = swap(cell, head);
   for (let at = key; at < end; at += 8) difference |= swap((cell += 8), word(at, end - at));
   return i32(slot) * 2 + i32(difference !== 0);

@@ -1,5 +1,5 @@
 // The scanner passes over text and over tags that it is sure of, and stops at the `<` of anything else. It starts between
-// tags, and stops between tags, as the HTML tokeniser would have it. It never looks beyond the tag that it stops at.
+// tags, and stops between tags, as the HTML tokeniser would have it. It looks at no byte more than a few times.
 
 import {
   AMPERSAND,
@@ -7,6 +7,9 @@ import {
   BANG,
   EQUALS,
   find,
+  findLast,
+  NOWHERE,
+  SPAN_BYTES,
   GREATER,
   HASH,
   isLetter,
@@ -19,6 +22,7 @@ import {
 } from './bytes';
 
 const UNSURE: usize = 0;
+const NOTABLE: u8 = 2;
 const HREF_IS: u64 = 0x223d66657268; // href="
 const COMMENT_OPEN: u32 = 0x2d2d213c; // <!--
 const DASHES: u16 = 0x2d2d; // --
@@ -26,37 +30,87 @@ const UPPER_TO_LOWER: u64 = 0x20202020;
 const AMP: u64 = 0x3b706d6126; // &amp;
 
 let span: usize = 0;
+/** A leap to here could not be shown to land between tags, so the way is walked tag by tag. */
+let walkUntil: usize = 0;
 
-/** Where the start and the end of the next href are written. */
+export function beginPage(spans: usize): void {
+  span = spans;
+  walkUntil = 0;
+}
+
+/** Where the next href will be noted. */
 export function nextSpan(): usize {
   return span;
 }
 
 /**
- * Returns where it stopped. `stops` has a byte for each first three letters of a name: bit 0 stops at such start tags,
- * and bit 1 at end tags. With `spans` it notes the hrefs of plain `a` tags there, and with 0 it stops at every `a`.
+ * Returns where it stopped. `kinds` has a byte for the low five bits of the three bytes after a `<`, and that is 0 unless
+ * they may begin a comment, an `a` or a notable tag. Unless it `notesHrefs`, it stops at every `a`.
  */
-export function scan(from: usize, end: usize, stops: usize, spans: usize): usize {
-  span = spans;
-  let at = find(from, LESS);
-  while (at < end) {
-    const after = afterTag(at, end, stops);
-    if (after === UNSURE) return at;
-    at = find(after, LESS);
+export function scan(from: usize, end: usize, kinds: usize, notesHrefs: bool): usize {
+  let at = from;
+  while (true) {
+    let open = at < walkUntil ? find(at, LESS) : nextOfNote(at, end, kinds);
+    if (open >= end) return end;
+    if (at >= walkUntil && !isBetweenTags(open, at)) {
+      walkUntil = open;
+      open = find(at, LESS);
+    }
+    at = afterMarkup(open, end, kinds, notesHrefs);
+    if (at === UNSURE) return open;
+  }
+}
+
+function kindAt(open: usize, kinds: usize): u8 {
+  const bytes = load<u32>(open, 1);
+  return load<u8>(kinds + (((bytes & 31) << 10) | ((bytes >> 3) & (31 << 5)) | ((bytes >> 16) & 31)));
+}
+
+function nextOfNote(from: usize, end: usize, kinds: usize): usize {
+  for (let at = from; at < end; at += 64) {
+    const low = u64(u32(matches(at, LESS) | (matches(at + 16, LESS) << 16)));
+    const high = u64(u32(matches(at + 32, LESS) | (matches(at + 48, LESS) << 16)));
+    for (let opens = low | (high << 32); opens !== 0; opens &= opens - 1) {
+      const open = at + usize(ctz(opens));
+      if (kindAt(open, kinds) !== 0) return open;
+    }
   }
   return end;
 }
 
-function afterTag(open: usize, end: usize, stops: usize): usize {
-  const isEndTag = u32(load<u8>(open, 1) === SLASH);
-  const name = open + 1 + isEndTag;
-  const letters = load<u32>(name);
-  const stop = load<u8>(stops + (((letters & 31) << 10) | ((letters >> 3) & (31 << 5)) | ((letters >> 16) & 31)));
-  if (!isLetter(u8(letters))) return load<u32>(open) === COMMENT_OPEN ? afterComment(open + 4, end) : UNSURE;
-  if (((stop >> u8(isEndTag)) & 1) !== 0) return UNSURE;
-  // `<a` and then white space or a slash, which come before the digits. A longer name gains only a closer look.
-  if ((load<u8>(open, 1) | 0x20) === 0x61 && load<u8>(open, 2) <= SLASH) return afterAnchor(open + 2, end);
-  return afterGreater(name, end);
+/**
+ * `known` is between tags, and only plain tags begin after it. Each of those ends at a `>` that is not inside a quoted
+ * value. So after any such `>`, and up to the next `<`, the tokeniser is between tags.
+ */
+function isBetweenTags(at: usize, known: usize): bool {
+  const open = findLast(at, known, LESS);
+  if (open === NOWHERE) return true;
+  const close = findLast(at, open, GREATER);
+  return close !== NOWHERE && !mayBeQuoted(close, known);
+}
+
+/** Inside a quoted value, the last quote of its kind is the one that opened it, and follows `=` or white space. */
+function mayBeQuoted(at: usize, known: usize): bool {
+  return mayOpenValue(findLast(at, known, QUOTE)) || mayOpenValue(findLast(at, known, APOSTROPHE));
+}
+
+function mayOpenValue(quote: usize): bool {
+  return quote !== NOWHERE && (load<u8>(quote - 1) === EQUALS || load<u8>(quote - 1) <= 0x20);
+}
+
+function afterMarkup(open: usize, end: usize, kinds: usize, notesHrefs: bool): usize {
+  const first = load<u8>(open, 1);
+  // White space and the slash come before the digits and letters. Another name of this kind gains only a closer look.
+  if ((first | 0x20) === 0x61 && load<u8>(open, 2) <= SLASH) return notesHrefs ? afterAnchor(open + 2, end) : UNSURE;
+  if (load<u32>(open) === COMMENT_OPEN) return afterComment(open + 4, end);
+  const isTag = isLetter(first === SLASH ? load<u8>(open, 2) : first);
+  return isTag && kindAt(open, kinds) !== NOTABLE ? afterTag(open, end) : UNSURE;
+}
+
+/** `from` is inside a tag, and outside its values. */
+function afterTag(from: usize, end: usize): usize {
+  const close = find(from, GREATER);
+  return close >= end || mayBeQuoted(close, from) ? UNSURE : close + 1;
 }
 
 /** The dashes that open a comment can also close it. `--!>` is left to the skimmer. */
@@ -67,36 +121,8 @@ function afterComment(from: usize, end: usize): usize {
   return UNSURE;
 }
 
-/**
- * A tag ends at its first `>`, unless that is inside a quoted value. Then the last quote of that kind before it opened
- * the value, so it follows `=` or white space.
- */
-function afterGreater(from: usize, end: usize): usize {
-  let isInDouble: bool = false;
-  let isInSingle: bool = false;
-  let at = from - 16;
-  let greater = 0;
-  while (greater === 0) {
-    at += 16;
-    greater = matches(at, GREATER);
-    const before = (greater - 1) & ~greater;
-    const doubles = matches(at, QUOTE) & before;
-    const singles = matches(at, APOSTROPHE) & before;
-    isInDouble = select<bool>(mayOpenValue(at + 31 - clz(doubles)), isInDouble, doubles !== 0);
-    if (singles !== 0) isInSingle = mayOpenValue(at + 31 - clz(singles));
-  }
-  const close = at + ctz(greater);
-  return isInDouble || isInSingle || close >= end ? UNSURE : close + 1;
-}
-
-function mayOpenValue(quote: usize): bool {
-  const previous = load<u8>(quote - 1);
-  return (i32(previous === EQUALS) | i32(previous <= 0x20)) !== 0;
-}
-
 /** An `a` is plain if its attributes, up to the href, are all of the form ` name="value"`. */
 function afterAnchor(from: usize, end: usize): usize {
-  if (span === 0) return UNSURE;
   let at = from;
   while (at < end && isSpace(load<u8>(at))) {
     while (isSpace(load<u8>(at))) at++;
@@ -117,11 +143,11 @@ function afterHref(start: usize, end: usize): usize {
     at = nextUnusual(at + 1);
   }
   const quote = find(at, QUOTE);
-  const after = quote < end ? afterGreater(quote + 1, end) : UNSURE;
+  const after = quote < end ? afterTag(quote + 1, end) : UNSURE;
   if (after === UNSURE) return UNSURE;
   store<u32>(span, u32(start));
   store<u32>(span, u32(at), 4);
-  span += 8;
+  span += SPAN_BYTES;
   return after;
 }
 
