@@ -50,11 +50,7 @@ function iterate({ names, offsets, targets }: Digraph, options: RankOptions): Fl
   for (let round = 0; round < rounds; round++) {
     const dangling = spread(offsets, targets, scores, next.fill(0));
     const floor = (1 - damping + damping * dangling) / count;
-    change = 0;
-    for (let node = 0; node < count; node++) {
-      next[node] = floor + damping * next[node]!;
-      change += Math.abs(next[node]! - scores[node]!);
-    }
+    change = damp(next, damping, floor, scores);
     [scores, next] = [next, scores];
     if (tolerance && change < tolerance) return scores;
   }
@@ -76,4 +72,14 @@ function spread(offsets: Uint32Array, targets: Uint32Array, scores: Float64Array
     for (let at = start; at < end; at++) received[targets[at]!]! += share;
   }
   return dangling;
+}
+
+/** Turns what each node received into its score, and returns how far that is from the scores before. */
+function damp(received: Float64Array, damping: number, floor: number, before: Float64Array): number {
+  let change = 0;
+  for (let node = 0; node < received.length; node++) {
+    received[node] = floor + damping * received[node]!;
+    change += Math.abs(received[node]! - before[node]!);
+  }
+  return change;
 }
