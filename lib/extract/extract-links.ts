@@ -1,6 +1,7 @@
 import { checkOptions } from '../option-rules.js';
 import { type CrawlOptions, listOf } from '../options.js';
 import { barePage, type Fetched, type Page } from '../records.js';
+import { bodyParts, lengthOf } from '../stream/split-body.js';
 import type { Stage } from '../stream/typed.js';
 import { unordered } from '../stream/unordered.js';
 import { forbidsFollowing } from './nofollow.js';
@@ -22,13 +23,14 @@ export function extractLinks(options: CrawlOptions = {}): Stage<Page> {
   let letCrawlEnd: (() => void) | null = null;
 
   async function extract(fetched: Fetched): Promise<Page[]> {
-    const { url, headers, body, lease } = fetched;
+    const { url, headers, lease } = fetched;
+    const parts = bodyParts(fetched);
     letCrawlEnd ??= lease.crawl.hold();
     const page = barePage(fetched, fetched);
-    if (!body) return lease.settle(page);
+    if (!parts) return lease.settle(page);
     const { needs } = lease.crawl;
     const contentType = String(headers['content-type'] ?? '');
-    const { content, links } = await pool.read({ url, contentType, body }, needs);
+    const { content, links } = await pool.read({ url, contentType, parts }, needs);
     if (content.hasTooManyLinks)
       return lease.settle({ ...page, outcome: 'skipped', reason: 'trap' }, { detail: 'too many links' });
     page.links = links;
@@ -48,7 +50,7 @@ export function extractLinks(options: CrawlOptions = {}): Stage<Page> {
     maxRunning: MAX_HELD,
     maxHeld: MAX_HELD,
     maxHeldBytes: MAX_HELD_BYTES,
-    inputBytes: ({ body }) => body?.length ?? 0,
+    inputBytes: (fetched) => lengthOf(bodyParts(fetched)),
     outputBytes: ({ links, text = '', html = '' }) => links.length * LINK_BYTES + text.length + html.length,
     onIdle() {
       const letGo = letCrawlEnd;

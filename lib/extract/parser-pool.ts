@@ -5,13 +5,19 @@ import { libFile } from '../package-files.js';
 import type { Link, Needs } from '../records.js';
 import { batched } from '../stream/batched.js';
 import { listAt } from '../stream/list-at.js';
+import { lengthOf } from '../stream/split-body.js';
+import { linkHints } from '../url/link-hints.js';
 import type { PageContent, PageSource } from './read-page.js';
 import { applySupplement } from './url-dictionary.js';
 import type { Task, TaskResult } from './worker.js';
 
-const SLAB_BYTES = 2 ** 20;
+const SLAB_BYTES = 2 ** 21;
 /** A second task waits at each thread, so that the thread does not idle while its answer travels. */
 const TASKS_PER_THREAD = 2;
+/** A task costs about as much as parsing three pages. */
+const ENOUGH_PAGES = 32;
+
+type Source = Omit<PageSource, 'body'> & { parts: Buffer[] };
 
 export interface Parsed {
   content: PageContent;
@@ -20,7 +26,7 @@ export interface Parsed {
 
 export interface ParserPool {
   /** `needs` is the same for every page of a crawl. */
-  read(source: PageSource, needs: Needs): Promise<Parsed>;
+  read(source: Source, needs: Needs): Promise<Parsed>;
   close(): Promise<void>;
 }
 
@@ -43,16 +49,18 @@ export function parserPool(options: CrawlOptions, onError: (error: Error) => voi
   const urlsByThread = new Map<number, string[]>();
   let needs: Needs;
 
-  async function readBatch(sources: PageSource[]): Promise<Parsed[]> {
-    const size = sources.reduce((sum, { body }) => sum + body.length, 0);
+  async function readBatch(sources: Source[]): Promise<Parsed[]> {
+    const size = sources.reduce((sum, { parts }) => sum + lengthOf(parts), 0);
     let slab = slabs.pop();
     if (!slab || slab.byteLength < size) slab = new ArrayBuffer(Math.max(size * 2, SLAB_BYTES));
     const bytes = new Uint8Array(slab);
     let offset = 0;
-    const pages = sources.map(({ url, contentType, body }) => {
-      bytes.set(body, offset);
-      offset += body.length;
-      return { url, contentType, length: body.length };
+    const pages = sources.map(({ url, contentType, parts }) => {
+      for (const part of parts) {
+        bytes.set(part, offset);
+        offset += part.length;
+      }
+      return { url, contentType, length: lengthOf(parts) };
     });
     const keep = [...listOf(options.keep), ...(needs.anchors ? (['anchors'] as const) : [])];
     const task: Task = {
@@ -72,8 +80,9 @@ export function parserPool(options: CrawlOptions, onError: (error: Error) => voi
   const read = batched(readBatch, {
     lanes: threads * TASKS_PER_THREAD,
     maxWeight: SLAB_BYTES,
-    weigh: ({ body }) => body.length,
+    weigh: ({ parts }) => lengthOf(parts),
     defer: setImmediate,
+    enough: ENOUGH_PAGES,
   });
   return {
     read(source, crawlNeeds) {
@@ -91,5 +100,6 @@ function linksOf({ urlIds, anchors }: PageContent, urls: readonly string[]): Lin
     const url = urls[urlIds[at]!]!;
     links.push(anchors ? { url, text: anchors.texts[at]!, rel: anchors.rels[at]! } : { url });
   }
+  linkHints.set(links, urlIds);
   return links;
 }

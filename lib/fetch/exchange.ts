@@ -1,5 +1,6 @@
 import type { Dispatcher } from 'undici';
 import { type Answer, type ByteSink, bareAnswer, type Errand, type Headers, type Lease } from '../records.js';
+import { setBodyParts } from '../stream/split-body.js';
 import { codingsOf, decoding, gunzipping } from './body.js';
 import { classify, isDeclaredHtml, looksComplete, looksLikeHtml, SNIFF_BYTES } from './classify.js';
 import type { Connection, Connections, Route } from './connections.js';
@@ -156,7 +157,7 @@ export class Exchange implements Dispatcher.DispatchHandler {
       end: () => {
         if (this.#break) return this.#fail(this.#break);
         if (mustSniff) sniff();
-        if (answer.outcome === 'ok') answer.body = chunks.length === 1 ? chunks[0]! : Buffer.concat(chunks, bytes);
+        if (answer.outcome === 'ok') setBodyParts(answer, chunks);
         this.#finish(answer);
       },
     };

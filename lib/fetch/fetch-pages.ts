@@ -1,6 +1,7 @@
 import { checkOptions } from '../option-rules.js';
 import { type CrawlOptions, DEFAULTS, listOf, sparingWarner } from '../options.js';
 import type { Answer, Fetched, Visit } from '../records.js';
+import { bodyParts, lengthOf } from '../stream/split-body.js';
 import type { Stage } from '../stream/typed.js';
 import { unordered } from '../stream/unordered.js';
 import { hostOf } from '../url/names.js';
@@ -61,7 +62,7 @@ export function fetchPages(options: CrawlOptions = {}): Stage<Fetched> {
     });
     const { advice, transcript } = exchange!;
     exchanges.delete(exchange!);
-    options.meter?.countRequest(performance.now() - start, answer.body?.length ?? 0);
+    options.meter?.countRequest(performance.now() - start, lengthOf(bodyParts(answer)));
     if (advice) warn(hostOf(url), advice);
     if (answer.headers['set-cookie']) cookies.remember(url, listOf(answer.headers['set-cookie']));
     if (transcript) await warc!.append(exchangeRecords(errand?.method ?? 'GET', url, headers, transcript));
@@ -80,7 +81,7 @@ export function fetchPages(options: CrawlOptions = {}): Stage<Fetched> {
     maxRunning: concurrency,
     maxHeld: concurrency + MAX_UNREAD,
     maxHeldBytes: MAX_UNREAD_BYTES,
-    outputBytes: (fetched) => fetched.body?.length ?? 0,
+    outputBytes: (fetched) => lengthOf(bodyParts(fetched)),
     signal: options.signal,
     async close() {
       for (const exchange of exchanges) exchange.cancel();

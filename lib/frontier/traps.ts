@@ -4,12 +4,12 @@ const MAX_URL_LENGTH = 4096;
 const MAX_SEGMENTS = 32;
 const MAX_REPEATS = 6;
 /** The scheme's two, and one for each segment. */
-const HAS_MANY_SLASHES = new RegExp(`^(?:[^/]*/){${MAX_REPEATS + 3}}`);
+const FEWEST_SLASHES = MAX_REPEATS + 3;
 
 /** The limit by which a URL looks like those that a site without end makes up, or null. */
 export function trapIn(url: string): string | null {
   if (url.length > MAX_URL_LENGTH) return `longer than ${MAX_URL_LENGTH} characters`;
-  if (!HAS_MANY_SLASHES.test(url)) return null;
+  for (let slashes = 0, at = -1; slashes < FEWEST_SLASHES; slashes++) if ((at = url.indexOf('/', at + 1)) < 0) return null;
   const segments = withoutQuery(targetOf(url)).split('/').slice(1);
   if (segments.at(-1) === '') segments.pop();
   if (segments.length > MAX_SEGMENTS) return `more than ${MAX_SEGMENTS} segments`;

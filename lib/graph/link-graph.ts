@@ -1,5 +1,6 @@
 import { type Stream, Writable } from 'node:stream';
 import type { Page } from '../records.js';
+import { HintedLookup } from '../url/link-hints.js';
 import { type Digraph, digraph, type EdgeWalk } from './digraph.js';
 import { IdList, Numbering } from './id-list.js';
 
@@ -41,6 +42,7 @@ export function linkGraph(): LinkGraph {
 
 class LinkGraphStream extends Writable implements LinkGraph {
   readonly #numbering = new Numbering();
+  readonly #linkIds = new HintedLookup<number>();
   readonly urls = this.#numbering.names;
   /** In the order of arrival, as are `#ends`: where each page's stretch of `#targets` ends. */
   readonly pages = new Set<number>();
@@ -75,7 +77,7 @@ class LinkGraphStream extends Writable implements LinkGraph {
     if (redirectTo) this.#redirects.set(id, this.#numbering.idOf(redirectTo));
     if (outcome !== 'ok' || this.pages.has(id)) return;
     this.pages.add(id);
-    for (const link of links) this.#targets.push(this.#numbering.idOf(link.url));
+    for (const target of this.#linkIds.valuesOf(links, (link) => this.#numbering.idOf(link.url))) this.#targets.push(target);
     this.#ends.push(this.#targets.length);
   }
 

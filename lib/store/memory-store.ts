@@ -1,6 +1,7 @@
 import type { Link, Page, Result } from '../records.js';
 import { type Heap, type Prioritized, priorityHeap } from '../stream/heap.js';
 import { listAt } from '../stream/list-at.js';
+import { HintedLookup } from '../url/link-hints.js';
 import { hostOf } from '../url/names.js';
 import { depthOf, type Entries, type Entry, FAR, inLoop, type Onward, Step } from './reach.js';
 import type {
@@ -33,6 +34,7 @@ export class MemoryStore implements Store {
   readonly keeps: Store['keeps'];
   readonly #checks = new Map<string, Row>();
   readonly #byUrl = new Map<string, MemoryEntry>();
+  readonly #targets = new HintedLookup<MemoryEntry>();
   readonly #queues = new Map<string, Heap<MemoryEntry>>();
   readonly #outside = new Map<string, MemoryEntry[]>();
   readonly #seeds = new Map<string, StoredSeed>();
@@ -214,7 +216,7 @@ export class MemoryStore implements Store {
 
   #settleOne({ url, outcome, status, reason, title, redirectTo, links }: Page, step: Step<MemoryEntry>): void {
     const entry = this.#byUrl.get(url)!;
-    const targets = links.map((link) => step.see(link));
+    const targets = this.#targets.valuesOf(links, (link) => step.see(link));
     const redirect = redirectTo === null ? null : step.see({ url: redirectTo }, entry.depth === 0);
     const anchors = links[0]?.text === undefined ? null : links.map((link) => ({ ...link }));
     entry.settled = { outcome, status, reason, title, redirect, isInLoop: false, targets, links: anchors };
