@@ -11,7 +11,7 @@ export function tuneEngine(): void {
     const v8 = process.getBuiltinModule('node:v8');
     const isSmall = v8.getHeapStatistics().used_heap_size < SMALL_HEAP_BYTES;
     // A crawl spreads its time over hundreds of functions, and inlining them deeply costs more than it gains.
-    v8.setFlagsFromString('--max-inlined-bytecode-size-cumulative=300');
+    v8.setFlagsFromString('--max-inlined-bytecode-size-cumulative=450');
     // A small heap may grow fourfold between full collections. A large one is left to V8.
     v8.setFlagsFromString(`--heap-growing-percent=${isSmall ? 300 : 0}`);
     if (!isSmall) clearInterval(timer);

@@ -16,6 +16,15 @@ const LINK_BYTES = 128;
 
 /** Turns each `Fetched` into a `Page`, and returns its links to the frontier before it emits it. */
 export function extractLinks(options: CrawlOptions = {}): Stage<Page> {
+  return extractor(options, false);
+}
+
+/** `extractLinks` right behind our own fetcher. Nobody else has seen the bodies, so they need not be copied. */
+export function joinedExtractor(options: CrawlOptions): Stage<Page> {
+  return extractor(options, true);
+}
+
+function extractor(options: CrawlOptions, ownsBodies: boolean): Stage<Page> {
   checkOptions(options);
   const pool = parserPool(options, (error) => stage.destroy(error));
   const keepsAnchors = listOf(options.keep).includes('anchors');
@@ -30,7 +39,8 @@ export function extractLinks(options: CrawlOptions = {}): Stage<Page> {
     if (!parts) return lease.settle(page);
     const { needs } = lease.crawl;
     const contentType = String(headers['content-type'] ?? '');
-    const { content, links } = await pool.read({ url, contentType, parts }, needs);
+    const given = ownsBodies ? parts : parts.map((part) => new Uint8Array(part));
+    const { content, links } = await pool.read({ url, contentType, parts: given }, needs);
     if (content.hasTooManyLinks)
       return lease.settle({ ...page, outcome: 'skipped', reason: 'trap' }, { detail: 'too many links' });
     page.links = links;

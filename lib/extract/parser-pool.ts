@@ -1,4 +1,5 @@
 import { availableParallelism } from 'node:os';
+import workerThreads from 'node:worker_threads';
 import { Tinypool } from 'tinypool';
 import { type CrawlOptions, listOf } from '../options.js';
 import { libFile } from '../package-files.js';
@@ -7,17 +8,18 @@ import { batched } from '../stream/batched.js';
 import { listAt } from '../stream/list-at.js';
 import { lengthOf } from '../stream/split-body.js';
 import { linkHints } from '../url/link-hints.js';
-import type { PageContent, PageSource } from './read-page.js';
+import type { PageContent } from './read-page.js';
 import { applySupplement } from './url-dictionary.js';
-import type { Task, TaskResult } from './worker.js';
+import type { Task, TaskPage, TaskResult } from './worker.js';
 
-const SLAB_BYTES = 2 ** 21;
+const TASK_BYTES = 2 ** 21;
 /** A second task waits at each thread, so that the thread does not idle while its answer travels. */
 const TASKS_PER_THREAD = 2;
 /** A task costs about as much as parsing three pages. */
 const ENOUGH_PAGES = 32;
 
-type Source = Omit<PageSource, 'body'> & { parts: Buffer[] };
+/** Small buffers share one that cannot be handed over. Node 20 copies that by itself, and later versions throw. */
+const { isMarkedAsUntransferable } = workerThreads as { isMarkedAsUntransferable?: (buffer: object) => boolean };
 
 export interface Parsed {
   content: PageContent;
@@ -25,12 +27,12 @@ export interface Parsed {
 }
 
 export interface ParserPool {
-  /** `needs` is the same for every page of a crawl. */
-  read(source: Source, needs: Needs): Promise<Parsed>;
+  /** The memory of the body goes to the thread, and is gone from here. `needs` is the same for every page of a crawl. */
+  read(page: TaskPage, needs: Needs): Promise<Parsed>;
   close(): Promise<void>;
 }
 
-/** Reads pages on other threads. Bodies travel in batches, in slabs that are handed there and back. */
+/** Reads pages on other threads. They travel in batches. */
 export function parserPool(options: CrawlOptions, onError: (error: Error) => void): ParserPool {
   // The main thread needs a core, and cannot feed more than a few parsers.
   const threads = options.threads ?? Math.min(Math.max(availableParallelism() - 1, 1), 4);
@@ -45,32 +47,17 @@ export function parserPool(options: CrawlOptions, onError: (error: Error) => voi
     execArgv: [],
   });
   pool.on('error', onError);
-  const slabs: ArrayBuffer[] = [];
   const urlsByThread = new Map<number, string[]>();
   let needs: Needs;
 
-  async function readBatch(sources: Source[]): Promise<Parsed[]> {
-    const size = sources.reduce((sum, { parts }) => sum + lengthOf(parts), 0);
-    let slab = slabs.pop();
-    if (!slab || slab.byteLength < size) slab = new ArrayBuffer(Math.max(size * 2, SLAB_BYTES));
-    const bytes = new Uint8Array(slab);
-    let offset = 0;
-    const pages = sources.map(({ url, contentType, parts }) => {
-      for (const part of parts) {
-        bytes.set(part, offset);
-        offset += part.length;
-      }
-      return { url, contentType, length: lengthOf(parts) };
-    });
+  async function readBatch(pages: TaskPage[]): Promise<Parsed[]> {
+    const buffers = new Set<ArrayBuffer>();
+    for (const page of pages) {
+      for (const { buffer } of page.parts) if (!isMarkedAsUntransferable?.(buffer)) buffers.add(buffer as ArrayBuffer);
+    }
     const keep = [...listOf(options.keep), ...(needs.anchors ? (['anchors'] as const) : [])];
-    const task: Task = {
-      slab,
-      pages,
-      needs,
-      options: { keep, obeyNofollow: options.obeyNofollow || needs.obeyNofollow },
-    };
-    const result = (await pool.run(task, { transferList: [slab] })) as TaskResult;
-    slabs.push(result.slab);
+    const task: Task = { pages, needs, options: { keep, obeyNofollow: options.obeyNofollow || needs.obeyNofollow } };
+    const result = (await pool.run(task, { transferList: [...buffers] })) as TaskResult;
     if (options.meter) options.meter.stageMs.extract += result.elapsedMs;
     const urls = listAt(urlsByThread, result.threadId);
     applySupplement(urls, result.supplement);
@@ -79,15 +66,15 @@ export function parserPool(options: CrawlOptions, onError: (error: Error) => voi
 
   const read = batched(readBatch, {
     lanes: threads * TASKS_PER_THREAD,
-    maxWeight: SLAB_BYTES,
+    maxWeight: TASK_BYTES,
     weigh: ({ parts }) => lengthOf(parts),
     defer: setImmediate,
     enough: ENOUGH_PAGES,
   });
   return {
-    read(source, crawlNeeds) {
+    read(page, crawlNeeds) {
       needs = crawlNeeds;
-      return read(source);
+      return read(page);
     },
     close: () => pool.destroy(),
   };

@@ -20,6 +20,6 @@ export function bodyParts(record: HasBody): Buffer[] | null {
   return unjoined.get(record) ?? (record.body && [record.body]);
 }
 
-export function lengthOf(parts: readonly Buffer[] | null): number {
+export function lengthOf(parts: readonly Uint8Array[] | null): number {
   return parts?.reduce((sum, part) => sum + part.length, 0) ?? 0;
 }
