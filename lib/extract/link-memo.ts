@@ -1,7 +1,6 @@
 import { BoundedCache } from '../stream/bounded-cache.js';
 import { detached } from '../stream/detached.js';
 import { folderOf, parentFolder } from '../url/names.js';
-import { isResolved } from '../url/resolve-link.js';
 import { CONTEXT_COUNT, type Scanner, SLOT_COUNT } from './scanner.js';
 
 const MAX_FOLDER_CHARACTERS = 2 ** 19;
@@ -24,11 +23,14 @@ export class LinkMemo {
     this.#scanner = scanner;
   }
 
-  /** For the page just scanned. `idOf` then has to be asked for each href in turn. `edition` is the dictionary's. */
-  lookUp(base: string, edition: number): void {
+  /**
+   * For the page just scanned. `idOf` then has to be asked for each href in turn. `base` is null unless it is in the form
+   * that `resolveLink` gives, and `edition` is the dictionary's.
+   */
+  lookUp(base: string | null, edition: number): void {
     if (edition !== this.#edition) this.#scanner.forgetHrefs();
     this.#edition = edition;
-    const isPlain = base.length <= MAX_BASE_LENGTH && isResolved(base);
+    const isPlain = base !== null && base.length <= MAX_BASE_LENGTH;
     const whole = this.#newContext();
     this.#scanner.lookUpHrefs(whole, isPlain ? this.#contextsOf(folderOf(base)) : [whole]);
   }

@@ -2,7 +2,7 @@ import type { CrawlOptions } from '../options.js';
 import type { Link } from '../records.js';
 import { detached } from '../stream/detached.js';
 import { mediaTypeOf } from '../url/media-type.js';
-import { linkResolver, type Resolve } from '../url/resolve-link.js';
+import { isResolved, linkResolver, type Resolve } from '../url/resolve-link.js';
 import { decodedBody, encodingOf, withEncodedQuery } from './charset.js';
 import { Collector, label, oneLine } from './collector.js';
 import { type Identify, LinkMemo } from './link-memo.js';
@@ -60,7 +60,8 @@ export function readPage(source: PageSource, options: ReadOptions, parser: 'skim
   else parseWithSax(html(), collector);
 
   const base = baseOf(collector, source.url);
-  const resolveAsUtf8 = linkResolver(base);
+  const isBaseResolved = isResolved(base);
+  const resolveAsUtf8 = linkResolver(base, isBaseResolved);
   const resolve: Resolve =
     encoding === 'UTF-8' ? resolveAsUtf8 : (href) => resolveAsUtf8(withEncodedQuery(href, encoding));
   const identify: Identify = (href) => {
@@ -69,7 +70,9 @@ export function readPage(source: PageSource, options: ReadOptions, parser: 'skim
   };
   let content: PageContent = { title: '', urlIds: [] };
   if (!(obeyNofollow && collector.isNofollow)) {
-    content = wanted.anchors ? anchoredLinks(collector, identify) : bareLinks(collector, identify, base);
+    content = wanted.anchors
+      ? anchoredLinks(collector, identify)
+      : bareLinks(collector, identify, isBaseResolved ? base : null);
   }
   if (content.urlIds.length > MAX_LINKS) return { title: '', urlIds: [], hasTooManyLinks: true };
   return Object.assign(
@@ -91,7 +94,7 @@ function extrasOf({ title = '', feeds, wanted, pageText }: Collector, resolve: R
   return extras;
 }
 
-function bareLinks({ hrefs }: Collector, identify: Identify, base: string): PageContent {
+function bareLinks({ hrefs }: Collector, identify: Identify, base: string | null): PageContent {
   const urlIds: number[] = [];
   let scanned = 0;
   dictionary.beginPage();

@@ -9,7 +9,8 @@ const FEWEST_SLASHES = MAX_REPEATS + 3;
 /** The limit by which a URL looks like those that a site without end makes up, or null. */
 export function trapIn(url: string): string | null {
   if (url.length > MAX_URL_LENGTH) return `longer than ${MAX_URL_LENGTH} characters`;
-  for (let slashes = 0, at = -1; slashes < FEWEST_SLASHES; slashes++) if ((at = url.indexOf('/', at + 1)) < 0) return null;
+  for (let slashes = 0, at = -1; slashes < FEWEST_SLASHES; slashes++)
+    if ((at = url.indexOf('/', at + 1)) < 0) return null;
   const segments = withoutQuery(targetOf(url)).split('/').slice(1);
   if (segments.at(-1) === '') segments.pop();
   if (segments.length > MAX_SEGMENTS) return `more than ${MAX_SEGMENTS} segments`;

@@ -77,7 +77,8 @@ class LinkGraphStream extends Writable implements LinkGraph {
     if (redirectTo) this.#redirects.set(id, this.#numbering.idOf(redirectTo));
     if (outcome !== 'ok' || this.pages.has(id)) return;
     this.pages.add(id);
-    for (const target of this.#linkIds.valuesOf(links, (link) => this.#numbering.idOf(link.url))) this.#targets.push(target);
+    for (const target of this.#linkIds.valuesOf(links, (link) => this.#numbering.idOf(link.url)))
+      this.#targets.push(target);
     this.#ends.push(this.#targets.length);
   }
 

@@ -26,8 +26,8 @@ export function isResolved(url: string): boolean {
 }
 
 /** `resolveLink` for many links with one base. The plainest are joined as strings, which is several times faster. */
-export function linkResolver(base: string): Resolve {
-  if (!isResolved(base)) return (href) => resolveLink(href, base);
+export function linkResolver(base: string, isBaseResolved = isResolved(base)): Resolve {
+  if (!isBaseResolved) return (href) => resolveLink(href, base);
   const origin = originOf(base);
   const folders = [folderOf(base)];
   const folderAbove = (levels: number): string => {
