@@ -1,0 +1,28 @@
+import { readdirSync } from 'node:fs';
+import { constants, getPriority, setPriority } from 'node:os';
+
+/** By then the threads have started. Also, a changed flag makes V8 refuse the compiled form of Node's own modules. */
+const AFTER_START_MS = 250;
+const NICENESS = 10;
+
+/**
+ * The main thread sets the pace of a crawl, and with few cores it has to share one with the parsers and with V8's
+ * compiler. Only the command does something about that: a library must not tune its host.
+ */
+export function putMainThreadFirst(): void {
+  setTimeout(() => {
+    // The time is spread over hundreds of functions, and inlining them deeply costs more than it gains.
+    process.getBuiltinModule('node:v8').setFlagsFromString('--max-inlined-bytecode-size-cumulative=400');
+    if (process.platform === 'linux') lowerOtherThreads();
+  }, AFTER_START_MS).unref();
+}
+
+/** On Linux each thread has its own priority. */
+function lowerOtherThreads(): void {
+  try {
+    const priority = Math.min(getPriority() + NICENESS, constants.priority.PRIORITY_LOW);
+    for (const id of readdirSync('/proc/self/task').map(Number)) if (id !== process.pid) setPriority(id, priority);
+  } catch {
+    // A thread has just ended, or a sandbox forbids this. Only speed depends on it.
+  }
+}
