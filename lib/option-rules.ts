@@ -123,11 +123,17 @@ export function checkOptions(options: AnyOptions): void {
   }
 }
 
+/** Letter case, dashes and underscores do not matter in a key. */
+export function isSameKey(a: string, b: string): boolean {
+  const plain = (key: string): string => key.replace(/[-_\s]/g, '').toLowerCase();
+  return plain(a) === plain(b);
+}
+
 /** Warns of a name that differs from an option's only in case or a final s. Other names may be the script's own. */
 export function warnOfMisspelt(options: AnyOptions): void {
-  const stem = (name: string): string => name.toLowerCase().replace(/[_-]|s$/g, '');
+  const singular = (name: string): string => name.replace(/s$/i, '');
   for (const name of Object.keys(options)) {
-    const meant = Object.keys(OPTION_RULES).find((known) => stem(known) === stem(name));
+    const meant = Object.keys(OPTION_RULES).find((known) => isSameKey(singular(known), singular(name)));
     if (meant && meant !== name) warn(options, `${name}: no such option, so it is ignored; did you mean ${meant}?`);
   }
 }

@@ -53,6 +53,9 @@ const UNCLOSED: Record<string, [string, string]> = {
   noscripts: ['', '<noscript>'],
   svg: ['', '<svg><g>'],
   anchors: ['', '<a href=x><b>&lt;'],
+  'unsure tags': ['', '<p a="x ">'],
+  'unsure leaps': ['<p a=">', '<b><a>'],
+  bangs: ['<!--', '!>'],
   templates: ['', '<template>'],
 };
 

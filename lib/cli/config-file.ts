@@ -1,8 +1,9 @@
 import { InputError } from '../input-error.js';
+import { isSameKey } from '../option-rules.js';
 import { quoted } from '../url/printable.js';
 import { explaining } from '../file-errors.js';
 import { CONFIG_FLAG, CRAWL_FLAGS, type Flag, type Settings, valueOf } from './flags.js';
-import { isSameKey, readJsonObject } from './json-file.js';
+import { readJsonObject } from './json-file.js';
 import { nearest } from './nearest.js';
 
 const FLAGS = Object.values(CRAWL_FLAGS)

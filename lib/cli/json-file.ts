@@ -4,12 +4,6 @@ import { InputError } from '../input-error.js';
 
 const MAX_BYTES = 2 ** 20;
 
-/** Letter case, dashes and underscores do not matter in a key. */
-export function isSameKey(a: string, b: string): boolean {
-  const plain = (key: string): string => key.replace(/[-_\s]/g, '').toLowerCase();
-  return plain(a) === plain(b);
-}
-
 /** Reads a JSON object that a person wrote. */
 export async function readJsonObject(path: string): Promise<Record<string, unknown>> {
   const bytes = await buffer(createReadStream(path, { end: MAX_BYTES }));

@@ -2,11 +2,11 @@ import { availableParallelism } from 'node:os';
 import { explained, explaining } from '../file-errors.js';
 import { notASeed } from '../frontier/seed-feed.js';
 import { InputError } from '../input-error.js';
-import { oneOrMore, type Rule, refusal, textWhere, wholeNumber } from '../option-rules.js';
+import { isSameKey, oneOrMore, type Rule, refusal, textWhere, wholeNumber } from '../option-rules.js';
 import { wholeJavaPattern } from '../text/java-pattern.js';
 import { quoted } from '../url/printable.js';
 import { parseSeed } from '../url/seed.js';
-import { isSameKey, readJsonObject } from './json-file.js';
+import { readJsonObject } from './json-file.js';
 import { nearest } from './nearest.js';
 import { parseNumber } from './units.js';
 

@@ -44,7 +44,7 @@ export interface Wanted {
 
 /** Decides what tags and text mean. The skimmer and parse5 both report to it, so they can differ only in tokenising. */
 export class Collector {
-  /** Each link as written, less its fragment. A number stands for the hrefs that the scanner had noted by then. */
+  /** Unless anchors are wanted: each href, less its fragment. A number stands for those that the scanner had noted by then. */
   readonly hrefs = new Set<string | number>();
   /** Every occurrence of a link, when anchors are wanted. */
   readonly anchors: Anchor[] = [];
@@ -129,8 +129,10 @@ export class Collector {
     if (written === undefined || this.#templates > 0) return null;
     if (this.wanted.endorsedOnly && isUnendorsed(rel)) return null;
     const href = withoutFragment(written);
-    this.hrefs.add(href);
-    if (!this.wanted.anchors) return null;
+    if (!this.wanted.anchors) {
+      this.hrefs.add(href);
+      return null;
+    }
     const anchor = { href, text: '', alt, rel };
     this.anchors.push(anchor);
     return anchor;

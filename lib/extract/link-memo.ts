@@ -7,9 +7,6 @@ const MAX_FOLDER_CHARACTERS = 2 ** 19;
 /** This bounds the folders above a base. */
 const MAX_BASE_LENGTH = 512;
 
-/** The number of an href's URL, or -1 if it is no link. */
-export type Identify = (href: string) => number;
-
 /** Knows what the hrefs that the scanner noted stood for on earlier pages. The pages of a site repeat their links. */
 export class LinkMemo {
   readonly #scanner: Scanner;
@@ -31,11 +28,10 @@ export class LinkMemo {
     if (edition !== this.#edition) this.#scanner.forgetHrefs();
     this.#edition = edition;
     const isPlain = base !== null && base.length <= MAX_BASE_LENGTH;
-    const whole = this.#newContext();
-    this.#scanner.lookUpHrefs(whole, isPlain ? this.#contextsOf(folderOf(base)) : [whole]);
+    this.#scanner.lookUpHrefs(this.#newContext(), isPlain ? this.#contextsOf(folderOf(base)) : [0]);
   }
 
-  idOf(index: number, identify: Identify): number {
+  idOf(index: number, identify: (href: string) => number): number {
     const found = this.#scanner.finding(index);
     if (found < 0) return identify(this.#scanner.href(index));
     if (found & 1) this.#idBySlot[found >> 1] = identify(this.#scanner.href(index));

@@ -87,7 +87,7 @@ export class Scanner {
     return written.includes('&') ? written.replaceAll('&amp;', '&') : written;
   }
 
-  /** `folders` are the origin, the base's folder, and those above it. The last stands for any that are left out. */
+  /** `folders` are the origin, the base's folder, and those above it. The last stands for the rest, and 0 for unknown. */
   lookUpHrefs(wholeBase: number, folders: readonly number[]): void {
     this.#view.setUint32(CONTEXTS, wholeBase, true);
     for (let at = 1; at < CONTEXT_COUNT; at++) {

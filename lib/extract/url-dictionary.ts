@@ -1,8 +1,10 @@
+/** The number for an href that is no link. */
+export const NO_URL = -1;
 /** Beyond either, a thread starts its numbers again. */
 const MAX_URLS = 2 ** 16;
 const MAX_CHARACTERS = 2 ** 22;
 
-/** The URLs that were numbered since the last supplement. Those with these or higher numbers before are forgotten. */
+/** The URLs that were numbered since the last supplement. They replace all that had `firstId` or a higher number. */
 export interface Supplement {
   firstId: number;
   urls: string[];
@@ -37,9 +39,9 @@ export class UrlDictionary {
     this.#page++;
   }
 
-  /** True once for each page and URL, and never for -1. */
+  /** True once for each page and URL. */
   isNewOnPage(id: number): boolean {
-    if (id < 0 || this.#lastPages[id] === this.#page) return false;
+    if (id === NO_URL || this.#lastPages[id] === this.#page) return false;
     this.#lastPages[id] = this.#page;
     return true;
   }

@@ -2,6 +2,7 @@ import type { Socket } from 'node:net';
 import type { Dispatcher } from 'undici';
 import Client from 'undici/lib/dispatcher/client.js';
 import type { Trust } from '../records.js';
+import { listAt } from '../stream/list-at.js';
 import { originOf, targetOf } from '../url/names.js';
 import type { Dialer } from './dial.js';
 import { Failure } from './failure.js';
@@ -108,9 +109,7 @@ export class Connections {
     if (!this.#busy.delete(connection) || !isReusable) return connection.destroy();
     connection.isReused = true;
     this.#idle.add(connection);
-    const siblings = this.#idleByOrigin.get(connection.origin);
-    if (siblings) siblings.push(connection);
-    else this.#idleByOrigin.set(connection.origin, [connection]);
+    listAt(this.#idleByOrigin, connection.origin).push(connection);
     if (this.#idle.size <= this.#maxIdle) return;
     const [oldest] = this.#idle;
     this.#unlist(oldest!);

@@ -53,13 +53,14 @@ export class Holdings {
     const now = performance.now();
     for (const holding of this.#held.values()) holding.hasWork = false;
     for (const lease of held) {
-      const domain = this.#hosts.domainNamed(lease.domain);
+      const domain = this.#hosts.directory.domainNamed(lease.domain);
       const holding = this.#held.get(domain) ?? this.#acquire(domain, lease, now);
       holding.hasWork = lease.waitingByHost.length > 0;
       holding.priority = lease.priority ?? 0;
       if (lease.isWanted && now - holding.since > SHORTEST_MS) domain.tenure = 'leaving';
       if (!this.#hosts.isChecking)
-        for (const [name, count] of lease.waitingByHost) this.#hosts.restock(this.#hosts.hostNamed(name), count);
+        for (const [name, count] of lease.waitingByHost)
+          this.#hosts.restock(this.#hosts.directory.hostNamed(name), count);
       for (const host of domain.hosts) this.#hosts.review(host);
     }
   }
@@ -104,7 +105,7 @@ export class Holdings {
     domain.budget = new Budget(this.#options.maxPagesPerDomain);
     domain.budget.spend(pages);
     domain.freeAt = waitMs > 0 ? now + waitMs : 0;
-    for (const [name, why] of Object.entries(givenUp)) this.#hosts.hostNamed(name).pace.givenUp = why;
+    for (const [name, why] of Object.entries(givenUp)) this.#hosts.directory.hostNamed(name).pace.givenUp = why;
     this.#hosts.admit(domain);
     const holding = { since: now, lastUsedAt: now, hasWork: false, priority: 0, noted: pacesOf(domain, this.#options) };
     this.#held.set(domain, holding);

@@ -2,15 +2,14 @@ import type { CrawlOptions } from '../options.js';
 import { type Answer, bareAnswer } from '../records.js';
 import type { Raise, Resumption, Waiting } from '../store/store.js';
 import type { Agenda } from '../stream/agenda.js';
-import { domainOf, domainOfHost, hostOf } from '../url/names.js';
-import { Budget } from './budget.js';
-import { type Domain, Host, type Screened } from './host.js';
+import { domainOf } from '../url/names.js';
+import type { Domain, Host, Screened } from './host.js';
+import { HostDirectory } from './host-directory.js';
 import { type HostOrder, hostOrder } from './host-order.js';
-import { Pace } from './pace.js';
 import { pageTask, type Task } from './task.js';
 
 export interface QueueHooks {
-  /** Other workers crawl too, so a domain is served only while it is leased. */
+  /** Other workers crawl too. */
   isShared: boolean;
   /** In a shared crawl, URLs were queued for a domain that this worker has not met before. */
   onNewDomain: () => void;
@@ -37,14 +36,14 @@ export class HostQueues {
   isChecking = false;
   /** Domains of a shared crawl that this worker needs a lease on. */
   readonly awayWithErrands = new Set<Domain>();
-  readonly #hosts = new Map<string, Host>();
-  readonly #domains = new Map<string, Domain>();
+  readonly directory: HostDirectory;
   readonly #ready: HostOrder;
   readonly #options: CrawlOptions;
   readonly #agenda: Agenda;
   readonly #hooks: QueueHooks;
 
   constructor(options: CrawlOptions, agenda: Agenda, hooks: QueueHooks) {
+    this.directory = new HostDirectory(options, hooks.isShared);
     this.#ready = hostOrder(options, agenda);
     this.#options = options;
     this.#agenda = agenda;
@@ -59,12 +58,12 @@ export class HostQueues {
   /** Counts URLs that joined the store's queues. */
   count(urls: readonly string[], areSeeds: boolean): void {
     for (const url of urls) {
-      if (!this.isHere(url)) {
-        if (!this.#domains.has(domainOf(url))) this.#hooks.onNewDomain();
-        this.domainNamed(domainOf(url));
+      if (!this.directory.isHere(url)) {
+        if (!this.directory.knowsDomainOf(url)) this.#hooks.onNewDomain();
+        this.directory.domainNamed(domainOf(url));
         continue;
       }
-      const host = this.hostOf(url);
+      const host = this.directory.hostOf(url);
       host.stored++;
       this.size++;
       if (areSeeds) this.#countSeeds(host, 1);
@@ -74,8 +73,8 @@ export class HostQueues {
 
   raise(raises: readonly Raise[]): void {
     for (const [url, priority] of raises) {
-      if (!this.isHere(url)) continue;
-      const host = this.hostOf(url);
+      if (!this.directory.isHere(url)) continue;
+      const host = this.directory.hostOf(url);
       host.raise(url, priority);
       this.review(host);
     }
@@ -84,8 +83,8 @@ export class HostQueues {
   /** Takes up the queues and the budgets where earlier runs left them. */
   resume({ pagesByHost, waitingByHost }: Resumption): void {
     if (this.#options.maxPagesPerDomain)
-      for (const [name, pages] of pagesByHost) this.hostNamed(name).domain.budget.spend(pages);
-    for (const [name, count] of waitingByHost) this.restock(this.hostNamed(name), count);
+      for (const [name, pages] of pagesByHost) this.directory.hostNamed(name).domain.budget.spend(pages);
+    for (const [name, count] of waitingByHost) this.restock(this.directory.hostNamed(name), count);
   }
 
   /** Sets how many of a host's URLs wait in the store. */
@@ -122,7 +121,7 @@ export class HostQueues {
 
   /** Queues a task that is not in the store's queue: an errand, or a URL that was taken before. */
   enqueue(task: Task, afterMs = 0): void {
-    const host = this.hostOf(task.url);
+    const host = this.directory.hostOf(task.url);
     const { domain } = host;
     const { term } = domain;
     const arrive = (): void => {
@@ -159,7 +158,7 @@ export class HostQueues {
   /** Drops the pages that a budget left waiting. */
   beginChecks(): void {
     this.isChecking = true;
-    for (const host of this.#hosts.values()) this.#abandon(host);
+    for (const host of this.directory.hosts) this.#abandon(host);
   }
 
   /** Ends the reservation of a page. */
@@ -183,41 +182,6 @@ export class HostQueues {
     host.isListed = true;
     if (this.#readyHead(host, isOwedTurn)) this.#ready.add(host, isOwedTurn);
     else host.isListed = false;
-  }
-
-  isHere(url: string): boolean {
-    return !this.#hooks.isShared || (this.#domains.get(domainOf(url))?.tenure ?? 'away') !== 'away';
-  }
-
-  hostOf(url: string): Host {
-    return this.hostNamed(hostOf(url));
-  }
-
-  hostNamed(name: string): Host {
-    let host = this.#hosts.get(name);
-    if (host) return host;
-    const domain = this.domainNamed(domainOfHost(name));
-    host = new Host(name, domain, new Pace(this.#options), this.#hooks.isShared);
-    domain.hosts.push(host);
-    this.#hosts.set(name, host);
-    return host;
-  }
-
-  domainNamed(name: string): Domain {
-    let domain = this.#domains.get(name);
-    if (domain) return domain;
-    const budget = new Budget(this.#options.maxPagesPerDomain);
-    domain = {
-      name,
-      hosts: [],
-      budget,
-      tenure: this.#hooks.isShared ? 'away' : 'held',
-      term: 0,
-      freeAt: 0,
-      openLeases: 0,
-    };
-    this.#domains.set(name, domain);
-    return domain;
   }
 
   /** The host's next task, if it can start now. If only time is in the way, the host goes on the agenda. */

@@ -28,7 +28,7 @@ export class Screening {
             const wasResumed = this.#resumed.delete(origin);
             if (refusal) this.sitemaps?.noteFailure();
             else if (wasResumed) this.sitemaps?.openOrigin(origin, robots.sitemaps);
-            const host = hosts.hostOf(`${origin}/`);
+            const host = hosts.directory.hostOf(`${origin}/`);
             host.pace.keepDelay(robots.crawlDelayMs);
             hosts.review(host, true);
           },

@@ -181,7 +181,7 @@ export class Tenancy {
     this.view = view;
     holdings.update(view.held);
     lessor.hosts.raise(view.raised);
-    this.#hooks.emit(lessor.chains.abandoned((url) => !lessor.hosts.isHere(url)));
+    this.#hooks.emit(lessor.chains.abandoned((url) => !lessor.hosts.directory.isHere(url)));
     lessor.advance();
 
     if (view.hasDead) {

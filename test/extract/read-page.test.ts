@@ -11,6 +11,7 @@ function read(t, markup, keep = [], contentType = 'text/html') {
 
 const XHTML = '<?xml version="1.0"?><html xmlns="http://www.w3.org/1999/xhtml">';
 const LINKS = {
+  'climb from a base that has a fragment': ['<base href="/a/b/c#f"><a href="../"></a><a href="../../"></a>', '/a/ /'],
   'are kept as written': [
     '<a href="/p?x"><a href="/p?b=2&a=1"><a href="/a%252Fb"><a href="/Case">',
     '/p?x /p?b=2&a=1 /a%252Fb /Case',

@@ -58,7 +58,13 @@ const refresh = words('http-equiv="refresh" name="robots" name=x').chain((kind) 
       `<meta ${kind} content="1;${href}?,none"><link href="${href}" rel="alternate" type="application/atom+xml">`,
   ),
 );
-const markup = several(weighted([10, piece], [8, element], [2, icon], [1, refresh]), 14);
+const fragment = several(weighted([10, piece], [8, element], [2, icon], [1, refresh]), 14);
+// The skimmer reads through a window of 2,048 bytes, and the scanner 16 or 64 at a step. These put their edges anywhere.
+const filler = fc.integer({ min: 1400, max: 2050 }).map((length) => 'x'.repeat(length));
+const opener = words(
+  '<title> <script> <!-- <svg> <a/href="/l <meta/name=" <textarea> <area> <noscript> <base/href=/b/',
+);
+const markup = weighted([3, fragment], [1, joined(fragment, opener, filler, fragment)]);
 
 for (const options of [{}, { keep: ['anchors'] }, { keep: ['text'] }, { obeyNofollow: true }]) {
   test(`the skimmer agrees with parse5 on malformed markup, with ${JSON.stringify(options)}`, (t) => {
@@ -79,5 +85,38 @@ test('very long tags and runs of tags do not overflow the regex stack', (t) => {
   for (const start of [`<p${' a=b'.repeat(300_000)}>`, '<b>'.repeat(1_000_000), `<!--${'-x'.repeat(2_000_000)}-->`]) {
     const body = Buffer.from(`${start}<a href=/end>`);
     t.deepEqual(readUrls({ url: 'http://a.test/', contentType: 'text/html', body }, {}).urls, ['http://a.test/end']);
+  }
+});
+
+test('an href that was met on other pages still resolves against its own base', (t) => {
+  const steps = several(words('../ ../ ./ a/ b/ / // %2e%2e/ \\\\'), 4);
+  const start = weighted([6, fc.constant('')], [1, words('http: https: http:// HTTP:// ? // mailto: &amp;')]);
+  const deep = fc.constant(`${'../'.repeat(17)}z`);
+  const href = weighted([9, joined(start, steps, fc.constantFrom('', 'p', '?q', '#f', 'p'.repeat(130)))], [1, deep]);
+  const folders = weighted([9, several(words('a/ b/ /'), 3)], [1, fc.constantFrom('a/'.repeat(19), 'b/'.repeat(300))]);
+  const url = joined(words('http://a.test/ https://a.test/ http://b.test:81/'), folders, words('p p?x/y q'));
+  const base = weighted(
+    [6, fc.constant('')],
+    [1, words('../ ftp://f/g/ //u:p@a.test/a/ ?b#c').map((to) => `<base href=${to}>`)],
+  );
+  const links = several(
+    href.map((text) => `<a href="${text}">`),
+    12,
+  );
+  const property = fc.property(url, joined(links, base), (url, text) => {
+    const source = { url, contentType: 'text/html', body: Buffer.from(text) };
+    return isDeepStrictEqual(readUrls(source, {}), readUrls(source, {}, 'sax'));
+  });
+  t.notThrows(() => fc.assert(property, { seed: Number(process.env.SKIM_SEED ?? 1), numRuns: 4000 }));
+});
+
+test('a link inside an attribute is none, wherever the quotes and brackets fall', (t) => {
+  for (const hiding of [
+    '<p title="><a href="/no">',
+    '<p title = \'>x<a href="/no">\'>',
+    '<p a=b=" c=">"d <a href="/no">',
+  ]) {
+    const body = Buffer.from(`${hiding}<a href="/yes">`);
+    t.deepEqual(readUrls({ url: 'http://a.test/', contentType: 'text/html', body }, {}).urls, ['http://a.test/yes']);
   }
 });

@@ -2,6 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import test from 'ava';
+import { writeToString } from 'fast-csv';
 import { csvSink, linkGraph, pageRank } from '../../lib/index.js';
 import { scratch } from '../support/run.js';
 
@@ -43,4 +44,10 @@ test('a path that cannot be written fails the pipeline', async (t) => {
   await t.throwsAsync(pipeline([{ a: 1 }], csvSink(join(scratch(t, { file: '' }), 'file', 'rows.csv'))), {
     message: /EEXIST|ENOTDIR/,
   });
+});
+
+test('rows that skip the formatter have the bytes that it would give', async (t) => {
+  const cells = Array.from({ length: 95 }, (_, at) => `a${String.fromCharCode(32 + at)}b`);
+  const rows = cells.map((cell) => ({ cell, empty: null, count: 1.5 }));
+  t.is(await written(t, rows), await writeToString(rows, { headers: true, includeEndRowDelimiter: true }));
 });

@@ -5,7 +5,7 @@ import { COLON, QUESTION, SLASH, SPAN_BYTES, word } from './bytes';
 
 const UP: u64 = 0x2f2e2e; // ../
 const HTTP: u64 = 0x2f2f3a70747468; // http://
-const HTTPS: u64 = 0x2f2f3a7370747468; // https://
+const HTTPS: u64 = (u64(0x2f2f3a73) << 32) | 0x70747468; // https://
 const MULTIPLIER: u64 = (u64(0x9e3779b9) << 32) | 0x7f4a7c15;
 
 /** The places in `contexts`. From `FOLDER` on come the base's folder and those above it. */
@@ -29,11 +29,12 @@ function lookUp(span: usize, contexts: usize, table: usize): i32 {
   const end: usize = load<u32>(span, 4);
   let levels = 0;
   while (word(start + levels * 3, 3) === UP) levels++;
-  const place = levels > 0 ? FOLDER + levels : placeOf(start, end);
-  const isAbove = levels > 0 && place < CONTEXT_COUNT;
-  const context = place < 0 ? NO_CONTEXT : load<u32>(contexts + 4 * (place < CONTEXT_COUNT ? place : WHOLE_BASE));
+  let place = levels > 0 ? FOLDER + levels : placeOf(start, end);
+  // Where the folder is not known, the whole href is the key.
+  if (place >= CONTEXT_COUNT || (place >= 0 && load<u32>(contexts + 4 * place) === NO_CONTEXT)) place = WHOLE_BASE;
+  const context = place < 0 ? NO_CONTEXT : load<u32>(contexts + 4 * place);
   // One `../` stays in the key, since what follows it is a path whatever it looks like.
-  const key = isAbove ? start + (levels - 1) * 3 : start;
+  const key = place > FOLDER ? start + (levels - 1) * 3 : start;
   if (end - key > SLOT_BYTES - 8) return -1;
 
   const head = (u64(context) << 32) | u64(end - key);

@@ -32,7 +32,6 @@ type WaitingCells = [
 export class PostgresStore extends StateReader implements StateStore {
   readonly keeps: Store['keeps'];
   readonly fleet: PostgresFleet;
-  phase: StateStore['phase'] = 'crawl';
   readonly #connection: Connection;
   readonly #membership: Membership;
   readonly #steps: Steps;
@@ -49,10 +48,17 @@ export class PostgresStore extends StateReader implements StateStore {
   }
 
   /** The queues and the budgets come with the leases. */
+  get phase(): StateStore['phase'] {
+    return this.#steps.phase;
+  }
+
+  set phase(phase: StateStore['phase']) {
+    this.#steps.phase = phase;
+  }
+
   async resume(rules: Rules): Promise<Resumption> {
     const { query } = this.sql;
     const steps = this.#steps;
-    steps.isRevisiting = this.phase === 'revisit';
     steps.known = (await query<Openings>(`SELECT ${LAST_OPENINGS}`))[0]!;
     this.#taken.clear();
     await steps.run(
@@ -86,7 +92,7 @@ export class PostgresStore extends StateReader implements StateStore {
   }
 
   async addListed(listings: readonly Listing[], rules: Rules): Promise<Changes> {
-    const isRevisiting = this.phase === 'revisit';
+    const isRevisiting = this.#steps.isRevisiting;
     let revisited: string[] = [];
     const changes = await this.#steps.run(rules, async (work) => {
       revisited = await noteListings(work, listings, isRevisiting);
@@ -157,7 +163,7 @@ export class PostgresStore extends StateReader implements StateStore {
   }
 
   async settle(settlements: readonly Settlement[], rules: Rules): Promise<Changes> {
-    const settle = this.phase === 'revisit' ? settleRevisits : settleNew;
+    const settle = this.#steps.isRevisiting ? settleRevisits : settleNew;
     let entries: SharedEntry[] | null = null;
     const changes = await this.#steps.run(rules, async (work) => {
       entries = work.isFenced ? null : await settle(work, settlements);
@@ -170,7 +176,7 @@ export class PostgresStore extends StateReader implements StateStore {
   }
 
   async unchecked(): Promise<Pick<Waiting, 'url' | 'depth'>[]> {
-    if (this.phase === 'revisit') return [];
+    if (this.#steps.isRevisiting) return [];
     const rows = await this.sql.query<[string, number | null]>(`SELECT url, depth FROM ${UNCHECKED}`);
     return rows.map(([url, depth]) => ({ url, depth }));
   }
@@ -208,6 +214,6 @@ export class PostgresStore extends StateReader implements StateStore {
   }
 
   get #queue(): 'queue' | 'revisits' {
-    return this.phase === 'revisit' ? 'revisits' : 'queue';
+    return this.#steps.isRevisiting ? 'revisits' : 'queue';
   }
 }

@@ -2,6 +2,7 @@ import { slices } from '../../stream/slices.js';
 import { Step } from '../reach.js';
 import { type SeedCells, seedOf } from '../sql/reader.js';
 import { paged, type Query } from '../sql/sql.js';
+import type { StateStore } from '../sql/state-store.js';
 import type { Changes, Rules } from '../store.js';
 import type { Connection } from './connection.js';
 import { locked } from './crawl-lock.js';
@@ -28,7 +29,7 @@ export type Openings = [lastSeed: number, lastLanding: number];
 export class Steps {
   /** Those of the last step. */
   rules!: Rules;
-  isRevisiting = false;
+  phase: StateStore['phase'] = 'crawl';
   /** How far the rules know the seeds and landings. */
   known: Openings = [0, 0];
   /** Other workers have added some since. */
@@ -42,6 +43,10 @@ export class Steps {
   constructor(connection: Connection, membership: Membership) {
     this.#connection = connection;
     this.#membership = membership;
+  }
+
+  get isRevisiting(): boolean {
+    return this.phase === 'revisit';
   }
 
   run(rules: Rules, write: (work: Work) => Promise<void>, isBrief = true): Promise<Changes> {
