@@ -4,6 +4,7 @@ import { barePage, type Fetched, type Page } from '../records.js';
 import { bodyParts, lengthOf } from '../stream/split-body.js';
 import type { Stage } from '../stream/typed.js';
 import { unordered } from '../stream/unordered.js';
+import { movable } from './movable.js';
 import { forbidsFollowing } from './nofollow.js';
 import { parserPool } from './parser-pool.js';
 import type { PageContent } from './read-page.js';
@@ -19,7 +20,7 @@ export function extractLinks(options: CrawlOptions = {}): Stage<Page> {
   return extractor(options, false);
 }
 
-/** `extractLinks` right behind our own fetcher. Nobody else has seen the bodies, so they need not be copied. */
+/** `extractLinks` right behind our own fetcher. No user's stage can have kept a record, so a body need not stay readable. */
 export function joinedExtractor(options: CrawlOptions): Stage<Page> {
   return extractor(options, true);
 }
@@ -39,8 +40,7 @@ function extractor(options: CrawlOptions, ownsBodies: boolean): Stage<Page> {
     if (!parts) return lease.settle(page);
     const { needs } = lease.crawl;
     const contentType = String(headers['content-type'] ?? '');
-    const given = ownsBodies ? parts : parts.map((part) => new Uint8Array(part));
-    const { content, links } = await pool.read({ url, contentType, parts: given }, needs);
+    const { content, links } = await pool.read({ url, contentType, parts: movable(parts, ownsBodies) }, needs);
     if (content.hasTooManyLinks)
       return lease.settle({ ...page, outcome: 'skipped', reason: 'trap' }, { detail: 'too many links' });
     page.links = links;

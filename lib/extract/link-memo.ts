@@ -21,11 +21,11 @@ export class LinkMemo {
   }
 
   /**
-   * For the page just scanned. `idOf` then has to be asked for each href in turn. `base` is null unless it is in the form
+   * For the page just scanned. `idOf` then has to be asked for each href in turn, or `forget` be called. `base` is null unless it is in the form
    * that `resolveLink` gives, and `edition` is the dictionary's.
    */
   lookUp(base: string | null, edition: number): void {
-    if (edition !== this.#edition) this.#scanner.forgetHrefs();
+    if (edition !== this.#edition) this.forget();
     this.#edition = edition;
     const isPlain = base !== null && base.length <= MAX_BASE_LENGTH;
     this.#scanner.lookUpHrefs(this.#newContext(), isPlain ? this.#contextsOf(folderOf(base)) : [0]);
@@ -36,6 +36,10 @@ export class LinkMemo {
     if (found < 0) return identify(this.#scanner.href(index));
     if (found & 1) this.#idBySlot[found >> 1] = identify(this.#scanner.href(index));
     return this.#idBySlot[found >> 1]!;
+  }
+
+  forget(): void {
+    this.#scanner.forgetHrefs();
   }
 
   #contextsOf(folder: string): number[] {

@@ -1,5 +1,4 @@
 import type { Link } from '../records.js';
-import { detached } from '../stream/detached.js';
 import type { Resolve } from '../url/resolve-link.js';
 import { type Collector, label } from './collector.js';
 import { LinkMemo } from './link-memo.js';
@@ -13,57 +12,75 @@ export interface PageLinks {
   anchors?: { texts: string[]; rels: string[] };
 }
 
+const MAX_LINKS = 50_000;
+/** With a long base, a small page could otherwise make gigabytes of URLs. */
+const MAX_CHARACTERS = 2 ** 24;
+/** V8 hashes a string of 16,384 characters or more by its length alone, and a map of those takes quadratic time. */
+const MAX_URL_LENGTH = 16_000;
+
+type Identify = (href: string) => number;
+
 /** Turns what a collector gathered into the links of its page. */
 export class LinkLister {
   readonly dictionary = new UrlDictionary();
   readonly #memo: LinkMemo | null;
+  /** Of the page's links so far. */
+  #urlIds: number[] = [];
+  #characters = 0;
 
   constructor(scanner: Scanner | null) {
     this.#memo = scanner && new LinkMemo(scanner);
   }
 
-  /** `base` is null unless it is in the form that `resolveLink` gives. */
-  linksOf(collector: Collector, resolve: Resolve, base: string | null): PageLinks {
-    const identify = (href: string): number => {
+  /** Null for a page with too many. `base` is null unless it is in the form that `resolveLink` gives. */
+  linksOf(collector: Collector, resolve: Resolve, base: string | null): PageLinks | null {
+    const identify: Identify = (href) => {
       const url = resolve(href);
-      return url === null ? NO_URL : this.dictionary.idOf(url === href ? detached(url) : url);
+      return url === null || url.length > MAX_URL_LENGTH ? NO_URL : this.dictionary.idOf(url);
     };
-    if (collector.wanted.anchors) return anchoredLinks(collector, identify);
+    this.#urlIds = [];
+    this.#characters = 0;
+    this.dictionary.beginPage();
+    return collector.wanted.anchors ? this.#anchored(collector, identify) : this.#bare(collector, identify, base);
+  }
 
-    const { dictionary } = this;
-    const urlIds: number[] = [];
+  /** False once there are too many. */
+  #add(id: number): boolean {
+    if (!this.dictionary.isNewOnPage(id)) return true;
+    this.#characters += this.dictionary.lengthOf(id);
+    return this.#urlIds.push(id) <= MAX_LINKS && this.#characters <= MAX_CHARACTERS;
+  }
+
+  #bare({ hrefs }: Collector, identify: Identify, base: string | null): PageLinks | null {
     let scanned = 0;
-    dictionary.beginPage();
-    for (const href of collector.hrefs) {
+    let hasRoom = true;
+    for (const href of hrefs) {
       if (typeof href === 'string') {
-        const id = identify(href);
-        if (dictionary.isNewOnPage(id)) urlIds.push(id);
-        continue;
+        hasRoom = this.#add(identify(href));
+      } else {
+        if (scanned === 0) this.#memo!.lookUp(base, this.dictionary.edition);
+        while (hasRoom && scanned < href) hasRoom = this.#add(this.#memo!.idOf(scanned++, identify));
       }
-      if (scanned === 0) this.#memo!.lookUp(base, dictionary.edition);
-      while (scanned < href) {
-        const id = this.#memo!.idOf(scanned++, identify);
-        if (dictionary.isNewOnPage(id)) urlIds.push(id);
-      }
+      if (hasRoom) continue;
+      this.#memo?.forget();
+      return null;
     }
-    return { urlIds };
+    return { urlIds: this.#urlIds };
   }
-}
 
-function anchoredLinks({ anchors }: Collector, identify: (href: string) => number): PageLinks {
-  const idByHref = new Map<string, number>();
-  const links = new Map<number, Required<Omit<Link, 'url'>>>();
-  for (const anchor of anchors) {
-    let id = idByHref.get(anchor.href);
-    if (id === undefined) idByHref.set(anchor.href, (id = identify(anchor.href)));
-    // Of several anchors with one target, the first that has text speaks for the link.
-    if (id === NO_URL || links.get(id)?.text) continue;
-    const text = label(anchor.text) || label(anchor.alt);
-    if (text !== '' || !links.has(id)) links.set(id, { text, rel: label(anchor.rel) });
+  #anchored({ anchors }: Collector, identify: Identify): PageLinks | null {
+    const idByHref = new Map<string, number>();
+    const labels = new Map<number, Required<Omit<Link, 'url'>>>();
+    for (const anchor of anchors) {
+      let id = idByHref.get(anchor.href);
+      if (id === undefined) idByHref.set(anchor.href, (id = identify(anchor.href)));
+      if (!this.#add(id)) return null;
+      // Of several anchors with one target, the first that has text speaks for the link.
+      if (id === NO_URL || labels.get(id)?.text) continue;
+      const text = label(anchor.text) || label(anchor.alt);
+      if (text !== '' || !labels.has(id)) labels.set(id, { text, rel: label(anchor.rel) });
+    }
+    const chosen = [...labels.values()];
+    return { urlIds: this.#urlIds, anchors: { texts: chosen.map((it) => it.text), rels: chosen.map((it) => it.rel) } };
   }
-  const chosen = [...links.values()];
-  return {
-    urlIds: [...links.keys()],
-    anchors: { texts: chosen.map((it) => it.text), rels: chosen.map((it) => it.rel) },
-  };
 }

@@ -1,5 +1,4 @@
 import { availableParallelism } from 'node:os';
-import workerThreads from 'node:worker_threads';
 import { Tinypool } from 'tinypool';
 import { type CrawlOptions, listOf } from '../options.js';
 import { libFile } from '../package-files.js';
@@ -18,16 +17,13 @@ const TASKS_PER_THREAD = 2;
 /** A task costs about as much as parsing three pages. */
 const ENOUGH_PAGES = 32;
 
-/** Small buffers share one that cannot be handed over. Node 20 copies that by itself, and later versions throw. */
-const { isMarkedAsUntransferable } = workerThreads as { isMarkedAsUntransferable?: (buffer: object) => boolean };
-
 export interface Parsed {
   content: PageContent;
   links: Link[];
 }
 
 export interface ParserPool {
-  /** The memory of the body goes to the thread, and is gone from here. `needs` is the same for every page of a crawl. */
+  /** The body has to be `movable`, and is gone from here afterwards. `needs` is the same for every page of a crawl. */
   read(page: TaskPage, needs: Needs): Promise<Parsed>;
   close(): Promise<void>;
 }
@@ -51,13 +47,10 @@ export function parserPool(options: CrawlOptions, onError: (error: Error) => voi
   let needs: Needs;
 
   async function readBatch(pages: TaskPage[]): Promise<Parsed[]> {
-    const buffers = new Set<ArrayBuffer>();
-    for (const page of pages) {
-      for (const { buffer } of page.parts) if (!isMarkedAsUntransferable?.(buffer)) buffers.add(buffer as ArrayBuffer);
-    }
+    const transferList = pages.flatMap(({ parts }) => parts.map(({ buffer }) => buffer as ArrayBuffer));
     const keep = [...listOf(options.keep), ...(needs.anchors ? (['anchors'] as const) : [])];
     const task: Task = { pages, needs, options: { keep, obeyNofollow: options.obeyNofollow || needs.obeyNofollow } };
-    const result = (await pool.run(task, { transferList: [...buffers] })) as TaskResult;
+    const result = (await pool.run(task, { transferList })) as TaskResult;
     if (options.meter) options.meter.stageMs.extract += result.elapsedMs;
     const urls = listAt(urlsByThread, result.threadId);
     applySupplement(urls, result.supplement);

@@ -27,7 +27,6 @@ export interface PageContent extends PageLinks {
   html?: string;
 }
 
-const MAX_LINKS = 50_000;
 const SELF_CLOSED_RAW_TEXT = new RegExp(`<(${RAW_TEXT_ELEMENTS.join('|')})((?:[\\t\\n\\r ][^<>]*)?)/>`, 'g');
 
 const scanner = Scanner.create();
@@ -60,7 +59,7 @@ export function readPage(source: PageSource, options: ReadOptions, parser: 'skim
     encoding === 'UTF-8' ? resolveAsUtf8 : (href) => resolveAsUtf8(withEncodedQuery(href, encoding));
   const hasLinks = !(obeyNofollow && collector.isNofollow);
   const links = hasLinks ? lister.linksOf(collector, resolve, isBaseResolved ? base : null) : { urlIds: [] };
-  if (links.urlIds.length > MAX_LINKS) return { title: '', urlIds: [], hasTooManyLinks: true };
+  if (!links) return { title: '', urlIds: [], hasTooManyLinks: true };
   const content: PageContent = Object.assign(links, { title: collector.title ?? '' });
   if (collector.feeds.length > 0) content.feeds = collector.feeds.flatMap((href) => resolve(href) ?? []);
   if (wanted.text) content.text = oneLine(collector.pageText);

@@ -23,6 +23,7 @@ const SLOT_BYTES = 128;
 export const CONTEXT_COUNT = 18;
 
 // The memory, in order. After the page come its end mark, and then a span for each href that was noted.
+// It grows with the largest page, and is kept.
 const KINDS = 0;
 const CONTEXTS = 1 << 15;
 const TABLE = CONTEXTS + 1024;
@@ -87,7 +88,7 @@ export class Scanner {
     return written.includes('&') ? written.replaceAll('&amp;', '&') : written;
   }
 
-  /** `folders` are the origin, the base's folder, and those above it. The last stands for the rest, and 0 for unknown. */
+  /** `folders` are the origin, the base's folder, and those above it up to the root, which repeats. A lone 0 means unknown. */
   lookUpHrefs(wholeBase: number, folders: readonly number[]): void {
     this.#view.setUint32(CONTEXTS, wholeBase, true);
     for (let at = 1; at < CONTEXT_COUNT; at++) {

@@ -21,6 +21,8 @@ export class UrlDictionary {
   readonly #ids = new Map<string, number>();
   /** For each URL, the last page that had it. */
   readonly #lastPages: number[] = [];
+  /** Kept apart, since reaching for each string would miss the processor's cache. */
+  readonly #lengths: number[] = [];
   #page = 0;
   #characters = 0;
   #sent = 0;
@@ -28,11 +30,18 @@ export class UrlDictionary {
   idOf(url: string): number {
     let id = this.#ids.get(url);
     if (id === undefined) {
-      this.#ids.set(url, (id = this.urls.push(url) - 1));
+      // A substring would keep its page alive. `detached` gives a kind of string that is slow to compare.
+      const copy = Buffer.from(url).toString();
+      this.#ids.set(copy, (id = this.urls.push(copy) - 1));
       this.#lastPages[id] = 0;
+      this.#lengths[id] = url.length;
       this.#characters += url.length;
     }
     return id;
+  }
+
+  lengthOf(id: number): number {
+    return this.#lengths[id]!;
   }
 
   beginPage(): void {

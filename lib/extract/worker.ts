@@ -1,6 +1,7 @@
 import { threadId } from 'node:worker_threads';
 import type { Needs } from '../records.js';
 import { lengthOf } from '../stream/split-body.js';
+import { joinedIn } from './movable.js';
 import { dictionary, type PageContent, type ReadOptions, readPage } from './read-page.js';
 import type { Supplement } from './url-dictionary.js';
 
@@ -29,6 +30,7 @@ const sha256 = (body: Buffer): Buffer =>
   process.getBuiltinModule('node:crypto').createHash('sha256').update(body).digest();
 const gzipped = (body: Buffer): Buffer => process.getBuiltinModule('node:zlib').gzipSync(body, { level: 4 });
 
+/** It grows with the largest page, and is kept. */
 let scratch = Buffer.alloc(0);
 
 /** Valid until the next call. Fresh memory for each large page would cost more than the copy. */
@@ -36,12 +38,7 @@ function joined(parts: Uint8Array[]): Buffer {
   const [first] = parts;
   if (parts.length === 1) return Buffer.from(first!.buffer, first!.byteOffset, first!.length);
   if (scratch.length < lengthOf(parts)) scratch = Buffer.allocUnsafe(lengthOf(parts) * 2);
-  let length = 0;
-  for (const part of parts) {
-    scratch.set(part, length);
-    length += part.length;
-  }
-  return scratch.subarray(0, length);
+  return joinedIn(scratch, parts);
 }
 
 export default function readPages({ pages, options, needs }: Task): TaskResult {

@@ -4,7 +4,7 @@ interface HasBody {
 
 const unjoined = new WeakMap<HasBody, Buffer[]>();
 
-/** Gives a record a body that is joined only if someone reads it. Our own stages do not, and save a copy of each large page. */
+/** Gives a record a body that is joined only if someone reads it. A plain crawl does not, and saves a copy of each large page. */
 export function setBodyParts(record: HasBody, parts: Buffer[]): void {
   if (parts.length === 1) return void (record.body = parts[0]!);
   const set = (value: Buffer | null): Buffer | null => {

@@ -4,6 +4,7 @@ import test from 'ava';
 import { byDomain, crawl, extractLinks, fetchPages, frontier, linkGraph } from '../../lib/index.js';
 import { BIN, crawled, start } from '../support/run.js';
 import { html, linking, serve } from '../support/server.js';
+import { serveTls } from '../support/tls.js';
 
 const numbers = (length) => Array.from({ length }, (_, at) => at);
 
@@ -46,6 +47,15 @@ test('a body that a stage replaces is the one that is parsed', async (t) => {
   }
   const [page] = await pipeline(frontier(url()), fetchPages(), replace, extractLinks(), (pages) => pages.toArray());
   t.is(page.title, 'new');
+});
+
+test('pages that came over one TLS connection, whose reads may share memory, are all parsed', async (t) => {
+  const { url, resolve } = await serveTls(t, (path) => html(`<title>${path}</title>${linking(...numbers(40))}`));
+  const pages = await crawled(url('/0'), { resolve, insecure: true, hostConcurrency: 4 });
+  t.deepEqual(
+    numbers(40).map((at) => pages[`/${at}`].title),
+    numbers(40).map((at) => `/${at}`),
+  );
 });
 
 test('the graph takes the links as a stage has left them', async (t) => {

@@ -93,3 +93,12 @@ test('an end tag in noscript ends the hidden text around it', (t) => {
 test('an empty textarea does not eat a later newline', (t) => {
   t.is(read(t, '<textarea></textarea>one<b>\n&lt;two</b>', ['text']).text, 'one <two');
 });
+
+test('a URL past 16,000 characters is no link, and a page is refused whose links pass 16 million', (t) => {
+  const hrefs = Array.from({ length: 1200 }, (_, at) => `<a href="${at}"></a>`).join('');
+  for (const keep of [[], ['anchors']]) {
+    t.deepEqual(read(t, `<base href="/${'d'.repeat(17_000)}/">${hrefs}<a href="/a">`, keep).urls, ['http://a.test/a']);
+    t.true(read(t, `<base href="/${'d'.repeat(15_000)}/">${hrefs}<a href="/b">`, keep).hasTooManyLinks);
+    t.deepEqual(read(t, '<a href="/b">', keep).urls, ['http://a.test/b']);
+  }
+});
