@@ -19,6 +19,12 @@ async function indexed(t, kind, routes, flags = ['--index']) {
 }
 
 for (const kind of stateKinds()) {
+  kind.test('a search that has ended does not keep a writer out', async (t) => {
+    const { cwd, state, paths } = await indexed(t, kind, { '/': 'hello' });
+    for (let searches = 0; searches < 3; searches++) t.deepEqual(await paths('hello'), ['/']);
+    t.like(await cli(t, ['recrawl', state, '--all', '--quiet'], { cwd }), { status: 0, stderr: '' });
+  });
+
   kind.test('a hit holds every word, and more of it comes first', async (t) => {
     const page = (hellos, worlds) => `<p>${'hello '.repeat(hellos)}${'world '.repeat(worlds)}`;
     const routes = {

@@ -87,7 +87,10 @@ export class Database {
     else this.run('REPLACE INTO meta VALUES (?, ?)', key, JSON.stringify(value));
   }
 
+  /** The driver keeps a connection until its statements are collected, so a transaction would go on holding its lock. */
   close(): void {
+    this.abandonTransaction();
+    this.#statements.clear();
     if (this.#isOpen) this.#connection.close();
     this.#isOpen = false;
   }

@@ -31,12 +31,19 @@ function formatOf(db: Database): number {
 
 /** The system drops this lock when the process dies, however it dies. It is on a file of its own, to let readers in. */
 function lock(path: string, name: string): () => void {
+  const fileId = (): bigint | undefined => statSync(`${path}-lock`, { bigint: true, throwIfNoEntry: false })?.ino;
+  const before = fileId();
   const db = new Database(`${path}-lock`, name, { timeout: 0 });
   try {
     db.exec('PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE');
   } catch (error) {
     db.close();
     throw error;
+  }
+  // A holder removes the file as it leaves, and a lock on a removed file keeps nobody out.
+  if (before === undefined || fileId() !== before) {
+    db.close();
+    return lock(path, name);
   }
   return () => {
     if (process.platform !== 'win32') rmSync(`${path}-lock`, { force: true });
