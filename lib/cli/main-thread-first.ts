@@ -3,7 +3,8 @@ import { constants, getPriority, setPriority } from 'node:os';
 
 /** By then the threads have started. Also, a changed flag makes V8 refuse the compiled form of Node's own modules. */
 const AFTER_START_MS = 250;
-const NICENESS = 10;
+/** More would gain little, and would starve the parsers where other programs keep the cores busy. */
+const NICENESS = 5;
 
 /**
  * The main thread sets the pace of a crawl, and with few cores it has to share one with the parsers and with V8's
