@@ -2,9 +2,9 @@ import { readdirSync } from 'node:fs';
 import { constants, getPriority, setPriority } from 'node:os';
 
 /** By then the threads have started. Also, a changed flag makes V8 refuse the compiled form of Node's own modules. */
-const AFTER_START_MS = 250;
-/** More would gain little, and would starve the parsers where other programs keep the cores busy. */
-const NICENESS = 5;
+const AFTER_START_MS = 200;
+/** More would gain a little, but would starve the parsers where other programs keep the cores busy. */
+const NICENESS = 7;
 
 /**
  * The main thread sets the pace of a crawl, and with few cores it has to share one with the parsers and with V8's
@@ -12,8 +12,11 @@ const NICENESS = 5;
  */
 export function putMainThreadFirst(): void {
   setTimeout(() => {
+    const { setFlagsFromString } = process.getBuiltinModule('node:v8');
     // The time is spread over hundreds of functions, and inlining them deeply costs more than it gains.
-    process.getBuiltinModule('node:v8').setFlagsFromString('--max-inlined-bytecode-size-cumulative=400');
+    setFlagsFromString('--max-inlined-bytecode-size-cumulative=400');
+    // V8 would let a large heap grow fourfold between collections.
+    setFlagsFromString('--heap-growing-percent=150');
     if (process.platform === 'linux') lowerOtherThreads();
   }, AFTER_START_MS).unref();
 }

@@ -14,8 +14,6 @@ import type { Task, TaskPage, TaskResult } from './worker.js';
 const TASK_BYTES = 2 ** 21;
 /** A second task waits at each thread, so that the thread does not idle while its answer travels. */
 const TASKS_PER_THREAD = 2;
-/** A task costs about as much as parsing three pages. */
-const ENOUGH_PAGES = 32;
 
 export interface Parsed {
   content: PageContent;
@@ -62,7 +60,6 @@ export function parserPool(options: CrawlOptions, onError: (error: Error) => voi
     maxWeight: TASK_BYTES,
     weigh: ({ parts }) => lengthOf(parts),
     defer: setImmediate,
-    enough: ENOUGH_PAGES,
   });
   return {
     read(page, crawlNeeds) {

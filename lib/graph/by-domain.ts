@@ -4,7 +4,7 @@ import { lazyRows } from '../stream/lazy-rows.js';
 import type { Source } from '../stream/typed.js';
 import { domainOfHost, hostOf } from '../url/names.js';
 import { siteOfHost } from '../url/site.js';
-import { type Digraph, digraph, outDegree } from './digraph.js';
+import { type Digraph, outDegree } from './digraph.js';
 import { Numbering } from './id-list.js';
 import type { Graph, LinkGraph } from './link-graph.js';
 
@@ -38,7 +38,7 @@ export function byDomain(pages: LinkGraph, options: GroupOptions = {}): Source<D
 function group(pages: LinkGraph, groupOf: (host: string) => string): Domains {
   const domains = new Numbering();
   const idByHost = new Map<string, number>();
-  const domainIds = Uint32Array.from(pages.urls, (url) => {
+  const domainIds = Int32Array.from(pages.urls, (url) => {
     const host = hostOf(url);
     let id = idByHost.get(host);
     if (id === undefined) idByHost.set(host, (id = domains.idOf(groupOf(host))));
@@ -46,12 +46,7 @@ function group(pages: LinkGraph, groupOf: (host: string) => string): Domains {
   });
   const counts = new Uint32Array(domains.names.length);
   for (const page of pages.pages) counts[domainIds[page]!]!++;
-  const links = pages.links();
-  const graph = digraph(domains.names, (visit) =>
-    links((source, target) => {
-      if (domainIds[source] !== domainIds[target]) visit(domainIds[source]!, domainIds[target]!);
-    }),
-  );
+  const graph = pages.digraphOf(domains.names, domainIds);
   return { graph, visits: new Map(domains.names.map((name, id) => [name, counts[id]!])) };
 }
 

@@ -56,5 +56,5 @@ export async function readEdgeList(input: TextInput, options: WarningOptions): P
   if (open) throw refuse(open.number, 'a quote is never closed');
 
   const [from, to] = [sources.view(), targets.view()];
-  return digraph(nodes.names, (visit) => from.forEach((source, at) => visit(source, to[at]!)));
+  return digraph(nodes.names, (visit) => from.forEach((source, at) => visit(source, to, at, at + 1)));
 }

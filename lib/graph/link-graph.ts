@@ -1,7 +1,7 @@
 import { type Stream, Writable } from 'node:stream';
 import type { Page } from '../records.js';
 import { HintedLookup } from '../url/link-hints.js';
-import { type Digraph, digraph, type EdgeWalk } from './digraph.js';
+import { type Digraph, digraph } from './digraph.js';
 import { IdList, Numbering } from './id-list.js';
 
 type Outline = Pick<Page, 'url' | 'outcome' | 'redirectTo' | 'links'>;
@@ -25,12 +25,12 @@ export interface LinkGraph extends Writable {
   mention(url: string): void;
   /** @internal Adds a record without the stream. */
   add(page: Outline): void;
-  /** @internal Every link, from its page to where its redirects end. */
-  links(): EdgeWalk;
-  /** @internal The same, as each page's targets in their written order, for the pages in theirs. */
+  /** @internal The graph in which each URL counts as one of `names`, or as none for -1. A link ends where its redirects do. */
+  digraphOf(names: readonly string[], placeOf: Int32Array): Digraph;
+  /** @internal Where the redirects of each page's links end, in their written order, for the pages in theirs. */
   targetsByPage(): Iterator<Uint32Array, void>;
-  /** @internal Every link, to the URL that it names. */
-  writtenLinks(): EdgeWalk;
+  /** @internal Every link, from its page to its target as written. */
+  eachWrittenLink(visit: (page: number, target: number) => void): void;
   /** @internal Where the redirects of these URLs end. */
   landingsOf(urls: readonly string[]): string[];
 }
@@ -82,12 +82,6 @@ class LinkGraphStream extends Writable implements LinkGraph {
     this.#ends.push(this.#targets.length);
   }
 
-  links(): EdgeWalk {
-    const landing = landings(this.urls.length, this.#redirects);
-    const written = this.writtenLinks();
-    return this.#redirects.size === 0 ? written : (visit) => written((page, target) => visit(page, landing[target]!));
-  }
-
   *targetsByPage(): Generator<Uint32Array, void> {
     const landing = landings(this.urls.length, this.#redirects);
     const targets = this.#targets.view();
@@ -100,28 +94,33 @@ class LinkGraphStream extends Writable implements LinkGraph {
     return urls.map((url) => this.urls[landing[this.#numbering.find(url)!]!]!);
   }
 
-  writtenLinks(): EdgeWalk {
-    const ends = this.#ends.view();
-    const targets = this.#targets.view();
-    return (visit) => {
-      let at = 0;
-      let place = 0;
-      for (const page of this.pages) {
-        for (const end = ends[place++]!; at < end; at++) visit(page, targets[at]!);
-      }
-    };
+  eachWrittenLink(visit: (page: number, target: number) => void): void {
+    this.#eachRow((page, targets, start, end) => {
+      for (let at = start; at < end; at++) visit(page, targets[at]!);
+    });
   }
 
   digraph(): Digraph {
     const placeOf = new Int32Array(this.urls.length).fill(-1);
     const names: string[] = [];
     for (const id of this.pages) placeOf[id] = names.push(this.urls[id]!) - 1;
-    const links = this.links();
-    return digraph(names, (visit) =>
-      links((source, target) => {
-        if (placeOf[target]! >= 0) visit(placeOf[source]!, placeOf[target]!);
-      }),
+    return this.digraphOf(names, placeOf);
+  }
+
+  digraphOf(names: readonly string[], placeOf: Int32Array): Digraph {
+    const landing = landings(this.urls.length, this.#redirects);
+    return digraph(
+      names,
+      (visit) => this.#eachRow((page, targets, start, end) => visit(placeOf[page]!, targets, start, end)),
+      placeOf.map((_, id) => placeOf[landing[id]!]!),
     );
+  }
+
+  #eachRow(visit: (page: number, targets: Uint32Array, start: number, end: number) => void): void {
+    const ends = this.#ends.view();
+    const targets = this.#targets.view();
+    let place = 0;
+    for (const page of this.pages) visit(page, targets, place === 0 ? 0 : ends[place - 1]!, ends[place++]!);
   }
 }
 

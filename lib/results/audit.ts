@@ -57,7 +57,7 @@ export class Audit {
     const { graph, store } = this.#crawl;
     const isWanted = Uint8Array.from(graph.urls, (url) => Number(urls.has(url)));
     const sources = new Set<string>();
-    graph.writtenLinks()(
+    graph.eachWrittenLink(
       (source, target) => isWanted[target] && sources.size < maxSources && sources.add(graph.urls[source]!),
     );
     const found: SourcedLink[] = [];

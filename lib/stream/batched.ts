@@ -8,8 +8,6 @@ export interface BatchLimits<In> {
   weigh?: (item: In) => number;
   /** When to look for more items before starting a batch. The default is the next microtask. */
   defer?: (start: () => void) => void;
-  /** With fewer items than this, it looks again for as long as each look finds new ones. */
-  enough?: number;
 }
 
 interface Call<In, Out> {
@@ -18,13 +16,10 @@ interface Call<In, Out> {
   reject(error: unknown): void;
 }
 
-/**
- * Turns single calls into batches. It never waits for a batch to fill: batches grow only while the lanes are busy
- * or items keep coming.
- */
+/** Turns single calls into batches. It never waits for a batch to fill: batches grow only while the lanes are busy. */
 export function batched<In, Out>(
   run: (items: In[]) => Promise<readonly Out[] | void>,
-  { lanes = 1, maxWeight = Infinity, weigh = () => 1, defer = queueMicrotask, enough = 0 }: BatchLimits<In> = {},
+  { lanes = 1, maxWeight = Infinity, weigh = () => 1, defer = queueMicrotask }: BatchLimits<In> = {},
 ): (item: In) => Promise<Out> {
   const calls = new Fifo<Call<In, Out>>();
   let busyLanes = 0;
@@ -46,27 +41,21 @@ export function batched<In, Out>(
       for (const call of batch) call.reject(error);
     }
     busyLanes--;
-    if (calls.size >= enough) fillLanes();
-    else if (calls.size > 0) schedule();
+    fillLanes();
   }
 
   function fillLanes(): void {
     while (calls.size > 0 && busyLanes < lanes) void runBatch(nextBatch());
   }
 
-  function schedule(seen = 0): void {
-    if (isScheduled || busyLanes === lanes) return;
-    isScheduled = true;
-    defer(() => {
-      isScheduled = false;
-      if (calls.size > seen && calls.size < enough) schedule(calls.size);
-      else fillLanes();
-    });
-  }
-
   return (item) =>
     new Promise((resolve, reject) => {
       calls.push({ item, resolve, reject });
-      schedule();
+      if (isScheduled || busyLanes === lanes) return;
+      isScheduled = true;
+      defer(() => {
+        isScheduled = false;
+        fillLanes();
+      });
     });
 }

@@ -12,9 +12,11 @@ export function resolveLink(href: string, base?: string): string | null {
   return fragment < 0 ? url.href : url.href.slice(0, fragment);
 }
 
-// These match only what the URL parser would leave as it is: no dot segment, escape, IP address, Punycode or default port.
+// These match only what the URL parser would leave as it is: no dot segment, escape, odd address, Punycode or default port.
 const PATH = String.raw`(?:[\w~-][\w.~-]*(?:/|(?=\?|$))){0,32}(?:\?[\w.~%&=+,/:;-]*)?$`;
-const HOST = String.raw`(?:[a-z\d]+(?:-[a-z\d]+){0,8}\.){0,8}[a-z]+(?::(?!80/|443/)(?:[1-9]\d{0,3}|[1-5]\d{4}))?`;
+const NAME = String.raw`(?:[a-z\d]+(?:-[a-z\d]+){0,8}\.){0,8}[a-z]+`;
+const OCTET = String.raw`(?:25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)`;
+const HOST = String.raw`(?:${NAME}|(?:${OCTET}\.){3}${OCTET})(?::(?!80/|443/)(?:[1-9]\d{0,3}|[1-5]\d{4}))?`;
 const PLAIN_URL = new RegExp(`^https?://${HOST}/${PATH}`);
 const PLAIN_REFERENCE = new RegExp(String.raw`^(?:/|(?:\.\./){0,32})${PATH}`);
 

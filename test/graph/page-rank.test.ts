@@ -7,7 +7,8 @@ import { byDomain, linkGraph, pageRank } from '../../lib/index.js';
 import { moved, page } from '../support/pages.js';
 
 const [A, B, C, D] = ['a', 'b', 'c', 'd'].map((name) => `http://${name}.test/`);
-const ofEdges = (names, edges) => digraph(names, (visit) => edges.forEach(([from, to]) => visit(from, to)));
+const ofEdges = (names, edges) =>
+  digraph(names, (visit) => edges.forEach(([from, to]) => visit(from, Uint32Array.of(to), 0, 1)));
 
 async function graphOf(...pages) {
   const graph = linkGraph();

@@ -28,3 +28,10 @@ test('joining strings gives what the URL parser gives', (t) => {
   );
   t.notThrows(() => fc.assert(property, { seed: 1, numRuns: 50_000 }));
 });
+
+test('an address is joined as it is only where the URL parser would leave it so', (t) => {
+  const resolve = linkResolver('http://a.test/');
+  for (const host of ['10.0.199.255', '10.0.0.256', '010.0.0.1', '1.2.3', '1.2.3.4.5', '1.2.3.04', '1.2.3.4:8080']) {
+    t.is(resolve(`http://${host}/a`), resolveLink(`http://${host}/a`));
+  }
+});
