@@ -1,7 +1,7 @@
 import { InputError } from '../input-error.js';
-import { putMainThreadFirst } from './main-thread-first.js';
 import type { COMMANDS } from './operands.js';
 import { Terminal } from './terminal.js';
+import { tuneProcess } from './tuning.js';
 
 type Command = (args: readonly string[]) => Promise<number>;
 
@@ -21,7 +21,7 @@ const LOADERS: Record<(typeof COMMANDS)[number], () => Promise<Command>> = {
 export async function main(args: readonly string[]): Promise<number> {
   // Progress that nobody reads is no reason to lose a crawl.
   process.stderr.on('error', () => {});
-  putMainThreadFirst();
+  tuneProcess();
   const [first = '', ...rest] = args;
   try {
     if (Object.hasOwn(LOADERS, first)) return await (await LOADERS[first as keyof typeof LOADERS]())(rest);

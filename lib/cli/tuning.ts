@@ -6,22 +6,19 @@ const AFTER_START_MS = 200;
 /** More would gain a little, but would starve the parsers where other programs keep the cores busy. */
 const NICENESS = 7;
 
-/**
- * The main thread sets the pace of a crawl, and with few cores it has to share one with the parsers and with V8's
- * compiler. Only the command does something about that: a library must not tune its host.
- */
-export function putMainThreadFirst(): void {
+/** Only the command does this: a library must not tune its host. */
+export function tuneProcess(): void {
   setTimeout(() => {
     const { setFlagsFromString } = process.getBuiltinModule('node:v8');
     // The time is spread over hundreds of functions, and inlining them deeply costs more than it gains.
     setFlagsFromString('--max-inlined-bytecode-size-cumulative=400');
     // V8 would let a large heap grow fourfold between collections.
-    setFlagsFromString('--heap-growing-percent=150');
+    setFlagsFromString('--heap-growing-percent=70');
     if (process.platform === 'linux') lowerOtherThreads();
   }, AFTER_START_MS).unref();
 }
 
-/** On Linux each thread has its own priority. */
+/** The main thread sets the pace of a crawl, and with few cores it has to share one. On Linux each thread has a priority. */
 function lowerOtherThreads(): void {
   try {
     const priority = Math.min(getPriority() + NICENESS, constants.priority.PRIORITY_LOW);
