@@ -5,17 +5,26 @@ import { constants, getPriority, setPriority } from 'node:os';
 const AFTER_START_MS = 200;
 /** More would gain a little, but would starve the parsers where other programs keep the cores busy. */
 const NICENESS = 7;
+const SMALL_HEAP_BYTES = 64 * 2 ** 20;
+const HEAP_CHECK_MS = 250;
+
+const v8 = (): typeof import('node:v8') => process.getBuiltinModule('node:v8');
 
 /** Only the command does this: a library must not tune its host. */
 export function tuneProcess(): void {
   setTimeout(() => {
-    const { setFlagsFromString } = process.getBuiltinModule('node:v8');
     // The time is spread over hundreds of functions, and inlining them deeply costs more than it gains.
-    setFlagsFromString('--max-inlined-bytecode-size-cumulative=400');
-    // V8 would let a large heap grow fourfold between collections.
-    setFlagsFromString('--heap-growing-percent=70');
+    v8().setFlagsFromString('--max-inlined-bytecode-size-cumulative=600');
+    paceCollections();
     if (process.platform === 'linux') lowerOtherThreads();
   }, AFTER_START_MS).unref();
+}
+
+/** Left alone, V8 collects a small heap every few megabytes, and lets a large one grow fourfold. The reverse suits a crawl. */
+function paceCollections(): void {
+  const isSmall = v8().getHeapStatistics().used_heap_size < SMALL_HEAP_BYTES;
+  v8().setFlagsFromString(`--heap-growing-percent=${isSmall ? 300 : 70}`);
+  if (isSmall) setTimeout(paceCollections, HEAP_CHECK_MS).unref();
 }
 
 /** The main thread sets the pace of a crawl, and with few cores it has to share one. On Linux each thread has a priority. */
