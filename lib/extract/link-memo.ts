@@ -21,8 +21,8 @@ export class LinkMemo {
   }
 
   /**
-   * For the page just scanned. `idOf` then has to be asked for each href in turn, or `forget` be called. `base` is null unless it is in the form
-   * that `resolveLink` gives, and `edition` is the dictionary's.
+   * For the page just scanned. `idOf` then has to be asked for each href in turn, or `forget` be called. `base` is null
+   * unless it is in the form that `resolveLink` gives, and `edition` is the dictionary's.
    */
   lookUp(base: string | null, edition: number): void {
     if (edition !== this.#edition) this.forget();

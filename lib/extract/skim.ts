@@ -3,6 +3,9 @@ import { decodeAttributes, decodeText, parseWithSax } from './sax.js';
 import type { Scanner } from './scanner.js';
 import { COMMENT, IDLE_RUN, NEEDS_DECODING, PLAIN_SVG, RAW_TEXT_ENDS, TAG_OPEN, TAG_PART } from './skim-patterns.js';
 
+/** A string of the whole page costs as much as scanning it, so the skimmer first tries a window of this size. */
+const WINDOW_BYTES = 2048;
+
 /**
  * Tells the collector what `parseWithSax` would, many times faster.
  *
@@ -17,9 +20,6 @@ export function skim(page: Buffer, collector: Collector, scanner: Scanner | null
   scanner?.load(page);
   for (let at = 0; at < page.length; ) at = skimmer.step(at);
 }
-
-/** A string of the whole page costs as much as scanning it, so the skimmer first tries a window of this size. */
-const WINDOW_BYTES = 2048;
 
 function decodeUtf8(bytes: string): string {
   return /[\x80-\xff]/.test(bytes) ? Buffer.from(bytes, 'latin1').toString() : bytes;

@@ -8,16 +8,16 @@ import {
   EQUALS,
   find,
   findLast,
-  NOWHERE,
-  SPAN_BYTES,
   GREATER,
   HASH,
   isLetter,
   isSpace,
   LESS,
   matches,
+  NOWHERE,
   QUOTE,
   SLASH,
+  SPAN_BYTES,
   word,
 } from './bytes';
 
