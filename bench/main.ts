@@ -7,6 +7,7 @@ import type { Figures, Scenario } from './scenario.js';
 import { largeState, report, watching } from './scenarios/browser.js';
 import { corpusScenario } from './scenarios/corpus.js';
 import { fleet, fleetJdk, fleetLatency, fleetScale } from './scenarios/fleet.js';
+import { fuzz } from './scenarios/fuzz.js';
 import { generated, scale } from './scenarios/generated.js';
 import { longList, manyHosts } from './scenarios/hosts.js';
 import { http2 } from './scenarios/http2.js';
@@ -45,6 +46,7 @@ const SCENARIOS = new Map<string, Scenario>([
   ['rank', rank],
   ['skimmer', skimmer],
   ['unclosed', unclosed],
+  ['fuzz', fuzz],
   ['stages', stagesScenario(STAGES)],
   ...STAGES.map((stage): [string, Scenario] => [stage, stagesScenario([stage])]),
 ]);

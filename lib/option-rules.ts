@@ -64,6 +64,9 @@ export const OPTION_RULES = {
   include: PATTERNS,
   exclude: PATTERNS,
   ignoreQuery: TRUE_OR_FALSE,
+  ignoreParam: oneOrMore(
+    textWhere('the name of one parameter, such as utm_*', (name) => /^\s*[^\s=&;?,#]+\s*$/.test(name)),
+  ),
   follow: FUNCTION,
   order: oneOf('breadth', 'rank'),
   priority: FUNCTION,
@@ -73,6 +76,7 @@ export const OPTION_RULES = {
   ignoreRobots: TRUE_OR_FALSE,
   delayMs: numberWhere('milliseconds, 0 or more', (value) => value >= 0 && value < Infinity),
   retries: wholeNumber(0, 100),
+  patienceMs: MILLISECONDS,
   concurrency: wholeNumber(1, 10_000),
   hostConcurrency: wholeNumber(1, 10_000),
   threads: wholeNumber(1, 64),

@@ -25,6 +25,8 @@ export interface CrawlOptions extends WarningOptions {
   exclude?: string | RegExp | readonly (string | RegExp)[];
   /** Treat URLs that differ only in their query as one, and fetch it without the query. */
   ignoreQuery?: boolean;
+  /** Names of query and `;` parameters to cut from every URL, beside session ids. `*` is a wildcard, and `none` keeps the ids. */
+  ignoreParam?: string | readonly string[];
   /** Asked once about each new URL that passes the patterns. A URL that it refuses stays refused. */
   follow?: (link: Link) => boolean;
   /** `rank` fetches first what the links seen so far make important. Default `breadth`. */
@@ -46,6 +48,8 @@ export interface CrawlOptions extends WarningOptions {
   delayMs?: number;
   /** Further attempts after a failure that may pass. Default 2. */
   retries?: number;
+  /** How long to wait for a host that has answered and is now away, or for the network. Default 300,000. */
+  patienceMs?: number;
   /** Parser threads. The default is one less than the cores, from 1 to 4. */
   threads?: number;
   /** The time for a whole request, body included; 0 for no limit. Default 30,000. */
@@ -85,6 +89,8 @@ export interface CrawlOptions extends WarningOptions {
   meter?: Meter;
   /** @internal How long requests in flight may go on after the time limit. */
   graceMs?: number;
+  /** @internal How many domains are kept in memory while others wait in the store. */
+  activeDomains?: number;
   /** @internal The seeds that the user named one by one, where they come mixed with a list. */
   namedSeeds?: readonly string[];
 }
@@ -109,6 +115,7 @@ export const DEFAULTS = {
   concurrency: 64,
   hostConcurrency: 2,
   retries: 2,
+  patienceMs: 300_000,
   privateAddresses: 'seeds',
   timeoutMs: 30_000,
   maxBodyBytes: 10 * 2 ** 20,

@@ -49,6 +49,8 @@ export interface ByteSink {
 export interface Errand {
   purpose: 'robots' | 'sitemap' | 'check';
   method?: 'HEAD' | 'GET';
+  /** It asks whether a host is there: first, once, and for a URL that was allowed before. */
+  isProbe?: boolean;
   /** The body is cut off here. */
   maxBytes: number;
   mayFollow(redirectTo: string): boolean;
@@ -56,6 +58,8 @@ export interface Errand {
   open(url: string): ByteSink;
   /** Called once, with the answer at the end of all redirects and retries. */
   finish(url: string, answer: Answer): Promise<void> | void;
+  /** For an errand that may be dropped before it starts. */
+  cancel?(): void;
 }
 
 /** @internal What the seeds entitle a URL to. Links and redirects never add to it. */
@@ -89,6 +93,8 @@ export interface Crawl {
   needs: Needs;
   /** Keeps the crawl from ending until the returned function is called. */
   hold(): () => void;
+  /** The user wants it to end now. */
+  isInterrupted: () => boolean;
 }
 
 /** @internal What is known of a URL beyond its `Page`. */
@@ -115,6 +121,10 @@ export interface Lease {
   readonly errand: Errand | null;
   /** @internal The host has sent something that is not quite HTTP. */
   readonly needsRepair: boolean;
+  /** @internal A kept connection has failed it already. */
+  readonly needsFreshConnection: boolean;
+  /** @internal Stands in the request for the visit's URL, which redirected to this other spelling of itself. */
+  readonly requestUrl: string | null;
   /** @internal */
   readonly validators: Validators | null;
   /** @internal False once no more may be sent. Connecting takes time, so it is asked again just before sending. */
@@ -123,6 +133,8 @@ export interface Lease {
   begin(cancel: () => void): boolean;
   /** @internal Frees the host. False means that the frontier kept the answer and closed the lease. */
   release(answer: Answer): boolean;
+  /** @internal Closes the lease, and leaves the URL waiting. */
+  putBack(): Promise<void>;
   /** @internal Stores the page with its links, closes the lease, and returns the pages that are now final. */
   settle(page: Page, details?: Details): Promise<Page[]>;
 }
@@ -148,6 +160,10 @@ export interface Fault {
   isStale?: boolean;
   /** A lenient reading might understand the answer. */
   isMalformed?: boolean;
+  /** The server sent its own certificate only. Browsers find the missing one themselves. */
+  lacksIntermediate?: boolean;
+  /** This machine has run out of sockets or memory, so the request was never sent. */
+  isShortage?: boolean;
 }
 
 export interface Answer extends Result {
@@ -161,6 +177,8 @@ export interface Answer extends Result {
   detail?: string;
   /** @internal */
   fault?: Fault;
+  /** @internal The body went on past an errand's limit. */
+  isCut?: boolean;
 }
 
 export interface Fetched extends Visit, Answer {}
@@ -182,16 +200,19 @@ const NO_TRUST: Trust = {
 /** @internal A lease for a record that no frontier waits for. */
 export function freeLease(refusal: Answer | null = null): Lease {
   return {
-    crawl: { trust: NO_TRUST, needs: NO_NEEDS, hold: () => () => {} },
+    crawl: { trust: NO_TRUST, needs: NO_NEEDS, hold: () => () => {}, isInterrupted: () => false },
     refusal,
     errand: null,
     needsRepair: false,
+    needsFreshConnection: false,
+    requestUrl: null,
     validators: null,
     isValid: true,
     begin: () => true,
     release: () => true,
     settle: async (page) => [page],
     skip: async () => {},
+    putBack: async () => {},
   };
 }
 

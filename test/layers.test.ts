@@ -6,7 +6,7 @@ import { ROOT } from './support/run.js';
 /** From the bottom up. A part may import from lower layers only. */
 const LAYERS = [
   ['input-error', 'package-files', 'meter'],
-  ['version', 'url', 'stream', 'file-errors'],
+  ['version', 'url', 'stream', 'file-errors', 'files'],
   ['records'],
   ['options'],
   ['option-rules'],

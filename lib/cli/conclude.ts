@@ -6,12 +6,13 @@ import { keptWords } from '../results/kept-text.js';
 import { outputFiles } from '../results/output-files.js';
 import { writeOutput } from '../results/outputs.js';
 import type { RankedCrawl } from '../results/ranked-crawl.js';
+import { shortfallOf } from '../results/shortfall.js';
 import { finalTally } from '../results/stats.js';
 import { StateReader } from '../store/sql/reader.js';
 import type { Interruption } from './interruption.js';
 import { holdsAny } from './out-folder.js';
 import type { FullSettings } from './settings.js';
-import { brokenLines, indexLine, summary, whyNoPage } from './summary.js';
+import { brokenLines, indexLine, shortfallLine, summary, whyNoPage } from './summary.js';
 import type { Terminal } from './terminal.js';
 
 export interface Ending {
@@ -45,7 +46,7 @@ export async function conclude(
   }
   if (interruption?.isStdoutClosed) return interruption.exitStatus ?? 0;
   const run = pages === undefined ? undefined : { pages, elapsedMs: meter.elapsedMs };
-  if (hasPages) terminal.say(...summary(crawl, tally, settings, run), '');
+  if (hasPages) terminal.say(...summary(crawl, tally, await crawl.store.waitingCount(), settings, run), '');
   if (isWritten) terminal.say(`Wrote ${files.map((file) => join(out, file)).join(', ')}`);
 
   if (state && settings.index && hasPages && !interruption?.signal.aborted) {
@@ -53,11 +54,15 @@ export async function conclude(
     terminal.say(indexLine(await updateIndex(state, crawl.graph, crawl.pages, settings), performance.now() - start));
   }
 
+  const shortfall = await shortfallOf(crawl.store);
+  // A link checker that passes must not hide this, even when quiet.
+  if (shortfall) terminal[settings.failOnBroken ? 'error' : 'warn'](shortfallLine(shortfall, state !== null));
   const failure = error ?? interruption?.stdoutError;
   if (failure) throw failure;
   if (!hasPages) terminal.error(await whyNoPage(crawl, tally));
   const broken = settings.failOnBroken ? await (await Audit.of(crawl)).brokenLinks() : [];
   const brokenFile = isWritten && files.includes('broken_links.csv') ? join(out, 'broken_links.csv') : null;
   if (broken.length > 0) terminal.error(...brokenLines(broken, brokenFile));
-  return interruption?.exitStatus ?? (broken.length > 0 ? 2 : hasPages ? 0 : 1);
+  const hasGaps = settings.failOnBroken && hasPages && shortfall !== null && shortfall.lost + shortfall.unreadable > 0;
+  return interruption?.exitStatus ?? (broken.length > 0 || hasGaps ? 2 : hasPages ? 0 : 1);
 }

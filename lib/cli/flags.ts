@@ -102,6 +102,7 @@ export const CRAWL_FLAGS: Record<string, Flag[]> = {
     flag('include', texts('regex'), 'follow only URLs in which it is found; repeatable'),
     flag('exclude', texts('regex'), 'follow no URL in which it is found; repeatable'),
     flag('ignoreQuery', SWITCH, 'drop the query from every URL'),
+    flag('ignoreParam', texts('name'), 'drop that parameter, beside session ids, or none; * is a wildcard; repeatable'),
     flag('order', WORD, `breadth, or rank for the best-linked pages first (default: ${DEFAULTS.order})`),
     flag('sitemaps', SWITCH, 'also take URLs from sitemaps and feeds'),
     flag('checkLinks', SWITCH, 'also ask for the status of links that are out of scope'),
@@ -119,6 +120,7 @@ export const CRAWL_FLAGS: Record<string, Flag[]> = {
     flag('hostConcurrency', COUNT, `requests in flight to one host (default: ${DEFAULTS.hostConcurrency})`),
     flag('delayMs', DURATION, 'pause between requests to one host, which then go one at a time'),
     flag('retries', COUNT, `further attempts after a temporary failure (default: ${DEFAULTS.retries})`),
+    flag('patienceMs', DURATION, `wait for a host or network that is away (default: ${DEFAULTS.patienceMs / 60_000}m)`),
     flag('timeoutMs', DURATION, `for a whole request (default: ${DEFAULTS.timeoutMs / 1000}s)`),
     flag('maxBodyBytes', SIZE, `largest page, decompressed (default: ${DEFAULTS.maxBodyBytes / 2 ** 20}MB)`),
     flag('maxRedirects', COUNT, `longest chain of redirects (default: ${DEFAULTS.maxRedirects})`),
@@ -155,7 +157,11 @@ export const CRAWL_FLAGS: Record<string, Flag[]> = {
   Output: [
     flag('out', text('dir'), 'folder for pages.csv, pagerank_results.csv and crawled_pages.csv (default: .)'),
     flag('write', WORDS, `more files: ${Object.keys(EXTRA_OUTPUTS).join(', ')}`),
-    flag('failOnBroken', SWITCH, 'exit with 2 if a link is broken; links out of scope need --check-links'),
+    flag(
+      'failOnBroken',
+      SWITCH,
+      'exit with 2 if a link is broken or pages were lost; links out of scope need --check-links',
+    ),
     flag('ndjson', SWITCH, 'print a JSON line on stdout for each URL'),
     QUIET_FLAG,
     flag('verbose', SWITCH, 'print a line on stderr for each URL'),

@@ -3,6 +3,7 @@ import { causeOf } from '../records.js';
 import type { BrokenLink } from '../results/audit.js';
 import type { IndexFigures } from '../results/build-index.js';
 import type { RankedCrawl } from '../results/ranked-crawl.js';
+import type { Shortfall } from '../results/shortfall.js';
 import type { Tally } from '../results/tally.js';
 import type { Settings } from './flags.js';
 import { counted, formatCount, formatDuration } from './units.js';
@@ -25,7 +26,13 @@ function reasonsOf({ reasons }: Tally): string {
   return sorted.map(([reason, count]) => `${formatCount(count)} ${reason}`).join(', ');
 }
 
-export function summary(crawl: RankedCrawl, tally: Tally, settings: Settings, run?: RunFigures): string[] {
+export function summary(
+  crawl: RankedCrawl,
+  tally: Tally,
+  waiting: number,
+  settings: Settings,
+  run?: RunFigures,
+): string[] {
   const { ok, redirect, failed, skipped, checked } = tally.outcomes;
   const group = settings.groupBy ?? 'domain';
   const crawled = crawl.domainRows.filter((row) => row.visitCount > 0).length;
@@ -36,12 +43,24 @@ export function summary(crawl: RankedCrawl, tally: Tally, settings: Settings, ru
   const lines = [
     run && !settings.state ? `Crawled ${total} ${took}.` : `The crawl holds ${total}.${fetched}`,
     tally.reasons.size > 0 ? `${others} (${reasonsOf(tally)}).` : `${others}.`,
+    ...(waiting > 0 ? [`${counted(waiting, 'URL')} still queued.`] : []),
   ];
   if (crawled > 1)
     return [...lines, ...best(`Best ${group}s of ${formatCount(crawl.domainRows.length)}:`, crawl.domains)];
   const hint = `Only one ${group} was crawled. To rank ${group}s against each other, use --scope all --max-pages N.`;
   const isAudit = settings.checkLinks || settings.failOnBroken;
   return [...lines, ...best('Best pages:', crawl.pages), ...(isAudit ? [] : ['', hint])];
+}
+
+export function shortfallLine({ lost, rateLimited, unreadable, unchecked }: Shortfall, hasState: boolean): string {
+  const parts = [
+    lost > 0 && `${counted(lost, 'URL')} lost to a host that was away or given up`,
+    rateLimited > 0 && `${counted(rateLimited, 'URL')} refused with status 429`,
+    unreadable > 0 && `${counted(unreadable, 'page')} unreadable`,
+    unchecked > 0 && `${counted(unchecked, 'outside link')} not checked`,
+  ];
+  const remedy = hasState ? 'a resume or a recrawl asks again' : 'with --state, a resume would ask again';
+  return `the crawl is incomplete: ${parts.filter(Boolean).join(', ')}${lost + rateLimited + unchecked > 0 ? `; ${remedy}` : ''}`;
 }
 
 export async function whyNoPage({ store, domainRows }: RankedCrawl, tally: Tally): Promise<string> {

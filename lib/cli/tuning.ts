@@ -1,10 +1,5 @@
-import { readdirSync } from 'node:fs';
-import { constants, getPriority, setPriority } from 'node:os';
-
 /** By then the threads have started. Also, a changed flag makes V8 refuse the compiled form of Node's own modules. */
 const AFTER_START_MS = 200;
-/** More would gain a little, but would starve the parsers where other programs keep the cores busy. */
-const NICENESS = 7;
 const SMALL_HEAP_BYTES = 64 * 2 ** 20;
 const HEAP_CHECK_MS = 250;
 
@@ -16,7 +11,6 @@ export function tuneProcess(): void {
     // The time is spread over hundreds of functions, and inlining them deeply costs more than it gains.
     v8().setFlagsFromString('--max-inlined-bytecode-size-cumulative=600');
     paceCollections();
-    if (process.platform === 'linux') lowerOtherThreads();
   }, AFTER_START_MS).unref();
 }
 
@@ -25,14 +19,4 @@ function paceCollections(): void {
   const isSmall = v8().getHeapStatistics().used_heap_size < SMALL_HEAP_BYTES;
   v8().setFlagsFromString(`--heap-growing-percent=${isSmall ? 300 : 70}`);
   if (isSmall) setTimeout(paceCollections, HEAP_CHECK_MS).unref();
-}
-
-/** The main thread sets the pace of a crawl, and with few cores it has to share one. On Linux each thread has a priority. */
-function lowerOtherThreads(): void {
-  try {
-    const priority = Math.min(getPriority() + NICENESS, constants.priority.PRIORITY_LOW);
-    for (const id of readdirSync('/proc/self/task').map(Number)) if (id !== process.pid) setPriority(id, priority);
-  } catch {
-    // A thread has just ended, or a sandbox forbids this. Only speed depends on it.
-  }
 }

@@ -12,6 +12,7 @@ const BLOCKS = new Set(
 );
 const VISIBLE_RAW_TEXT = new Set(['textarea', 'xmp', 'plaintext']);
 const FEED_TYPE = /^\s*application\/(?:rss|atom)\+xml/i;
+const PAGINATION = /(?:^|\s)(?:next|prev|previous)(?:\s|$)/i;
 const MAX_FEEDS = 16;
 const HIDDEN_IN_SVG = new Set(['script', 'style', 'title']);
 
@@ -124,6 +125,11 @@ export class Collector {
     if (count > 0) this.hrefs.add(count);
   }
 
+  /** A link that the headers make. `url` is absolute, since no `base` applies to it. */
+  headerLink(url: string): void {
+    this.#link(url);
+  }
+
   /** Notes a link, and returns its anchor when anchors are wanted. */
   #link(written: string | undefined, rel = '', alt = ''): Anchor | null {
     if (written === undefined || this.#templates > 0) return null;
@@ -147,7 +153,9 @@ export class Collector {
 
   #readLinkElement(attribute: (name: string) => string | undefined): void {
     const href = attribute('href');
-    const isFeed = FEED_TYPE.test(attribute('type') ?? '') && /\b(?:alternate|feed)\b/i.test(attribute('rel') ?? '');
+    const rel = attribute('rel') ?? '';
+    if (href && PAGINATION.test(rel)) this.#link(href, rel);
+    const isFeed = FEED_TYPE.test(attribute('type') ?? '') && /\b(?:alternate|feed)\b/i.test(rel);
     if (href && isFeed && this.feeds.length < MAX_FEEDS) this.feeds.push(href);
   }
 

@@ -1,10 +1,9 @@
 import { checkOptions } from '../option-rules.js';
-import { type CrawlOptions, listOf } from '../options.js';
-import { barePage, type Fetched, type Page } from '../records.js';
+import { type CrawlOptions, listOf, sparingWarner } from '../options.js';
+import { barePage, type Fetched, firstHeader, type Page } from '../records.js';
 import { bodyParts, lengthOf } from '../stream/split-body.js';
 import type { Stage } from '../stream/typed.js';
 import { unordered } from '../stream/unordered.js';
-import { movable } from './movable.js';
 import { forbidsFollowing } from './nofollow.js';
 import { parserPool } from './parser-pool.js';
 import type { PageContent } from './read-page.js';
@@ -17,17 +16,9 @@ const LINK_BYTES = 128;
 
 /** Turns each `Fetched` into a `Page`, and returns its links to the frontier before it emits it. */
 export function extractLinks(options: CrawlOptions = {}): Stage<Page> {
-  return extractor(options, false);
-}
-
-/** `extractLinks` right behind our own fetcher. No user's stage can have kept a record, so a body need not stay readable. */
-export function joinedExtractor(options: CrawlOptions): Stage<Page> {
-  return extractor(options, true);
-}
-
-function extractor(options: CrawlOptions, ownsBodies: boolean): Stage<Page> {
   checkOptions(options);
-  const pool = parserPool(options, (error) => stage.destroy(error));
+  const pool = parserPool(options);
+  const warn = sparingWarner(options);
   const keepsAnchors = listOf(options.keep).includes('anchors');
   // The crawl stays open until the reader is done with the last page, so that it can still `add` a URL.
   let letCrawlEnd: (() => void) | null = null;
@@ -40,7 +31,14 @@ function extractor(options: CrawlOptions, ownsBodies: boolean): Stage<Page> {
     if (!parts) return lease.settle(page);
     const { needs } = lease.crawl;
     const contentType = String(headers['content-type'] ?? '');
-    const { content, links } = await pool.read({ url, contentType, parts: movable(parts, ownsBodies) }, needs);
+    const head = { url, contentType, refresh: firstHeader(headers, 'refresh') };
+    const read = await pool.read({ head, parts }, lease.crawl);
+    if (!read) return lease.putBack().then(() => []);
+    if ('whyUnreadable' in read) {
+      warn(url, `unreadable: ${read.whyUnreadable}`);
+      return lease.settle({ ...page, outcome: 'failed', reason: 'unreadable' }, { detail: read.whyUnreadable });
+    }
+    const { content, links } = read;
     if (content.hasTooManyLinks)
       return lease.settle({ ...page, outcome: 'skipped', reason: 'trap' }, { detail: 'too many links' });
     page.links = links;
@@ -55,7 +53,7 @@ function extractor(options: CrawlOptions, ownsBodies: boolean): Stage<Page> {
     return pages;
   }
 
-  const stage = unordered<Fetched, Page>({
+  return unordered<Fetched, Page>({
     run: extract,
     maxRunning: MAX_HELD,
     maxHeld: MAX_HELD,
@@ -70,7 +68,6 @@ function extractor(options: CrawlOptions, ownsBodies: boolean): Stage<Page> {
     close: () => pool.close(),
     signal: options.signal,
   });
-  return stage;
 }
 
 function fill(page: Page, { title, text, html }: PageContent): void {

@@ -1,7 +1,7 @@
 const BEFORE_TARGET =
   /^[\t\n\f\r ]*[\d.]+(?=[;,\t\n\f\r ])[\t\n\f\r ]*[;,]?[\t\n\f\r ]*(?:url[\t\n\f\r ]*=[\t\n\f\r ]*)?/i;
 
-/** The target in the `content` of a meta refresh, by the HTML standard's steps. Null when it only reloads. */
+/** The target of a `Refresh` header, or of its meta tag, by the HTML standard's steps. Null when it only reloads. */
 export function refreshTarget(content: string): string | null {
   const start = BEFORE_TARGET.exec(content)?.[0].length;
   if (start === undefined || start === content.length) return null;

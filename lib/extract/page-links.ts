@@ -44,6 +44,10 @@ export class LinkLister {
     return collector.wanted.anchors ? this.#anchored(collector, identify) : this.#bare(collector, identify, base);
   }
 
+  forget(): void {
+    this.#memo?.forget();
+  }
+
   /** False once there are too many. */
   #add(id: number): boolean {
     if (!this.dictionary.isNewOnPage(id)) return true;
@@ -62,7 +66,7 @@ export class LinkLister {
         while (hasRoom && scanned < href) hasRoom = this.#add(this.#memo!.idOf(scanned++, identify));
       }
       if (hasRoom) continue;
-      this.#memo?.forget();
+      this.forget();
       return null;
     }
     return { urlIds: this.#urlIds };

@@ -1,72 +1,120 @@
 import { availableParallelism } from 'node:os';
-import { Tinypool } from 'tinypool';
 import { type CrawlOptions, listOf } from '../options.js';
 import { libFile } from '../package-files.js';
-import type { Link, Needs } from '../records.js';
+import type { Crawl, Link } from '../records.js';
 import { batched } from '../stream/batched.js';
-import { listAt } from '../stream/list-at.js';
 import { lengthOf } from '../stream/split-body.js';
 import { linkHints } from '../url/link-hints.js';
+import { BATCH_BYTES, BatchMemory } from './batch-memory.js';
+import { ParserThread, TASKS_PER_THREAD, ThreadLost } from './parser-thread.js';
 import type { PageContent } from './read-page.js';
 import { applySupplement } from './url-dictionary.js';
-import type { Task, TaskPage, TaskResult } from './worker.js';
+import type { PageHead, Task, Unreadable } from './worker.js';
 
-const TASK_BYTES = 2 ** 21;
-/** A second task waits at each thread, so that the thread does not idle while its answer travels. */
-const TASKS_PER_THREAD = 2;
+/** Some twenty times what the slowest markup that is read in linear time takes. */
+const DEADLINE_MS = 10_000;
+const DEADLINE_MS_PER_MB = 2000;
+/** Once the crawl has been interrupted. */
+const LAST_DEADLINE_MS = 500;
+/** Threads that are lost this often in a row with no page to blame cannot run at all. */
+const MAX_BLAMELESS_LOSSES = 16;
+
+export interface Reading {
+  head: PageHead;
+  parts: Buffer[];
+}
 
 export interface Parsed {
   content: PageContent;
   links: Link[];
 }
 
+/** Null is a page that was left unread, because the crawl was interrupted while a thread was stuck. */
+type Read = Parsed | Unreadable | null;
+
+/** The same for every page of a crawl. */
+type Reader = Pick<Crawl, 'needs' | 'isInterrupted'>;
+
 export interface ParserPool {
-  /** The body has to be `movable`, and is gone from here afterwards. `needs` is the same for every page of a crawl. */
-  read(page: TaskPage, needs: Needs): Promise<Parsed>;
+  read(page: Reading, reader: Reader): Promise<Read>;
   close(): Promise<void>;
 }
 
-/** Reads pages on other threads. They travel in batches. */
-export function parserPool(options: CrawlOptions, onError: (error: Error) => void): ParserPool {
+/** Reads pages on other threads. They travel in batches, and a page that costs a thread costs no other page. */
+export function parserPool(options: CrawlOptions, file = libFile('worker.bundle.js')): ParserPool {
   // The main thread needs a core, and cannot feed more than a few parsers.
-  const threads = options.threads ?? Math.min(Math.max(availableParallelism() - 1, 1), 4);
-  const pool = new Tinypool({
-    filename: libFile('worker.bundle.js').href,
-    minThreads: threads,
-    maxThreads: threads,
-    concurrentTasksPerWorker: TASKS_PER_THREAD,
-    // Waiting on atomics never lets the worker's next-tick queue run, and each parse5 stream leaves work there.
-    useAtomics: false,
-    // The flags of the user's process, such as `--input-type`, can be fatal to a worker.
-    execArgv: [],
-  });
-  pool.on('error', onError);
-  const urlsByThread = new Map<number, string[]>();
-  let needs: Needs;
+  const length = options.threads ?? Math.min(Math.max(availableParallelism() - 1, 1), 4);
+  const threads = Array.from({ length }, () => new ParserThread(file));
+  /** Fresh memory for each batch would cost more than the copy. */
+  const spareMemory: BatchMemory[] = [];
+  let reader: Reader;
+  let blamelessLosses = 0;
+  let isClosed = false;
+  let isAbandoned = false;
 
-  async function readBatch(pages: TaskPage[]): Promise<Parsed[]> {
-    const transferList = pages.flatMap(({ parts }) => parts.map(({ buffer }) => buffer as ArrayBuffer));
+  function leastBusyThread(): ParserThread {
+    for (const [at, thread] of threads.entries()) if (thread.hasEnded) threads[at] = new ParserThread(file);
+    return threads.reduce((best, thread) => (thread.tasks < best.tasks ? thread : best));
+  }
+
+  async function run(pages: Reading[]): Promise<Read[]> {
+    const { needs } = reader;
+    const bytes = lengthOf(pages[0]!.parts);
+    const isLarge = bytes > BATCH_BYTES;
+    const memory = isLarge ? BatchMemory.holding(bytes) : (spareMemory.pop() ?? BatchMemory.holding(BATCH_BYTES));
     const keep = [...listOf(options.keep), ...(needs.anchors ? (['anchors'] as const) : [])];
-    const task: Task = { pages, needs, options: { keep, obeyNofollow: options.obeyNofollow || needs.obeyNofollow } };
-    const result = (await pool.run(task, { transferList })) as TaskResult;
+    const task: Task = {
+      heads: pages.map(({ head }) => head),
+      buffer: memory.buffer,
+      ends: memory.fill(pages.map(({ parts }) => parts)),
+      needs,
+      options: { keep, obeyNofollow: options.obeyNofollow || needs.obeyNofollow },
+    };
+    const thread = leastBusyThread();
+    const result = await thread.run(task, memory, (place) =>
+      reader.isInterrupted()
+        ? LAST_DEADLINE_MS
+        : DEADLINE_MS + (DEADLINE_MS_PER_MB * lengthOf(pages[place]!.parts)) / 2 ** 20,
+    );
+    blamelessLosses = 0;
+    if (!isLarge) spareMemory.push(memory);
     if (options.meter) options.meter.stageMs.extract += result.elapsedMs;
-    const urls = listAt(urlsByThread, result.threadId);
-    applySupplement(urls, result.supplement);
-    return result.contents.map((content) => ({ content, links: linksOf(content, urls) }));
+    applySupplement(thread.urls, result.supplement);
+    return result.contents.map((content) =>
+      'whyUnreadable' in content ? content : { content, links: linksOf(content, thread.urls) },
+    );
+  }
+
+  async function readBatch(pages: Reading[]): Promise<Read[]> {
+    if (pages.length === 0 || isAbandoned) return pages.map(() => null);
+    try {
+      return await run(pages);
+    } catch (error) {
+      if (!(error instanceof ThreadLost) || isClosed) throw error;
+      isAbandoned = reader.isInterrupted();
+      if (error.place < 0 && ++blamelessLosses > MAX_BLAMELESS_LOSSES) throw error;
+      if (error.place < 0 || isAbandoned) return readBatch(pages);
+      blamelessLosses = 0;
+      const others = await readBatch(pages.toSpliced(error.place, 1));
+      return others.toSpliced(error.place, 0, { whyUnreadable: error.message });
+    }
   }
 
   const read = batched(readBatch, {
-    lanes: threads * TASKS_PER_THREAD,
-    maxWeight: TASK_BYTES,
+    lanes: length * TASKS_PER_THREAD,
+    maxWeight: BATCH_BYTES,
     weigh: ({ parts }) => lengthOf(parts),
     defer: setImmediate,
   });
   return {
-    read(page, crawlNeeds) {
-      needs = crawlNeeds;
+    read(page, crawl) {
+      reader = crawl;
       return read(page);
     },
-    close: () => pool.destroy(),
+    async close() {
+      isClosed = isAbandoned = true;
+      await Promise.all(threads.map((thread) => thread.stop('the stage was destroyed')));
+    },
   };
 }
 

@@ -1,10 +1,11 @@
 import type { CrawlOptions } from '../options.js';
 import { mediaTypeOf } from '../url/media-type.js';
-import { isResolved, linkResolver, type Resolve } from '../url/resolve-link.js';
+import { isResolved, linkResolver, type Resolve, resolveHeaderLink } from '../url/resolve-link.js';
 import { decodedBody, encodingOf, withEncodedQuery } from './charset.js';
 import { Collector, oneLine } from './collector.js';
+import { refreshTarget } from './meta-refresh.js';
 import { LinkLister, type PageLinks } from './page-links.js';
-import { parseWithSax } from './sax.js';
+import { parseWithSax, resetSax } from './sax.js';
 import { Scanner } from './scanner.js';
 import { skim } from './skim.js';
 import { RAW_TEXT_ELEMENTS } from './skim-patterns.js';
@@ -14,6 +15,8 @@ export type ReadOptions = Pick<CrawlOptions, 'keep' | 'obeyNofollow'>;
 export interface PageSource {
   url: string;
   contentType: string;
+  /** The `Refresh` header. */
+  refresh?: string;
   body: Buffer;
 }
 
@@ -45,6 +48,9 @@ export function readPage(source: PageSource, options: ReadOptions, parser: 'skim
   const wanted = { anchors: keep.includes('anchors'), text: keep.includes('text'), endorsedOnly: obeyNofollow };
   const isSkimmed = parser === 'skim';
   const collector = new Collector(wanted, isSkimmed ? (html, into) => skim(Buffer.from(html), into) : parseWithSax);
+  const refreshed = source.refresh && refreshTarget(source.refresh);
+  const refreshUrl = refreshed && resolveHeaderLink(refreshed, source.url);
+  if (refreshUrl) collector.headerLink(refreshUrl);
   const type = mediaTypeOf(source.contentType);
   const isXml = type?.essence === 'application/xhtml+xml';
   const encoding = encodingOf(source.body, type?.charset, isXml);
@@ -65,6 +71,12 @@ export function readPage(source: PageSource, options: ReadOptions, parser: 'skim
   if (wanted.text) content.text = oneLine(collector.pageText);
   if (keep.includes('html')) content.html = decodedBody(source.body, encoding);
   return content;
+}
+
+/** After a throw, which may have left what is kept between pages half changed. */
+export function resetReaders(): void {
+  lister.forget();
+  resetSax();
 }
 
 function baseOf({ base }: Collector, pageUrl: string): string {

@@ -59,6 +59,10 @@ export function parseWithSax(html: string, collector: Collector): void {
 const answer = { attributes: [] as Attribute[], text: '' };
 let oracle: DirectParser | undefined;
 
+export function resetSax(): void {
+  oracle = undefined;
+}
+
 function ask(markup: string): typeof answer {
   oracle ??= directParser()
     .on('startTag', ({ attrs }: StartTag) => (answer.attributes = attrs))

@@ -1,11 +1,12 @@
-// Every pattern here is sticky or global, and can match a given text in one way only. A failure therefore costs no more
-// than the tag that it failed on, and the skimmer then moves past that tag. Counted repeats bound the regex stack.
+// Every pattern here is sticky or global. Nothing follows a repeat of whole tags, so a failure never goes back into an
+// earlier tag: it costs no more than the tag that it failed on, and the skimmer then moves past that. Counted repeats
+// bound the regex stack.
 
 const SPACE = '[\\t\\n\\f\\r ]';
 const NAME_END = '[\\t\\n\\f\\r />]';
 const VALUE = `(?:="[^"]*"|='[^']*'|=[^\\t\\n\\f\\r "'>][^\\t\\n\\f\\r >]*)?`;
 const ATTRIBUTE = `${SPACE}+[\\w:@.-]+${VALUE}`;
-const TAG_END = `(?:>|(?:${ATTRIBUTE}){0,32}${SPACE}*/?>)`;
+const TAG_END = `(?:${ATTRIBUTE}){0,32}${SPACE}*/?>`;
 
 export const RAW_TEXT_ELEMENTS = 'script style title textarea iframe noscript noframes noembed xmp'.split(' ');
 /** The elements, besides `a`, that may hold a link or change how the rest is read. */
@@ -17,7 +18,7 @@ export const NOTABLE_ELEMENTS = [
 const attributesWithout = (name: string): string => `(?:(?!${SPACE}+${name})${ATTRIBUTE}){0,16}`;
 const IDLE_TAGS = [
   `meta${attributesWithout('(?:http-equiv(?!="content-)|name(?!="(?!robots)[\\w:.-]*"))')}${SPACE}*/?>`,
-  `link${attributesWithout('type(?!="(?:text|image|font)/)')}${SPACE}*/?>`,
+  `link${attributesWithout('(?:type(?!="(?:text|image|font)/)|rel(?!="(?!next|prev)[\\w-]*"))')}${SPACE}*/?>`,
   `script${TAG_END}[^<]*</script>`,
 ];
 
@@ -28,11 +29,10 @@ const SHAPES =
   'path|g|circle|ellipse|rect|line|polyline|polygon|use|defs|symbol|clipPath|mask|stop|linearGradient|radialGradient';
 const LABELS = ['title', 'desc', 'style'].map((name) => `<${name}${TAG_END}[^<]*</${name}>`).join('|');
 
-/** A whole `svg` of shapes and labels, as icons are. */
-export const PLAIN_SVG = new RegExp(
-  `<svg${TAG_END}(?<!/>)[^<]*(?:(?:</?(?:${SHAPES})${TAG_END}|${LABELS})[^<]*){0,1024}</svg>`,
-  'iy',
-);
+export const SVG_START = new RegExp(`<svg${TAG_END}(?<!/>)[^<]*`, 'iy');
+/** Shapes and labels, of which icons are made, with the text after each. */
+export const SVG_RUN = new RegExp(`(?:(?:</?(?:${SHAPES})${TAG_END}|${LABELS})[^<]*){1,256}`, 'iy');
+export const SVG_END = /<\/svg>/iy;
 
 export const TAG_OPEN = /<(\/?)([a-z][^\t\n\f\r />]*)/iy;
 

@@ -1,7 +1,17 @@
 import type { Attribute, Collector } from './collector.js';
 import { decodeAttributes, decodeText, parseWithSax } from './sax.js';
 import type { Scanner } from './scanner.js';
-import { COMMENT, IDLE_RUN, NEEDS_DECODING, PLAIN_SVG, RAW_TEXT_ENDS, TAG_OPEN, TAG_PART } from './skim-patterns.js';
+import {
+  COMMENT,
+  IDLE_RUN,
+  NEEDS_DECODING,
+  RAW_TEXT_ENDS,
+  SVG_END,
+  SVG_RUN,
+  SVG_START,
+  TAG_OPEN,
+  TAG_PART,
+} from './skim-patterns.js';
 
 /** A string of the whole page costs as much as scanning it, so the skimmer first tries a window of this size. */
 const WINDOW_BYTES = 2048;
@@ -139,7 +149,9 @@ class Skimmer {
   }
 
   #svg(at: number): number {
-    const end = this.#endOf(PLAIN_SVG, at);
+    let end = this.#endOf(SVG_START, at);
+    for (let next = end; next >= 0; next = this.#endOf(SVG_RUN, end)) end = next;
+    if (end >= 0) end = this.#endOf(SVG_END, end);
     if (end < 0) return this.#handOver(at);
     if (this.#collector.isListening) parseWithSax(this.#piece(at, end), this.#collector);
     return end;

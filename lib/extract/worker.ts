@@ -1,27 +1,33 @@
-import { threadId } from 'node:worker_threads';
 import type { Needs } from '../records.js';
-import { lengthOf } from '../stream/split-body.js';
-import { joinedIn } from './movable.js';
-import { dictionary, type PageContent, type ReadOptions, readPage } from './read-page.js';
+import { BatchMemory } from './batch-memory.js';
+import {
+  dictionary,
+  type PageContent,
+  type PageSource,
+  type ReadOptions,
+  readPage,
+  resetReaders,
+} from './read-page.js';
 import type { Supplement } from './url-dictionary.js';
 
-export interface TaskPage {
-  url: string;
-  contentType: string;
-  /** The body. */
-  parts: Uint8Array[];
-}
+export type PageHead = Omit<PageSource, 'body'>;
 
 export interface Task {
-  pages: TaskPage[];
+  heads: PageHead[];
+  /** A `BatchMemory`, and where each body ends in it. */
+  buffer: SharedArrayBuffer;
+  ends: number[];
   options: ReadOptions;
   needs: Needs;
 }
 
+export interface Unreadable {
+  whyUnreadable: string;
+}
+
 export interface TaskResult {
-  contents: PageContent[];
+  contents: (PageContent | Unreadable)[];
   supplement: Supplement;
-  threadId: number;
   elapsedMs: number;
 }
 
@@ -30,26 +36,26 @@ const sha256 = (body: Buffer): Buffer =>
   process.getBuiltinModule('node:crypto').createHash('sha256').update(body).digest();
 const gzipped = (body: Buffer): Buffer => process.getBuiltinModule('node:zlib').gzipSync(body, { level: 4 });
 
-/** It grows with the largest page, and is kept. */
-let scratch = Buffer.alloc(0);
-
-/** Valid until the next call. Fresh memory for each large page would cost more than the copy. */
-function joined(parts: Uint8Array[]): Buffer {
-  const [first] = parts;
-  if (parts.length === 1) return Buffer.from(first!.buffer, first!.byteOffset, first!.length);
-  if (scratch.length < lengthOf(parts)) scratch = Buffer.allocUnsafe(lengthOf(parts) * 2);
-  return joinedIn(scratch, parts);
+function contentOf(source: PageSource, { options, needs }: Task): PageContent | Unreadable {
+  try {
+    const content = readPage(source, options);
+    // A copy, since a small buffer is a view of a larger one, all of which would be sent.
+    if (needs.hashes) content.contentHash = new Uint8Array(sha256(source.body));
+    if (needs.bodies) content.gzip = new Uint8Array(gzipped(source.body));
+    return content;
+  } catch (error) {
+    resetReaders();
+    return { whyUnreadable: String(error) };
+  }
 }
 
-export default function readPages({ pages, options, needs }: Task): TaskResult {
+export default function readPages(task: Task): TaskResult {
   const start = performance.now();
-  const contents = pages.map(({ url, contentType, parts }) => {
-    const body = joined(parts);
-    const content = readPage({ url, contentType, body }, options);
-    // A copy, since a small buffer is a view of a larger one, all of which would be sent.
-    if (needs.hashes) content.contentHash = new Uint8Array(sha256(body));
-    if (needs.bodies) content.gzip = new Uint8Array(gzipped(body));
-    return content;
+  const memory = new BatchMemory(task.buffer);
+  const contents = task.heads.map(({ url, contentType, refresh }, at) => {
+    memory.current = at;
+    return contentOf({ url, contentType, refresh, body: memory.body(task.ends[at - 1] ?? 0, task.ends[at]!) }, task);
   });
-  return { contents, supplement: dictionary.supplement(), threadId, elapsedMs: performance.now() - start };
+  memory.current = -1;
+  return { contents, supplement: dictionary.supplement(), elapsedMs: performance.now() - start };
 }

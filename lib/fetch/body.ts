@@ -9,7 +9,9 @@ import {
   inflateRawSync,
 } from 'node:zlib';
 import type { ByteSink, Headers } from '../records.js';
+import { SNIFF_BYTES } from './classify.js';
 import { Failure } from './failure.js';
+import { createZstdDecompress } from './zstd.js';
 
 export const ACCEPT_ENCODING = 'gzip, deflate, br';
 const MAX_CODINGS = 4;
@@ -20,20 +22,32 @@ const AT_ONCE_BYTES = 2 ** 20;
 const ZLIB = { chunkSize: 64 * 1024, finishFlush: constants.Z_SYNC_FLUSH };
 const BROTLI = { chunkSize: 64 * 1024, finishFlush: constants.BROTLI_OPERATION_FLUSH };
 
-const DECODERS = new Map<string, (start: Buffer) => Transform>([
+const DECODERS = new Map<string, (start: Buffer, maxBytes: number) => Transform>([
   ['gzip', () => createGunzip(ZLIB)],
   ['x-gzip', () => createGunzip(ZLIB)],
   ['br', () => createBrotliDecompress(BROTLI)],
+  ['zstd', (_start, maxBytes) => createZstdDecompress(maxBytes)],
   // Servers send deflate both wrapped and raw. A wrapper starts with compression method 8.
   ['deflate', (start) => (start[0]! % 16 === 8 ? createInflate(ZLIB) : createInflateRaw(ZLIB))],
 ]);
 
-/** The codings to undo, as applied. Browsers ignore names that they do not know, such as `utf-8` or `none`. */
+/** Codings that exist, and that we have no decoder for. */
+const UNREADABLE = /^(?:(?:x-)?(?:compress|bzip2|lzma|xz)|aes128gcm|dcb|dcz|exi|pack200-gzip|sdch)$/;
+/** The bytes by which the MIME Sniffing standard knows what is no text. */
+const BINARY = /[\0-\x08\x0b\x0e-\x1a\x1c-\x1f]/;
+const NO_CODING = /^(?:|identity|chunked)$/;
+
+/** The codings to undo, as applied. */
 export function codingsOf(headers: Headers): string[] {
-  const header = headers['content-encoding'];
-  if (header === undefined) return [];
-  const names = String(header).toLowerCase().split(',');
-  return names.map((name) => name.trim()).filter((name) => DECODERS.has(name));
+  const [content = '', transfer = 'chunked'] = [headers['content-encoding'], headers['transfer-encoding']];
+  if (content === '' && transfer === 'chunked') return [];
+  const names = [content, transfer].join().toLowerCase().split(',');
+  return names.map((name) => name.trim()).filter((name) => !NO_CODING.test(name));
+}
+
+/** What is left of a `Transfer-Encoding` once the chunks are joined. */
+export function withoutChunked(transferEncoding: string): string {
+  return codingsOf({ 'transfer-encoding': transferEncoding }).join(', ');
 }
 
 /** Puts decoders in front of a sink. No layer, the wire included, may pass more than `maxBytes`. */
@@ -43,13 +57,35 @@ export function decoding(
   sink: ByteSink,
   fail: (error: Failure) => void,
 ): ByteSink {
-  if (codings.length > MAX_CODINGS) fail(new Failure('bad-response'));
-  return codings
-    .slice(0, MAX_CODINGS)
-    .reduce(
-      (next, coding) => limited(decoded(coding, maxBytes, next, fail), maxBytes, fail),
-      limited(sink, maxBytes, fail),
-    );
+  if (codings.length > MAX_CODINGS || codings.some((coding) => UNREADABLE.test(coding))) {
+    fail(new Failure('bad-response'));
+    return { write() {}, end() {} };
+  }
+  return codings.reduce(
+    (next, coding) =>
+      limited(DECODERS.has(coding) ? decoded(coding, maxBytes, next, fail) : textOnly(next, fail), maxBytes, fail),
+    limited(sink, maxBytes, fail),
+  );
+}
+
+/** For an unknown name. Some are mistakes, such as `utf-8` or `none`, and then the body is plain markup or lines of text. */
+function textOnly(next: ByteSink, fail: (error: Failure) => void): ByteSink {
+  let start: string | null = '';
+  const check = (): void => {
+    if (start && (BINARY.test(start) || !/[<:#]/.test(start))) fail(new Failure('bad-response'));
+    start = null;
+  };
+  return {
+    write(chunk) {
+      if (start !== null && (start += chunk.toString('latin1', 0, SNIFF_BYTES)).length >= SNIFF_BYTES) check();
+      next.write(chunk);
+    },
+    end() {
+      check();
+      next.end();
+    },
+    destroy: () => next.destroy?.(),
+  };
 }
 
 function limited(next: ByteSink, maxBytes: number, fail: (error: Failure) => void): ByteSink {
@@ -104,7 +140,7 @@ function decoded(coding: string, maxBytes: number, next: ByteSink, fail: (error:
   function stream(): Transform {
     if (decoder) return decoder;
     clearImmediate(streamSoon);
-    decoder = DECODERS.get(coding)!(input[0]!)
+    decoder = DECODERS.get(coding)!(input[0]!, maxBytes)
       .on('data', (bytes: Buffer) => {
         outputBytes += bytes.length;
         next.write(bytes);

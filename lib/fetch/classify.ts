@@ -1,5 +1,5 @@
 import { firstHeader, type Headers, type Result } from '../records.js';
-import { resolveLink } from '../url/resolve-link.js';
+import { resolveHeaderLink } from '../url/resolve-link.js';
 import { mediaTypeOf } from '../url/media-type.js';
 
 const REDIRECTS = new Set([301, 302, 303, 307, 308]);
@@ -14,7 +14,7 @@ export const SNIFF_BYTES = 1024;
 export function classify(url: string, status: number, headers: Headers): Result {
   const location = REDIRECTS.has(status) ? firstHeader(headers, 'location') : undefined;
   if (location !== undefined) {
-    const redirectTo = resolveLink(escapeHighBytes(location), url);
+    const redirectTo = resolveHeaderLink(location, url);
     if (redirectTo !== null) return { outcome: 'redirect', status, reason: null, redirectTo };
     return { outcome: 'failed', status, reason: 'bad-redirect', redirectTo };
   }
@@ -35,9 +35,4 @@ export function looksComplete(body: Buffer): boolean {
 
 export function looksLikeHtml(start: Buffer): boolean {
   return HTML_START.test(start.toString('latin1', 0, SNIFF_BYTES));
-}
-
-/** Header values arrive as Latin-1. Browsers send their bytes back as they came. */
-function escapeHighBytes(value: string): string {
-  return value.replace(/[\x80-\xff]/g, (byte) => `%${byte.charCodeAt(0).toString(16).toUpperCase()}`);
 }

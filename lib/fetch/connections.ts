@@ -8,6 +8,7 @@ import type { Dialer } from './dial.js';
 import { Failure } from './failure.js';
 import { proxyHeaders } from './proxy.js';
 import { MAX_HEADER_BYTES, repairing } from './repair.js';
+import type { SocketLimits } from './socket-limit.js';
 
 const IDLE_MS = 4000;
 
@@ -15,6 +16,7 @@ export interface Route {
   url: string;
   trust: Trust;
   needsRepair: boolean;
+  needsFreshConnection: boolean;
 }
 
 /** One socket to one origin, for one request at a time. Destroying it ends a request in any phase. */
@@ -56,6 +58,10 @@ export class Connection {
     this.#client.on('disconnect', () => onDisconnect(this));
   }
 
+  get isProxied(): boolean {
+    return this.#proxyHeaders !== null;
+  }
+
   send(method: 'GET' | 'HEAD', url: string, headers: string[], handler: Dispatcher.DispatchHandler): void {
     const proxied = this.#proxyHeaders && { path: url, headers: [...headers, ...this.#proxyHeaders] };
     this.#client.dispatch(
@@ -85,23 +91,32 @@ const CLOSED = new Failure('cancelled');
 /** Keeps connections for reuse. Only open sockets are kept, and only so many, so nothing grows with the origins. */
 export class Connections {
   readonly #dialer: Dialer;
-  readonly #maxIdle: number;
+  readonly #limits: SocketLimits;
+  readonly #onFull: () => void;
   readonly #busy = new Set<Connection>();
   /** Oldest first. */
   readonly #idle = new Set<Connection>();
   readonly #idleByOrigin = new Map<string, Connection[]>();
 
-  constructor(dialer: Dialer, maxIdle: number) {
+  /** `onFull` hears that a connection is closed to make room for another. */
+  constructor(dialer: Dialer, limits: SocketLimits, onFull: () => void) {
     this.#dialer = dialer;
-    this.#maxIdle = maxIdle;
+    this.#limits = limits;
+    this.#onFull = onFull;
   }
 
   borrow(route: Route): Connection {
     const connection =
-      (route.needsRepair ? undefined : this.#idleByOrigin.get(originOf(route.url))?.at(-1)) ??
+      (route.needsRepair || route.needsFreshConnection
+        ? undefined
+        : this.#idleByOrigin.get(originOf(route.url))?.at(-1)) ??
       new Connection(route, this.#dialer, (closed) => this.#unlist(closed) && closed.destroy());
     this.#unlist(connection);
     this.#busy.add(connection);
+    if (this.#busy.size + this.#idle.size > this.#limits.maxOpen) {
+      this.#onFull();
+      this.keepIdle(this.#limits.maxOpen - this.#busy.size);
+    }
     return connection;
   }
 
@@ -110,10 +125,17 @@ export class Connections {
     connection.isReused = true;
     this.#idle.add(connection);
     listAt(this.#idleByOrigin, connection.origin).push(connection);
-    if (this.#idle.size <= this.#maxIdle) return;
-    const [oldest] = this.#idle;
-    this.#unlist(oldest!);
-    oldest!.destroy();
+    this.keepIdle(this.#limits.maxIdle);
+  }
+
+  /** Closes the oldest idle connections beyond this many. */
+  keepIdle(count: number): void {
+    if (this.#idle.size <= count) return;
+    for (const oldest of this.#idle) {
+      this.#unlist(oldest);
+      oldest.destroy();
+      if (this.#idle.size <= count) return;
+    }
   }
 
   close(): void {

@@ -16,6 +16,25 @@ interface SiteJar {
   cookies: Map<string, { cookie: Cookie; bytes: number }>;
 }
 
+/** The jar finds no cookie for a host with a trailing dot. */
+function asJarSees(url: string): string {
+  return url.replace(/^(https?:\/\/[^/:]*[^/:.])\.(?=[:/])/, '$1');
+}
+
+/** The jar decodes the path of a URL before it compares it, but not that of a cookie. */
+function decodedPath(path: string): string {
+  try {
+    return decodeURI(Buffer.from(path, 'latin1').toString());
+  } catch {
+    return path;
+  }
+}
+
+/** undici would refuse every later request to the site for a byte that no header may hold. */
+function isSendable({ key, value }: Cookie): boolean {
+  return /^[\t -~\x80-\xff]*$/.test(key + value);
+}
+
 /** Cookies by RFC 6265. No cookie reaches beyond its site, so each site has a jar, and the oldest jars go first. */
 export class Cookies {
   readonly #jars = new BoundedCache<SiteJar>(MAX_JAR_BYTES);
@@ -23,18 +42,25 @@ export class Cookies {
   #library: typeof import('tough-cookie') | undefined;
 
   headerFor(url: string): string {
-    return (this.#library && this.#jars.get(siteOfHost(hostOf(url)))?.jar.getCookieStringSync(url)) ?? '';
+    if (!this.#library) return '';
+    const place = asJarSees(url);
+    return this.#jars.get(siteOfHost(hostOf(place)))?.jar.getCookieStringSync(place) ?? '';
   }
 
   remember(url: string, lines: readonly string[]): void {
     this.#library ??= requireNow('tough-cookie') as typeof import('tough-cookie');
-    const site = siteOfHost(hostOf(url));
+    const place = asJarSees(url);
+    const site = siteOfHost(hostOf(place));
     const { jar, cookies } = this.#jars.get(site) ?? {
       jar: new this.#library.CookieJar(null, { looseMode: true }),
       cookies: new Map() as SiteJar['cookies'],
     };
     for (const line of lines.slice(-MAX_COOKIES_A_SITE)) {
-      const cookie = line.length > MAX_COOKIE_BYTES ? undefined : jar.setCookieSync(line, url, { ignoreError: true });
+      const parsed = line.length > MAX_COOKIE_BYTES ? undefined : this.#library.Cookie.parse(line, { loose: true });
+      if (!parsed || !isSendable(parsed)) continue;
+      parsed.domain &&= parsed.domain.replace(/\.$/, '');
+      parsed.path &&= decodedPath(parsed.path);
+      const cookie = jar.setCookieSync(parsed, place, { ignoreError: true });
       if (!cookie) continue;
       const key = `${cookie.domain};${cookie.path};${cookie.key}`;
       cookies.delete(key);

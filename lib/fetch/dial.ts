@@ -1,15 +1,15 @@
-import { connect, isIP, type Socket } from 'node:net';
+import { connect, isIP, type LookupFunction, type Socket } from 'node:net';
 import { type CrawlOptions, DEFAULTS, listOf } from '../options.js';
 import type { Trust } from '../records.js';
 import { isLocalhost, literalAddress } from '../url/address.js';
 import { parseResolveEntry, type ResolveEntry, withoutBrackets } from '../url/resolve-entry.js';
 import { mayReach } from './address-guard.js';
 import { Dns } from './dns.js';
-import { Failure, handshakeFailure } from './failure.js';
+import { Failure, handshakeFailure, shortageIn } from './failure.js';
 import { portOf, proxyChooser, tunnel } from './proxy.js';
 
-/** How long an address may take to connect when there is another to try. */
-const ATTEMPT_MS = 3000;
+/** How long an address may take to connect when there is another to try. It leaves time for one lost packet. */
+const ATTEMPT_MS = 1500;
 
 /** undici reads all that a socket has. Were one read to reach the mark, Node would stop and restart polling for it. */
 const READ_AHEAD = { highWaterMark: 256 * 1024 };
@@ -70,7 +70,8 @@ export class Dialer {
         track,
       );
     } catch (error) {
-      const { reason, advice } = error as Failure;
+      const { reason, fault, advice } = error as Failure;
+      if (fault.isShortage) throw error;
       throw new Failure('proxy', { mayPass: true }, `cannot reach the proxy ${proxy.host}: ${advice ?? reason}`);
     }
     if (origin.protocol === 'https:') await tunnel(socket, proxy, origin);
@@ -122,27 +123,22 @@ let sharedContext: import('node:tls').SecureContext | undefined;
 
 /** Connects to the first of the addresses that answers. */
 async function open(addresses: string[], url: URL, track: Track): Promise<Socket> {
-  for (const [at, host] of addresses.entries()) {
-    const socket = connect({ host, port: portOf(url), noDelay: true, ...READ_AHEAD });
-    track(socket);
-    const timer =
-      at + 1 < addresses.length ? setTimeout(() => socket.destroy(new Error('slow')), ATTEMPT_MS) : undefined;
-    try {
-      await reaching(socket, 'connect');
-      return socket;
-    } catch (error) {
-      if (error instanceof Failure) throw error;
-      const { code } = error as NodeJS.ErrnoException;
-      if (code === 'EMFILE' || code === 'ENFILE') {
-        throw new Failure(
-          'connection',
-          { mayPass: true },
-          'too many open files; lower --concurrency or raise ulimit -n',
-        );
-      }
-    } finally {
-      clearTimeout(timer);
-    }
-  }
-  throw new Failure('connection', { mayPass: true, isUnreached: true });
+  const lookup: LookupFunction = (_name, _options, found) =>
+    process.nextTick(
+      found,
+      null,
+      addresses.map((address) => ({ address, family: isIP(address) })),
+    );
+  // Node asks `lookup` only for a name, and would go around the guard for a URL that spells out an address.
+  const route =
+    addresses.length === 1
+      ? { host: addresses[0] }
+      : { host: 'addresses.invalid', lookup, autoSelectFamily: true, autoSelectFamilyAttemptTimeout: ATTEMPT_MS };
+  const socket = connect({ ...route, port: portOf(url), noDelay: true, ...READ_AHEAD });
+  track(socket);
+  await reaching(socket, 'connect').catch((error: Error) => {
+    if (error instanceof Failure) throw error;
+    throw shortageIn(error) ?? new Failure('connection', { mayPass: true, isUnreached: true });
+  });
+  return socket;
 }

@@ -5,6 +5,7 @@ import { codingsOf, decoding, gunzipping } from './body.js';
 import { classify, isDeclaredHtml, looksComplete, looksLikeHtml, SNIFF_BYTES } from './classify.js';
 import type { Connection, Connections, Route } from './connections.js';
 import { Failure, failureOf } from './failure.js';
+import { failureOfProxy } from './proxy.js';
 import type { Transcript } from './warc-records.js';
 
 /** An unwanted body that is this small and quick is read to its end, which saves the connection. */
@@ -71,6 +72,8 @@ export class Exchange implements Dispatcher.DispatchHandler {
       const written = (rawHeaders as Buffer[]).map((bytes) => bytes.toString('latin1'));
       this.transcript = { date: new Date(), status, headers: written, chunks: [], isComplete: false };
     }
+    const proxyFailure = this.#connection.isProxied && failureOfProxy(status, headers, errand?.purpose === 'robots');
+    if (proxyFailure) return this.#fail(proxyFailure);
     const isUnchanged = status === 304 && isConditional;
     const { outcome, reason, redirectTo } = classify(url, isUnchanged ? 200 : status, headers);
     const answer: Answer = { outcome, status, reason, redirectTo, headers, body: null };
@@ -113,7 +116,10 @@ export class Exchange implements Dispatcher.DispatchHandler {
     const body = this.#chunks && reason !== 'too-large' ? Buffer.concat(this.#chunks) : null;
     if (answer && body && looksComplete(body)) return this.#finish({ ...answer, body });
     this.advice = advice;
-    this.#finish({ ...bareAnswer(reason === 'private-address' ? 'skipped' : 'failed', reason, answer?.status), fault });
+    this.#finish({
+      ...bareAnswer(reason === 'private-address' || fault.isShortage ? 'skipped' : 'failed', reason, answer?.status),
+      fault,
+    });
   }
 
   #drain(answer: Answer, length: number): void {
@@ -128,15 +134,23 @@ export class Exchange implements Dispatcher.DispatchHandler {
   /** Hands the body to the errand as it comes. What lies past the errand's limit is left unread. */
   #pour(answer: Answer, errand: Errand): void {
     const target = errand.open(this.#request.url);
+    // A decoder calls from an event of its own, where a throw would end the process.
+    const guarded = (read: () => void): void => {
+      try {
+        if (this.#done) read();
+      } catch {
+        this.#fail(new Failure('unreadable'));
+      }
+    };
     const sink: ByteSink = {
-      write: (chunk) => this.#done && target.write(chunk),
+      write: (chunk) => guarded(() => target.write(chunk)),
       end: () => {
-        if (this.#done) target.end();
+        guarded(() => target.end());
         this.#finish(answer);
       },
     };
     const fail = (failure: Failure): void =>
-      failure.reason === 'too-large' ? this.#finish(answer) : this.#fail(failure);
+      failure.reason === 'too-large' ? this.#finish({ ...answer, isCut: true }) : this.#fail(failure);
     this.#sink = decoding(codingsOf(answer.headers), errand.maxBytes, gunzipping(errand.maxBytes, sink, fail), fail);
   }
 

@@ -34,7 +34,19 @@ const NO_TLS =
 export function handshakeFailure({ code = '', message }: NodeJS.ErrnoException): Failure {
   if (code === 'ECONNRESET' || code === 'EPIPE') return new Failure('connection', { mayPass: true, isUnreached: true });
   if (NO_TLS.test(code)) return new Failure('tls', { isUnreached: true });
-  if (code.startsWith('ERR_SSL_')) return new Failure('tls', {}, `the TLS handshake failed (${code})`);
+  // Shared hosting refuses the handshake for a name that it has no certificate for.
+  if (code.startsWith('ERR_SSL_'))
+    return new Failure('tls', { isUnreached: code.includes('_ALERT_') }, `the TLS handshake failed (${code})`);
   const cause = code === 'ERR_TLS_CERT_ALTNAME_INVALID' ? 'it is for another name' : message.split(/[;\n]/)[0];
-  return new Failure('tls', {}, `certificate refused: ${cause}; --insecure accepts it`);
+  const fault = { lacksIntermediate: code === 'UNABLE_TO_VERIFY_LEAF_SIGNATURE' };
+  return new Failure('tls', fault, `certificate refused: ${cause}; --insecure accepts it`);
+}
+
+const SHORTAGES = new Set(['EMFILE', 'ENFILE', 'ENOBUFS', 'ENOMEM']);
+
+/** The failure for an error that says that this machine has run out of something, or null. */
+export function shortageIn(error: Error): Failure | null {
+  const errors: NodeJS.ErrnoException[] = error instanceof AggregateError ? error.errors : [error];
+  const code = errors.find((it) => SHORTAGES.has(it.code!))?.code;
+  return code ? new Failure('network-down', { isShortage: true }, `no socket can be opened (${code})`) : null;
 }

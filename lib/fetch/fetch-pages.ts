@@ -11,36 +11,45 @@ import { Dialer } from './dial.js';
 import { Exchange } from './exchange.js';
 import { PageCache } from './page-cache.js';
 import { requestHeaders } from './request-headers.js';
+import { openFileLimit, socketLimits } from './socket-limit.js';
 import { WarcFile } from './warc-file.js';
 import { exchangeRecords } from './warc-records.js';
 
 /** No request starts while this many answers, or this many bytes of them, wait for the next stage. */
 const MAX_UNREAD = 32;
 const MAX_UNREAD_BYTES = 8 * 2 ** 20;
-const MIN_IDLE_CONNECTIONS = 256;
 
 /** Requests each `Visit` and emits a `Fetched` as soon as it is done. A failure is a record like any other. */
 export function fetchPages(options: CrawlOptions = {}): Stage<Fetched> {
   checkOptions(options);
-  const concurrency = options.concurrency ?? DEFAULTS.concurrency;
+  const fileLimit = openFileLimit();
+  const limits = socketLimits(options, fileLimit);
+  const { concurrency } = limits;
   const timeoutMs = options.timeoutMs ?? DEFAULTS.timeoutMs;
   const maxBodyBytes = options.maxBodyBytes ?? DEFAULTS.maxBodyBytes;
-  const connections = new Connections(new Dialer(options), Math.max(concurrency, MIN_IDLE_CONNECTIONS));
+  const warn = sparingWarner(options);
+  const warnOfFiles = (message: string): void => warn('this machine', `${message}; ulimit -n allows more`);
+  const fitting = `${fileLimit} files may be open, so`;
+  const connections = new Connections(new Dialer(options), limits, () =>
+    warnOfFiles(`${fitting} at most ${limits.maxOpen} connections are`),
+  );
+  if (concurrency < (options.concurrency ?? DEFAULTS.concurrency))
+    warnOfFiles(`${fitting} the concurrency is ${concurrency}`);
   const exchanges = new Set<Exchange>();
   const cookies = new Cookies();
   const headersFor = requestHeaders(options);
-  const warn = sparingWarner(options);
 
   const cache = (options.save ?? options.cache) === undefined ? null : new PageCache(options);
   const warc = options.warc === undefined ? null : new WarcFile(options.warc);
 
   /** Null if the frontier took the visit back. */
   async function request(visit: Visit): Promise<Answer | null> {
-    const { url, lease } = visit;
+    const { lease } = visit;
+    const url = lease.requestUrl ?? visit.url;
     warc?.open();
     let exchange: Exchange | undefined;
     if (stage.destroyed || !lease.begin(() => exchange?.cancel())) return null;
-    const { errand, needsRepair } = lease;
+    const { errand, needsRepair, needsFreshConnection } = lease;
     const headers = headersFor(visit, cookies.headerFor(url));
     const start = performance.now();
     const answer = await new Promise<Answer>((resolve) => {
@@ -50,6 +59,7 @@ export function fetchPages(options: CrawlOptions = {}): Stage<Fetched> {
         url,
         trust,
         needsRepair,
+        needsFreshConnection,
         headers,
         errand,
         lease,
@@ -63,7 +73,12 @@ export function fetchPages(options: CrawlOptions = {}): Stage<Fetched> {
     const { advice, transcript } = exchange!;
     exchanges.delete(exchange!);
     options.meter?.countRequest(performance.now() - start, lengthOf(bodyParts(answer)));
-    if (advice) warn(hostOf(url), advice);
+    if (answer.fault?.isShortage) {
+      connections.keepIdle(0);
+      warnOfFiles(advice!);
+    } else if (advice) {
+      warn(hostOf(url), advice);
+    }
     if (answer.headers['set-cookie']) cookies.remember(url, listOf(answer.headers['set-cookie']));
     if (transcript) await warc!.append(exchangeRecords(errand?.method ?? 'GET', url, headers, transcript));
     return answer;

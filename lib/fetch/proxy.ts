@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { type IncomingMessage, request } from 'node:http';
 import type { Socket } from 'node:net';
 import { InputError } from '../input-error.js';
+import type { Headers } from '../records.js';
 import { isInBlock, literalAddress } from '../url/address.js';
 import { basicCredentials } from '../url/credentials.js';
 import { PROXY_FORM, parseProxyUrl } from '../url/proxy-url.js';
@@ -55,10 +56,24 @@ export async function tunnel(socket: Socket, proxy: URL, origin: URL): Promise<v
     throw new Failure('proxy', { mayPass: true });
   })) as [IncomingMessage];
   if (statusCode >= 500) throw new Failure('connection', { mayPass: true, isUnreached: true });
-  if (statusCode >= 300)
-    throw new Failure(
-      'proxy',
-      { isUnreached: statusCode === 403 },
-      `the proxy refused the connection with status ${statusCode}`,
-    );
+  if (statusCode >= 300) throw refusedByProxy(statusCode);
+}
+
+function refusedByProxy(status: number): Failure {
+  return new Failure(
+    'proxy',
+    { isUnreached: status === 403 },
+    `the proxy refused the connection with status ${status}`,
+  );
+}
+
+/**
+ * For a request that went to a proxy in the clear: the failure, if the answer is the proxy's own. A gateway's status
+ * could be the site's too. That matters only for robots.txt, where it would pass a dead host off as a closed one.
+ */
+export function failureOfProxy(status: number, headers: Headers, isForRobots: boolean): Failure | null {
+  if (status === 407) return refusedByProxy(status);
+  const isMarked = 'proxy-status' in headers || 'x-squid-error' in headers || /proxy/i.test(String(headers.server));
+  const isGateways = status >= 502 && status <= 504 && !('retry-after' in headers);
+  return isForRobots && (isGateways || (isMarked && status >= 500)) ? new Failure('proxy', { mayPass: true }) : null;
 }

@@ -1,5 +1,6 @@
 import type { Socket } from 'node:net';
 import { Duplex } from 'node:stream';
+import { withoutChunked } from './body.js';
 import { Failure } from './failure.js';
 
 /** Browsers allow about this much; undici's 16 KB fails on real sites with many cookies. */
@@ -30,7 +31,12 @@ function readHead(written: string): Head {
   const isChunked = /chunked/i.test(valueOf('transfer-encoding'));
   const length = isChunked ? Infinity : Number(/^\s*(\d+)\s*(?:,|$)/.exec(valueOf('content-length'))?.[1] ?? Infinity);
   const kept = fields.filter(({ name }) => !FRAMING.has(name)).map(({ name, value }) => `${name}:${value}\r\n`);
-  const framing = length < Infinity ? `content-length: ${length}\r\n` : '';
+  const codings = withoutChunked(valueOf('transfer-encoding'));
+  const framing = codings
+    ? `transfer-encoding: ${codings}\r\n`
+    : length < Infinity
+      ? `content-length: ${length}\r\n`
+      : '';
   return {
     status,
     isChunked,

@@ -38,7 +38,16 @@ export function requestHeaders(options: CrawlOptions): (visit: Visit, cookie: st
     for (const [name, value] of trust.allowsHeaders(url) ? given : []) {
       if (!SECRETS.has(name) || trust.allowsSecrets(url)) headers.set(name, value);
     }
-    if (cookie !== '') headers.set('cookie', headers.has('cookie') ? `${headers.get('cookie')}; ${cookie}` : cookie);
+    if (cookie !== '') headers.set('cookie', joinedCookies(headers.get('cookie'), cookie));
     return [...headers].flat();
   };
+}
+
+/** A cookie that the site has set takes the place of a given one of that name. */
+function joinedCookies(given: string | undefined, fromJar: string): string {
+  if (given === undefined) return fromJar;
+  const nameOf = (pair: string): string => pair.split('=', 1)[0]!.trim();
+  const replaced = new Set(fromJar.split(';').map(nameOf));
+  const kept = given.split(';').filter((pair) => pair.trim() !== '' && !replaced.has(nameOf(pair)));
+  return [...kept.map((pair) => pair.trim()), fromJar].join('; ');
 }

@@ -1,8 +1,9 @@
-import { closeSync, fstatSync, ftruncateSync, mkdirSync, openSync, readSync, writeFileSync } from 'node:fs';
+import { closeSync, fstatSync, openSync, readSync, truncateSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { promisify } from 'node:util';
 import { gzip, gzipSync } from 'node:zlib';
 import { explained } from '../file-errors.js';
+import { makeFolder } from '../files.js';
 import { InputError } from '../input-error.js';
 import { infoRecord } from './warc-records.js';
 
@@ -57,9 +58,10 @@ export class WarcFile {
   open(): void {
     if (this.#file !== undefined) return;
     this.#explaining(() => {
-      mkdirSync(dirname(this.#path), { recursive: true });
+      makeFolder(dirname(this.#path));
       const file = (this.#file = openSync(this.#path, 'a+'));
-      ftruncateSync(file, endOfWholeRecords(file));
+      // By its path, since Windows does not truncate through a descriptor that appends.
+      truncateSync(this.#path, endOfWholeRecords(file));
       writeFileSync(file, marked([gzipSync(infoRecord())]));
     });
   }

@@ -2,6 +2,7 @@ import { createHash, randomUUID } from 'node:crypto';
 import { STATUS_CODES } from 'node:http';
 import { hostOf, targetOf } from '../url/names.js';
 import { VERSION } from '../version.js';
+import { withoutChunked } from './body.js';
 
 /** An answer as it came, before any decoding but that of chunks. */
 export interface Transcript {
@@ -59,8 +60,11 @@ export function exchangeRecords(
     `${method} ${targetOf(url)} HTTP/1.1\r\n${lines([['host', hostOf(url)], ...sent])}`,
     'latin1',
   );
-  // The payload is stored without its chunk framing, so the header that announces it has to go.
-  const received = pairs(headers).filter(([name]) => name.toLowerCase() !== 'transfer-encoding');
+  // The payload is stored without its chunk framing, so the header may not announce that.
+  const received = pairs(headers).flatMap(([name, value]): [string, string][] => {
+    if (name.toLowerCase() !== 'transfer-encoding') return [[name, value]];
+    return withoutChunked(value) ? [[name, withoutChunked(value)]] : [];
+  });
   const head = Buffer.from(`HTTP/1.1 ${status} ${STATUS_CODES[status] ?? ''}\r\n${lines(received)}`, 'latin1');
   const payload = Buffer.concat(chunks);
   const responseId = newId();

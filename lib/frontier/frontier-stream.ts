@@ -65,7 +65,7 @@ export class FrontierStream extends Readable {
   }
 
   get queueSize(): number {
-    return this.#resuming ? 0 : this.#parts.hosts.size;
+    return this.#resuming ? 0 : this.#parts.hosts.size - this.#parts.hosts.overhead;
   }
 
   /** For a shared crawl. */
@@ -84,7 +84,7 @@ export class FrontierStream extends Readable {
     if (this.#state === 'ended' || (!this.#resuming && this.#parts.hosts.isChecking))
       throw new Error('cannot add a URL: the crawl has ended');
     const queued = await this.#holding(() => this.#addSeeds([seed]));
-    return queued?.includes(this.#parts.ledger.nameOf(seed.url)) ?? false;
+    return queued?.some((url) => this.#parts.ledger.naming.isNamed(seed.url, url)) ?? false;
   }
 
   async has(written: string | URL): Promise<boolean> {
@@ -125,10 +125,11 @@ export class FrontierStream extends Readable {
 
   #advance(): void {
     if (this.#state === 'new' || this.#state === 'ended' || this.#resuming) return;
-    const { budget, hosts, retrying } = this.#parts;
+    const { activeHosts, budget, hosts, retrying } = this.#parts;
     const isOpen = this.#state === 'running' && !budget.isSpent;
     if (isOpen) {
       this.#grant();
+      activeHosts.balance(this.#isWanted && budget.canReserve);
       if (!hosts.isChecking) this.#pullSeedsIfLow();
     }
     // With the budget spent, only errands can be in flight, and nothing waits for them.
@@ -184,16 +185,18 @@ export class FrontierStream extends Readable {
       hold: () => this.#hold(),
       holding: (call) => this.#holding(call),
       isRunning: () => this.#state === 'running',
+      isInterrupted: () => this.#isInterrupted,
       mayRequest: () => this.#tenancy?.mayRequest ?? true,
       onNewDomain: () => this.#tenancy?.lookSoon(),
       advance: () => this.#advance(),
       fail: (error) => this.destroy(error),
     });
-    const { ledger, hosts, budget, screening } = this.#parts;
+    const { ledger, budget, outages, screening } = this.#parts;
     const resumption = await ledger.resume();
-    this.pagesBefore = resumption.pagesByHost.reduce((sum, [, pages]) => sum + pages, 0);
+    this.pagesBefore = resumption.pages;
     budget.spend(this.pagesBefore);
-    hosts.resume(resumption);
+    outages.resume(resumption.recentPages);
+    if (!budget.isSpent) await ledger.askAgainForUnanswered();
     screening.resume(resumption);
     this.#resuming = null;
     if (!store.fleet || this.#state === 'ended') return;

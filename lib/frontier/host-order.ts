@@ -16,6 +16,10 @@ export interface HostOrder {
   add(host: Host, isOwedTurn: boolean): void;
   /** The next task of a host that is here may have changed. */
   update(host: Host): void;
+  /** The host has left memory, and has no tasks. */
+  remove(host: Host): void;
+  /** That of the host that goes next. */
+  readonly bestPriority: number;
   /** `waiting` is how many tasks there are in all. */
   shift(waiting: number): Host | undefined;
   /** The host that `shift` gave has started a task. Returns what to call when its links are stored. */
@@ -38,6 +42,9 @@ function inTurn(): HostOrder {
     },
     add: (host, isOwedTurn) => (isOwedTurn ? owedTurn : ready).push(host),
     update() {},
+    // Its turn passes when it comes.
+    remove() {},
+    bestPriority: Infinity,
     shift: () => owedTurn.shift() ?? ready.shift(),
     noteStart: () => undefined,
   };
@@ -76,6 +83,10 @@ function byPriority(crowd: number, agenda: Agenda): HostOrder {
       if (host.place < 0 || host.nextPriority <= host.priority) return;
       host.priority = host.nextPriority;
       ready.put(host);
+    },
+    remove: (host) => ready.remove(host),
+    get bestPriority() {
+      return ready.peek()?.priority ?? Infinity;
     },
     shift: (waiting) => (ready.size > 0 && waiting > crowd && mustWait(ready.peek()!) ? undefined : ready.pop()),
     noteStart({ priority }) {

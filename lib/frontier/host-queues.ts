@@ -1,22 +1,23 @@
 import type { CrawlOptions } from '../options.js';
-import { type Answer, bareAnswer } from '../records.js';
-import type { Raise, Resumption, Waiting } from '../store/store.js';
+import { bareAnswer } from '../records.js';
+import type { Waiting } from '../store/store.js';
 import type { Agenda } from '../stream/agenda.js';
-import { domainOf } from '../url/names.js';
-import type { Domain, Host, Screened } from './host.js';
+import type { Domain, Host, Screen, Screened } from './host.js';
 import { HostDirectory } from './host-directory.js';
 import { type HostOrder, hostOrder } from './host-order.js';
-import { pageTask, type Task } from './task.js';
+import { isForRobots, pageTask, type Task } from './task.js';
+
+/** While other domains wait in the store, one makes way after this many pages of a host. */
+const PAGES_A_TURN = 16;
 
 export interface QueueHooks {
   /** Other workers crawl too. */
   isShared: boolean;
-  /** In a shared crawl, URLs were queued for a domain that this worker has not met before. */
-  onNewDomain: () => void;
+  /** Whether other domains wait for a place in memory. */
+  isContended: () => boolean;
   /** Has to answer with `stock`. */
   refill: (host: Host) => void;
-  /** See `Host.head`. */
-  screen: (task: Task) => Answer | null | undefined;
+  screen: Screen;
 }
 
 export interface Grant extends Screened {
@@ -31,21 +32,25 @@ export interface Grant extends Screened {
 export class HostQueues {
   /** Tasks that wait and can still be run. */
   size = 0;
+  /** Those of them that are robots.txt files and probes, which are not URLs of the crawl. */
+  overhead = 0;
   seeds = 0;
+  /** Hosts that wait for the store to hand them URLs. */
+  refilling = 0;
   /** The pages are done with, and the budgets no longer matter. */
   isChecking = false;
   /** Domains of a shared crawl that this worker needs a lease on. */
   readonly awayWithErrands = new Set<Domain>();
+  /** Domains in which a host has run out of tasks since the set was last cleared. */
+  readonly drained = new Set<Domain>();
   readonly directory: HostDirectory;
   readonly #ready: HostOrder;
-  readonly #options: CrawlOptions;
   readonly #agenda: Agenda;
   readonly #hooks: QueueHooks;
 
   constructor(options: CrawlOptions, agenda: Agenda, hooks: QueueHooks) {
-    this.directory = new HostDirectory(options, hooks.isShared);
+    this.directory = new HostDirectory(options, agenda, hooks.isShared);
     this.#ready = hostOrder(options, agenda);
-    this.#options = options;
     this.#agenda = agenda;
     this.#hooks = hooks;
   }
@@ -55,36 +60,27 @@ export class HostQueues {
     return this.#ready.size > 0;
   }
 
-  /** Counts URLs that joined the store's queues. */
-  count(urls: readonly string[], areSeeds: boolean): void {
-    for (const url of urls) {
-      if (!this.directory.isHere(url)) {
-        if (!this.directory.knowsDomainOf(url)) this.#hooks.onNewDomain();
-        this.directory.domainNamed(domainOf(url));
-        continue;
-      }
-      const host = this.directory.hostOf(url);
-      host.stored++;
-      this.size++;
-      if (areSeeds) this.#countSeeds(host, 1);
-      this.review(host);
-    }
+  /** That of the host that goes next. */
+  get bestPriority(): number {
+    return this.#ready.bestPriority;
   }
 
-  raise(raises: readonly Raise[]): void {
-    for (const [url, priority] of raises) {
-      if (!this.directory.isHere(url)) continue;
-      const host = this.directory.hostOf(url);
-      host.raise(url, priority);
-      this.review(host);
-    }
+  /** Counts a URL that joined the store's queue of a host. */
+  count(name: string, isSeed: boolean): void {
+    const host = this.directory.hostNamed(name);
+    if (isSeed) this.countSeeds(host, 1);
+    this.restock(host, host.stored + 1);
   }
 
-  /** Takes up the queues and the budgets where earlier runs left them. */
-  resume({ pagesByHost, waitingByHost }: Resumption): void {
-    if (this.#options.maxPagesPerDomain)
-      for (const [name, pages] of pagesByHost) this.directory.hostNamed(name).domain.budget.spend(pages);
-    for (const [name, count] of waitingByHost) this.restock(this.directory.hostNamed(name), count);
+  countSeeds(host: Host, change: number): void {
+    host.seeds += change;
+    this.seeds += change;
+  }
+
+  raise(url: string, priority: number): void {
+    const host = this.directory.hostOf(url);
+    host.raise(url, priority);
+    this.review(host);
   }
 
   /** Sets how many of a host's URLs wait in the store. */
@@ -96,7 +92,8 @@ export class HostQueues {
 
   stock(host: Host, taken: readonly Waiting[]): void {
     host.isRefilling = false;
-    if (host.domain.budget.isSpent || host.domain.tenure === 'away') return;
+    this.refilling--;
+    if (host.domain.budget.isSpent || host.domain.tenure === 'away') return this.review(host);
     this.size += taken.length;
     host.bestStored = taken.at(-1)?.priority ?? -Infinity;
     for (const waiting of taken) host.push(pageTask(waiting));
@@ -119,19 +116,42 @@ export class HostQueues {
     }
   }
 
+  /** Takes all work from a host that `isUntouched`, and returns the pages that it had taken from the store. */
+  empty(host: Host): string[] {
+    const tasks = host.surrender();
+    for (const task of tasks) {
+      this.#countTask(task, -1);
+      task.errand?.cancel?.();
+    }
+    this.#abandon(host);
+    this.#ready.remove(host);
+    return tasks.flatMap(({ url, errand }) => (errand ? [] : url));
+  }
+
   /** Queues a task that is not in the store's queue: an errand, or a URL that was taken before. */
   enqueue(task: Task, afterMs = 0): void {
+    this.defer(task)(afterMs);
+  }
+
+  /** Counts such a task as waiting, and returns the function that queues it. */
+  defer(task: Task): (afterMs: number) => void {
     const host = this.directory.hostOf(task.url);
     const { domain } = host;
     const { term } = domain;
     const arrive = (): void => {
+      domain.deferred--;
       if (!task.errand && (this.isChecking || domain.tenure === 'away' || domain.term !== term)) this.size--;
       else host.push(task);
       this.review(host);
     };
-    this.size++;
-    if (afterMs > 0) this.#agenda.at(performance.now() + afterMs, arrive);
-    else arrive();
+    this.#countTask(task, 1);
+    domain.deferred++;
+    return (afterMs) => (afterMs > 0 ? this.#agenda.at(performance.now() + afterMs, arrive) : arrive());
+  }
+
+  /** Has the frontier take another step soon, although nothing has happened. */
+  lookAgain(): void {
+    this.#agenda.at(performance.now(), () => {});
   }
 
   /** The next task. A request takes a slot of its host's pace, and a page a reservation of its domain's budget. */
@@ -142,11 +162,12 @@ export class HostQueues {
       host.isListed = false;
       if (!head) continue;
       host.shift();
-      this.size--;
+      this.#countTask(head.task, -1);
+      host.domain.openLeases++;
       if (!head.refusal) host.pace.take();
       if (!head.task.errand) {
         host.domain.budget.reserve();
-        if (host.seeds > 0) this.#countSeeds(host, -1);
+        if (host.seeds > 0) this.countSeeds(host, -1);
       }
       const onClose = this.#ready.noteStart(host);
       this.review(host);
@@ -161,9 +182,10 @@ export class HostQueues {
     for (const host of this.directory.hosts) this.#abandon(host);
   }
 
-  /** Ends the reservation of a page. */
-  close({ domain }: Host, wasPage: boolean): void {
-    domain.budget.close(wasPage);
+  /** Ends a grant. */
+  close({ domain }: Host, { errand }: Task, wasPage: boolean): void {
+    domain.openLeases--;
+    if (!errand) domain.budget.close(wasPage);
     for (const host of domain.hosts) this.review(host);
   }
 
@@ -173,15 +195,26 @@ export class HostQueues {
       if (host.domain.hosts.some(({ hasErrands }) => hasErrands)) this.awayWithErrands.add(host.domain);
       else this.awayWithErrands.delete(host.domain);
     }
-    if (host.needsRefill) {
-      host.isRefilling = true;
-      this.#hooks.refill(host);
-    }
+    if (host.needsRefill) this.#refill(host);
+    if (host.isDrained) this.drained.add(host.domain);
     if (host.isListed) return this.#ready.update(host);
     // Screening can queue an errand here and so come back to this method, which the flag makes harmless.
     host.isListed = true;
     if (this.#readyHead(host, isOwedTurn)) this.#ready.add(host, isOwedTurn);
     else host.isListed = false;
+  }
+
+  #refill(host: Host): void {
+    host.domain.isYielding = host.served >= PAGES_A_TURN && this.#hooks.isContended();
+    if (host.domain.isYielding) return;
+    host.isRefilling = true;
+    this.refilling++;
+    this.#hooks.refill(host);
+  }
+
+  #countTask(task: Task, change: number): void {
+    this.size += change;
+    if (isForRobots(task) || task.errand?.isProbe) this.overhead += change;
   }
 
   /** The host's next task, if it can start now. If only time is in the way, the host goes on the agenda. */
@@ -192,7 +225,8 @@ export class HostQueues {
     if (head.refusal) return head;
     const { givenUp } = host.pace;
     const readyAt = Math.max(host.pace.readyAt, host.domain.freeAt);
-    if (givenUp) return { task: head.task, refusal: head.task.failure ?? bareAnswer('skipped', givenUp.reason) };
+    const failure = givenUp?.isAway ? null : head.task.failure;
+    if (givenUp) return { task: head.task, refusal: failure ?? bareAnswer('skipped', givenUp.reason) };
     if (readyAt === 0 || readyAt <= performance.now()) return head;
     if (readyAt < host.wakeAt) {
       host.wakeAt = readyAt;
@@ -206,11 +240,6 @@ export class HostQueues {
 
   #abandon(host: Host): void {
     this.size -= host.abandon();
-    this.#countSeeds(host, -host.seeds);
-  }
-
-  #countSeeds(host: Host, change: number): void {
-    host.seeds += change;
-    this.seeds += change;
+    this.countSeeds(host, -host.seeds);
   }
 }

@@ -3,6 +3,7 @@ import { Fifo } from '../stream/fifo.js';
 import type { Prioritized } from '../stream/heap.js';
 import { BestFirst } from './best-first.js';
 import type { Budget } from './budget.js';
+import type { Track } from './outages/outages.js';
 import type { Pace } from './pace.js';
 import { isForRobots, type Task } from './task.js';
 
@@ -17,6 +18,10 @@ export interface Domain {
   /** When the rest that its last holder owed is over. */
   freeAt: number;
   openLeases: number;
+  /** Tasks that are on their way back to its queues. */
+  deferred: number;
+  /** It has had its turn while other domains wait in the store, and takes no more URLs from there. */
+  isYielding: boolean;
 }
 
 /** A task that has passed or failed the checks that come before a request. */
@@ -25,11 +30,14 @@ export interface Screened {
   refusal: Answer | null;
 }
 
+/** Gives a task's refusal or null, or undefined while that has to wait for robots.txt. */
+export type Screen = (task: Task, host: Host) => Answer | null | undefined;
+
 /** With this many pages taken, a host does not go back to the store for a better one. */
 const MOST_TAKEN = 96;
 let hostsMade = 0;
 
-/** The work that waits for one host, in the order: robots.txt, retries, pages, other errands. */
+/** The work that waits for one host, in the order: probes, robots.txt, retries, pages, other errands. */
 export class Host implements Prioritized {
   readonly name: string;
   readonly domain: Domain;
@@ -44,13 +52,25 @@ export class Host implements Prioritized {
   priority = 0;
   place = -1;
   readonly turn = hostsMade++;
+  /** Pages that it has started since it came into memory. */
+  served = 0;
+  /** Failures that wait to be judged. While there are any, it gets only probes. */
+  held = 0;
+  /** Null until it has answered. */
+  track: Track | null = null;
   isListed = false;
   isRefilling = false;
   needsRepair = false;
   /** When the agenda will look at the host again. */
   wakeAt = Infinity;
   /** Most hosts of a long list have only ever one kind of task, so the queues are made on demand. */
-  readonly #queues: { robots?: Fifo<Task>; retries?: Fifo<Task>; pages?: BestFirst; errands?: Fifo<Task> } = {};
+  readonly #queues: {
+    probes?: Fifo<Task>;
+    robots?: Fifo<Task>;
+    retries?: Fifo<Task>;
+    pages?: BestFirst;
+    errands?: Fifo<Task>;
+  } = {};
   /** Where other workers share the host, errands do not wait for the pages: they would keep it from changing hands. */
   readonly #isShared: boolean;
   #screened: Screened | null = null;
@@ -63,15 +83,15 @@ export class Host implements Prioritized {
   }
 
   get needsRefill(): boolean {
-    if (this.stored === 0 || this.isRefilling || this.domain.tenure !== 'held') return false;
+    if (this.stored === 0 || this.isRefilling || this.domain.tenure !== 'held' || this.domain.isYielding) return false;
     const { pages } = this.#queues;
     return !pages?.size || (this.bestStored > pages.peek()!.priority && pages.size < MOST_TAKEN);
   }
 
   /** That of its next page. An errand that no page here waits for goes before all pages. */
   get nextPriority(): number {
-    const { robots, retries, pages } = this.#queues;
-    if (robots?.peek()?.redirects) return Infinity;
+    const { probes, robots, retries, pages } = this.#queues;
+    if (probes?.size || robots?.peek()?.redirects) return Infinity;
     return (retries?.peek() ?? pages?.peek())?.priority ?? Infinity;
   }
 
@@ -80,7 +100,28 @@ export class Host implements Prioritized {
   }
 
   get hasErrands(): boolean {
-    return Boolean(this.#queues.robots?.size || this.#queues.errands?.size);
+    const { probes, robots, errands } = this.#queues;
+    return Boolean(this.held || probes?.size || robots?.size || errands?.size);
+  }
+
+  /** None of its tasks is in memory. */
+  get isDrained(): boolean {
+    return !this.#queues.pages?.size && !this.#queues.retries?.size && !this.hasErrands && !this.isRefilling;
+  }
+
+  /** All that it has in memory could go back to the store. */
+  get isUntouched(): boolean {
+    const { probes, robots, retries, pages, errands } = this.#queues;
+    if (probes?.size || retries?.size || errands?.size || this.isRefilling) return false;
+    const first = robots?.peek();
+    return !first || (robots!.size === 1 && !!pages?.size && first.redirects === 0 && !first.failure);
+  }
+
+  /** Empties a host that `isUntouched`, and returns its tasks. */
+  surrender(): Task[] {
+    const tasks: Task[] = [];
+    for (const queue of [this.#queues.robots, this.#queues.pages]) while (queue?.size) tasks.push(queue.shift()!);
+    return tasks;
   }
 
   /** Whether the next page is a bare name that has not been tried. */
@@ -90,17 +131,17 @@ export class Host implements Prioritized {
 
   push(task: Task): void {
     if (!task.errand && !task.failure) return (this.#queues.pages ??= new BestFirst()).push(task);
-    const kind = task.errand ? (isForRobots(task) ? 'robots' : 'errands') : 'retries';
+    const kind = !task.errand ? 'retries' : task.errand.isProbe ? 'probes' : isForRobots(task) ? 'robots' : 'errands';
     (this.#queues[kind] ??= new Fifo()).push(task);
   }
 
-  /** The task that goes next. `screen` gives its refusal or null, or undefined while that has to wait for robots.txt. */
-  head(screen: (task: Task) => Answer | null | undefined): Screened | null {
+  /** The task that goes next. */
+  head(screen: Screen): Screened | null {
     const queue = this.#nextQueue();
     const task = queue?.peek();
     if (!task) return null;
     if (this.#screened?.task === task) return this.#screened;
-    const refusal = isForRobots(task) ? null : screen(task);
+    const refusal = task.ending ?? (isForRobots(task) || task.errand?.isProbe ? null : screen(task, this));
     // Screening may have queued a robots.txt, which then goes first.
     if (this.#nextQueue() !== queue) return this.head(screen);
     this.#screened = refusal === undefined ? null : { task, refusal };
@@ -109,7 +150,7 @@ export class Host implements Prioritized {
 
   /** Removes the task that `head` gave. */
   shift(): void {
-    this.#nextQueue()!.shift();
+    if (!this.#nextQueue()!.shift()!.errand) this.served++;
     this.#screened = null;
   }
 
@@ -122,7 +163,7 @@ export class Host implements Prioritized {
     return count;
   }
 
-  /** Drops all but robots.txt, for which another host may wait, and returns how many that were. */
+  /** Drops all but probes and robots.txt, for which another host may wait, and returns how many that were. */
   abandon(): number {
     const errands = this.#queues.errands?.size ?? 0;
     this.#queues.errands = undefined;
@@ -130,10 +171,11 @@ export class Host implements Prioritized {
   }
 
   #nextQueue(): Fifo<Task> | BestFirst | undefined {
-    const { robots, retries, pages, errands } = this.#queues;
+    const { probes, robots, retries, pages, errands } = this.#queues;
+    if (probes?.size || this.held > 0) return probes;
     if (robots?.size) return robots;
     if (errands?.size && this.#isShared) return errands;
     if (retries?.size) return retries;
-    return pages?.size || this.stored > 0 ? pages : errands;
+    return pages?.size || (this.stored > 0 && !this.domain.isYielding) ? pages : errands;
   }
 }

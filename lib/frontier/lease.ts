@@ -1,4 +1,3 @@
-import { DEFAULTS } from '../options.js';
 import {
   type Answer,
   bareAnswer,
@@ -13,14 +12,11 @@ import {
 import type { Host } from './host.js';
 import type { Grant } from './host-queues.js';
 import type { Lessor } from './lessor.js';
+import type { Attempt } from './outages/outages.js';
 import type { Chain } from './redirect-chains.js';
-import { backoffMs, mayPass, saysNothingOfPage } from './retry.js';
-import { errandTask, type Task } from './task.js';
-
-/** RFC 9309 asks for at least five, whatever the limit for pages. */
-const MAX_ERRAND_REDIRECTS = 10;
-/** How often a URL is asked for again because its redirects came back with a cookie. */
-const MAX_RETURNS = 2;
+import { mayPass, saysNothingOfPage } from './retry.js';
+import { MAX_RETURNS, sequelTo } from './sequel.js';
+import type { Task } from './task.js';
 
 /** One attempt at a task. It holds the crawl, a page of the budgets and a slot of the host, and returns each once. */
 export class TaskLease implements Lease {
@@ -28,6 +24,8 @@ export class TaskLease implements Lease {
   readonly refusal: Answer | null;
   readonly errand: Errand | null;
   readonly needsRepair: boolean;
+  readonly needsFreshConnection: boolean;
+  readonly requestUrl: string | null;
   readonly validators: Validators | null;
   readonly #host: Host;
   readonly #task: Task;
@@ -37,6 +35,7 @@ export class TaskLease implements Lease {
   #hasSlot: boolean;
   #cancel: (() => void) | undefined;
   #startedAt = 0;
+  #vouchedBy: Attempt['vouchedBy'] = null;
   #setsCookie = false;
   #isRefused = false;
   #details: Details = {};
@@ -46,13 +45,14 @@ export class TaskLease implements Lease {
     this.refusal = refusal;
     this.errand = task.errand;
     this.needsRepair = host.needsRepair;
+    this.needsFreshConnection = task.needsFreshConnection;
+    this.requestUrl = task.requestUrl;
     this.validators = task.validators;
     this.#host = host;
     this.#onClose = onClose;
     this.#task = task;
     this.#hasSlot = refusal === null;
     this.#letGo = lessor.hold();
-    host.domain.openLeases++;
     if (task.errand) lessor.budget.errands++;
     else lessor.budget.reserve();
   }
@@ -63,30 +63,28 @@ export class TaskLease implements Lease {
 
   begin(cancel: () => void): boolean {
     this.#startedAt = performance.now();
+    this.#vouchedBy = this.crawl.outages.vouchFor(this.#host, this.#task);
     // The host may have asked for a pause while the visit was on its way to the fetcher.
     const mustWait = this.#host.pace.givenUp !== null || this.#host.pace.pausedUntil > this.#startedAt;
     if (this.crawl.isRunning() && this.isValid && !mustWait) this.crawl.cancels.add((this.#cancel = cancel));
-    else void this.#close(false, () => this.crawl.hosts.enqueue(this.#task));
+    else void this.putBack();
     return this.#isOpen;
   }
 
   release(answer: Answer): boolean {
-    const { pace, name } = this.#host;
     this.#details = {
       etag: firstHeader(answer.headers, 'etag'),
       lastModified: firstHeader(answer.headers, 'last-modified'),
       mayPass: saysNothingOfPage(answer),
       detail: answer.detail,
     };
-    if (answer.reason === 'cancelled') {
-      pace.noteCancelled();
-    } else if (!this.refusal && !answer.cached) {
-      this.#details.latencyMs = Math.round((performance.now() - this.#startedAt) * 10) / 10;
-      pace.note(answer, this.#startedAt, this.#task.retries > 0 || this.errand?.method === 'HEAD');
-      if (pace.givenUp) this.crawl.warn(name, `given up: ${pace.givenUp.why}`);
-    }
+    const [host, task, { refusal, needsRepair: wasRepaired }] = [this.#host, this.#task, this];
+    const attempt = { startedAt: this.#startedAt, endedAt: performance.now(), vouchedBy: this.#vouchedBy };
+    if (!refusal && !answer.cached) this.#learnFrom(answer, attempt);
+    if (host.pace.givenUp) this.crawl.warn(host.name, `given up: ${host.pace.givenUp.why}`);
     this.#setsCookie = answer.headers['set-cookie'] !== undefined;
-    const sequel = answer.outcome === 'ok' && !this.errand ? null : this.#sequelTo(answer);
+    const isPage = answer.outcome === 'ok' && !this.errand;
+    const sequel = isPage ? null : sequelTo({ host, task, refusal, answer, attempt, wasRepaired }, this.crawl);
     if (sequel) {
       void this.#close(false, sequel);
     } else {
@@ -107,6 +105,10 @@ export class TaskLease implements Lease {
     return done;
   }
 
+  putBack(): Promise<void> {
+    return this.#close(false, () => this.crawl.hosts.enqueue(this.#task));
+  }
+
   async skip(reason = 'dropped'): Promise<void> {
     const answer = bareAnswer('skipped', reason);
     const { errand, url } = this.#task;
@@ -117,66 +119,37 @@ export class TaskLease implements Lease {
     });
   }
 
-  /** What the frontier does with an answer in place of passing it on, if anything. */
-  #sequelTo(answer: Answer): (() => Promise<void> | void) | null {
-    const { hosts, ledger, options, retrying } = this.crawl;
-    const task = this.#task;
-    const { url, errand, fallbackUrl } = task;
-    const again = (afterMs?: number) => (): void => {
-      task.failure = { ...bareAnswer(answer.outcome, answer.reason, answer.status), redirectTo: answer.redirectTo };
-      if (!errand && !options.state) retrying.add(task);
-      hosts.enqueue(task, afterMs);
-    };
-    // The crawl may go on: with its checks, or under a renewed lease.
-    if (answer.reason === 'cancelled') return () => hosts.enqueue(task);
-    if (fallbackUrl && answer.fault?.isUnreached) {
-      retrying.delete(task);
-      return () => ledger.fallBack(url, fallbackUrl);
-    }
-    if (answer.fault?.isMalformed && !this.needsRepair && !this.refusal) {
-      this.#host.needsRepair = true;
-      return again();
-    }
-    const mayRetry = !this.refusal && !this.#host.pace.givenUp && task.retries < (options.retries ?? DEFAULTS.retries);
-    if (mayRetry && mayPass(answer) && errand?.method !== 'HEAD' && !(errand && this.#isProbe(answer))) {
-      const waitMs = backoffMs(task.retries++);
-      return again(answer.fault?.isStale ? 0 : waitMs);
-    }
-    const target = this.refusal ? null : answer.redirectTo;
-    if (errand && target && task.redirects < MAX_ERRAND_REDIRECTS && errand.mayFollow(target)) {
-      return () => hosts.enqueue(errandTask(target, errand, task.redirects + 1));
-    }
-    if (errand) return () => errand.finish(url, answer);
-    if (target && this.#setsCookie && ledger.nameOf(target) === url && task.redirects++ < MAX_RETURNS) return again();
-    return null;
-  }
-
-  /** Whether an errand only found that https is not there, on a host with a seed that can fall back at once. */
-  #isProbe({ fault }: Answer): boolean {
-    return fault?.isUnreached === true && this.#task.url.startsWith('https:') && this.#host.mayFallBack;
+  #learnFrom(answer: Answer, { startedAt, endedAt }: Attempt): void {
+    const { pace } = this.#host;
+    const isProbe = this.errand?.isProbe === true;
+    // That robots.txt answers does not make up for pages that fail.
+    if (answer.reason === 'cancelled' || answer.fault?.isShortage || (isProbe && !mayPass(answer))) pace.noteEnd();
+    else pace.note(answer, startedAt, this.#task.retries > 0 || isProbe || this.errand?.method === 'HEAD');
+    this.#details.latencyMs = Math.round((endedAt - startedAt) * 10) / 10;
+    if (answer.reason !== 'cancelled') this.crawl.outages.note(this.#host, this.#task, answer, startedAt);
   }
 
   /** Stores the page, and returns it with the redirects that led to it, or nothing while the chain goes on. */
   async #store(page: Page): Promise<Page[]> {
-    const { chains, ledger, retrying } = this.crawl;
+    const { activeHosts, chains, ledger, retrying } = this.crawl;
     if (this.#task.failure) retrying.delete(this.#task);
     const chain: Chain = chains.take(page.url) ?? { pages: [], hasCookie: false, returns: 0 };
     chain.hasCookie ||= this.#setsCookie;
-    const target = page.redirectTo && ledger.nameOf(page.redirectTo);
-    const start = chain.pages.findIndex(({ url }) => url === target);
-    const goesBack = start >= 0 && chain.hasCookie && chain.returns < MAX_RETURNS;
+    const start = chain.pages.find(({ url }) => page.redirectTo && ledger.naming.isNamed(page.redirectTo, url));
+    const goesBack = start !== undefined && chain.hasCookie && chain.returns < MAX_RETURNS;
     if (goesBack) {
-      chain.pages.splice(start, 1);
+      chain.pages.splice(chain.pages.indexOf(start), 1);
       chain.hasCookie = false;
       chain.returns++;
     }
     chain.pages.push(page);
-    if (goesBack) await ledger.reopen(target!);
+    if (goesBack) await ledger.reopen(start.url);
     const settled = await ledger.settle({ page, details: this.#details });
     this.#isRefused = settled === 'refused';
     if (this.#isRefused) return chain.pages.slice(0, -1);
     if (settled === 'stored' && !goesBack) return chain.pages;
-    chains.hold(target!, chain);
+    chains.hold(page.redirectTo!, chain);
+    activeHosts.hurry(page.redirectTo!);
     return [];
   }
 
@@ -198,21 +171,19 @@ export class TaskLease implements Lease {
     } catch (error) {
       this.crawl.fail(error as Error);
     }
-    if (this.errand) {
-      this.crawl.budget.errands--;
-    } else {
-      this.crawl.budget.close(isPage && !this.#isRefused);
-      this.crawl.hosts.close(this.#host, isPage && !this.#isRefused);
-    }
-    this.#host.domain.openLeases--;
+    if (this.errand) this.crawl.budget.errands--;
+    else this.crawl.budget.close(isPage && !this.#isRefused);
+    this.crawl.hosts.close(this.#host, this.#task, isPage && !this.#isRefused);
     this.#onClose?.();
     this.#letGo();
   }
 }
 
 /** A URL that was tried gets its row, even if a limit took its retry away. */
-export async function settleRetries({ retrying, ledger, chains }: Lessor): Promise<void> {
-  const pages = [...retrying].map((task) => barePage(task, task.failure!));
+export async function settleRetries({ retrying, ledger, chains, hosts, outages }: Lessor): Promise<void> {
+  const pages = [...retrying].map((task) =>
+    barePage(task, task.ending ?? outages.lossOn(hosts.directory.hostOf(task.url)) ?? task.failure!),
+  );
   retrying.clear();
   await Promise.all(pages.map((page) => ledger.settle({ page, details: {} })));
   chains.strand(pages);

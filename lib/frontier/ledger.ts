@@ -1,6 +1,5 @@
 import type { Meter } from '../meter.js';
 import { type CrawlOptions, DEFAULTS } from '../options.js';
-import type { Page } from '../records.js';
 import type {
   Changes,
   Listing,
@@ -14,10 +13,10 @@ import type {
   Waiting,
 } from '../store/store.js';
 import { batched } from '../stream/batched.js';
-import { withoutQuery } from '../url/names.js';
 import type { Seed } from '../url/seed.js';
 import { linkRules } from './link-rules.js';
 import { Scope } from './scope.js';
+import { UrlNaming } from './url-naming.js';
 
 /** How many URLs of a host are fetched from the store at a time. */
 const TAKE_SIZE = 16;
@@ -28,6 +27,8 @@ const SHARED_TAKE_SIZE = 64;
 export type Settled = 'stored' | 'awaited' | 'refused';
 
 export interface LedgerHooks {
+  /** With how many URLs the store's backlog starts. */
+  onResumed(waiting: number): void;
   onQueued(urls: string[], areSeeds: boolean): void;
   onRaised(raises: Raise[]): void;
   /** A seed of an earlier run, or of another worker. */
@@ -36,10 +37,10 @@ export interface LedgerHooks {
 
 /** The frontier's side of the store: it batches the calls, and keeps the scope in step with what they report. */
 export class Ledger {
+  readonly naming: UrlNaming;
   readonly #store: Store;
   readonly #scope: Scope;
   readonly #rules: Rules;
-  readonly #ignoresQuery: boolean;
   readonly #meter: Meter | undefined;
   readonly #hooks: LedgerHooks;
 
@@ -50,7 +51,7 @@ export class Ledger {
       ...linkRules(this.#scope, options),
       learn: (seeds, landings) => this.#scope.widen([...this.#openedBy(seeds), ...landings]),
     };
-    this.#ignoresQuery = options.ignoreQuery ?? false;
+    this.naming = new UrlNaming(options);
     this.#meter = options.meter;
     this.#hooks = hooks;
   }
@@ -61,7 +62,7 @@ export class Ledger {
 
   readonly settle = batched<Settlement, Settled>(async (settlements) => {
     const start = performance.now();
-    if (this.#ignoresQuery) for (const { page } of settlements) dropQueries(page);
+    for (const { page } of settlements) this.naming.rename(page);
     const changes = await this.#store.settle(settlements, this.#rules);
     await this.#apply(changes, false);
     if (this.#meter) this.#meter.stageMs.store += performance.now() - start;
@@ -69,6 +70,8 @@ export class Ledger {
       changes.isRefused ? 'refused' : changes.awaited?.includes(redirectTo!) ? 'awaited' : 'stored',
     );
   });
+
+  readonly pageOn = batched<string, string | null>((hosts) => this.#store.pagesOn(hosts));
 
   readonly saveCheck = batched<Row, void>((rows) => this.#store.saveChecks(rows));
 
@@ -82,6 +85,7 @@ export class Ledger {
   /** Takes up the scope of earlier runs. */
   async resume(): Promise<Resumption> {
     const resumption = await this.#store.resume(this.#rules);
+    this.#hooks.onResumed(resumption.waiting);
     const landings = [...resumption.landings];
     for await (const seeds of this.#store.seeds()) for (const url of this.#openedBy(seeds)) landings.push(url);
     // A kill may have come between a landing and the widening that it called for.
@@ -92,8 +96,8 @@ export class Ledger {
   /** Returns the URLs that it queued. */
   async addSeeds(written: readonly Seed[], isNamed: (url: string) => boolean): Promise<string[]> {
     const seeds = written.map(({ url, fallbackUrl }) => ({
-      url: this.nameOf(url),
-      fallbackUrl: fallbackUrl && this.nameOf(fallbackUrl),
+      url: this.naming.nameOf(url),
+      fallbackUrl: fallbackUrl && this.naming.nameOf(fallbackUrl),
       isNamed: isNamed(url),
       hasFallenBack: false,
     }));
@@ -106,7 +110,7 @@ export class Ledger {
   }
 
   async addListed(written: readonly Listing[]): Promise<void> {
-    const listings = written.map(({ url, modifiedAt }) => ({ url: this.nameOf(url), modifiedAt }));
+    const listings = written.map(({ url, modifiedAt }) => ({ url: this.naming.nameOf(url), modifiedAt }));
     await this.#apply(await this.#store.addListed(listings, this.#rules), false);
   }
 
@@ -119,18 +123,21 @@ export class Ledger {
     await this.#apply(await this.#store.reopen(url, this.#rules), false);
   }
 
+  async askAgainForUnanswered(): Promise<void> {
+    for await (const changes of this.#store.requeueUnanswered(this.#rules)) await this.#apply(changes, false);
+  }
+
+  isInScope(url: string): boolean {
+    return this.#scope.has(url);
+  }
+
   /** Whether any part of the URL's domain or site is in scope. */
   isNearScope(url: string): boolean {
     return this.#scope.touches(url);
   }
 
   has(url: string): Promise<boolean> {
-    return this.#store.has(this.nameOf(url));
-  }
-
-  /** The name under which a URL is stored. */
-  nameOf(url: string): string {
-    return this.#ignoresQuery ? withoutQuery(url) : url;
+    return this.#store.has(this.naming.nameOf(url));
   }
 
   #openedBy(stored: readonly StoredSeed[]): string[] {
@@ -146,11 +153,4 @@ export class Ledger {
     const keys = this.#scope.widen(landings);
     if (keys.length > 0) await this.#apply(await this.#store.widen(keys, this.#rules), false);
   }
-}
-
-function dropQueries(page: Page): void {
-  if (page.redirectTo !== null) page.redirectTo = withoutQuery(page.redirectTo);
-  const seen = new Set<string>();
-  for (const link of page.links) link.url = withoutQuery(link.url);
-  page.links = page.links.filter(({ url }) => !seen.has(url) && seen.add(url));
 }

@@ -2,9 +2,11 @@ import { type CrawlOptions, sparingWarner } from '../options.js';
 import type { Crawl } from '../records.js';
 import type { Store } from '../store/store.js';
 import type { Agenda } from '../stream/agenda.js';
+import { ActiveHosts } from './active-hosts.js';
 import { Budget } from './budget.js';
 import { HostQueues } from './host-queues.js';
 import { Ledger } from './ledger.js';
+import { type FindPage, Outages } from './outages/outages.js';
 import { RedirectChains } from './redirect-chains.js';
 import { Screening } from './screening.js';
 import type { SeedTrust } from './seed-trust.js';
@@ -17,6 +19,7 @@ export interface Driver {
   /** Holds the crawl during a store call, whose failure is the stream's. */
   holding: <T>(call: () => Promise<T>) => Promise<T | undefined>;
   isRunning: () => boolean;
+  isInterrupted: Crawl['isInterrupted'];
   /** False while the lease on a shared crawl is in doubt. */
   mayRequest: () => boolean;
   onNewDomain: () => void;
@@ -28,6 +31,8 @@ export interface Driver {
 export interface Lessor extends Driver, Pick<Crawl, 'needs'> {
   options: CrawlOptions;
   hosts: HostQueues;
+  activeHosts: ActiveHosts;
+  outages: Outages;
   ledger: Ledger;
   budget: Budget;
   chains: RedirectChains;
@@ -41,8 +46,9 @@ export interface Lessor extends Driver, Pick<Crawl, 'needs'> {
 
 export function assembleLessor(store: Store, options: CrawlOptions, agenda: Agenda, driver: Driver): Lessor {
   const ledger = new Ledger(store, options, {
-    onQueued: (urls, areSeeds) => hosts.count(urls, areSeeds),
-    onRaised: (raises) => hosts.raise(raises),
+    onResumed: (waiting) => activeHosts.resume(waiting),
+    onQueued: (urls, areSeeds) => activeHosts.count(urls, areSeeds),
+    onRaised: (raises) => activeHosts.raise(raises),
     onSeed(seed) {
       if (seed.isNamed) driver.trust.name(seed);
       driver.trust.add(seed);
@@ -50,15 +56,19 @@ export function assembleLessor(store: Store, options: CrawlOptions, agenda: Agen
   });
   const hosts: HostQueues = new HostQueues(options, agenda, {
     isShared: store.fleet !== undefined,
-    onNewDomain: driver.onNewDomain,
+    isContended: () => activeHosts.isContended,
     refill: (host) => void driver.holding(async () => hosts.stock(host, await ledger.take(host.name))),
-    screen: (task) => screening.screen(task),
+    screen: (task, host) => screening.screen(task, host),
   });
+  const activeHosts: ActiveHosts = new ActiveHosts(hosts, store.backlog, options, driver.onNewDomain);
+  const findPage: FindPage = (host, found) => void driver.holding(async () => found(await ledger.pageOn(host)));
   const screening: Screening = new Screening(options, hosts, ledger);
   return {
     ...driver,
     options,
     hosts,
+    activeHosts,
+    outages: new Outages(options, hosts, agenda, findPage),
     ledger,
     screening,
     chains: new RedirectChains(),

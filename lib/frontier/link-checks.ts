@@ -5,9 +5,16 @@ import { errandTask } from './task.js';
 
 /** Checks come last, when the scope is final. */
 export async function beginChecks(lessor: Lessor): Promise<void> {
+  lessor.activeHosts.abandon();
   lessor.hosts.beginChecks();
   lessor.budget.allow(Infinity, true);
   for (const target of await lessor.ledger.beginChecks()) checkLink(target, lessor);
+}
+
+/** What stops a crawler, where a person with a browser gets the page. */
+function obstacleIn({ status, headers, fault }: Answer): string | null {
+  if (fault?.lacksIntermediate) return 'missing-intermediate';
+  return status === 503 && headers['cf-mitigated'] === 'challenge' ? 'bot-challenge' : null;
 }
 
 /** Asks for a link's target with HEAD, then with GET if that fails, since many servers get HEAD wrong. */
@@ -16,9 +23,12 @@ export function checkLink({ url, depth }: Pick<Waiting, 'url' | 'depth'>, { host
     await ledger.saveCheck(row);
     chains.strand([barePage(row, row)]);
   };
-  const rowOf = (landing: string, { outcome, status, reason }: Answer): Row => {
+  const rowOf = (landing: string, answer: Answer): Row => {
+    const { outcome, status, reason } = answer;
     const row = { url, depth, status, title: '', redirectTo: landing === url ? null : landing };
     if (outcome === 'redirect') return { ...row, outcome: 'failed', reason: 'redirect-loop' };
+    const obstacle = obstacleIn(answer);
+    if (obstacle) return { ...row, outcome: 'skipped', reason: obstacle };
     return { ...row, outcome: outcome === 'ok' ? 'checked' : outcome, reason };
   };
   const ask = (method: 'HEAD' | 'GET'): void =>

@@ -9,6 +9,7 @@ const MAX_SLOWDOWN_MS = 30_000;
 const MAX_RATE_LIMITS = 8;
 const FAILURES_BEFORE_SLOWING = 3;
 const SLOWDOWN_A_FAILURE_MS = 100;
+const FAILURES_BEFORE_DOUBT = 10;
 const MAX_FAILURES = 20;
 
 /** When one host may be asked next. Every request to it counts: pages, robots.txt, sitemaps, redirects and retries. */
@@ -49,6 +50,16 @@ export class Pace {
     return Math.max(this.#delayMs, this.#slowdownMs, failingMs);
   }
 
+  /** So many URLs have failed in a row that the host may be away. */
+  get isFailing(): boolean {
+    return this.#failures >= FAILURES_BEFORE_DOUBT;
+  }
+
+  /** The failures so far were an outage's, or their URLs' own. */
+  forgive(): void {
+    this.#failures = 0;
+  }
+
   keepDelay(delayMs: number): void {
     this.#delayMs = Math.max(this.#delayMs, delayMs);
   }
@@ -61,7 +72,8 @@ export class Pace {
     this.#requests--;
   }
 
-  noteCancelled(): void {
+  /** For a request whose answer says nothing of the pace. */
+  noteEnd(): void {
     this.#lastEnd = performance.now();
   }
 

@@ -2,14 +2,20 @@ import { Readable } from 'node:stream';
 import { InputError } from '../input-error.js';
 import { type WarningOptions, warn } from '../options.js';
 import { MAX_ROW_LINES } from '../stream/cells.js';
-import { lineBatches, type TextInput } from '../stream/lines.js';
+import { lineBatches, textOf } from '../stream/lines.js';
+import { peek } from '../stream/peek.js';
+import type { TextInput } from '../stream/unpacked.js';
 import type { Source } from '../stream/typed.js';
 import { notASeed } from './seed-feed.js';
 import { isIgnored, isUnfinished, type SeedLayout, seedLayout, seedOnLine, showsLayout } from './seed-layout.js';
+import { sitemapSeeds } from './sitemaps/seeds.js';
 
 const MAX_LINES_BEFORE_SEEDS = 1000;
+/** A seed may stand in angle brackets too. */
+const XML_START = /^\s*<(?:[?!]|(?:\w+:)?(?:urlset|sitemapindex|rss|rdf|feed)[\s>])/i;
+const UNDECIDED = /^\s{0,4096}(?:<[\w:]{0,32})?$/;
 
-/** The seeds of a list or table, read as they are needed. A bad line is a warning. Destroying the stream closes the input. */
+/** The seeds of a list, table, sitemap or feed, read as they are needed. A bad line is a warning. Destroying the stream closes the input. */
 export function readSeeds(input: TextInput, options: WarningOptions = {}): Source<string> {
   const batches = seedBatches(input, options);
   const seeds = new Readable({
@@ -32,6 +38,11 @@ export function readSeeds(input: TextInput, options: WarningOptions = {}): Sourc
 }
 
 async function* seedBatches(input: TextInput, options: WarningOptions): AsyncGenerator<string[], void> {
+  const [start, texts] = await peek(textOf(input), (first) => !UNDECIDED.test(first.join('')));
+  yield* XML_START.test(start.join('')) ? sitemapSeeds(texts, options) : listedSeeds(texts, options);
+}
+
+async function* listedSeeds(texts: AsyncIterable<string>, options: WarningOptions): AsyncGenerator<string[], void> {
   let layout: SeedLayout | undefined;
   /** Lines that came before the layout could be told. */
   let held: string[] = [];
@@ -61,7 +72,7 @@ async function* seedBatches(input: TextInput, options: WarningOptions): AsyncGen
     return seeds;
   }
 
-  for await (const lines of lineBatches(input)) {
+  for await (const lines of lineBatches(texts)) {
     held = held.concat(lines);
     if (!layout && held.length < MAX_LINES_BEFORE_SEEDS && !showsLayout(held)) continue;
     const seeds = read(held);

@@ -1,14 +1,21 @@
 import { type Answer, firstHeader } from '../records.js';
+import { GIVEN_UP_REASONS } from '../store/losses.js';
 
 const FIRST_BACKOFF_MS = 500;
 const MAX_BACKOFF_MS = 30_000;
 
 export function mayPass({ reason, status, fault }: Answer): boolean {
   if (reason !== 'http-status') return fault?.mayPass ?? false;
-  return status === 408 || status === 429 || status! >= 500;
+  return status === 408 || status === 429 || (status! >= 500 && status! < 600);
 }
 
-const HOST_TROUBLE = new Set(['dns', 'tls', 'connection', 'proxy', 'private-address', 'rate-limited', 'host-failing']);
+/** Whether a failure is what any URL would give while its host or the network is away. */
+export function isSilence(answer: Answer): boolean {
+  return answer.reason === 'dns' || (answer.status !== 429 && mayPass(answer));
+}
+
+/** The reasons that are about a host, and not about one of its URLs. */
+export const HOST_TROUBLE = new Set(['dns', 'tls', 'connection', 'proxy', 'private-address', ...GIVEN_UP_REASONS]);
 
 /** Whether a failure leaves open that the page is still there. */
 export function saysNothingOfPage(answer: Answer): boolean {

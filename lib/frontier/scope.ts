@@ -1,5 +1,5 @@
 import type { CrawlOptions } from '../options.js';
-import { domainOf, folderOf, hostOf, targetOf, withoutQuery } from '../url/names.js';
+import { comparable, domainOf, folderOf, hostOf, targetOf, withoutQuery } from '../url/names.js';
 import { siteOfHost } from '../url/site.js';
 
 /** The part of the web that the seeds have opened. It only grows. */
@@ -24,7 +24,7 @@ export class Scope {
     if (this.#kind === 'all') return true;
     const folders = this.#folders.get(this.keyOf(url));
     if (!folders || folders.has('/')) return folders !== undefined;
-    for (let folder = folderOf(targetOf(url)); folder !== '/'; folder = folderOf(folder.slice(0, -1))) {
+    for (let folder = prefixOf(url); folder !== '/'; folder = folderOf(folder.slice(0, -1))) {
       if (folders.has(folder)) return true;
     }
     return false;
@@ -42,11 +42,15 @@ export class Scope {
       if (this.has(url)) continue;
       const key = this.keyOf(url);
       const isPrefix = this.#kind === 'prefix';
-      this.#folders.set(key, isPrefix ? (this.#folders.get(key) ?? new Set()).add(folderOf(targetOf(url))) : ROOT);
+      this.#folders.set(key, isPrefix ? (this.#folders.get(key) ?? new Set()).add(prefixOf(url)) : ROOT);
       keys.add(key);
     }
     return [...keys];
   }
+}
+
+function prefixOf(url: string): string {
+  return comparable(folderOf(targetOf(url)));
 }
 
 const ROOT = new Set(['/']);

@@ -2,6 +2,7 @@ import type { CrawlOptions } from '../options.js';
 import { type Answer, bareAnswer, type Errand } from '../records.js';
 import type { Resumption } from '../store/store.js';
 import { originOf } from '../url/names.js';
+import type { Host } from './host.js';
 import type { HostQueues } from './host-queues.js';
 import type { Ledger } from './ledger.js';
 import { RobotsGate } from './robots/gate.js';
@@ -51,13 +52,16 @@ export class Screening {
   }
 
   /** The task's refusal, null if it may be requested, or undefined until its robots.txt has been read. */
-  screen({ url, depth, errand }: Task): Answer | null | undefined {
+  screen({ url: name, requestUrl, depth, errand }: Task, { pace }: Host): Answer | null | undefined {
+    const url = requestUrl ?? name;
     const trap = depth === 0 ? null : trapIn(url);
     if (trap) return { ...bareAnswer('skipped', 'trap'), detail: trap };
     if (!this.#robots) return null;
     const origin = originOf(url);
     const verdict = this.#robots.verdictOn(origin);
     if (!verdict) return undefined;
+    // The rules may have outlived the record of their host.
+    pace.keepDelay(verdict.robots.crawlDelayMs);
     if (!errand && !verdict.refusal) this.sitemaps?.openOrigin(origin, verdict.robots.sitemaps);
     return this.#robots.refusalOf(url, verdict);
   }

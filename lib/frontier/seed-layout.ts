@@ -25,9 +25,10 @@ function isBlankOrComment(line: string): boolean {
 /** A cell as a seed: without quotes or a trailing comment, and as written where the URL alone would lose something. */
 function seedIn(cell = ''): string | null {
   const text = cell
-    .replace(/\s#(?:\s.*)?$/, '')
+    .split(/\s#(?:\s|$)/, 1)[0]!
     .trim()
-    .replace(/^["'“‘<]\s*(.*?)["'”’>][,;]?$/, '$1');
+    .replace(/^["'“‘<](.*)["'”’>][,;]?$/, '$1')
+    .trimStart();
   const seed = /[\t\ufffd]|\shttps?:\/\//i.test(text) ? null : parseSeed(text);
   return seed && (seed.fallbackUrl || seed.credentials ? text : seed.url);
 }

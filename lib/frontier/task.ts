@@ -9,24 +9,47 @@ export interface Task extends Waiting {
   redirects: number;
   /** The failure that it waits to retry. */
   failure: Answer | null;
+  /** When that came. */
+  failedAt: number;
+  /** How it has ended, once a failure that was held has been judged. It needs no further request. */
+  ending: Answer | null;
+  /** Outages that gave it a fresh start, and attempts that this machine had no socket for. */
+  outages: number;
+  shortages: number;
+  needsFreshConnection: boolean;
+  requestUrl: string | null;
 }
 
-export function pageTask({ url, depth, priority, fallbackUrl, validators }: Waiting): Task {
-  return { url, depth, priority, fallbackUrl, validators, errand: null, retries: 0, redirects: 0, failure: null };
-}
-
-export function errandTask(url: string, errand: Errand, redirects = 0): Task {
+function newTask(
+  { url, depth, priority, fallbackUrl, validators }: Waiting,
+  errand: Errand | null,
+  redirects: number,
+): Task {
   return {
     url,
-    depth: null,
-    priority: 0,
-    fallbackUrl: null,
-    validators: null,
+    depth,
+    priority,
+    fallbackUrl,
+    validators,
     errand,
     retries: 0,
     redirects,
     failure: null,
+    failedAt: Infinity,
+    ending: null,
+    outages: 0,
+    shortages: 0,
+    needsFreshConnection: false,
+    requestUrl: null,
   };
+}
+
+export function pageTask(waiting: Waiting): Task {
+  return newTask(waiting, null, 0);
+}
+
+export function errandTask(url: string, errand: Errand, redirects = 0): Task {
+  return newTask({ url, depth: null, priority: 0, fallbackUrl: null, validators: null }, errand, redirects);
 }
 
 export function isForRobots({ errand }: Task): boolean {

@@ -180,7 +180,7 @@ export class Tenancy {
     if (!this.view) this.#hooks.onJoined(view);
     this.view = view;
     holdings.update(view.held);
-    lessor.hosts.raise(view.raised);
+    lessor.activeHosts.raise(view.raised);
     this.#hooks.emit(lessor.chains.abandoned((url) => !lessor.hosts.directory.isHere(url)));
     lessor.advance();
 

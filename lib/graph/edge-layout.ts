@@ -19,11 +19,17 @@ const SOURCE = new RegExp(`^(?:(?:source|src|from|origin)${SUFFIX}|node[ _]?1)$`
 const TARGET = new RegExp(`^(?:(?:target|dst|dest|destination|to)${SUFFIX}|node[ _]?2)$`, 'i');
 
 export function isBlankOrComment(line: string): boolean {
-  return /^[\s,;|"]*$|^\s*#(?:\s|$|#|[^\t,;|]*$)/.test(line);
+  return /^[\s,;|"]*$|^\s*(?:#(?:\s|$|#|[^\t,;|]*$)|%(?![\da-f]{2}\S*[\t,;|]|[\dA-F]{2}))/.test(line);
+}
+
+/** networkx writes an edge's attributes after it as a dictionary, whose commas separate nothing. */
+export function withoutAttributes(line: string): string {
+  const start = line.trimEnd().endsWith('}') ? line.search(/[\t ,;|]\{(?:['"}]|\d+:)/) : -1;
+  return start < 0 ? line : line.slice(0, start);
 }
 
 export function edgeLayout(sample: readonly string[]): EdgeLayout {
-  const lines = sample.map((line) => (isBlankOrComment(line) ? '' : line));
+  const lines = sample.map((line) => (isBlankOrComment(line) ? '' : withoutAttributes(line)));
   for (const separator of SEPARATORS) {
     for (const [index, line] of lines.entries()) {
       const header = splitCells(line, separator) ?? [];
@@ -53,10 +59,17 @@ function layoutWithoutKnownHeader(lines: string[]): EdgeLayout {
     0,
   );
   const rows = lines.slice(first).flatMap((line) => (line === '' ? [] : [splitCells(line, separator) ?? []]));
-  // Spreadsheets keep the empty columns to the left of a table.
-  const source = Math.max(rows[0]?.findIndex((cell) => cell !== '') ?? 0, 0);
+  // Spreadsheets keep the empty columns to the left of a table, and the odd note in them.
+  const isUsed = (column: number): boolean => rows.filter((cells) => cells[column]).length * 2 >= rows.length;
+  // pandas and R head their column of row numbers with nothing.
+  const isNumbered =
+    rows.length > 1 &&
+    rows[0]![0] === '' &&
+    rows.slice(1).every((cells) => cells.length > 2 && /^\d+$/.test(cells[0]!));
+  const source = isNumbered ? 1 : Math.max(rows[0]?.findIndex((_, column) => isUsed(column)) ?? 0, 0);
   const pairs = rows.map((cells) => cells.slice(source, source + 2));
-  const hasHeader = pairs.length > 1 && pairs.slice(1).flat().every(isIdLike) && !pairs[0]!.some(isIdLike);
+  const hasHeader =
+    isNumbered || (pairs.length > 1 && pairs.slice(1).flat().every(isIdLike) && !pairs[0]!.some(isIdLike));
   if (hasHeader && filled(lines[first]!, separator).length > 3) {
     throw new InputError(`line ${first + 1}: cannot tell which columns hold the edges; head them source and target`);
   }

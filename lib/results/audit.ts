@@ -1,10 +1,17 @@
 import type { Link } from '../records.js';
 import type { Row } from '../store/store.js';
 import { slices } from '../stream/slices.js';
+import { targetOf } from '../url/names.js';
 import type { RankedCrawl } from './ranked-crawl.js';
 
 /** These say that we are not let in, and nothing of the link. */
-const BLOCKED = new Set([401, 403, 429]);
+const BLOCKED = new Set([401, 403, 429, 999]);
+/** Cloudflare puts this in the place of a mail address, and its script puts the address back. */
+const MAIL_STAND_IN = '/cdn-cgi/l/email-protection';
+
+function isBroken({ url, outcome, status, reason }: Row): boolean {
+  return outcome === 'failed' && reason !== 'unreadable' && !BLOCKED.has(status!) && targetOf(url) !== MAIL_STAND_IN;
+}
 
 export interface BrokenLink {
   target: string;
@@ -69,7 +76,7 @@ export class Audit {
   }
 
   get brokenRows(): Row[] {
-    return [...this.rows.values()].filter(({ outcome, status }) => outcome === 'failed' && !BLOCKED.has(status!));
+    return [...this.rows.values()].filter(isBroken);
   }
 
   /** Every source of every broken target, by target, then source. A link to a redirect counts for where it ends. */

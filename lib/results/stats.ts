@@ -1,5 +1,6 @@
 import type { Meter } from '../meter.js';
 import type { RankedCrawl } from './ranked-crawl.js';
+import { shortfallOf } from './shortfall.js';
 import { Tally } from './tally.js';
 
 /** Counts the final rows, which differ from the emitted pages where a redirect later proved to be in a loop. */
@@ -18,6 +19,8 @@ export async function statsOf(crawl: RankedCrawl, meter: Meter): Promise<object>
     outcomes,
     statuses: Object.fromEntries(statuses),
     reasons: Object.fromEntries([...reasons].sort(([a], [b]) => (a < b ? -1 : 1))),
+    incomplete: (await shortfallOf(crawl.store)) ?? undefined,
+    waiting: await crawl.store.waitingCount(),
     domains: crawl.domainRows.length,
     requests: meter.requests,
     bytes: meter.bytes,

@@ -1,9 +1,10 @@
+import { UrlNaming } from '../frontier/url-naming.js';
 import { outDegree, targetsOf } from '../graph/digraph.js';
 import type { AnyOptions } from '../option-rules.js';
 import { DEFAULTS, listOf } from '../options.js';
 import { causeOf } from '../records.js';
 import type { Place, StateReader } from '../store/sql/reader.js';
-import { domainOf, withoutQuery } from '../url/names.js';
+import { domainOf } from '../url/names.js';
 import type { Audit } from './audit.js';
 import { nodeOf, OUTSIDE_TREE, ROOT } from './link-tree.js';
 import type { RankedCrawl } from './ranked-crawl.js';
@@ -27,7 +28,10 @@ const SKIP_CAUSES: Record<string, string> = {
   'not-html': 'it is not HTML',
   'private-address': 'its address is not public; see --private-addresses',
   'rate-limited': 'its host was given up, because it limited our requests',
-  'host-failing': 'its host was given up, because it kept failing',
+  'host-failing': 'its host was given up, because it was away or kept failing',
+  'network-down': 'this machine could not reach the network',
+  'bot-challenge': 'its host answers only browsers',
+  'missing-intermediate': 'its server leaves out a certificate that only browsers can find',
 };
 
 /** The rule that kept out a URL which has no row. */
@@ -96,7 +100,7 @@ function sourcesOf(node: number, { crawl: { pages }, options }: Study): Explanat
 /** How a URL was reached and where its rank comes from, or what kept it out. */
 export async function explain(written: string, study: Study): Promise<Explanation> {
   const { state, crawl, audit, parents, options } = study;
-  const url = options.ignoreQuery ? withoutQuery(written) : written;
+  const url = new UrlNaming(options).nameOf(written);
   const aliases = new Set([url, ...[...audit.rows.keys()].filter((other) => audit.endOf(other) === url)]);
   const incoming = (await audit.linksTo(aliases, LINKS_SHOWN)).filter(({ source }) => source !== url);
   const linksIn = incoming.map(({ source, text = '' }) => ({ url: source, text }));

@@ -3,8 +3,10 @@
 import type { Raise, Resumption, Waiting } from './store.js';
 
 export interface GivenUp {
-  reason: 'rate-limited' | 'host-failing';
+  reason: 'rate-limited' | 'host-failing' | 'network-down';
   why: string;
+  /** It did not come back, so its URLs' own failures say nothing about them. */
+  isAway?: boolean;
 }
 
 /** What the next holder of a domain has to respect. */

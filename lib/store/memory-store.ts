@@ -2,10 +2,12 @@ import type { Link, Page, Result } from '../records.js';
 import { type Heap, type Prioritized, priorityHeap } from '../stream/heap.js';
 import { listAt } from '../stream/list-at.js';
 import { HintedLookup } from '../url/link-hints.js';
-import { hostOf } from '../url/names.js';
+import { comparable, hostOf } from '../url/names.js';
+import { MemoryBacklog } from './memory-backlog.js';
 import { depthOf, type Entries, type Entry, FAR, inLoop, type Onward, Step } from './reach.js';
 import type {
   Changes,
+  EndingCount,
   Facts,
   Listing,
   Resumption,
@@ -19,6 +21,7 @@ import type {
 
 interface Settled extends Omit<Result, 'redirectTo'>, Onward<MemoryEntry> {
   title: string;
+  detail: string | undefined;
   isInLoop: boolean;
   /** Kept only with the hashes. */
   facts?: Pick<Facts, 'hash' | 'latencyMs'>;
@@ -32,8 +35,11 @@ interface MemoryEntry extends Entry, Prioritized {
 
 export class MemoryStore implements Store {
   readonly keeps: Store['keeps'];
+  readonly backlog = new MemoryBacklog((url) => this.#queue(this.#entryOf(url)));
   readonly #checks = new Map<string, Row>();
+  /** By the `comparable` form of their URLs. */
   readonly #byUrl = new Map<string, MemoryEntry>();
+  readonly #pageByHost = new Map<string, string>();
   readonly #targets = new HintedLookup<MemoryEntry>();
   readonly #queues = new Map<string, Heap<MemoryEntry>>();
   readonly #outside = new Map<string, MemoryEntry[]>();
@@ -42,7 +48,7 @@ export class MemoryStore implements Store {
   #turns = 0;
 
   readonly #entries: Entries<MemoryEntry> = {
-    find: (url) => this.#byUrl.get(url),
+    find: (url) => this.#byUrl.get(comparable(url)),
     create: (url, standing) => {
       const entry = {
         url,
@@ -57,17 +63,14 @@ export class MemoryStore implements Store {
         place: -1,
         settled: null,
       };
-      this.#byUrl.set(url, entry);
+      this.#byUrl.set(comparable(url), entry);
       return entry;
     },
     touch: (entry) => entry.place > 0 && this.#queues.get(hostOf(entry.url))!.put(entry),
     enqueue: (entry) => {
-      const host = hostOf(entry.url);
-      let queue = this.#queues.get(host);
-      if (!queue) this.#queues.set(host, (queue = priorityHeap()));
       // Redirect targets go first, so that a chain is not strung out over a whole level of the crawl.
       entry.turn = entry.hops > 0 ? -++this.#turns : ++this.#turns;
-      queue.put(entry);
+      this.#queue(entry);
     },
     putOutside: (key, entry) => listAt(this.#outside, key).push(entry),
     onward: (entry) => entry.settled!,
@@ -78,14 +81,14 @@ export class MemoryStore implements Store {
   }
 
   async resume(): Promise<Resumption> {
-    return { waitingByHost: [], pagesByHost: [], landings: [], origins: [], feeds: [] };
+    return { waiting: 0, pages: 0, recentPages: [], landings: [], origins: [], feeds: [] };
   }
 
   async addSeeds(seeds: readonly StoredSeed[], rules: Rules): Promise<Changes> {
     return this.#step(rules, (step) => {
       for (const seed of seeds) {
         const { url } = step.seed(seed.url);
-        if (!this.#seeds.has(url)) this.#seeds.set(url, { ...seed });
+        if (!this.#seeds.has(url)) this.#seeds.set(url, { ...seed, url });
       }
     });
   }
@@ -103,8 +106,14 @@ export class MemoryStore implements Store {
   }
 
   async reopen(url: string, rules: Rules): Promise<Changes> {
-    const entry = Object.assign(this.#byUrl.get(url)!, { settled: null, isSettled: false, isIn: false });
+    const entry = Object.assign(this.#entryOf(url), { settled: null, isSettled: false, isIn: false });
     return this.#step(rules, (step) => step.admit(entry));
+  }
+
+  async *requeueUnanswered(): AsyncIterable<Changes> {}
+
+  async pagesOn(hosts: readonly string[]): Promise<(string | null)[]> {
+    return hosts.map((host) => this.#pageByHost.get(host) ?? null);
   }
 
   async widen(scopeKeys: readonly string[], rules: Rules): Promise<Changes> {
@@ -137,14 +146,14 @@ export class MemoryStore implements Store {
   async settle(settlements: readonly Settlement[], rules: Rules): Promise<Changes> {
     const changes = this.#step(rules, (step) => {
       for (const { page, details } of settlements) {
-        this.#settleOne(page, step);
+        this.#settleOne(page, details.detail, step);
         if (!details.contentHash) continue;
         const hash = Buffer.from(details.contentHash).toString('base64');
-        this.#byUrl.get(page.url)!.settled!.facts = { hash, latencyMs: details.latencyMs ?? null };
+        this.#entryOf(page.url).settled!.facts = { hash, latencyMs: details.latencyMs ?? null };
       }
     });
     for (const { page } of settlements) {
-      const { depth, outcome, reason } = this.#rowOf(this.#byUrl.get(page.url)!);
+      const { depth, outcome, reason } = this.#rowOf(this.#entryOf(page.url));
       page.depth = depth;
       page.outcome = outcome;
       page.reason = reason;
@@ -165,13 +174,13 @@ export class MemoryStore implements Store {
 
   async facts(urls: readonly string[]): Promise<Facts[]> {
     return urls.map((url) => {
-      const entry = this.#byUrl.get(url)!;
+      const entry = this.#entryOf(url);
       return { title: entry.settled!.title, depth: depthOf(entry), hash: '', latencyMs: null, ...entry.settled!.facts };
     });
   }
 
   async has(url: string): Promise<boolean> {
-    return this.#byUrl.get(url)?.isIn ?? false;
+    return this.#entries.find(url)?.isIn ?? false;
   }
 
   async *seeds(): AsyncIterable<StoredSeed[]> {
@@ -179,11 +188,11 @@ export class MemoryStore implements Store {
   }
 
   async rows(urls: readonly string[]): Promise<Row[]> {
-    return urls.map((url) => this.#rowOf(this.#byUrl.get(url)!));
+    return urls.map((url) => this.#rowOf(this.#entryOf(url)));
   }
 
   async *otherRows(): AsyncIterable<Row[]> {
-    const rows = [...this.#checks.values()].filter(({ url }) => this.#byUrl.get(url)!.standing === 'outside');
+    const rows = this.#finalChecks;
     for (const entry of this.#byUrl.values()) {
       if (entry.settled && entry.settled.outcome !== 'ok') rows.push(this.#rowOf(entry));
     }
@@ -198,14 +207,53 @@ export class MemoryStore implements Store {
     return [...counts];
   }
 
+  async endings(): Promise<EndingCount[]> {
+    const endings = this.#finalChecks.map(
+      ({ status, reason }): EndingCount => ({ status, reason, isCheck: true, count: 1 }),
+    );
+    for (const { settled } of this.#byUrl.values()) {
+      if (settled?.reason)
+        endings.push({
+          status: settled.status,
+          reason: settled.reason,
+          detail: settled.detail,
+          isCheck: false,
+          count: 1,
+        });
+    }
+    return endings;
+  }
+
+  async waitingCount(): Promise<number> {
+    let count = 0;
+    for (const { url, isIn, isSettled } of this.#byUrl.values())
+      count += Number(isIn && !isSettled && !this.#seeds.get(url)?.hasFallenBack);
+    return count;
+  }
+
   async links(urls: readonly string[]): Promise<Link[][]> {
     return urls.map((url) => {
-      const { links, targets } = this.#byUrl.get(url)!.settled!;
+      const { links, targets } = this.#entryOf(url).settled!;
       return links ?? targets.map((target) => ({ url: target.url }));
     });
   }
 
   async close(): Promise<void> {}
+
+  get #finalChecks(): Row[] {
+    return [...this.#checks.values()].filter(({ url }) => this.#entryOf(url).standing === 'outside');
+  }
+
+  #entryOf(url: string): MemoryEntry {
+    return this.#entries.find(url)!;
+  }
+
+  #queue(entry: MemoryEntry): void {
+    const host = hostOf(entry.url);
+    let queue = this.#queues.get(host);
+    if (!queue) this.#queues.set(host, (queue = priorityHeap()));
+    queue.put(entry);
+  }
 
   #step(rules: Rules, write: (step: Step<MemoryEntry>) => void): Changes {
     this.#maxRedirects = rules.maxRedirects;
@@ -214,12 +262,14 @@ export class MemoryStore implements Store {
     return step.finish();
   }
 
-  #settleOne({ url, outcome, status, reason, title, redirectTo, links }: Page, step: Step<MemoryEntry>): void {
-    const entry = this.#byUrl.get(url)!;
+  #settleOne(page: Page, detail: string | undefined, step: Step<MemoryEntry>): void {
+    const { url, outcome, status, reason, title, links } = page;
+    if (outcome === 'ok') this.#pageByHost.set(hostOf(url), url);
+    const entry = this.#entryOf(url);
     const targets = this.#targets.valuesOf(links, (link) => step.see(link));
-    const redirect = redirectTo === null ? null : step.see({ url: redirectTo }, entry.depth === 0);
+    const redirect = step.seeRedirect(page, entry);
     const anchors = links[0]?.text === undefined ? null : links.map((link) => ({ ...link }));
-    entry.settled = { outcome, status, reason, title, redirect, isInLoop: false, targets, links: anchors };
+    entry.settled = { outcome, status, reason, detail, title, redirect, isInLoop: false, targets, links: anchors };
     entry.isSettled = true;
     // Every member is marked, so that the rows do not depend on which came last.
     if (redirect) for (const member of step.loopOf(entry)) member.settled!.isInLoop = true;

@@ -46,6 +46,7 @@ export async function reading<Options extends AnyOptions, T>(
 /** A text that changes when the state does, or null while there is no such state. */
 export async function stampOf(name: string): Promise<string | null> {
   if (isDatabaseUrl(name)) return (await import('./postgres/open.js')).postgresStamp(name);
-  const times = [name, `${name}-wal`].map((path) => statSync(path, { throwIfNoEntry: false })?.mtimeMs);
-  return times[0] === undefined ? null : times.join();
+  const files = [name, `${name}-wal`].map((path) => statSync(path, { throwIfNoEntry: false }));
+  // Windows may leave the time of a file as it is until its writer closes it.
+  return files[0] ? files.map((file) => `${file?.mtimeMs} ${file?.size}`).join() : null;
 }

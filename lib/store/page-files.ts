@@ -1,7 +1,8 @@
 import { isUtf8 } from 'node:buffer';
 import { createHash } from 'node:crypto';
-import { mkdir, readdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
+import { readdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { folderNameOf, makeFolder, replaceFile } from '../files.js';
 import { mediaTypeOf } from '../url/media-type.js';
 import { hostOf } from '../url/names.js';
 import { resolveLink } from '../url/resolve-link.js';
@@ -19,10 +20,7 @@ export function hashOf(url: string): string {
 
 /** The folder of a crawl's pages, which is named after its first seed. */
 export function pageFolder(root: string, firstSeed: string): string {
-  const host = hostOf(firstSeed);
-  // A URL's host can be `..`.
-  const name = /^\.+$/.test(host) ? '_' : host;
-  return join(root, process.platform === 'win32' ? name.replaceAll(':', '_') : name);
+  return join(root, folderNameOf(hostOf(firstSeed)));
 }
 
 /** The type of a page that was saved without one. Other programs save as UTF-8, whatever the page declares. */
@@ -36,9 +34,9 @@ export async function savePage(folder: string, url: string, { body, contentType 
   const path = join(folder, hash);
   const place = async (suffix: string, content: string | Buffer): Promise<void> => {
     await writeFile(`${path}.tmp`, content);
-    await rename(`${path}.tmp`, path + suffix);
+    await replaceFile(`${path}.tmp`, path + suffix);
   };
-  await mkdir(folder, { recursive: true });
+  makeFolder(folder);
   await place('.link', url);
   const type = mediaTypeOf(contentType);
   const isPlain = type?.essence !== 'application/xhtml+xml' && /^utf-?8$/i.test(type?.charset ?? 'utf-8');

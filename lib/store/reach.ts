@@ -1,4 +1,4 @@
-import type { Link } from '../records.js';
+import type { Link, Page } from '../records.js';
 import type { Changes, Raise, Row, Rules, Standing } from './store.js';
 
 /** The depth or hops of a URL that nothing has reached. */
@@ -30,6 +30,7 @@ export interface Onward<E> {
 
 /** Where a store keeps its entries. Within a step, one URL is always the same object. */
 export interface Entries<E extends Entry> {
+  /** The entry of that spelling, or else of one that is `comparable` to it. */
   find(url: string): E | undefined;
   create(url: string, standing: Standing): E;
   /** The entry's fields have changed. */
@@ -64,13 +65,24 @@ export class Step<E extends Entry> {
     this.#rules = rules;
   }
 
-  /** The entry of a link's target, which is judged if it is new. */
+  /** The entry of a link's target, which is judged if it is new. The link takes the spelling that was seen first. */
   see(link: Link, isSeedRedirect = false): E {
     const known = this.#entries.find(link.url);
-    if (known) return known;
+    if (known) {
+      link.url = known.url;
+      return known;
+    }
     const entry = this.#create(link, this.#rules.judge(link, isSeedRedirect));
     if (entry.standing === 'outside') this.#entries.putOutside(this.#rules.scopeKey(entry.url), entry);
     return entry;
+  }
+
+  /** The same for where a page redirects to. */
+  seeRedirect(page: Page, { depth }: E): E | null {
+    if (page.redirectTo === null) return null;
+    const target = this.see({ url: page.redirectTo }, depth === 0);
+    page.redirectTo = target.url;
+    return target;
   }
 
   seed(url: string): E {

@@ -1,6 +1,8 @@
 import type { Details, Link, Needs, Page, Validators } from '../records.js';
 import type { Seed } from '../url/seed.js';
 import type { Fleet } from './fleet.js';
+import type { HostBacklog } from './host-backlog.js';
+import type { Ending } from './losses.js';
 
 /** What the rules made of a URL when it was first seen. */
 export type Standing =
@@ -74,8 +76,11 @@ export interface Settlement {
 
 /** What earlier runs left for this one. */
 export interface Resumption {
-  waitingByHost: [string, number][];
-  pagesByHost: [string, number][];
+  /** The URLs of the hosts in the backlog. */
+  waiting: number;
+  pages: number;
+  /** A few of those pages, to ask for when it is in doubt whether the network is there. */
+  recentPages: string[];
   landings: string[];
   /** Whose sitemaps, and which feeds, may not have been read to the end. */
   origins: string[];
@@ -90,6 +95,11 @@ export interface Facts extends Pick<Row, 'title' | 'depth'> {
   latencyMs: number | null;
 }
 
+export interface EndingCount extends Ending {
+  isCheck: boolean;
+  count: number;
+}
+
 /** What the outputs read. */
 export interface StoredResults {
   seeds(): AsyncIterable<StoredSeed[]>;
@@ -102,6 +112,10 @@ export interface StoredResults {
   /** What the report needs of pages, in the order asked. The hash is empty where none was kept. */
   facts(urls: readonly string[]): Promise<Facts[]>;
   pagesByStatus(): Promise<[status: number, count: number][]>;
+  /** The results and checks that have a reason or a detail, counted by how they ended. */
+  endings(): Promise<EndingCount[]>;
+  /** How many URLs are in the queues, taken or not. */
+  waitingCount(): Promise<number>;
   close(): Promise<void>;
 }
 
@@ -116,6 +130,8 @@ export interface Store extends StoredResults {
   readonly keeps: Omit<Needs, 'obeyNofollow'>;
   /** Present when other workers share the store. A host may then be asked and settled only under its lease. */
   readonly fleet?: Fleet;
+  /** Present otherwise. In a fleet, the leases bound the hosts that a worker keeps. */
+  readonly backlog?: HostBacklog;
   /** Called before any other write. What was taken and never settled is waiting again. */
   resume(rules: Rules): Promise<Resumption>;
   addSeeds(seeds: readonly StoredSeed[], rules: Rules): Promise<Changes>;
@@ -125,6 +141,10 @@ export interface Store extends StoredResults {
   fallBack(url: string, rules: Rules): Promise<Changes>;
   /** Forgets the result of a redirect, and queues its URL again. */
   reopen(url: string, rules: Rules): Promise<Changes>;
+  /** The same for the results and checks that earlier runs got no answer for, in several steps. */
+  requeueUnanswered(rules: Rules): AsyncIterable<Changes>;
+  /** For each host, a page that it has served, if it is worth waiting for on that account. */
+  pagesOn(hosts: readonly string[]): Promise<(string | null)[]>;
   /** Admits the URLs under these scope keys that have come into scope. */
   widen(scopeKeys: readonly string[], rules: Rules): Promise<Changes>;
   /** Removes up to `limit` URLs from the front of each host's queue: by priority, then redirect targets, then oldest first. */

@@ -1,15 +1,17 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { AnyOptions } from '../option-rules.js';
 import { DEFAULTS, flagName, listOf, warn } from '../options.js';
+import { ignoredParams } from '../url/ignored-params.js';
 import { productToken } from '../url/product-token.js';
 import { refusal } from './sql/sql.js';
 
-/** These decide what the stored results mean. They hold for the life of a state, and are shown here at their defaults. */
+/** These decide what the stored results mean. They hold for the life of a state. */
 const FIXED = {
   scope: DEFAULTS.scope as string,
   include: [] as string[],
   exclude: [] as string[],
   ignoreQuery: false,
+  ignoreParam: [] as string[],
   obeyNofollow: false,
   ignoreRobots: false,
   sitemaps: false,
@@ -17,7 +19,7 @@ const FIXED = {
 
 /** These may change from run to run, and are remembered for a run that names no seed. No secret is among them. */
 const REMEMBERED =
-  `maxPages maxPagesPerDomain maxDepth maxRedirects hostConcurrency delayMs retries timeoutMs maxBodyBytes
+  `maxPages maxPagesPerDomain maxDepth maxRedirects hostConcurrency delayMs retries patienceMs timeoutMs maxBodyBytes
   order checkLinks leaseMs userAgent resolve insecure privateAddresses damping iterations tolerance groupBy`.split(
     /\s+/,
   ) as (keyof AnyOptions)[];
@@ -52,7 +54,8 @@ export interface Opened<Store, Options> {
 }
 
 export interface StoredOptions {
-  fixed: typeof FIXED;
+  /** An option that is missing did not exist yet, and has the value that `FIXED` shows. */
+  fixed: Partial<typeof FIXED>;
   remembered: AnyOptions;
   keepPages: boolean;
   /** The last run had headers or a proxy, which the next has to be given again. */
@@ -70,6 +73,8 @@ function patternOf(text: string): RegExp {
 export function toStored(options: AnyOptions): StoredOptions {
   const fixed = Object.entries(FIXED).map(([name, fallback]) => {
     const value = options[name as keyof typeof FIXED];
+    // The session ids are spelt out, so that a later version's list does not change a crawl midway.
+    if (name === 'ignoreParam') return [name, ignoredParams(listOf(options.ignoreParam))];
     return [name, Array.isArray(fallback) ? patternTexts(value as string[]) : (value ?? fallback)];
   });
   const remembered = REMEMBERED.flatMap((name) =>
@@ -90,7 +95,8 @@ function shown(value: unknown): string {
 }
 
 /** Why the options cannot continue the stored crawl, or null. */
-function conflict({ fixed, remembered }: StoredOptions, options: AnyOptions): string | null {
+function conflict({ fixed: stored, remembered }: StoredOptions, options: AnyOptions): string | null {
+  const fixed = { ...FIXED, ...stored };
   const differs = (name: keyof AnyOptions, was: unknown): string =>
     `--${flagName(name)} was ${shown(was)} in this crawl, and cannot change; leave it out, or use a new state`;
   const given = toStored(options).fixed;
@@ -116,12 +122,14 @@ export function continued<Options extends AnyOptions>(
   options: Options,
   inherits: boolean,
 ): Options {
-  const { fixed, remembered, keepPages } = stored;
+  const { remembered, keepPages } = stored;
+  const fixed = { ...FIXED, ...stored.fixed };
   const given = Object.fromEntries(Object.entries(options).filter(([, value]) => value !== undefined)) as Options;
   return {
     ...(inherits ? remembered : { userAgent: remembered.userAgent, maxRedirects: remembered.maxRedirects }),
     ...given,
     ...fixed,
+    ignoreParam: ['none', ...fixed.ignoreParam],
     include: fixed.include.map(patternOf),
     exclude: fixed.exclude.map(patternOf),
     keepPages: keepPages || options.keepPages,

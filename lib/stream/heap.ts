@@ -29,6 +29,13 @@ export class Heap<T extends HeapItem> {
     this.#set(at, item);
   }
 
+  remove(item: T): void {
+    if (item.place < 0) return;
+    for (let at = item.place; at > 0; at = (at - 1) >> 1) this.#set(at, this.#items[(at - 1) >> 1]!);
+    this.#set(0, item);
+    this.pop();
+  }
+
   pop(): T | undefined {
     const items = this.#items;
     const first = items[0];

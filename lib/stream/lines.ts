@@ -1,18 +1,29 @@
 import { InputError } from '../input-error.js';
-
-export type TextInput = AsyncIterable<string | Uint8Array> | Iterable<string | Uint8Array>;
+import { type TextInput, unpacked } from './unpacked.js';
 
 const MAX_LINE_LENGTH = 2 ** 20;
 
-/** Splits UTF-8 text into lines, and yields together those that arrived together. */
-export async function* lineBatches(input: TextInput): AsyncGenerator<string[]> {
-  const decoder = new TextDecoder();
+/** The text of a file as it arrives: UTF-8, or what its byte-order mark says. */
+export async function* textOf(input: TextInput): AsyncGenerator<string> {
+  const { getBOMEncoding } = await import('@exodus/bytes/encoding-lite.js');
+  let decoder: InstanceType<typeof TextDecoder> | undefined;
+  for await (const chunk of unpacked(input)) {
+    const text =
+      typeof chunk === 'string'
+        ? chunk
+        : (decoder ??= new TextDecoder(getBOMEncoding(chunk) ?? 'utf-8')).decode(chunk, { stream: true });
+    if (text.includes('\0')) throw new InputError('the file is not UTF-8 text; save it as CSV UTF-8 or plain UTF-8');
+    if (text !== '') yield text;
+  }
+  yield decoder?.decode() ?? '';
+}
+
+/** Splits text into lines, and yields together those that arrived together. */
+export async function* lineBatches(texts: AsyncIterable<string>): AsyncGenerator<string[]> {
   let count = 0;
   let rest = '';
   let endedInReturn = false;
-  for await (const chunk of typeof input === 'string' ? [input] : input) {
-    let text = typeof chunk === 'string' ? chunk : decoder.decode(chunk, { stream: true });
-    if (text.includes('\0')) throw new InputError('the file is not UTF-8 text; save it as CSV UTF-8 or plain UTF-8');
+  for await (let text of texts) {
     if (endedInReturn && text.startsWith('\n')) text = text.slice(1);
     endedInReturn = text.endsWith('\r');
     const lines = text.split(/\r\n?|\n/);
@@ -22,7 +33,6 @@ export async function* lineBatches(input: TextInput): AsyncGenerator<string[]> {
     if (lines.length > 0) yield lines;
     if (rest.length > MAX_LINE_LENGTH) throw new InputError(`line ${count + 1}: longer than the limit of 1MB`);
   }
-  rest += decoder.decode();
   if (rest !== '') yield [rest];
 }
 

@@ -12,6 +12,14 @@ export function resolveLink(href: string, base?: string): string | null {
   return fragment < 0 ? url.href : url.href.slice(0, fragment);
 }
 
+/** Header values arrive as Latin-1. Browsers send their bytes back as they came. */
+export function resolveHeaderLink(value: string, base: string): string | null {
+  return resolveLink(
+    value.replace(/[\x80-\xff]/g, (byte) => `%${byte.charCodeAt(0).toString(16).toUpperCase()}`),
+    base,
+  );
+}
+
 // These match only what the URL parser would leave as it is: no dot segment, escape, odd address, Punycode or default port.
 const PATH = String.raw`(?:[\w~-][\w.~-]*(?:/|(?=\?|$))){0,32}(?:\?[\w.~%&=+,/:;-]*)?$`;
 const NAME = String.raw`(?:[a-z\d]+(?:-[a-z\d]+){0,8}\.){0,8}[a-z]+`;

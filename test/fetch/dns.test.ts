@@ -61,9 +61,9 @@ test.serial('many names are looked up at once, and each once', async (t) => {
 
 test.serial('the hosts file comes first', async (t) => {
   const server = await nameServer(t);
-  const resolver = new Dns(
-    join(scratch(t, { hosts: '# 127.0.0.8 wiki.test\r\n127.0.0.9\tbox Wiki.test # ours\r\n' }), 'hosts'),
-  );
+  const resolver = new Dns({
+    hosts: join(scratch(t, { hosts: '# 127.0.0.8 wiki.test\r\n127.0.0.9\tbox Wiki.test # ours\r\n' }), 'hosts'),
+  });
   t.deepEqual([await resolver.addressesOf('wiki.test'), server.asked], [['127.0.0.9'], []]);
 });
 

@@ -152,7 +152,8 @@ db.dbTest('a worker gives up on a database that stays away, and loses nothing', 
   const run = startCli(t, args);
   await until(() => site.paths().includes('/hang'));
   const stopped = startCli(t, [...args, '--lease', '1h']);
-  await until(async () => (await db.sql(args[2], 'SELECT FROM workers WHERE unread_since > 0')).length === 2);
+  // The second worker's row outlives it by an hour, and would keep the last run from ending if it said busy.
+  await until(async () => (await db.sql(args[2], 'SELECT FROM workers WHERE id = 2 AND NOT is_busy')).length === 1);
   await db.cluster.stop();
   stopped.child.kill('SIGINT');
   t.regex((await stopped.done).stderr, /the database has been away/);

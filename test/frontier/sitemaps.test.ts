@@ -54,7 +54,7 @@ for (const [name, [file, paths]] of Object.entries(FILES)) {
 
 test('a file gives 50,000 URLs at most', (t) => {
   const reader = read(Array.from({ length: 50_010 }, (_, at) => `http://a.test/${at}`).join('\n'), 65_536);
-  t.deepEqual([reader.pages.length, reader.isCut], [50_000, true]);
+  t.deepEqual([reader.pages.length, reader.omissions], [50_000, ['only the first 50000 URLs were read']]);
 });
 
 test.serial('indexes and gzip files are followed, while scope and robots.txt hold', async (t) => {

@@ -1,10 +1,12 @@
 import { type CrawlOptions, listOf, sparingWarner } from '../../options.js';
 import { type Answer, bareAnswer, causeOf, type Errand } from '../../records.js';
+import { ROBOTS_UNREAD } from '../../store/losses.js';
 import { BoundedCache } from '../../stream/bounded-cache.js';
 import { parseHeaderLine } from '../../url/header-line.js';
 import { originOf, targetOf } from '../../url/names.js';
 import { withoutControls } from '../../url/printable.js';
 import { productToken } from '../../url/product-token.js';
+import { HOST_TROUBLE } from '../retry.js';
 import {
   compileRules,
   type RobotsRule,
@@ -19,12 +21,10 @@ const HOUR_MS = 3_600_000;
 const RULES_LAST_MS = 12 * HOUR_MS;
 const FAILURE_LASTS_MS = HOUR_MS;
 const MAX_CRAWL_DELAY_MS = 60_000;
-const CACHE_BYTES = 128 * 2 ** 20;
+const CACHE_BYTES = 64 * 2 ** 20;
 const COMPILED_RULES = 100_000;
 /** About what an entry costs in memory beyond its text. */
-const OVERHEAD_BYTES = 256;
-/** These failures say more about the host than `robots` would. */
-const HOST_FAILURES = new Set(['dns', 'tls', 'connection', 'proxy', 'private-address', 'rate-limited', 'host-failing']);
+const OVERHEAD_BYTES = 512;
 
 export interface Verdict {
   robots: Robots;
@@ -70,7 +70,7 @@ export class RobotsGate {
     if (refusal) return { ...refusal };
     if (robots.rules === '') return null;
     let rules = this.#compiled.get(originOf(url));
-    if (!rules) this.#compiled.set(originOf(url), (rules = compileRules(robots)), rules.length);
+    if (!rules) this.#compiled.set(originOf(url), (rules = compileRules(robots)), rules.length + 1);
     const rule = forbiddingRule(rules, targetOf(url));
     return (
       rule && refusedBy(`line ${rule.line}: Disallow: ${withoutControls(Buffer.from(rule.text, 'latin1').toString())}`)
@@ -84,6 +84,7 @@ export class RobotsGate {
       purpose: 'robots',
       maxBytes: MAX_ROBOTS_BYTES,
       mayFollow: () => true,
+      cancel: () => this.#pending.delete(origin),
       open() {
         chunks = [];
         return { write: (chunk) => chunks.push(chunk), end() {} };
@@ -125,10 +126,17 @@ function refusalAfter(answer: Answer, isOwnOrigin: boolean): Answer | null {
   const { outcome, status, reason, fault } = answer;
   if (outcome === 'ok' || outcome === 'redirect' || reason === 'bad-redirect') return null;
   if (reason === 'http-status' && status! < 500 && status !== 429 && status !== 408) return null;
-  const refusal = HOST_FAILURES.has(reason!)
+  const refusal = HOST_TROUBLE.has(reason!)
     ? bareAnswer(outcome, reason)
-    : refusedBy(`the file could not be read: ${causeOf(answer)}`);
-  return { ...refusal, fault: { mayPass: true, isUnreached: isOwnOrigin && fault?.isUnreached } };
+    : refusedBy(`${ROBOTS_UNREAD}: ${causeOf(answer)}`);
+  return {
+    ...refusal,
+    fault: {
+      mayPass: true,
+      isUnreached: isOwnOrigin && fault?.isUnreached,
+      lacksIntermediate: fault?.lacksIntermediate,
+    },
+  };
 }
 
 function refusedBy(detail: string): Answer {

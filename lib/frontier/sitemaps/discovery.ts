@@ -1,9 +1,10 @@
 import { type CrawlOptions, sparingWarner } from '../../options.js';
 import { causeOf, type Errand } from '../../records.js';
 import { hostOf } from '../../url/names.js';
+import { quoted } from '../../url/printable.js';
 import { resolveLink } from '../../url/resolve-link.js';
 import type { Ledger } from '../ledger.js';
-import { MAX_SITEMAP_BYTES, MAX_SITEMAP_URLS, SitemapReader } from './reader.js';
+import { MAX_SITEMAP_BYTES, SitemapReader } from './reader.js';
 
 /** The protocol forbids an index within an index, but sites have them. */
 const MAX_INDEX_LEVELS = 3;
@@ -47,7 +48,9 @@ export class SitemapDiscovery {
 
   #read(url: string, level: number, source: 'named' | 'linked' | 'guessed'): void {
     const count = this.#filesByHost.get(hostOf(url)) ?? 0;
-    if (this.#files.has(url) || count === MAX_FILES_A_HOST) return;
+    if (this.#files.has(url)) return;
+    if (count === MAX_FILES_A_HOST)
+      return this.#warn(hostOf(url), `only ${MAX_FILES_A_HOST} sitemaps and feeds are read`);
     this.#files.add(url);
     this.#filesByHost.set(hostOf(url), count + 1);
     this.unread++;
@@ -63,14 +66,25 @@ export class SitemapDiscovery {
           if (source !== 'guessed' || reader)
             this.#warn(url, `sitemap or feed not read to its end: ${causeOf(answer)}`);
         }
-        if (reader?.isCut) this.#warn(url, `only the first ${MAX_SITEMAP_URLS} URLs were read`);
-        for (const child of reader && level < MAX_INDEX_LEVELS ? reader.sitemaps : []) {
-          if (hostOf(child) === hostOf(landing) || this.#ledger.isNearScope(child))
-            this.#read(child, level + 1, 'linked');
-        }
-        if (reader) await this.#ledger.addListed(reader.pages);
+        if (reader) await this.#take(reader, landing, level, answer.isCut);
         this.unread--;
       },
     });
+  }
+
+  async #take({ pages, sitemaps, omissions }: SitemapReader, url: string, level: number, isCut = false): Promise<void> {
+    const isNear = (child: string): boolean => hostOf(child) === hostOf(url) || this.#ledger.isNearScope(child);
+    const children = level < MAX_INDEX_LEVELS ? sitemaps.filter(isNear) : [];
+    for (const child of children) this.#read(child, level + 1, 'linked');
+    await this.#ledger.addListed(pages);
+
+    if (isCut) omissions.push(`only the first ${MAX_SITEMAP_BYTES / 2 ** 20}MB were read, with ${pages.length} URLs`);
+    if (children.length < sitemaps.length) {
+      const why = level < MAX_INDEX_LEVELS ? 'out of scope' : `more than ${MAX_INDEX_LEVELS} indexes deep`;
+      omissions.push(`${sitemaps.length - children.length} of its sitemaps were left out as ${why}`);
+    }
+    if (pages.length > 0 && !pages.some((page) => this.#ledger.isInScope(page.url)))
+      omissions.push(`all ${pages.length} of its URLs were left out as out of scope, such as ${quoted(pages[0]!.url)}`);
+    if (omissions.length > 0) this.#warn(url, omissions.join('; '));
   }
 }

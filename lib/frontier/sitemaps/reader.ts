@@ -7,10 +7,11 @@ import { resolveLink } from '../../url/resolve-link.js';
 
 /** The limits of the sitemaps protocol. */
 export const MAX_SITEMAP_BYTES = 50 * 2 ** 20;
-export const MAX_SITEMAP_URLS = 50_000;
+const MAX_SITEMAP_URLS = 50_000;
 /** Closing a tag costs the parser time in proportion to the depth. */
 const MAX_NESTING = 64;
 const MAX_TEXT_LENGTH = 8192;
+const MAX_BASE_LENGTH = 1024;
 
 /** Stands for `&` while the parser reads, so that it neither expands an entity nor trips over a bare one. */
 const AMPERSAND = '\x01';
@@ -26,6 +27,12 @@ function unescaped(text: string): string {
   });
 }
 
+/** Each URL would cost as much as its base is long, so a long one is passed over. */
+function baseAfter(xmlBase: string, outer: string | undefined): string | undefined {
+  const base = resolveLink(xmlBase, outer);
+  return base !== null && base.length <= MAX_BASE_LENGTH ? base : outer;
+}
+
 /** An entry that is being read, with the texts of its children by their local names. */
 interface Entry {
   name: string;
@@ -38,27 +45,45 @@ interface Entry {
 export class SitemapReader implements ByteSink {
   readonly pages: Listing[] = [];
   readonly sitemaps: string[] = [];
-  /** It has more URLs than the protocol allows, and the rest were left. */
-  isCut = false;
-  readonly #url: string;
+  /** What URLs resolve against: the file's own, then one for each open element. */
+  readonly #bases: (string | undefined)[];
+  /** Why the rest was left unread. */
+  #cut: string | null = null;
+  #unusable = 0;
   readonly #decoder = new TextDecoder();
   #xml: SAXParser | 'no' | undefined;
   #line = '';
-  #depth = 0;
   #entry: Entry | null = null;
   #field: string | null = null;
   #text = '';
 
-  constructor(url: string) {
-    this.#url = url;
+  constructor(url: string | undefined) {
+    this.#bases = [url];
+  }
+
+  /** What was left out, and why. */
+  get omissions(): string[] {
+    const unusable = `${this.#unusable} of its entries ${this.#unusable === 1 ? 'is' : 'are'} no http or https URL`;
+    return [...(this.#cut ? [this.#cut] : []), ...(this.#unusable > 0 ? [unusable] : [])];
+  }
+
+  get isUnfinished(): boolean {
+    return this.#depth > 0 && !this.#cut;
+  }
+
+  get #depth(): number {
+    return this.#bases.length - 1;
   }
 
   write(chunk: Buffer): void {
-    const text = this.#decoder.decode(chunk, { stream: true });
+    this.read(this.#decoder.decode(chunk, { stream: true }));
+  }
+
+  read(text: string): void {
     const start = this.#xml === undefined ? /\S/.exec(text)?.[0] : undefined;
     if (start) this.#xml = start === '<' ? this.#openParser() : 'no';
     if (this.#xml === 'no') return this.#readLines(text);
-    for (let at = 0; this.#xml && at < text.length && this.#depth <= MAX_NESTING && !this.isCut; at += 4096) {
+    for (let at = 0; this.#xml && at < text.length && !this.#cut; at += 4096) {
       this.#xml.write(text.slice(at, at + 4096).replaceAll('&', AMPERSAND));
     }
   }
@@ -79,7 +104,10 @@ export class SitemapReader implements ByteSink {
     const addText = (text: string): void => {
       if (this.#entry && this.#text.length < MAX_TEXT_LENGTH) this.#text += text;
     };
-    parser.onerror = () => parser.resume();
+    parser.onerror = ({ message }) => {
+      if (message.startsWith('Max buffer length')) this.#cut ??= 'the rest was not read: a tag or comment is over 64KB';
+      parser.resume();
+    };
     parser.onopentag = (tag) => this.#open(tag as Tag);
     parser.onclosetag = () => this.#close();
     parser.ontext = (text) => addText(unescaped(text));
@@ -88,7 +116,10 @@ export class SitemapReader implements ByteSink {
   }
 
   #open({ name: qualified, attributes }: Tag): void {
-    this.#depth++;
+    const written = attributes['xml:base'];
+    const base = this.#bases.at(-1);
+    this.#bases.push(written === undefined ? base : baseAfter(unescaped(written), base));
+    if (this.#depth > MAX_NESTING) this.#cut ??= `the rest was not read: it nests more than ${MAX_NESTING} elements`;
     const prefix = qualified.slice(0, qualified.indexOf(':') + 1);
     const name = qualified.slice(prefix.length);
     const entry = this.#entry;
@@ -101,9 +132,10 @@ export class SitemapReader implements ByteSink {
     }
     // Another prefix is an extension, such as `image:loc`.
     this.#field = this.#depth === entry.depth + 1 && prefix === entry.prefix ? name : null;
-    const { href, rel = 'alternate' } = attributes;
+    const { href, rel = 'alternate', ispermalink = '' } = attributes;
+    if (this.#field === 'guid' && ispermalink.toLowerCase() === 'false') this.#field = null;
     if (this.#field === 'link' && href && rel === 'alternate' && !entry.fields.has('href')) {
-      entry.fields.set('href', unescaped(href));
+      entry.fields.set('href', resolveLink(unescaped(href), this.#bases.at(-1)) ?? unescaped(href));
     }
   }
 
@@ -121,14 +153,16 @@ export class SitemapReader implements ByteSink {
     }
     this.#field = null;
     this.#text = '';
-    this.#depth--;
+    this.#bases.pop();
   }
 
   #add(element: string, written: string, date = ''): void {
-    this.isCut = this.pages.length + this.sitemaps.length === MAX_SITEMAP_URLS;
-    const url = this.isCut ? null : resolveLink(written, this.#url);
-    if (url === null) return;
-    if (element === 'sitemap') this.sitemaps.push(detached(url));
+    if (this.pages.length + this.sitemaps.length === MAX_SITEMAP_URLS)
+      this.#cut ??= `only the first ${MAX_SITEMAP_URLS} URLs were read`;
+    if (this.#cut) return;
+    const url = resolveLink(written, this.#bases.at(-1));
+    if (url === null || url.length > MAX_TEXT_LENGTH) this.#unusable++;
+    else if (element === 'sitemap') this.sitemaps.push(detached(url));
     else this.pages.push({ url: detached(url), modifiedAt: Date.parse(date) || null });
   }
 }

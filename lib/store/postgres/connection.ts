@@ -1,12 +1,12 @@
-// The one module that touches the driver.
+// Only this module and `connect.ts` touch the driver.
 import { setTimeout } from 'node:timers/promises';
 import pg from 'pg';
 import { DEFAULTS, type WarningOptions, warn } from '../../options.js';
 import { type Query, refusal, type Value } from '../sql/sql.js';
 import type { Address } from './address.js';
+import { connectToAny, isUnreached } from './connect.js';
 
 const DEFAULT_SCHEMA = 'crawlrank';
-const CONNECT_MS = 10_000;
 const FIRST_BACKOFF_MS = 50;
 const MAX_BACKOFF_MS = 2000;
 /** A database that has been away for this many leases is given up. */
@@ -29,13 +29,13 @@ export class Contended extends Error {}
 
 export const quotedName = pg.escapeIdentifier;
 
-function causeOf({ code, message }: NodeJS.ErrnoException): string {
+function causeOf(error: NodeJS.ErrnoException): string {
+  const { code, message } = error;
   if (code === '28P01') return 'the server refused the user or the password';
   if (code === '42501') return `the user lacks a privilege: ${message}`;
   if (message.includes('password must be')) return 'the server asks for a password; put it in the URL or in PGPASSWORD';
   if (code === 'ENOTFOUND' || code === 'EAI_AGAIN') return 'its host name does not resolve';
-  if (/^E(?:CONN|HOST|NET|TIMEDOUT|ADDR)/.test(code ?? '') || /^timeout|^Connection terminated/.test(message))
-    return `no PostgreSQL server answers there (${code ?? message})`;
+  if (isUnreached(error)) return `no PostgreSQL server answers there (${code ?? message})`;
   return message;
 }
 
@@ -158,18 +158,9 @@ export class Connection {
   }
 
   async #connect(): Promise<pg.Client> {
-    const client = new pg.Client({
-      connectionString: this.address.connectionString,
-      fallback_application_name: 'crawlrank',
-      connectionTimeoutMillis: Number(process.env.PGCONNECT_TIMEOUT) * 1000 || CONNECT_MS,
-      keepAlive: true,
-      keepAliveInitialDelayMillis: CONNECT_MS,
-    });
-    // Counts and ids stay far below 2^53.
-    for (const type of [pg.types.builtins.INT8, pg.types.builtins.NUMERIC]) client.setTypeParser(type, Number);
+    const client = await connectToAny(this.address);
     client.on('error', () => this.#client === client && this.#drop());
     try {
-      await client.connect();
       this.schema ||= this.address.schema ?? (await chosenSchema(client));
       await client.query(`SET search_path = ${quotedName(this.schema)}; ${SESSION}; ${this.#isFrozen ? SNAPSHOT : ''}`);
     } catch (error) {

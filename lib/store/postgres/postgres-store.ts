@@ -1,5 +1,6 @@
 import type { Page } from '../../records.js';
 import { hostOf } from '../../url/names.js';
+import { recentPages, unansweredIds } from '../sql/earlier-runs.js';
 import { StateReader } from '../sql/reader.js';
 import { readMeta } from '../sql/sql.js';
 import { completePages, type Revisit, type StateStore } from '../sql/state-store.js';
@@ -10,7 +11,7 @@ import type { Membership } from './membership.js';
 import { PostgresFleet, type Taken, UNCHECKED } from './postgres-fleet.js';
 import { postgresSql } from './postgres-sql.js';
 import { applyLimits, recount, trace, unreadSince } from './resuming.js';
-import { forget, settleNew, settleRevisits } from './settling.js';
+import { requeue, settleNew, settleRevisits } from './settling.js';
 import { LAST_OPENINGS, type Openings, Steps, sweep } from './steps.js';
 import { ids, json, keyOf } from './values.js';
 import { queueRow, type SharedEntry } from './working-set.js';
@@ -72,8 +73,9 @@ export class PostgresStore extends StateReader implements StateStore {
     await steps.run(rules, (work) => recount(work.query, this.#queue, rules.maxPagesPerDomain), false);
     const readsSitemaps = rules.usesSitemaps && this.#membership.isFirst && this.phase !== 'follow-up';
     return {
-      waitingByHost: [],
-      pagesByHost: [],
+      waiting: 0,
+      pages: (await query<[number]>('SELECT pages FROM totals'))[0]![0],
+      recentPages: steps.isRevisiting ? [] : await recentPages(query),
       landings: (await query<[string]>('SELECT url FROM landings')).flat(),
       ...(readsSitemaps ? await unreadSince(query, 0) : { origins: [], feeds: [] }),
     };
@@ -85,9 +87,8 @@ export class PostgresStore extends StateReader implements StateStore {
       named AS (UPDATE seeds SET is_named = true WHERE NOT is_named AND url = ANY (ARRAY(SELECT url FROM given WHERE "isNamed")))
       INSERT INTO seeds (url, fallback_url, is_named) SELECT * FROM given ON CONFLICT DO NOTHING`;
     return this.#steps.run(rules, async ({ step, set, query }) => {
-      await query(statement, json(seeds));
       await set.load(seeds.map(({ url }) => url));
-      for (const { url } of seeds) step.seed(url);
+      await query(statement, json(seeds.map((seed) => ({ ...seed, url: step.seed(seed.url).url }))));
     });
   }
 
@@ -114,17 +115,33 @@ export class PostgresStore extends StateReader implements StateStore {
   }
 
   reopen(url: string, rules: Rules): Promise<Changes> {
-    return this.#steps.run(rules, async ({ step, set, isFenced }) => {
+    return this.#steps.run(rules, async (work) => {
+      const { set, isFenced } = work;
       await set.load([url]);
       const entry = set.find(url)!;
       await set.loadChains([entry]);
       // Another worker's chain may have come back first.
-      if (isFenced || !entry.onward?.redirect) return;
-      forget(set, entry);
-      set.counts.done--;
-      entry.isIn = false;
-      step.admit(entry);
+      if (!isFenced && entry.onward?.redirect) requeue(work, entry);
     });
+  }
+
+  /** A worker that joins others is part of their run. */
+  async *requeueUnanswered(rules: Rules): AsyncIterable<Changes> {
+    if (this.phase !== 'crawl' || !this.#membership.isFirst) return;
+    const countFailed = "SELECT count(*) FROM results WHERE id = ANY ($1) AND outcome = 'failed'";
+    for await (const batch of unansweredIds(this.sql)) {
+      yield await this.#steps.run(rules, async (work) => {
+        work.set.counts.failed -= (await work.query<[number]>(countFailed, ids(batch)))[0]![0];
+        for (const entry of await work.set.loadIds(batch)) if (entry.isSettled) requeue(work, entry);
+      });
+    }
+  }
+
+  /** As in a file, a revisit does not wait on the strength of an earlier run. */
+  async pagesOn(hosts: readonly string[]): Promise<(string | null)[]> {
+    if (this.#steps.isRevisiting) return hosts.map(() => null);
+    const statement = `SELECT (SELECT url FROM hosts h JOIN urls ON id = page_id WHERE h.key = j.value) FROM ${this.sql.list} ORDER BY j.key`;
+    return (await this.sql.query<[string | null]>(statement, json(hosts.map(keyOf)))).flat();
   }
 
   widen(scopeKeys: readonly string[], rules: Rules): Promise<Changes> {

@@ -167,6 +167,17 @@ export const MIGRATIONS = [
 
   CREATE VIEW waiting AS SELECT url, depth FROM queue JOIN urls USING (id);
   `,
+  `
+  -- The URLs whose comparable form is another than their own.
+  CREATE TABLE spellings (id bigint NOT NULL, comparable text COLLATE "C" NOT NULL);
+  CREATE INDEX ON spellings USING hash (comparable);
+
+  -- A page that the host has served, to ask for when it seems to be away.
+  ALTER TABLE hosts ADD COLUMN page_id bigint;
+  UPDATE hosts SET page_id = c.id
+    FROM (SELECT split_part(url, '/', 3) AS host, max(id) AS id FROM crawled WHERE outcome = 'ok' GROUP BY 1) c
+    WHERE key = c.host;
+  `,
 ];
 
 export const FORMAT_VERSION = MIGRATIONS.length;

@@ -17,7 +17,7 @@ async function load(set: WorkingSet, settlements: readonly Settlement[]): Promis
 
 function store({ step, set, now }: Work, entry: SharedEntry, { page, details }: Settlement, intervalMs: number): void {
   const targets = page.links.map((link) => step.see(link));
-  const redirect = page.redirectTo === null ? null : step.see({ url: page.redirectTo }, entry.depth === 0);
+  const redirect = step.seeRedirect(page, entry);
   const { id } = entry;
   const { body, contentHash, feeds = [] } = details;
   entry.onward = { redirect, targets };
@@ -47,10 +47,18 @@ export function markLoop({ step, set }: Work, entry: SharedEntry): void {
   for (const { id } of step.loopOf(entry)) set.writes.add('inLoop', id);
 }
 
-export function forget(set: WorkingSet, entry: SharedEntry): void {
+function forget(set: WorkingSet, entry: SharedEntry): void {
   set.writes.add('forgotten', entry.id);
   entry.isSettled = false;
   set.touch(entry);
+}
+
+/** Forgets a result, and queues its URL again. */
+export function requeue({ step, set }: Work, entry: SharedEntry): void {
+  forget(set, entry);
+  set.counts.done--;
+  entry.isIn = false;
+  step.admit(entry);
 }
 
 /** Stores first results, which spread at once. Returns their entries. */
@@ -60,7 +68,7 @@ export async function settleNew(work: Work, settlements: readonly Settlement[]):
   for (const [at, entry] of entries.entries()) {
     const { outcome } = settlements[at]!.page;
     set.dequeue(entry);
-    set.count(entry.url, 0, Number(outcome === 'ok'));
+    set.count(entry.url, 0, outcome === 'ok' ? entry.id : undefined);
     set.counts.failed += Number(outcome === 'failed');
     set.counts.done++;
     store(work, entry, settlements[at]!, FIRST_INTERVAL_MS);
@@ -93,12 +101,13 @@ export async function settleRevisits(work: Work, settlements: readonly Settlemen
       set.writes.add('replaced', entry.id);
       store(work, entry, settlement, verdict.intervalMs);
     } else {
-      const { intervalMs, failingSince } = verdict;
+      const { intervalMs, failingSince, detail } = verdict;
       set.writes.add('standing', {
         id: entry.id,
         fetched_at: now,
         interval_ms: intervalMs,
         failing_since: failingSince,
+        detail,
       });
     }
   }

@@ -1,5 +1,5 @@
 import { slices } from '../../stream/slices.js';
-import { domainOfHost, hostOf } from '../../url/names.js';
+import { comparable, domainOfHost, hostOf } from '../../url/names.js';
 import { depthOf, type Entries, FAR, type Onward } from '../reach.js';
 import type { Query } from '../sql/sql.js';
 import { entryOf, newUrlCells, type StoredEntry, URL_COLUMNS, type UrlCells } from '../sql/url-row.js';
@@ -23,11 +23,13 @@ export class WorkingSet implements Entries<SharedEntry> {
   /** The hosts' counts go by the revisits, and not by the queue. */
   readonly #isRevisiting: boolean;
   readonly #byUrl = new Map<string, SharedEntry>();
+  /** Those whose comparable form is another than their own, by that form. */
+  readonly #respelt = new Map<string, SharedEntry>();
   readonly #byId = new Map<number, SharedEntry>();
   readonly #dirty = new Set<SharedEntry>();
   /** With whether each goes first. */
   readonly #queued = new Map<SharedEntry, boolean>();
-  readonly #hosts = new Map<string, { waiting: number; pages: number }>();
+  readonly #hosts = new Map<string, { waiting: number; pages: number; pageId?: number }>();
   readonly #lastStoredId: number;
   #lastId: number;
 
@@ -38,8 +40,12 @@ export class WorkingSet implements Entries<SharedEntry> {
   }
 
   async load(urls: readonly string[]): Promise<void> {
-    const statement = `SELECT ${URL_COLUMNS} FROM urls WHERE url = ANY (ARRAY(SELECT json_array_elements_text($1)))`;
-    for (const slice of slices([...new Set(urls)], LOADED_AT_ONCE)) await this.#read(statement, json(slice));
+    const given = 'ANY (ARRAY(SELECT json_array_elements_text($1)))';
+    const statement = `SELECT ${URL_COLUMNS} FROM urls WHERE url = ${given} UNION ALL
+      SELECT ${URL_COLUMNS} FROM urls WHERE id = ANY (ARRAY(
+        SELECT id FROM spellings WHERE EXISTS (SELECT FROM spellings) AND comparable = ${given}))`;
+    for (const slice of slices([...new Set([...urls, ...urls.map(comparable)])], LOADED_AT_ONCE))
+      await this.#read(statement, json(slice));
   }
 
   async loadIds(wanted: readonly number[]): Promise<SharedEntry[]> {
@@ -77,11 +83,12 @@ export class WorkingSet implements Entries<SharedEntry> {
   }
 
   find(url: string): SharedEntry | undefined {
-    return this.#byUrl.get(url);
+    return this.#byUrl.get(url) ?? this.#byUrl.get(comparable(url)) ?? this.#respelt.get(comparable(url));
   }
 
   create(url: string, standing: Standing): SharedEntry {
     const entry = this.#keep(newUrlCells(++this.#lastId, url, standing));
+    if (comparable(url) !== url) this.writes.add('spellings', { id: entry.id, comparable: comparable(url) });
     this.#dirty.add(entry);
     return entry;
   }
@@ -110,11 +117,16 @@ export class WorkingSet implements Entries<SharedEntry> {
     return entry.onward!;
   }
 
-  /** Changes the counts of a URL's host. */
-  count(url: string, waiting: number, pages = 0): void {
+  /** Changes the counts of a URL's host. With a `pageId`, it has served one more page. */
+  count(url: string, waiting: number, pageId?: number): void {
+    const pages = Number(pageId !== undefined);
     const name = hostOf(url);
     const host = this.#hosts.get(name) ?? { waiting: 0, pages: 0 };
-    this.#hosts.set(name, { waiting: host.waiting + waiting, pages: host.pages + pages });
+    this.#hosts.set(name, {
+      waiting: host.waiting + waiting,
+      pages: host.pages + pages,
+      pageId: pageId ?? host.pageId,
+    });
     this.counts.waiting += waiting;
     this.counts.pages += pages;
   }
@@ -142,9 +154,9 @@ export class WorkingSet implements Entries<SharedEntry> {
         this.count(entry.url, 0);
       }
     }
-    for (const [name, { waiting, pages }] of this.#hosts) {
+    for (const [name, { waiting, pages, pageId }] of this.#hosts) {
       const domain = keyOf(domainOfHost(name));
-      writes.add('hosts', { key: keyOf(name), name, domain, waiting, pages });
+      writes.add('hosts', { key: keyOf(name), name, domain, waiting, pages, page_id: pageId });
       if (waiting > 0) writes.add('leases', { domain, name: domainOfHost(name) });
       if (order) writes.add('reorderedHosts', keyOf(name));
       if (maxPagesPerDomain < Infinity) writes.add('limitedDomains', { domain, pages: maxPagesPerDomain });
@@ -160,6 +172,7 @@ export class WorkingSet implements Entries<SharedEntry> {
   #keep(cells: UrlCells): SharedEntry {
     const entry = Object.assign(entryOf(cells), { onward: null });
     this.#byUrl.set(entry.url, entry);
+    if (comparable(entry.url) !== entry.url) this.#respelt.set(comparable(entry.url), entry);
     this.#byId.set(entry.id, entry);
     return entry;
   }

@@ -10,6 +10,7 @@ const IDS = 'ANY (ARRAY(SELECT json_array_elements_text($)::bigint))';
 /** What nearly every step writes. No two touch the same row, so they go in one statement. */
 const COMMON = {
   newUrls: `INSERT INTO urls SELECT * FROM ${rowsAs('urls')}`,
+  spellings: `INSERT INTO spellings SELECT * FROM ${rowsAs('spellings')}`,
   changedUrls: `UPDATE urls u SET standing = n.standing, depth = n.depth, hops = n.hops, is_listed = n.is_listed,
     is_in = n.is_in, is_settled = n.is_settled, priority = n.priority FROM ${rowsAs('urls')} WHERE u.id = n.id`,
   queued: `INSERT INTO queue SELECT * FROM ${rowsAs('queue')} ON CONFLICT DO NOTHING`,
@@ -23,10 +24,10 @@ const COMMON = {
   bodies: `INSERT INTO bodies SELECT * FROM ${rowsAs('bodies')}`,
   feeds: `INSERT INTO feeds SELECT * FROM ${rowsAs('feeds')} ON CONFLICT DO NOTHING`,
   landings: 'INSERT INTO landings (url) SELECT json_array_elements_text($)',
-  hosts: `INSERT INTO hosts AS h (key, name, domain, waiting, pages, has_work)
-    SELECT key, name, domain, waiting, pages, waiting > 0 FROM ${rowsAs('hosts')}
+  hosts: `INSERT INTO hosts AS h (key, name, domain, waiting, pages, has_work, page_id)
+    SELECT key, name, domain, waiting, pages, waiting > 0, page_id FROM ${rowsAs('hosts')}
     ON CONFLICT (key) DO UPDATE SET waiting = h.waiting + excluded.waiting, pages = h.pages + excluded.pages,
-      has_work = h.waiting + excluded.waiting > 0`,
+      has_work = h.waiting + excluded.waiting > 0, page_id = coalesce(excluded.page_id, h.page_id)`,
   leases: `INSERT INTO leases (domain, name) SELECT domain, name FROM ${rowsAs('leases')}
     WHERE (SELECT 1 FROM leases WHERE domain = n.domain) IS NULL ON CONFLICT DO NOTHING`,
   totals: `UPDATE totals t SET steps = t.steps + 1, last_id = n.last_id, pages = t.pages + n.pages,
@@ -42,8 +43,8 @@ const BEFORE = { replaced: REMOVE_RESULTS };
 
 /** These may touch rows that the common writes have made. */
 const AFTER = {
-  standing: `UPDATE results r SET fetched_at = n.fetched_at, interval_ms = n.interval_ms, failing_since = n.failing_since
-    FROM ${rowsAs('results')} WHERE r.id = n.id`,
+  standing: `UPDATE results r SET fetched_at = n.fetched_at, interval_ms = n.interval_ms,
+    failing_since = n.failing_since, detail = n.detail FROM ${rowsAs('results')} WHERE r.id = n.id`,
   inLoop: `UPDATE results SET is_in_loop = true WHERE id = ${IDS}`,
   forgotten: REMOVE_RESULTS,
   reorderedHosts: `UPDATE hosts h SET priority = coalesce((SELECT max(priority) FROM queue WHERE host = h.key), 0)

@@ -1,7 +1,7 @@
 import { barePage, type Link, type Outcome, type Page } from '../../records.js';
 import { slices } from '../../stream/slices.js';
 import { inLoop } from '../reach.js';
-import type { Facts, Row, Standing, StoredResults, StoredSeed } from '../store.js';
+import type { EndingCount, Facts, Row, Standing, StoredResults, StoredSeed } from '../store.js';
 import { unpackAnchors } from './anchors.js';
 import { paged, refusal, type Sql, type Truth } from './sql.js';
 
@@ -93,6 +93,25 @@ export class StateReader implements StoredResults {
 
   pagesByStatus(): Promise<[number, number][]> {
     return this.sql.query("SELECT status, count(*) FROM crawled WHERE outcome = 'ok' GROUP BY status");
+  }
+
+  async endings(): Promise<EndingCount[]> {
+    const rows = await this.sql.query<[number | null, string | null, string | null, Truth, number]>(`
+      SELECT status, reason, detail, FALSE, count(*) FROM crawled WHERE coalesce(reason, detail) IS NOT NULL GROUP BY 1, 2, 3
+      UNION ALL
+      SELECT status, reason, NULL, TRUE, count(*) FROM checks c CROSS JOIN urls u
+        WHERE u.id = c.id AND standing = 'outside' AND hops IS NOT NULL GROUP BY 1, 2`);
+    return rows.map(([status, reason, detail, isCheck, count]) => ({
+      status,
+      reason,
+      detail,
+      isCheck: Boolean(isCheck),
+      count,
+    }));
+  }
+
+  async waitingCount(): Promise<number> {
+    return (await this.sql.query<[number]>('SELECT count(*) FROM queue'))[0]![0];
   }
 
   async links(urls: readonly string[]): Promise<Link[][]> {

@@ -1,3 +1,4 @@
+import { isUnanswered } from '../losses.js';
 import { RETRY_INTERVAL_MS } from './schedule.js';
 import { paged, readMeta, writeMeta } from './sql.js';
 import type { Revisit, StateStore } from './state-store.js';
@@ -14,15 +15,29 @@ type Timing = [
   fetchedAt: number,
   intervalMs: number,
   failingSince: number | null,
+  status: number | null,
+  reason: string | null,
+  detail: string | null,
 ];
 
-async function* dueTimes({ sql }: StateStore, shareOf: ShareOf): AsyncGenerator<(Revisit & { dueAt: number })[]> {
-  const statement =
-    'SELECT id, url, redirect_id, fetched_at, interval_ms, failing_since FROM crawled WHERE id > $1 ORDER BY id LIMIT 4096';
+interface Due extends Revisit {
+  dueAt: number;
+  isUnanswered: boolean;
+}
+
+async function* dueTimes({ sql }: StateStore, shareOf: ShareOf): AsyncGenerator<Due[]> {
+  const statement = `SELECT id, url, redirect_id, fetched_at, interval_ms, failing_since, status, reason, detail
+    FROM crawled WHERE id > $1 ORDER BY id LIMIT 4096`;
   for await (const rows of paged<Timing>(sql.query, statement)) {
-    yield rows.map(([id, url, redirectId, fetchedAt, intervalMs, failingSince]) => {
+    yield rows.map(([id, url, redirectId, fetchedAt, intervalMs, failingSince, status, reason, detail]) => {
       const waitMs = failingSince === null ? intervalMs * shareOf(url) : RETRY_INTERVAL_MS;
-      return { id, url, isRedirect: redirectId !== null, dueAt: fetchedAt + waitMs };
+      return {
+        id,
+        url,
+        isRedirect: redirectId !== null,
+        dueAt: fetchedAt + waitMs,
+        isUnanswered: isUnanswered({ status, reason, detail }),
+      };
     });
   }
 }
@@ -33,7 +48,7 @@ export async function nextDueAt(store: StateStore, shareOf: ShareOf): Promise<nu
   return next;
 }
 
-/** Queues what is due by `dueBy`. After a recrawl that was cut short, changes still count from the start of that one. */
+/** Queues what is due by `dueBy`, and what got no answer. After a recrawl that was cut short, changes still count from the start of that one. */
 export async function beginRecrawl(store: StateStore, dueBy: number, shareOf: ShareOf): Promise<void> {
   await store.sql.atomically(async (query) => {
     if ((await readMeta(query, 'recrawlStartedAt')) === undefined)
@@ -41,7 +56,7 @@ export async function beginRecrawl(store: StateStore, dueBy: number, shareOf: Sh
     await writeMeta(query, 'recrawlStartedAt', Date.now());
   });
   for await (const batch of dueTimes(store, shareOf))
-    await store.queueRevisits(batch.filter(({ dueAt }) => dueAt <= dueBy));
+    await store.queueRevisits(batch.filter((due) => due.dueAt <= dueBy || due.isUnanswered));
   store.phase = 'revisit';
 }
 

@@ -1,4 +1,5 @@
 import type { Outcome, Page } from '../../records.js';
+import { isUnanswered, NOT_REVISITED } from '../losses.js';
 import type { Entries, Entry } from '../reach.js';
 import type { Settlement } from '../store.js';
 import { nextIntervalMs, PATIENCE_MS } from './schedule.js';
@@ -14,7 +15,9 @@ export type Earlier = [
 
 export type RevisitVerdict =
   /** A page that now redirects for the time being may only want a cookie, which a revisit of one URL cannot get. */
-  { stored: 'forgotten' } | { stored: 'stands' | 'replaced'; intervalMs: number; failingSince: number | null };
+  | { stored: 'forgotten' }
+  | { stored: 'replaced'; intervalMs: number }
+  | { stored: 'stands'; intervalMs: number; failingSince: number | null; detail: string | null };
 
 const NOTHING = new Uint8Array();
 
@@ -28,12 +31,14 @@ export function revisitVerdict(earlier: Earlier, { page, details }: Settlement, 
   if (outcome === 'ok' && page.redirectTo !== null && page.status !== 301 && page.status !== 308)
     return { stored: 'forgotten' };
   if (isNotModified(page))
-    return { stored: 'stands', intervalMs: nextIntervalMs(intervalMs, false), failingSince: null };
+    return { stored: 'stands', intervalMs: nextIntervalMs(intervalMs, false), failingSince: null, detail: null };
   const leadsOn = outcome === 'ok' || outcome === 'redirect';
-  if (leadsOn && details.mayPass && now - (failingSince ?? now) < PATIENCE_MS)
-    return { stored: 'stands', intervalMs, failingSince: failingSince ?? now };
+  if (leadsOn && details.mayPass && now - (failingSince ?? now) < PATIENCE_MS) {
+    const detail = isUnanswered({ ...page, detail: details.detail }) ? NOT_REVISITED : null;
+    return { stored: 'stands', intervalMs, failingSince: failingSince ?? now, detail };
+  }
   const hasChanged = Buffer.compare(hash ?? NOTHING, details.contentHash ?? NOTHING) !== 0 || status !== page.status;
-  return { stored: 'replaced', intervalMs: nextIntervalMs(intervalMs, hasChanged), failingSince: null };
+  return { stored: 'replaced', intervalMs: nextIntervalMs(intervalMs, hasChanged) };
 }
 
 /** Forgets a page and the redirects from its new target on, which leaves them to be crawled afresh after the revisits. */

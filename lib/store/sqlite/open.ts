@@ -11,11 +11,16 @@ export function openSqliteStore<Options extends AnyOptions>(
   { purpose, inherits }: Opening,
 ): Opened<SqliteStore, Options> {
   let options = given;
-  const file = openStateFile(name, purpose === 'crawl' ? 'create' : 'write', (db) => {
-    const stored = db.meta<StoredOptions>('options');
-    // Until it has a seed, a state holds nothing that options could contradict.
-    if (stored && db.get('SELECT 1 FROM seeds')) options = resumed(name, stored, given, inherits);
-  });
+  const file = openStateFile(
+    name,
+    purpose === 'crawl' ? 'create' : 'write',
+    (db) => {
+      const stored = db.meta<StoredOptions>('options');
+      // Until it has a seed, a state holds nothing that options could contradict.
+      if (stored && db.get('SELECT 1 FROM seeds')) options = resumed(name, stored, given, inherits);
+    },
+    given,
+  );
   try {
     file.db.setMeta('options', toStored(options));
     return { store: new SqliteStore(file, options.keepPages ?? false), options };
@@ -31,9 +36,14 @@ export function openSqliteReader<Options extends AnyOptions>(
   access: 'read' | 'write',
 ): Opened<StateReader, Options> {
   let options = given;
-  const file = openStateFile(name, access, (db) => {
-    const stored = db.meta<StoredOptions>('options');
-    if (stored) options = continued(stored, given, true);
-  });
+  const file = openStateFile(
+    name,
+    access,
+    (db) => {
+      const stored = db.meta<StoredOptions>('options');
+      if (stored) options = continued(stored, given, true);
+    },
+    given,
+  );
   return { store: new StateReader(sqliteSql(file)), options };
 }

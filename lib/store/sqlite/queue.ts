@@ -12,31 +12,31 @@ const ITS_ROW = 'host = ?1 AND priority = ?2 AND turn IN (?3, -?3)';
 
 /** Per-host queues on disk. Only this process knows what it has taken, so after a kill all of that is waiting again. */
 export class Queue {
+  readonly table: string;
   readonly #db: Database;
-  readonly #table: string;
   readonly #takenByHost = new Map<string, Set<number>>();
 
   constructor(db: Database, table: 'queue' | 'revisits') {
     this.#db = db;
-    this.#table = table;
+    this.table = table;
   }
 
   /** Returns false if it was there already. */
   push(member: Member, isUrgent: boolean): boolean {
     const { id, url } = member;
-    const sql = `INSERT OR IGNORE INTO ${this.#table} VALUES (?, ?, ?)`;
+    const sql = `INSERT OR IGNORE INTO ${this.table} VALUES (?, ?, ?)`;
     return this.#db.run(sql, hostOf(url), this.#priorityOf(member), isUrgent ? -id : id) > 0;
   }
 
   move(member: Member, priority: number): void {
-    const sql = `UPDATE ${this.#table} SET priority = ?4 WHERE ${ITS_ROW}`;
+    const sql = `UPDATE ${this.table} SET priority = ?4 WHERE ${ITS_ROW}`;
     this.#db.run(sql, hostOf(member.url), this.#priorityOf(member), member.id, priority);
   }
 
   /** The ids at the front that have not been taken. */
   take(host: string, limit: number): number[] {
     const taken = this.#takenByHost.get(host) ?? new Set();
-    const sql = `SELECT abs(turn) FROM ${this.#table} WHERE host = ? ORDER BY priority DESC, turn LIMIT ?`;
+    const sql = `SELECT abs(turn) FROM ${this.table} WHERE host = ? ORDER BY priority DESC, turn LIMIT ?`;
     const front = this.#db.all<[number]>(sql, host, limit + taken.size);
     const ids = front.flatMap(([id]) => (taken.has(id) ? [] : [id])).slice(0, limit);
     for (const id of ids) taken.add(id);
@@ -47,18 +47,18 @@ export class Queue {
   remove(member: Member): void {
     const { id, url } = member;
     const host = hostOf(url);
-    this.#db.run(`DELETE FROM ${this.#table} WHERE ${ITS_ROW}`, host, this.#priorityOf(member), id);
+    this.#db.run(`DELETE FROM ${this.table} WHERE ${ITS_ROW}`, host, this.#priorityOf(member), id);
     const taken = this.#takenByHost.get(host);
     if (taken?.delete(id) && taken.size === 0) this.#takenByHost.delete(host);
   }
 
-  /** Makes all that was taken wait again, and counts it by host. */
-  restart(): [string, number][] {
-    this.#takenByHost.clear();
-    return this.#db.all(`SELECT host, count(*) FROM ${this.#table} GROUP BY host`);
+  /** Makes what was taken wait again: from one host, or from all. */
+  forgetTaken(host?: string): void {
+    if (host === undefined) this.#takenByHost.clear();
+    else this.#takenByHost.delete(host);
   }
 
   #priorityOf({ queuedPriority = 0 }: Member): number {
-    return this.#table === 'queue' ? queuedPriority : 0;
+    return this.table === 'queue' ? queuedPriority : 0;
   }
 }

@@ -25,7 +25,7 @@ export class ResultTable {
     if (intervalMs === null) return;
 
     const targets = page.links.map((link) => step.see(link));
-    const redirect = page.redirectTo === null ? null : step.see({ url: page.redirectTo }, entry.depth === 0);
+    const redirect = step.seeRedirect(page, entry);
     const { latencyMs = null, contentHash = null, etag = null, lastModified = null, feeds = [], body } = details;
     const ending = [entry.id, page.outcome, page.status, page.reason, redirect?.id ?? null, Date.now(), intervalMs];
     const content = [details.detail ?? null, latencyMs, contentHash, etag, lastModified, page.title];
@@ -67,8 +67,8 @@ export class ResultTable {
       forgetChain(this.#urls, entry, settlement.page.redirectTo!, (member) => this.remove(member));
       this.#db.setMeta('needsTracing', true);
     } else {
-      const update = 'UPDATE results SET fetched_at = ?, interval_ms = ?, failing_since = ? WHERE id = ?';
-      this.#db.run(update, Date.now(), verdict.intervalMs, verdict.failingSince, entry.id);
+      const update = 'UPDATE results SET fetched_at = ?, interval_ms = ?, failing_since = ?, detail = ? WHERE id = ?';
+      this.#db.run(update, Date.now(), verdict.intervalMs, verdict.failingSince, verdict.detail, entry.id);
     }
     return null;
   }

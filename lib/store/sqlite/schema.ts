@@ -122,6 +122,10 @@ export const MIGRATIONS = [
   DROP TABLE old_revisits;
   CREATE VIEW waiting AS SELECT url, depth FROM queue JOIN urls ON id = abs(turn);
   `,
+  `
+  -- The URLs whose comparable form is another than their own.
+  CREATE TABLE spellings (comparable TEXT PRIMARY KEY, id INTEGER NOT NULL) WITHOUT ROWID;
+  `,
 ];
 
 export const FORMAT_VERSION = MIGRATIONS.length;

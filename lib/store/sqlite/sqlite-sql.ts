@@ -17,7 +17,7 @@ const SEARCH_TABLE: SearchTable = {
 };
 
 /** A file has one writer, which does one thing at a time, so a transaction may span several awaits. */
-export function sqliteSql({ db, close }: StateFile): Sql {
+export function sqliteSql({ db, closeWhole }: StateFile): Sql {
   const query: Query = async <Row>(statement: string, ...values: Value[]) =>
     db.all(statement.replace(/\$(?=\d)/g, '?'), ...values) as Row[];
   async function undoneOnFailure<T>(work: (query: Query) => Promise<T>): Promise<T> {
@@ -40,6 +40,6 @@ export function sqliteSql({ db, close }: StateFile): Sql {
         return result;
       }),
     indexing: undoneOnFailure,
-    close: async () => close(),
+    close: closeWhole,
   };
 }

@@ -1,5 +1,6 @@
 import type { Page, Validators } from '../../records.js';
 import { depthOf, Step } from '../reach.js';
+import { recentPages, unansweredIds } from '../sql/earlier-runs.js';
 import { StateReader } from '../sql/reader.js';
 import { completePages, type Revisit, type StateStore } from '../sql/state-store.js';
 import type { StoredEntry } from '../sql/url-row.js';
@@ -7,6 +8,7 @@ import type { Changes, Listing, Resumption, Row, Rules, Settlement, Store, Store
 import type { Database } from './database.js';
 import { Queue } from './queue.js';
 import { ResultTable } from './result-table.js';
+import { SqliteBacklog } from './sqlite-backlog.js';
 import { sqliteSql } from './sqlite-sql.js';
 import type { StateFile } from './state-file.js';
 import { FILTER_BITS, type Lookups, UrlTable } from './url-table.js';
@@ -19,6 +21,7 @@ export class SqliteStore extends StateReader implements StateStore {
   readonly keeps: Store['keeps'];
   readonly urls: UrlTable;
   readonly lookups: Lookups;
+  readonly backlog: SqliteBacklog;
   phase: StateStore['phase'] = 'crawl';
   readonly #db: Database;
   readonly #revisits: Queue;
@@ -32,6 +35,7 @@ export class SqliteStore extends StateReader implements StateStore {
     this.keeps = { anchors: true, hashes: true, bodies: keepsBodies };
     this.urls = new UrlTable(this.#db, filterBits);
     this.lookups = this.urls.lookups;
+    this.backlog = new SqliteBacklog(this.#db);
     this.#revisits = new Queue(this.#db, 'revisits');
     this.#results = new ResultTable(this.#db, this.urls);
   }
@@ -52,9 +56,12 @@ export class SqliteStore extends StateReader implements StateStore {
     });
     const column = (sql: string): string[] => db.all<[string]>(sql).flat();
     const readsSitemaps = rules.usesSitemaps && this.phase !== 'follow-up';
+    const pagesByHost = `SELECT ${HOST} AS host, count(*) AS pages FROM crawled WHERE outcome = 'ok' GROUP BY 1`;
+    this.#queue.forgetTaken();
     return {
-      waitingByHost: this.#queue.restart(),
-      pagesByHost: isRevisiting ? [] : db.all(`SELECT ${HOST}, count(*) FROM crawled WHERE outcome = 'ok' GROUP BY 1`),
+      waiting: this.backlog.restart(this.#queue, rules.maxPagesPerDomain ? pagesByHost : null),
+      pages: isRevisiting ? 0 : db.get<[number]>("SELECT count(*) FROM crawled WHERE outcome = 'ok'")![0],
+      recentPages: isRevisiting ? [] : await recentPages(this.sql.query),
       landings: column('SELECT url FROM crawled WHERE depth = 0 AND redirect_id IS NULL'),
       origins: readsSitemaps ? column(`SELECT DISTINCT ${ORIGIN} FROM crawled`) : [],
       feeds: readsSitemaps ? column('SELECT url FROM feeds') : [],
@@ -65,10 +72,7 @@ export class SqliteStore extends StateReader implements StateStore {
     const sql = `INSERT INTO seeds (url, fallback_url, is_named) VALUES (?, ?, ?)
       ON CONFLICT DO UPDATE SET is_named = 1 WHERE excluded.is_named AND NOT is_named`;
     return this.#step(rules, (step) => {
-      for (const { url, fallbackUrl, isNamed } of seeds) {
-        this.#db.run(sql, url, fallbackUrl, +isNamed);
-        step.seed(url);
-      }
+      for (const { url, fallbackUrl, isNamed } of seeds) this.#db.run(sql, step.seed(url).url, fallbackUrl, +isNamed);
     });
   }
 
@@ -87,7 +91,7 @@ export class SqliteStore extends StateReader implements StateStore {
         if (isRevisiting && entry.isSettled && entry.isIn && modifiedAt !== null) {
           const [knownAt, redirectId, fetchedAt] = this.#db.get<[number, number | null, number]>(known, entry.id)!;
           const isNews = modifiedAt > knownAt && fetchedAt < startedAt;
-          if (isNews && this.#revisits.push(entry, redirectId !== null)) revisited.push(url);
+          if (isNews && this.#revisits.push(entry, redirectId !== null)) revisited.push(entry.url);
         }
         this.#db.run(note, entry.id, modifiedAt, Date.now(), +isRevisiting);
       }
@@ -104,12 +108,24 @@ export class SqliteStore extends StateReader implements StateStore {
   }
 
   async reopen(url: string, rules: Rules): Promise<Changes> {
-    return this.#step(rules, (step) => {
-      const entry = this.urls.find(url)!;
-      this.#results.remove(entry);
-      entry.isIn = false;
-      step.admit(entry);
-    });
+    return this.#step(rules, (step) => this.#requeue(this.urls.find(url)!, step));
+  }
+
+  async *requeueUnanswered(rules: Rules): AsyncIterable<Changes> {
+    if (this.phase !== 'crawl') return;
+    for await (const ids of unansweredIds(this.sql))
+      yield this.#step(rules, (step) => ids.forEach((id) => this.#requeue(this.urls.withId(id), step)));
+  }
+
+  /** A revisit that gets no answer loses nothing, so it does not wait on the strength of an earlier run. */
+  async pagesOn(hosts: readonly string[]): Promise<(string | null)[]> {
+    // `0` is the character after `/`.
+    const sql = `SELECT url FROM urls u CROSS JOIN results r
+      WHERE url >= ?1 || '/' AND url < ?1 || '0' AND r.id = u.id AND outcome = 'ok' LIMIT 1`;
+    const pageOf = (origin: string): string | undefined => this.#db.get<[string]>(sql, origin)?.[0];
+    return hosts.map((host) =>
+      this.phase === 'revisit' ? null : (pageOf(`https://${host}`) ?? pageOf(`http://${host}`) ?? null),
+    );
   }
 
   async widen(scopeKeys: readonly string[], rules: Rules): Promise<Changes> {
@@ -176,6 +192,12 @@ export class SqliteStore extends StateReader implements StateStore {
 
   get #queue(): Queue {
     return this.phase === 'revisit' ? this.#revisits : this.urls.queue;
+  }
+
+  #requeue(entry: StoredEntry, step: Step<StoredEntry>): void {
+    this.#results.remove(entry);
+    entry.isIn = false;
+    step.admit(entry);
   }
 
   #waiting(entry: StoredEntry): Waiting {

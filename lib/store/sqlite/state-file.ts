@@ -1,12 +1,17 @@
-import { existsSync, mkdirSync, realpathSync, rmSync, statSync } from 'node:fs';
+import { existsSync, realpathSync, rmSync, statSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
+import { makeFolder } from '../../files.js';
 import { InputError } from '../../input-error.js';
+import { type WarningOptions, warn } from '../../options.js';
 import { Database } from './database.js';
 import { APPLICATION_ID, FORMAT_VERSION, MIGRATIONS, OLDEST_READABLE } from './schema.js';
 
 export interface StateFile {
   db: Database;
   close: () => void;
+  /** Closes it once all that was written is in the one file, which a reader may put off. */
+  closeWhole: () => Promise<void>;
 }
 
 /** `create` makes a missing file. `read` takes a snapshot, and works beside a writer. */
@@ -15,6 +20,8 @@ export type Access = 'create' | 'write' | 'read';
 /** Another URL, a mistyped one, or a list of settings. It may hold a password, which a file's name would show. */
 const MEANT_FOR_A_SERVER = /^\s*(?:[a-z][a-z\d+:]+:\/\/|postgres(?:ql)?:\/)|(?:^|\s)(?:host|password)=.*\s\w+=/i;
 const CACHE_KB = 32 * 1024;
+const READER_WAIT_MS = 30_000;
+const READER_POLL_MS = 50;
 
 function pragma(db: Database, name: string): string | number {
   return db.get<[string | number]>(`PRAGMA ${name}`)![0];
@@ -51,6 +58,17 @@ function lock(path: string, name: string): () => void {
   };
 }
 
+/** Copies the log into the file. False while a reader still needs the file as it was. */
+function checkpoint(db: Database): boolean {
+  try {
+    const [, frames, copied] = db.get<[number, number, number]>('PRAGMA wal_checkpoint(PASSIVE)')!;
+    return copied === frames;
+  } catch {
+    // The disk is full, as the crawl has said. The log stays, and is as good.
+    return true;
+  }
+}
+
 function pathOf(name: string, access: Access): string {
   if (MEANT_FOR_A_SERVER.test(name))
     throw new InputError('state: expected the path of a file, or a URL that starts with postgres://');
@@ -60,7 +78,7 @@ function pathOf(name: string, access: Access): string {
   }
   if (access !== 'create') throw new InputError(`${name}: no such file; a crawl with --state ${name} makes it`);
   try {
-    if (!existsSync(dirname(name))) mkdirSync(dirname(name), { recursive: true });
+    makeFolder(dirname(name));
   } catch {
     throw new InputError(`${name}: its folder cannot be made`);
   }
@@ -69,7 +87,12 @@ function pathOf(name: string, access: Access): string {
 }
 
 /** Opens a state. A file that is refused, by this or by `accept`, is left as it was. */
-export function openStateFile(name: string, access: Access, accept: (db: Database) => void = () => {}): StateFile {
+export function openStateFile(
+  name: string,
+  access: Access,
+  accept: (db: Database) => void = () => {},
+  options: WarningOptions = {},
+): StateFile {
   const path = pathOf(name, access);
   const unlock = access === 'read' ? () => {} : lock(path, name);
   let db: Database | undefined;
@@ -91,7 +114,7 @@ export function openStateFile(name: string, access: Access, accept: (db: Databas
     if (format >= OLDEST_READABLE) accept(db);
     if (access === 'read' && format >= OLDEST_READABLE) {
       db.exec(`PRAGMA cache_size = -${CACHE_KB}`);
-      return { db, close };
+      return { db, close, closeWhole: async () => close() };
     }
 
     db.close();
@@ -105,18 +128,23 @@ export function openStateFile(name: string, access: Access, accept: (db: Databas
     // With a log, NORMAL survives any kill. A power cut can lose the last commits, but never tears one.
     writer.exec(`PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA wal_autocheckpoint = 16384;
       PRAGMA cache_size = -${CACHE_KB}`);
-    return {
-      db,
-      close() {
-        try {
-          // At rest a state is one file, which also opens from a read-only folder.
-          writer.exec('PRAGMA busy_timeout = 0; PRAGMA journal_mode = DELETE');
-        } catch {
-          // A reader is still there, or the disk is full. The log stays, and is as good.
-        }
-        close();
-      },
+    const closeWriter = (): void => {
+      try {
+        // At rest a state is one file, which also opens from a read-only folder.
+        writer.exec('PRAGMA busy_timeout = 0; PRAGMA wal_checkpoint(TRUNCATE); PRAGMA journal_mode = DELETE');
+      } catch {
+        // A reader is still there, or the disk is full. The log stays.
+      }
+      close();
     };
+    async function closeWhole(): Promise<void> {
+      const isWhole = (): boolean => isClosed || checkpoint(writer);
+      for (let ms = 0; ms < READER_WAIT_MS && !isWhole(); ms += READER_POLL_MS) await setTimeout(READER_POLL_MS);
+      if (!isWhole())
+        warn(options, `${name}: another program is reading it, so the last pages are in ${name}-wal; copy both`);
+      closeWriter();
+    }
+    return { db, close: closeWriter, closeWhole };
   } catch (error) {
     close();
     throw error;

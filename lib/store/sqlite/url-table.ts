@@ -1,3 +1,4 @@
+import { comparable } from '../../url/names.js';
 import { depthOf, type Entries, FAR, type Onward } from '../reach.js';
 import { entryOf, newUrlCells, type StoredEntry, URL_COLUMNS, type UrlCells } from '../sql/url-row.js';
 import type { Standing } from '../store.js';
@@ -33,18 +34,20 @@ export class UrlTable implements Entries<StoredEntry> {
     this.queue = new Queue(db, 'queue');
     this.filter = new BloomFilter(filterBits);
     for (const rows of db.paged<[number, string]>('SELECT id, url FROM urls WHERE id > ? ORDER BY id LIMIT 4096', 0)) {
-      for (const [, url] of rows) this.filter.add(url);
+      for (const [, url] of rows) this.filter.add(comparable(url));
       this.#lastId = this.#lastWrittenId = rows.at(-1)![0];
     }
   }
 
   find(url: string): StoredEntry | undefined {
     const cached = this.#byUrl.get(url);
-    const source = cached ? 'fromCache' : this.filter.mayHave(url) ? 'fromDatabase' : 'sparedByFilter';
+    const source = cached ? 'fromCache' : this.filter.mayHave(comparable(url)) ? 'fromDatabase' : 'sparedByFilter';
     this.lookups[source]++;
     if (source !== 'fromDatabase') return cached;
-    const row = this.#db.get<UrlCells>(`SELECT ${URL_COLUMNS} FROM urls WHERE url = ?`, url);
-    return row && this.#cache(row);
+    const key = comparable(url);
+    const entry = this.#spelt(url) ?? (key === url ? undefined : this.#spelt(key));
+    const id = entry ? undefined : this.#db.get<[number]>('SELECT id FROM spellings WHERE comparable = ?', key)?.[0];
+    return id === undefined ? entry : this.withId(id);
   }
 
   withId(id: number): StoredEntry {
@@ -55,7 +58,9 @@ export class UrlTable implements Entries<StoredEntry> {
 
   create(url: string, standing: Standing): StoredEntry {
     const entry = this.#cache(newUrlCells(++this.#lastId, url, standing));
-    this.filter.add(url);
+    const key = comparable(url);
+    this.filter.add(key);
+    if (key !== url) this.#db.run('INSERT INTO spellings VALUES (?, ?)', key, entry.id);
     this.#dirty.add(entry);
     return entry;
   }
@@ -103,6 +108,12 @@ export class UrlTable implements Entries<StoredEntry> {
   forget(): void {
     this.#byUrl.clear();
     this.#byId.clear();
+  }
+
+  #spelt(url: string): StoredEntry | undefined {
+    if (this.#byUrl.has(url)) return this.#byUrl.get(url);
+    const row = this.#db.get<UrlCells>(`SELECT ${URL_COLUMNS} FROM urls WHERE url = ?`, url);
+    return row && this.#cache(row);
   }
 
   #cache(cells: UrlCells): StoredEntry {

@@ -1,0 +1,20 @@
+import { codings, cookies, headers, sloppyAnswers } from './http-targets.js';
+import { edgeLists, flagValues, seedLists } from './list-targets.js';
+import { pageTarget } from './page-target.js';
+import { robots, sitemaps, urls } from './site-targets.js';
+import type { Target } from './target.js';
+
+/** Those that need no corpus. */
+export const TARGETS: Target[] = [
+  pageTarget('generated pages'),
+  robots,
+  sitemaps,
+  urls,
+  headers,
+  cookies,
+  sloppyAnswers,
+  codings,
+  seedLists,
+  edgeLists,
+  flagValues,
+];

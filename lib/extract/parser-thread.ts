@@ -1,0 +1,73 @@
+import { Tinypool } from 'tinypool';
+import type { BatchMemory } from './batch-memory.js';
+import type { Task, TaskResult } from './worker.js';
+
+/** A second task waits at each thread, so that the thread does not idle while its answer travels. */
+export const TASKS_PER_THREAD = 2;
+const TICK_MS = 250;
+
+/** The thread ended before it answered. `place` is that of the page of this task that it was reading, or -1. */
+export class ThreadLost extends Error {
+  readonly place: number;
+
+  constructor(cause: string, place: number) {
+    super(cause);
+    this.place = place;
+  }
+}
+
+/** One thread, in a pool of its own: tinypool can stop a single thread only if it gives it one task at a time. */
+export class ParserThread {
+  /** The URLs that the thread has numbered. */
+  readonly urls: string[] = [];
+  tasks = 0;
+  /** Set once it has died or been stopped. */
+  #end: string | null = null;
+  readonly #pool: Tinypool;
+  #destroyed: Promise<void> | undefined;
+
+  constructor(file: URL) {
+    this.#pool = new Tinypool({
+      filename: file.href,
+      minThreads: 1,
+      maxThreads: 1,
+      concurrentTasksPerWorker: TASKS_PER_THREAD,
+      // Waiting on atomics never lets the worker's next-tick queue run, and each parse5 stream leaves work there.
+      useAtomics: false,
+      // The flags of the user's process, such as `--input-type`, can be fatal to a worker.
+      execArgv: [],
+    });
+    this.#pool.on('error', (error: Error) => void this.stop(error.message));
+  }
+
+  get hasEnded(): boolean {
+    return this.#end !== null;
+  }
+
+  /** The thread is stopped if one page takes longer than `allowedMs` gives for its place. */
+  async run(task: Task, memory: BatchMemory, allowedMs: (place: number) => number): Promise<TaskResult> {
+    let place = -1;
+    let spentMs = 0;
+    // Counted in ticks, which stand still while the process is paused or the machine sleeps.
+    const watch = setInterval(() => {
+      spentMs = memory.current === place ? spentMs + TICK_MS : 0;
+      place = memory.current;
+      if (place >= 0 && spentMs >= allowedMs(place)) void this.stop(`not read within ${Math.round(spentMs / 1000)}s`);
+    }, TICK_MS);
+    this.tasks++;
+    try {
+      return (await this.#pool.run(task)) as TaskResult;
+    } catch (error) {
+      await this.stop((error as Error).message);
+      throw new ThreadLost(this.#end!, memory.current);
+    } finally {
+      clearInterval(watch);
+      this.tasks--;
+    }
+  }
+
+  stop(cause: string): Promise<void> {
+    this.#end ??= cause;
+    return (this.#destroyed ??= this.#pool.destroy().catch(() => {}));
+  }
+}

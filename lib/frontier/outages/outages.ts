@@ -1,0 +1,194 @@
+import { type CrawlOptions, DEFAULTS, sparingWarner, warn } from '../../options.js';
+import { type Answer, bareAnswer } from '../../records.js';
+import type { Agenda } from '../../stream/agenda.js';
+import { originOf } from '../../url/names.js';
+import type { Host } from '../host.js';
+import type { HostQueues } from '../host-queues.js';
+import { isSilence } from '../retry.js';
+import { errandTask, type Task } from '../task.js';
+import { Availability, type Failed, type Finding } from './availability.js';
+
+/** A URL that takes its server down with it would otherwise be tried for ever. */
+const MAX_OUTAGES_A_TASK = 3;
+/** A busy crawl gets an answer from somewhere within this time, and needs no probe. */
+const NETWORK_GRACE_MS = 250;
+/** The network is asked for at the first host that answered and at the latest ones, this many in a round. */
+const WITNESSES = 8;
+const WITNESSES_A_ROUND = 3;
+
+/** What is known of a host that has answered, in this run or an earlier one. */
+export interface Track {
+  availability: Availability;
+  lastUrl: string;
+  /** Its first and its latest page. Either may have gone bad since. */
+  pages: [string, string] | null;
+  /** The failure in doubt was one of connecting, which robots.txt would meet too. */
+  isUnreached: boolean;
+}
+
+export interface Attempt extends Failed {
+  /** What had answered between the task's last failure and this attempt. Such a failure is no part of one outage. */
+  vouchedBy: 'host' | 'network' | null;
+}
+
+/** Calls back with a page that the store has from the host, or null. */
+export type FindPage = (host: string, found: (url: string | null) => void) => void;
+
+/**
+ * Keeps an outage from using up URLs. No failure without an answer is final until something that has worked has answered
+ * since: on the same host if that has ever answered, and otherwise on any. Meanwhile the task is held, and its host gets
+ * only probes.
+ */
+export class Outages {
+  readonly #network: Availability;
+  readonly #witnesses: string[] = [];
+  readonly #hosts: HostQueues;
+  readonly #agenda: Agenda;
+  readonly #findPage: FindPage;
+  readonly #obeysRobots: boolean;
+  readonly #patienceMs: number;
+  readonly #warnOfWait: (subject: string, message: string) => void;
+
+  constructor(options: CrawlOptions, hosts: HostQueues, agenda: Agenda, findPage: FindPage) {
+    this.#hosts = hosts;
+    this.#agenda = agenda;
+    this.#findPage = findPage;
+    this.#obeysRobots = !options.ignoreRobots;
+    this.#patienceMs = options.patienceMs ?? DEFAULTS.patienceMs;
+    this.#warnOfWait = sparingWarner(options);
+    this.#network = new Availability(
+      {
+        graceMs: NETWORK_GRACE_MS,
+        patienceMs: () => this.#patienceMs,
+        probe: (round, done) => this.#probeNetwork(round, done),
+        onAway: () => warn(options, `no host answers, so the network may be down; ${this.#waiting}`),
+      },
+      agenda,
+    );
+  }
+
+  /** Pages of earlier runs. */
+  resume(pages: readonly string[]): void {
+    for (const url of pages) this.#addWitness(url);
+  }
+
+  vouchFor({ track }: Host, { failedAt }: Task): Attempt['vouchedBy'] {
+    if (track && track.availability.answeredAt > failedAt) return 'host';
+    return this.#network.answeredAt > failedAt ? 'network' : null;
+  }
+
+  /** Hears of every request that has ended. */
+  note(host: Host, { url, errand }: Task, answer: Answer, startedAt: number): void {
+    if (answer.status === null || isSilence(answer)) return;
+    if (!host.track) this.#addWitness(url);
+    const track = (host.track ??= this.#newTrack(host, url));
+    track.lastUrl = url;
+    if (!errand && answer.outcome === 'ok') (track.pages ??= [url, url])[1] = url;
+    track.availability.noteAnswer(startedAt);
+    this.#network.noteAnswer(startedAt);
+  }
+
+  /** Whether a failure has to be held. One that is retried anyway can wait to be judged, unless many have come. */
+  isInDoubt(host: Host, task: Task, answer: Answer, attempt: Attempt, willRetry: boolean): boolean {
+    if (!isSilence(answer) || host.pace.givenUp || task.outages >= MAX_OUTAGES_A_TASK) return false;
+    const { backAt } = host.track?.availability ?? this.#network;
+    if (host.held > 0 || host.pace.isFailing || attempt.startedAt < backAt) return true;
+    return !willRetry && attempt.vouchedBy !== 'host';
+  }
+
+  /** `onOwnFault` says what becomes of the task if there was no outage, and gives the time until it is queued again. */
+  hold(host: Host, task: Task, answer: Answer, attempt: Attempt, onOwnFault: () => number): void {
+    const arrive = this.#hosts.defer(task);
+    host.held++;
+    const settle = (finding: Finding): void => {
+      host.held--;
+      if (finding === 'back' || (finding === 'there' && host.track?.pages)) host.pace.forgive();
+      if (finding === 'back') Object.assign(task, { retries: 0, failedAt: Infinity, outages: task.outages + 1 });
+      if (finding === 'gone') task.ending = this.#giveUp(host);
+      arrive(finding === 'there' ? onOwnFault() : 0);
+      this.#hosts.review(host);
+    };
+    const judge = (page: string | null): void => {
+      if (page) (host.track ??= this.#newTrack(host, page)).pages ??= [page, page];
+      if (host.track) host.track.isUnreached = answer.reason === 'connection' || answer.reason === 'dns';
+      if (host.track) host.track.availability.judge(attempt, settle);
+      else if (attempt.vouchedBy || this.#witnesses.length === 0) settle('there');
+      else this.#network.judge(attempt, settle);
+    };
+    if (host.track?.pages) judge(null);
+    else this.#findPage(host.name, judge);
+  }
+
+  /** The row for a task of a host that is away when the crawl ends, or null. */
+  lossOn({ track }: Host): Answer | null {
+    const isAway = (track?.availability ?? this.#network).isAway;
+    return isAway ? bareAnswer('skipped', track ? 'host-failing' : 'network-down') : null;
+  }
+
+  get #waiting(): string {
+    return `waiting for up to ${Math.ceil(this.#patienceMs / 1000)}s (--patience)`;
+  }
+
+  #giveUp(host: Host): Answer {
+    const time = `${Math.ceil(this.#patienceMs / 1000)}s`;
+    host.pace.givenUp ??= host.track
+      ? { reason: 'host-failing', why: `it was away for longer than --patience (${time})`, isAway: true }
+      : { reason: 'network-down', why: `no host answered for longer than --patience (${time})`, isAway: true };
+    return bareAnswer('skipped', host.pace.givenUp.reason);
+  }
+
+  #newTrack(host: Host, lastUrl: string): Track {
+    const probe = (round: number, done: () => void): void => {
+      const { pages, isUnreached } = track;
+      const url = pages?.[1 - (round % 2)] ?? track.lastUrl;
+      // A front end may serve robots.txt while the site behind it is away.
+      this.#probe(isUnreached && round === 0 && pages ? this.#lightest(url) : url, done);
+    };
+    const prober = {
+      graceMs: 0,
+      patienceMs: () => (host.pace.givenUp ? 0 : this.#patienceMs),
+      probe,
+      onAway: () => this.#warnOfWait(host.name, `it has stopped answering; ${this.#waiting}`),
+    };
+    const track: Track = {
+      availability: new Availability(prober, this.#agenda),
+      lastUrl,
+      pages: null,
+      isUnreached: false,
+    };
+    return track;
+  }
+
+  #addWitness(url: string): void {
+    if (this.#witnesses.push(url) > WITNESSES) this.#witnesses.splice(1, 1);
+  }
+
+  #probeNetwork(round: number, done: () => void): void {
+    const startedAt = performance.now();
+    const all = [...new Set(this.#witnesses.map((url) => this.#lightest(url)))];
+    const count = Math.min(WITNESSES_A_ROUND, all.length);
+    const ask = (asked: number): void => {
+      if (asked === count || this.#network.answeredAt >= startedAt) return done();
+      // Backwards from the first, which is followed by the latest.
+      this.#probe(all.at(-((round * count + asked) % all.length))!, () => ask(asked + 1));
+    };
+    ask(0);
+  }
+
+  #lightest(url: string): string {
+    return this.#obeysRobots ? `${originOf(url)}/robots.txt` : url;
+  }
+
+  #probe(url: string, done: () => void): void {
+    this.#hosts.enqueue(
+      errandTask(url, {
+        purpose: 'check',
+        isProbe: true,
+        maxBytes: 0,
+        mayFollow: () => false,
+        open: () => ({ write() {}, end() {} }),
+        finish: done,
+      }),
+    );
+  }
+}
