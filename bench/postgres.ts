@@ -24,6 +24,8 @@ export function postgresFolder(): string | undefined {
 export interface Cluster {
   port: number;
   password: string;
+  /** Its own folder, which holds `data`. */
+  folder: string;
   /** The state URL of a schema. */
   urlOf(schema: string): string;
   query<Row extends object>(statement: string): Promise<Row[]>;
@@ -74,6 +76,7 @@ export async function startCluster(settings: string[] = []): Promise<Cluster> {
   const cluster: Cluster = {
     port,
     password: PASSWORD,
+    folder,
     urlOf: (schema) => `${url}?schema=${schema}`,
     async query<Row extends object>(statement: string) {
       const client = new pg.Client(url);

@@ -1,6 +1,6 @@
 import { availableParallelism } from 'node:os';
+import { setTimeout } from 'node:timers/promises';
 import { type CrawlOptions, listOf } from '../options.js';
-import { libFile } from '../package-files.js';
 import type { Crawl, Link } from '../records.js';
 import { batched } from '../stream/batched.js';
 import { lengthOf } from '../stream/split-body.js';
@@ -18,6 +18,7 @@ const DEADLINE_MS_PER_MB = 2000;
 const LAST_DEADLINE_MS = 500;
 /** Threads that are lost this often in a row with no page to blame cannot run at all. */
 const MAX_BLAMELESS_LOSSES = 16;
+const RESTART_PAUSE_MS = 500;
 
 export interface Reading {
   head: PageHead;
@@ -41,10 +42,10 @@ export interface ParserPool {
 }
 
 /** Reads pages on other threads. They travel in batches, and a page that costs a thread costs no other page. */
-export function parserPool(options: CrawlOptions, file = libFile('worker.bundle.js')): ParserPool {
+export function parserPool(options: CrawlOptions): ParserPool {
   // The main thread needs a core, and cannot feed more than a few parsers.
   const length = options.threads ?? Math.min(Math.max(availableParallelism() - 1, 1), 4);
-  const threads = Array.from({ length }, () => new ParserThread(file));
+  const threads = Array.from({ length }, () => new ParserThread());
   /** Fresh memory for each batch would cost more than the copy. */
   const spareMemory: BatchMemory[] = [];
   let reader: Reader;
@@ -53,7 +54,7 @@ export function parserPool(options: CrawlOptions, file = libFile('worker.bundle.
   let isAbandoned = false;
 
   function leastBusyThread(): ParserThread {
-    for (const [at, thread] of threads.entries()) if (thread.hasEnded) threads[at] = new ParserThread(file);
+    for (const [at, thread] of threads.entries()) if (thread.hasEnded) threads[at] = new ParserThread();
     return threads.reduce((best, thread) => (thread.tasks < best.tasks ? thread : best));
   }
 
@@ -93,6 +94,7 @@ export function parserPool(options: CrawlOptions, file = libFile('worker.bundle.
       if (!(error instanceof ThreadLost) || isClosed) throw error;
       isAbandoned = reader.isInterrupted();
       if (error.place < 0 && ++blamelessLosses > MAX_BLAMELESS_LOSSES) throw error;
+      if (error.place < 0 && blamelessLosses > TASKS_PER_THREAD) await setTimeout(RESTART_PAUSE_MS);
       if (error.place < 0 || isAbandoned) return readBatch(pages);
       blamelessLosses = 0;
       const others = await readBatch(pages.toSpliced(error.place, 1));

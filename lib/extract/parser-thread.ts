@@ -1,4 +1,5 @@
 import { Tinypool } from 'tinypool';
+import { libFile } from '../package-files.js';
 import type { BatchMemory } from './batch-memory.js';
 import type { Task, TaskResult } from './worker.js';
 
@@ -26,9 +27,9 @@ export class ParserThread {
   readonly #pool: Tinypool;
   #destroyed: Promise<void> | undefined;
 
-  constructor(file: URL) {
+  constructor() {
     this.#pool = new Tinypool({
-      filename: file.href,
+      filename: libFile('worker.bundle.js').href,
       minThreads: 1,
       maxThreads: 1,
       concurrentTasksPerWorker: TASKS_PER_THREAD,
@@ -68,6 +69,8 @@ export class ParserThread {
 
   stop(cause: string): Promise<void> {
     this.#end ??= cause;
+    // `destroy` waits with `events.once`, which calls this if a thread fails meanwhile. tinypool's wrapper lacks it.
+    for (const thread of this.#pool.threads) Object.assign(thread, { removeListener() {} });
     return (this.#destroyed ??= this.#pool.destroy().catch(() => {}));
   }
 }

@@ -7,6 +7,7 @@ export class Scope {
   readonly #kind: NonNullable<CrawlOptions['scope']>;
   /** The open folders under each key. Only `prefix` opens another than the root. */
   readonly #folders = new Map<string, Set<string>>();
+  #longestFolder = 0;
 
   constructor(kind: NonNullable<CrawlOptions['scope']>) {
     this.#kind = kind;
@@ -24,8 +25,10 @@ export class Scope {
     if (this.#kind === 'all') return true;
     const folders = this.#folders.get(this.keyOf(url));
     if (!folders || folders.has('/')) return folders !== undefined;
-    for (let folder = prefixOf(url); folder !== '/'; folder = folderOf(folder.slice(0, -1))) {
-      if (folders.has(folder)) return true;
+    // No longer folder is open, and a link may have thousands of segments.
+    const path = prefixOf(url).slice(0, this.#longestFolder);
+    for (let end = path.indexOf('/', 1); end >= 0; end = path.indexOf('/', end + 1)) {
+      if (folders.has(path.slice(0, end + 1))) return true;
     }
     return false;
   }
@@ -43,6 +46,7 @@ export class Scope {
       const key = this.keyOf(url);
       const isPrefix = this.#kind === 'prefix';
       this.#folders.set(key, isPrefix ? (this.#folders.get(key) ?? new Set()).add(prefixOf(url)) : ROOT);
+      if (isPrefix) this.#longestFolder = Math.max(this.#longestFolder, prefixOf(url).length);
       keys.add(key);
     }
     return [...keys];

@@ -36,11 +36,10 @@ export function edgeLayout(sample: readonly string[]): EdgeLayout {
       const source = header.findIndex((cell) => SOURCE.test(cell));
       const target = header.findIndex((cell) => TARGET.test(cell));
       const isProse = separator === ' ' && header.length > 3;
+      if (source < 0 || target < 0 || isProse) continue;
       // Below the first edge, the same words are a repeated header or names of nodes.
       const isBelowEdges = lines.slice(0, index).filter((above) => filled(above, separator).length > 1).length > 3;
-      if (source >= 0 && target >= 0 && !isProse && !isBelowEdges) {
-        return { separator, source, target, header, skip: index + 1 };
-      }
+      if (!isBelowEdges) return { separator, source, target, header, skip: index + 1 };
     }
   }
   return layoutWithoutKnownHeader(lines);

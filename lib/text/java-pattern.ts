@@ -1,6 +1,6 @@
 import { InputError } from '../input-error.js';
 
-const TOKEN = /\\[pPx]\{[^}]*\}|\\k<\w+>|\\[^]|\(\?<?[^]|\{\d+(?:,\d*)?\}|&&|\[\^?\]?|[^]/gu;
+const TOKEN = /\\[pPx]\{[^}]{0,64}\}|\\k<\w+>|\\[^]|\(\?<?[^]|\{\d+(?:,\d*)?\}|&&|\[\^?\]?|[^]/gu;
 const SHARED_ESCAPE = /^\\(?:[dDwWsSbBtnrfcxu1-9]|k<\w+>|[pP]\{[LMNPSZC][a-z]?\})$/;
 const QUANTIFIER = /^(?:[*+?]|\{\d+(?:,\d*)?\})$/;
 

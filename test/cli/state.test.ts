@@ -6,7 +6,7 @@ import { DEFAULT_WEB } from '../../bench/generated-web.js';
 import { crawlWithKills } from '../../bench/kills.js';
 import { crawl, readState } from '../../lib/index.js';
 import { BIN, cli, ROOT, scratch, start, startCli } from '../support/run.js';
-import { hang, inTurn, linking, serve, text, until } from '../support/server.js';
+import { hang, html, inTurn, linking, serve, text, until } from '../support/server.js';
 import { sql } from '../support/sql.js';
 
 const STATE = ['--state', 'crawl.db'];
@@ -216,4 +216,20 @@ test.serial('what waits in a state of format 1 still waits after the migration',
     [proxy.paths().filter((url) => !url.endsWith('robots.txt')), sql(path, 'SELECT * FROM waiting')],
     [['http://a.test/deep'], []],
   );
+});
+
+test.serial('after a clean end the one file is whole, although a reader was there', async (t) => {
+  let release;
+  const held = (request, response) => (release = () => html(linking('/2'))(request, response));
+  const site = await serve(t, { '/': linking('/1'), '/1': held, '/2': '' });
+  const run = startCli(t, [site.url(), ...STATE]);
+  await until(() => release);
+  const reader = readState(join(run.cwd, 'crawl.db'));
+  release();
+  await until(() => run.stderr.includes('Wrote'));
+  t.is((await reader.toArray()).length, 1);
+  t.is((await run.done).status, 0);
+  const copy = join(scratch(t), 'copy.db');
+  copyFileSync(join(run.cwd, 'crawl.db'), copy);
+  t.is((await readState(copy).toArray()).length, 3);
 });

@@ -4,6 +4,11 @@ import { readUrls } from '../support/read-page.js';
 const latin1 = (text) => Buffer.from(text, 'latin1');
 const CASES = {
   'a meta charset': ['text/html', latin1('<meta charset=windows-1251><a href="/\xe0">'), '/%D0%B0'],
+  'a meta charset after one that names none': [
+    'text/html',
+    latin1('<meta name=keywords content="charset"><meta charset=windows-1251><a href="/\xe0">'),
+    '/%D0%B0',
+  ],
   'an unknown label': ['text/html; charset=utf-99', Buffer.from('<a href="/é">'), '/%C3%A9'],
   'a query in the encoding of the page': [
     'text/html; charset=windows-1252',

@@ -80,3 +80,15 @@ test('the graph takes the links as a stage has left them', async (t) => {
   const run = await start(t, process.execPath, ['--no-enable-sse4-1', BIN, url()]).done;
   t.deepEqual((await run.rows('pages.csv')).map((row) => row.url).sort(), [url(), url('/a')]);
 });
+
+test.serial('a Refresh header and the next and previous pages are links', async (t) => {
+  const head = '<base href=/b/><link rel="stylesheet" href=no><link rel="next" href=2><link href=0 rel=prev>';
+  const site = await serve(t, { '/': html(Buffer.from(head), { refresh: '0; url=caf\xe9' }) });
+  for (const keep of [[], ['anchors']]) {
+    const { links } = (await crawled(site.url(), { maxDepth: 0, keep }))['/'];
+    t.deepEqual(
+      links.map(({ url }) => url),
+      ['/caf%E9', '/b/2', '/b/0'].map((path) => site.url(path)),
+    );
+  }
+});

@@ -78,3 +78,22 @@ test.serial('a gate that several URLs share lets the crawl in, in any order', as
     );
   }
 });
+
+test('a cookie comes back for an escaped path and for a host with a trailing dot, and never breaks a request', (t) => {
+  const cookies = new Cookies();
+  cookies.remember('http://a.test/caf%C3%A9/', ['path=1; Path=/caf%C3%A9', 'bad=\x7f']);
+  cookies.remember('http://www.b.com.:81/', ['host=1', 'wide=1; Domain=b.com.']);
+  t.deepEqual(
+    ['http://a.test/caf%C3%A9/x', 'http://a.test/', 'http://www.b.com.:81/x'].map((url) => cookies.headerFor(url)),
+    ['path=1', '', 'host=1; wide=1'],
+  );
+});
+
+test.serial('a cookie that the site replaces is sent once, with its new value', async (t) => {
+  const site = await serve(t, { '/': html('<a href=/next>', { 'set-cookie': 'id=new' }), '/next': '' });
+  await crawl(site.url(), { header: 'Cookie: id=old; other=1' }).toArray();
+  t.deepEqual(
+    site.log.slice(1).map(({ headers }) => headers.cookie),
+    ['id=old; other=1', 'other=1; id=new'],
+  );
+});

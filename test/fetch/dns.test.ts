@@ -2,58 +2,52 @@ import { createSocket } from 'node:dgram';
 import dns from 'node:dns';
 import { once } from 'node:events';
 import { join } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
 import test from 'ava';
 import { Dns } from '../../lib/fetch/dns.js';
 import { crawl, readSeeds } from '../../lib/index.js';
 import { crawled, ending, scratch } from '../support/run.js';
 import { serve, until } from '../support/server.js';
 
-/** Makes a loopback name server the only one of this process. It gives 127.0.0.1 for every name but missing.test. */
-async function nameServer(t, { isHolding = false } = {}) {
+const LOOPBACK = { 1: [127, 0, 0, 1], 28: [...Array(15).fill(0), 1] };
+
+/**
+ * Makes a loopback name server the only one of this process. `answer` gets a name and whether IPv4 is asked for, and gives
+ * true for the loopback address, false for no address, or null for no such name.
+ */
+async function nameServer(t, answer = (name, isIpv4) => (name === 'missing.test' ? null : isIpv4)) {
   const socket = createSocket('udp4');
   const asked = [];
-  const held = [];
-  socket.on('message', (query, { port }) => {
+  let isOpen = true;
+  const serve = async (query, { port }) => {
     const end = query.indexOf(0, 12);
     const name = query
       .toString('latin1', 13, end)
       .replace(/[\0-\x1f]/g, '.')
       .toLowerCase();
-    const isForIpv4 = query[end + 2] === 1;
-    const hasAnswer = isForIpv4 && name !== 'missing.test';
-    const head = [
-      query[0],
-      query[1],
-      0x81,
-      name === 'missing.test' ? 0x83 : 0x80,
-      0,
-      1,
-      0,
-      Number(hasAnswer),
-      0,
-      0,
-      0,
-      0,
-    ];
-    const record = hasAnswer ? [0xc0, 12, 0, 1, 0, 1, 0, 0, 0, 60, 0, 4, 127, 0, 0, 1] : [];
-    const send = () =>
-      socket.send(Buffer.from([...head, ...query.subarray(12, end + 5), ...record]), port, '127.0.0.1');
-    if (isForIpv4) asked.push(name);
-    if (isHolding) held.push(send);
-    else send();
-  });
-  await once(socket.bind(0, '127.0.0.1'), 'listening');
+    const type = query[end + 2];
+    if (type === 1) asked.push(name);
+    const found = await answer(name, type === 1);
+    const head = [query[0], query[1], 0x81, found === null ? 0x83 : 0x80, 0, 1, 0, Number(found), 0, 0, 0, 0];
+    const record = found ? [0xc0, 12, 0, type, 0, 1, 0, 0, 0, 60, 0, LOOPBACK[type].length, ...LOOPBACK[type]] : [];
+    if (isOpen) socket.send(Buffer.from([...head, ...query.subarray(12, end + 5), ...record]), port, '127.0.0.1');
+  };
+  await once(socket.on('message', (query, sender) => void serve(query, sender)).bind(0, '127.0.0.1'), 'listening');
   dns.setServers([`127.0.0.1:${socket.address().port}`]);
-  t.teardown(() => socket.close());
-  return { asked, held };
+  t.teardown(() => {
+    isOpen = false;
+    socket.close();
+  });
+  return { asked };
 }
 
 test.serial('many names are looked up at once, and each once', async (t) => {
-  const server = await nameServer(t, { isHolding: true });
+  const held = [];
+  const server = await nameServer(t, (_name, isIpv4) => new Promise((resolve) => held.push(() => resolve(isIpv4))));
   const resolver = new Dns();
   const lookups = Array.from({ length: 60 }, (_, at) => resolver.addressesOf(`h${at % 30}.test`));
-  await until(() => server.held.length === 60);
-  for (const send of server.held) send();
+  await until(() => held.length === 60);
+  for (const send of held) send();
   t.deepEqual(await Promise.all(lookups), Array(60).fill(['127.0.0.1']));
   await resolver.addressesOf('h0.test');
   t.is(server.asked.length, 30);
@@ -74,4 +68,30 @@ test.serial('a missing name is a dns failure, and a listed name cannot lead insi
   t.like(await crawl(readSeeds([site.url('/', 'inside.test')])).toArray(), [{ reason: 'private-address' }]);
   t.deepEqual(site.log, []);
   t.like(await crawl([site.url('/', 'inside.test')]).toArray(), [{ outcome: 'ok' }]);
+});
+
+test.serial('an only, IPv6, address is waited for, also where the other question gets no answer', async (t) => {
+  const never = new Promise(() => {});
+  await nameServer(t, (name, isIpv4) =>
+    isIpv4 ? name === 'mute.test' && never : setTimeout(name === 'slow.test' ? 3500 : 0, true),
+  );
+  const resolver = new Dns();
+  t.teardown(() => resolver.close());
+  t.deepEqual(await Promise.all(['slow.test', 'mute.test'].map((name) => resolver.addressesOf(name))), [
+    ['::1'],
+    ['::1'],
+  ]);
+});
+
+test.serial('the search list completes a name, in the order that ndots gives', async (t) => {
+  const server = await nameServer(t, (name, isIpv4) => (name.endsWith('.two.test') ? isIpv4 : null));
+  const resolvConf = join(
+    scratch(t, { conf: 'domain no.test\nsearch one.test two.test # ours\noptions ndots:2\n' }),
+    'conf',
+  );
+  const resolver = new Dns({ resolvConf });
+  for (const name of ['wiki.eng', 'a.wiki.eng']) t.deepEqual(await resolver.addressesOf(name), ['127.0.0.1']);
+  await t.throwsAsync(resolver.addressesOf('wiki.eng.'), { message: 'dns' });
+  const asked = 'wiki.eng.one.test wiki.eng.two.test a.wiki.eng a.wiki.eng.one.test a.wiki.eng.two.test wiki.eng';
+  t.is(server.asked.join(' '), asked);
 });

@@ -1,4 +1,6 @@
+import { gzipSync } from 'node:zlib';
 import test from 'ava';
+import { zipSync } from 'fflate';
 import { readSeeds } from '../../lib/index.js';
 
 async function read(...chunks) {
@@ -75,4 +77,38 @@ test('a bad row of a table is reported with its number', async (t) => {
 test('a bad row is no header, and spaces in a URL are pointed out', async (t) => {
   t.deepEqual((await read(`url,type\n${A},page\nTBD,page\n${B},page\n`)).seeds, [A, B]);
   t.deepEqual((await read(`${A} Home page\n`)).warnings, ['line 1: the spaces are read as part of the URL']);
+});
+
+const TABLE = `1,${A}\r\n2,${B}\r\n`;
+const UTF16 = Buffer.from(`\ufeff${TABLE.replaceAll(',', '\t')}`, 'utf16le');
+const zipped = (files) =>
+  zipSync(Object.fromEntries(Object.entries(files).map(([name, text]) => [name, Buffer.from(text)])));
+const SITEMAP = `<?xml version="1.0"?>\n<urlset><url><loc>${A}</loc></url>\n<url><loc>${B}</loc></url></urlset>`;
+const FILES = {
+  'a gzipped list': gzipSync(TABLE),
+  'a zip as macOS makes it': zipped({ 'lists/': '', 'lists/top.csv': TABLE, '__MACOSX/lists/._top.csv': '\0' }),
+  "Excel's Unicode text": UTF16,
+  'the same, big end first and gzipped': gzipSync(Buffer.from(UTF16).swap16()),
+  'a sitemap': SITEMAP,
+  'a gzipped sitemap': gzipSync(SITEMAP),
+  'seeds in angle brackets': `<${A}>\n<${B}>`,
+};
+for (const [name, file] of Object.entries(FILES)) {
+  test(`reads ${name}, also a byte at a time`, async (t) => {
+    t.deepEqual(await read(file), { seeds: [A, B], warnings: [] });
+    t.deepEqual(await read(...Array.from(Buffer.from(file), (byte) => [byte])), { seeds: [A, B], warnings: [] });
+  });
+}
+
+test('an archive or an XML file that is no whole list gets a message that names the cause', async (t) => {
+  const cases = [
+    [gzipSync(TABLE).subarray(0, 20), /gzip file is damaged or cut short/],
+    [zipped({ 'a.csv': TABLE }).subarray(0, 45), /zip file is damaged or cut short/],
+    [zipped({ 'a.csv': TABLE, 'b.csv': TABLE }), /holds both a.csv and b.csv/],
+    [zipped({ '[Content_Types].xml': '' }), /spreadsheet; save it as CSV/],
+    [`<sitemapindex><sitemap><loc>${A}s.xml</loc></sitemap></sitemapindex>`, /index of sitemaps.*--sitemaps/],
+    ['<!doctype html><p>Not found', /no sitemap or feed/],
+  ];
+  for (const [file, message] of cases) await t.throwsAsync(read(file), { message });
+  t.deepEqual((await read(SITEMAP.slice(0, -20))).warnings, ['the file ends too early, so URLs may be missing']);
 });

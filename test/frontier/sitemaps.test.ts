@@ -26,6 +26,14 @@ const FILES = {
     `<!DOCTYPE x [<!ENTITY e "no"><!ENTITY f SYSTEM "file:///etc/passwd">]>${urlset('/&e;&f;')}`,
     '/&e;&f;',
   ],
+  'Atom with xml:base': [
+    '<feed xml:base="/blog/"><entry xml:base="2024/"><link href="1"/></entry><entry><link xml:base="/x/" href="2"/></entry><entry><link href="3"/></entry></feed>',
+    '/blog/2024/1 /x/2 /blog/3',
+  ],
+  'a guid that is no permalink': [
+    '<rss><channel><item><guid isPermaLink="false">http://a.test/no</guid></item><item><guid>http://a.test/1</guid></item></channel></rss>',
+    '/1',
+  ],
   'prefixes and extensions': [
     '<s:urlset><s:url><image:image><image:loc>/no</image:loc></image:image><s:loc>/1</s:loc></s:url></s:urlset>',
     '/1',
@@ -125,4 +133,22 @@ test.serial('a sitemap that breaks off gives what came, and a guessed one is not
     listening({ sitemaps: true, retries: 0, resolve: site.resolve }),
   );
   t.deepEqual(site.places(), ['a.test/', 'a.test/1', 'a.test/sitemap.xml', 'b.test/', 'b.test/sitemap.xml']);
+});
+
+test.serial('a warning says what a sitemap left out', async (t) => {
+  const site = await serve(t, {
+    '/robots.txt': text('Sitemap: /big.xml\nSitemap: /other.xml\nSitemap: /index.xml'),
+    '/big.xml': text(
+      gzipSync(`<urlset><url><loc>/1</loc></url>${' '.repeat(51 * 2 ** 20)}<url><loc>/2</loc></url></urlset>`),
+    ),
+    '/other.xml': text(urlset('http://b.test/1', 'http://b.test/2')),
+    '/index.xml': text(index('http://b.test/map')),
+  });
+  const options = listening({ sitemaps: true });
+  await crawled(site.url(), options);
+  t.deepEqual(options.warnings.map((warning) => warning.replace(site.url(), '')).sort(), [
+    'big.xml: only the first 50MB were read, with 1 URLs',
+    'index.xml: 1 of its sitemaps were left out as out of scope',
+    'other.xml: all 2 of its URLs were left out as out of scope, such as "http://b.test/1"',
+  ]);
 });

@@ -1,4 +1,6 @@
+import { gzipSync } from 'node:zlib';
 import test from 'ava';
+import { zipSync } from 'fflate';
 import { targetsOf } from '../../lib/graph/digraph.js';
 import { readEdgeList } from '../../lib/graph/edge-list.js';
 
@@ -20,6 +22,14 @@ const FORMS = {
   'a title and empty rows': 'Links, all of them;;\n;;\nSOURCE;TARGET;\na;b;\n\n;;\nb;c;\n',
   'empty columns on the left': ',a,b\n,b,c\n',
   'other columns, in another order': 'Type,Destination,Source,Text\nx,b,a,"two\nlines, ""quoted"""\nx,c,b,\n',
+  "networkx's attributes": "a b {'k': 1, 'c': 'red'}\nb c {}\n",
+  'the same after commas': "a,b,{'k': 1, 'c': 'red'}\nb,c,{}\n",
+  'comments after percent signs': '% asym, unweighted\n%2 3 3\na b\n%\nb c\n',
+  'a note in the empty first column': 'see,a,b\n,b,c\n,a,b\n',
+  'row numbers as pandas writes them': ',citing,cited\n0,a,b\n1,b,c\n',
+  'an empty first column under an unknown header': ',page,links to\n0,a,b\n1,b,c\n'.replaceAll(',', '\t'),
+  'a gzipped file': gzipSync('# From\tTo\na\tb\nb\tc\n'),
+  'a zipped file': zipSync({ 'edges.txt': Buffer.from('a b\nb c\n') }),
   'a repeated header': 'source,target\na,b\nsource,target\nb,c\n',
 };
 
@@ -45,4 +55,27 @@ test('a line that cannot be read is named', async (t) => {
   await t.throwsAsync(edges('a,b\n\nc\nd,e'), { message: 'line 3: expected a source and a target; got "c"' });
   await t.throwsAsync(edges('a,b\n"c,d\ne,f'), { message: 'line 2: a quote is never closed' });
   await t.throwsAsync(edges(Buffer.from('a,b\né,c', 'latin1')), { message: /^line 2: not UTF-8/ });
+});
+
+test('a name may start with an escape', async (t) => {
+  t.is(await edges('%C3%A9 a\na b'), '%C3%A9>a a>b');
+});
+
+test('a column that is not used is named, once', async (t) => {
+  const warnings = [];
+  for (const text of ['a b 1\nb c 2', 'source,target,weight\na,b,1', 'a,b,\nb,c,'])
+    await edges(text, (warning) => warnings.push(warning));
+  t.deepEqual(warnings, [
+    'the third column was not used: every edge counts the same',
+    'the third column ("weight") was not used: every edge counts the same',
+  ]);
+});
+
+test('in a Matrix Market file the size is no edge, every row is a node, and symmetric means both ways', async (t) => {
+  const file = (kind, body = '4 4 2\n2 1\n3 2\n') =>
+    `%%MatrixMarket matrix coordinate pattern ${kind}\n% made today\n${body}`;
+  t.deepEqual([await edges(file('general')), await edges(file('symmetric'))], ['2>1 3>2', '1>2 2>1 2>3 3>2']);
+  t.deepEqual((await readEdgeList([file('general')], {})).names, ['1', '2', '3', '4']);
+  await t.throwsAsync(edges(file('general', '4 4 2\n2 1\n')), { message: /announces 2 entries, and the file has 1/ });
+  await t.throwsAsync(edges(file('general', '4 4 1\n5 1\n')), { message: /^line 4: expected two numbers from 1 to 4/ });
 });

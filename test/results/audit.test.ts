@@ -4,6 +4,7 @@ import sax from 'sax';
 import { cli, crawled, ending, scratch } from '../support/run.js';
 import { closedPort, gaps, html, linking, redirect, reply, serve, text } from '../support/server.js';
 import { sql } from '../support/sql.js';
+import { serveTls } from '../support/tls.js';
 
 const local = (site, content) => content.replaceAll(site.url(''), '');
 
@@ -163,4 +164,18 @@ test.serial('why gives the chain and the shares of a page, and the very rule tha
   for (const [url, rule] of Object.entries(rules)) t.true((await why(url)).includes(rule), `${url}: ${rule}`);
   await cli(t, [site.url(), '--state', 'b.db', '--max-pages', '1'], { cwd });
   t.regex(await why('/old', 'b.db'), /reached --max-pages 1[^]*Linked from:\n {2}\/ {2}"First"/);
+});
+
+test.serial('what stops only a crawler is no broken link', async (t) => {
+  const secure = await serveTls(t, { '/': '' }, { lacksIntermediate: true });
+  const outside = ['/999', '/challenge', '/cdn-cgi/l/email-protection#0a1b'].map((path) => `http://b.test:PORT${path}`);
+  const site = await serve(t, {
+    '/': linking(...outside, '/cdn-cgi/l/email-protection', secure.url()),
+    '/999': reply(999),
+    '/challenge': reply(503, { 'cf-mitigated': 'challenge' }),
+  });
+  const flags = ['--check-links', '--fail-on-broken', '--write', 'broken', ...site.flags, ...secure.flags];
+  const run = await cli(t, [site.url(), ...flags], { env: secure.env });
+  t.deepEqual([run.status, await run.rows('broken_links.csv')], [0, []]);
+  t.regex(run.read('pages.csv'), /challenge,skipped,503,.*,bot-challenge\n[^]*,missing-intermediate\n/);
 });

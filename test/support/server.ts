@@ -64,6 +64,8 @@ export async function serve(t, routes, create = createServer) {
     log,
     sockets,
     close,
+    /** Listens again after `close`. */
+    reopen: () => once(server.listen(port, '127.0.0.1'), 'listening'),
     resolve,
     flags: ['--resolve', resolve],
     url: (path = '/', host = '127.0.0.1') => `http://${host}:${port}${path}`,

@@ -22,3 +22,6 @@ export function stateKinds() {
     kind('PostgreSQL', db.dbTest, db.fresh, db.sql),
   ];
 }
+
+/** Stands beside those kinds in a test that holds without a state too. */
+export const memory = { test: (title, body) => test.serial(`in memory: ${title}`, body), fresh: () => undefined };

@@ -142,7 +142,7 @@ export class Outages {
       const { pages, isUnreached } = track;
       const url = pages?.[1 - (round % 2)] ?? track.lastUrl;
       // A front end may serve robots.txt while the site behind it is away.
-      this.#probe(isUnreached && round === 0 && pages ? this.#lightest(url) : url, done);
+      this.#probe(isUnreached && round === 0 ? this.#lightest(url) : url, done);
     };
     const prober = {
       graceMs: 0,

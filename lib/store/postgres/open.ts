@@ -92,9 +92,8 @@ export function openPostgresReader<Options extends AnyOptions>(
   given: Options,
 ): Promise<Opened<StateReader, Options>> {
   return connected(url, given, async (connection) => {
-    const format = await formatOf(connection);
-    if (!format) throw noCrawl(connection);
-    if (format < FORMAT_VERSION) await migrate(connection);
+    // Later formats changed only what a crawl needs, so a role that may only read opens any of them.
+    if (!(await formatOf(connection))) throw noCrawl(connection);
     await connection.freeze();
     const stored = await readMeta<StoredOptions>(connection.query, 'options');
     return {
