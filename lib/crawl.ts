@@ -1,5 +1,5 @@
 import { pipeline } from 'node:stream';
-import { extractLinks } from './extract/extract-links.js';
+import { joinedExtractor } from './extract/extract-links.js';
 import { fetchPages } from './fetch/fetch-pages.js';
 import { frontier } from './frontier/frontier.js';
 import type { Seeds } from './frontier/seed-feed.js';
@@ -12,5 +12,5 @@ export function crawl(seeds: Seeds, options: CrawlOptions = {}): Source<Page> {
   // The fetcher is made first: a proxy variable can make it throw, and by then no file or thread should be open.
   const fetcher = fetchPages(options);
   // The last stage is destroyed with the error of any other, which is how the reader hears of it.
-  return pipeline(frontier(seeds, options), fetcher, extractLinks(options), () => {});
+  return pipeline(frontier(seeds, options), fetcher, joinedExtractor(options), () => {});
 }

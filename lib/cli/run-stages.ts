@@ -1,6 +1,6 @@
 import { type Duplex, Writable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
-import { extractLinks } from '../extract/extract-links.js';
+import { joinedExtractor } from '../extract/extract-links.js';
 import type { Seeds } from '../frontier/seed-feed.js';
 import type { Page } from '../records.js';
 import { Tally } from '../results/tally.js';
@@ -27,7 +27,7 @@ export async function runStages(
   { store, settings, terminal, stopped, words }: Run,
   sink = new Writable({ objectMode: true, write: (_page, _encoding, written) => written() }),
 ): Promise<{ pages: number; tried: number; hasReadSitemaps: boolean; wasStopped: boolean }> {
-  const extractor = extractLinks(words ? { ...settings, keep: [...(settings.keep ?? []), 'text'] } : settings);
+  const extractor = joinedExtractor(words ? { ...settings, keep: [...(settings.keep ?? []), 'text'] } : settings);
   // The parser threads start while this thread loads the other stages.
   const [{ chain }, { fetchPages }, { FrontierStream }] = await Promise.all([
     import('stream-chain'),

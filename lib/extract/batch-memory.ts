@@ -2,6 +2,12 @@
 export const BATCH_BYTES = 2 ** 21;
 const BODIES = Int32Array.BYTES_PER_ELEMENT;
 
+/** Returns where the copy ends. `set` would copy to or from shared memory as slowly as a byte at a time. */
+export function copyInto(target: Buffer, start: number, source: Buffer): number {
+  if (source.length > 0) target.fill(source, start, start + source.length);
+  return start + source.length;
+}
+
 /**
  * What the main thread shares with the parser of one batch: the bodies, and a mark on the page that is being read. Both
  * outlive the parser's thread, so after its death the page to blame is known, and the others can be read elsewhere.
@@ -34,13 +40,13 @@ export class BatchMemory {
     const bytes = Buffer.from(this.buffer, BODIES);
     let end = 0;
     return bodies.map((parts) => {
-      // `set` copies to shared memory a word at a time, or a byte at a time where the two are not aligned.
-      for (const part of parts) if (part.length > 0) bytes.fill(part, end, (end += part.length));
+      for (const part of parts) end = copyInto(bytes, end, part);
       return end;
     });
   }
 
-  body(start: number, end: number): Buffer {
-    return Buffer.from(this.buffer, BODIES + start, end - start);
+  body(ends: readonly number[], place: number): Buffer {
+    const start = ends[place - 1] ?? 0;
+    return Buffer.from(this.buffer, BODIES + start, ends[place]! - start);
   }
 }

@@ -6,6 +6,10 @@ import { requireNow } from '../package-files.js';
 const decoders = (): typeof import('@exodus/bytes/encoding.js') => requireNow('@exodus/bytes/encoding.js');
 const encoders = (): typeof import('@exodus/bytes/whatwg.js') => requireNow('@exodus/bytes/whatwg.js');
 
+/** The standard's prescan stops here. */
+const PRESCAN_BYTES = 1024;
+const BOM_BYTES = 3;
+const STEP_BYTES = 64;
 /** In these, browsers send a query as UTF-8. */
 const NO_ENCODER = new Set(['UTF-16LE', 'UTF-16BE', 'replacement']);
 
@@ -13,7 +17,12 @@ const NO_ENCODER = new Set(['UTF-16LE', 'UTF-16BE', 'replacement']);
 export function encodingOf(body: Buffer, headerLabel: string | undefined, isXml: boolean): string {
   const sniffer = new Sniffer({ transportLayerEncodingLabel: headerLabel });
   // XML has no say after its declaration.
-  sniffer.write(isXml ? body.subarray(0, body.indexOf('>') + 1 || undefined) : body);
+  const end = Math.min((isXml && body.indexOf('>') + 1) || body.length, PRESCAN_BYTES);
+  // The sniffer reads on after it has its answer, so it gets a little at a time.
+  for (let at = 0, next = BOM_BYTES; at < end; at = next, next += STEP_BYTES) {
+    sniffer.write(body.subarray(at, Math.min(next, end)));
+    if (sniffer.resultType <= ResultType.META_TAG) break;
+  }
   if (sniffer.resultType !== ResultType.DEFAULT) return sniffer.encoding;
   // The standard allows a guess here, and bytes that are valid UTF-8 are hardly ever anything else.
   if (isXml || isUtf8(body)) return 'UTF-8';

@@ -16,8 +16,17 @@ const LINK_BYTES = 128;
 
 /** Turns each `Fetched` into a `Page`, and returns its links to the frontier before it emits it. */
 export function extractLinks(options: CrawlOptions = {}): Stage<Page> {
+  return extractor(options, false);
+}
+
+/** `extractLinks` right behind our own fetcher. No user's stage can have kept a record, so a body need not stay readable. */
+export function joinedExtractor(options: CrawlOptions): Stage<Page> {
+  return extractor(options, true);
+}
+
+function extractor(options: CrawlOptions, ownsBodies: boolean): Stage<Page> {
   checkOptions(options);
-  const pool = parserPool(options);
+  const pool = parserPool(options, ownsBodies);
   const warn = sparingWarner(options);
   const keepsAnchors = listOf(options.keep).includes('anchors');
   // The crawl stays open until the reader is done with the last page, so that it can still `add` a URL.

@@ -6,6 +6,7 @@ import { batched } from '../stream/batched.js';
 import { lengthOf } from '../stream/split-body.js';
 import { linkHints } from '../url/link-hints.js';
 import { BATCH_BYTES, BatchMemory } from './batch-memory.js';
+import { freeBodies } from './free-bodies.js';
 import { ParserThread, TASKS_PER_THREAD, ThreadLost } from './parser-thread.js';
 import type { PageContent } from './read-page.js';
 import { applySupplement } from './url-dictionary.js';
@@ -42,7 +43,7 @@ export interface ParserPool {
 }
 
 /** Reads pages on other threads. They travel in batches, and a page that costs a thread costs no other page. */
-export function parserPool(options: CrawlOptions): ParserPool {
+export function parserPool(options: CrawlOptions, ownsBodies: boolean): ParserPool {
   // The main thread needs a core, and cannot feed more than a few parsers.
   const length = options.threads ?? Math.min(Math.max(availableParallelism() - 1, 1), 4);
   const threads = Array.from({ length }, () => new ParserThread());
@@ -63,11 +64,16 @@ export function parserPool(options: CrawlOptions): ParserPool {
     const bytes = lengthOf(pages[0]!.parts);
     const isLarge = bytes > BATCH_BYTES;
     const memory = isLarge ? BatchMemory.holding(bytes) : (spareMemory.pop() ?? BatchMemory.holding(BATCH_BYTES));
+    const bodies = pages.map(({ parts }) => parts);
+    const ends = memory.fill(bodies);
+    // After a loss the pages are read from here, and this memory is not used again.
+    pages.forEach((page, at) => (page.parts = [memory.body(ends, at)]));
+    if (ownsBodies) freeBodies(bodies);
     const keep = [...listOf(options.keep), ...(needs.anchors ? (['anchors'] as const) : [])];
     const task: Task = {
       heads: pages.map(({ head }) => head),
       buffer: memory.buffer,
-      ends: memory.fill(pages.map(({ parts }) => parts)),
+      ends,
       needs,
       options: { keep, obeyNofollow: options.obeyNofollow || needs.obeyNofollow },
     };

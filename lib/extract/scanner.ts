@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { libFile } from '../package-files.js';
+import { copyInto } from './batch-memory.js';
 import { NOTABLE_ELEMENTS } from './skim-patterns.js';
 
 /** The functions of `wasm/`. */
@@ -71,7 +72,7 @@ export class Scanner {
     this.#end = PAGE + page.length;
     this.#spans = this.#end + END_MARK.length;
     this.#reserve(this.#spans + (page.length / '<a href="">'.length) * SPAN_BYTES);
-    this.#memory.set(page, PAGE);
+    copyInto(this.#memory, PAGE, page);
     this.#memory.set(END_MARK, this.#end);
     this.#wasm.beginPage(this.#spans);
   }

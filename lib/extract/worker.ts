@@ -54,7 +54,7 @@ export default function readPages(task: Task): TaskResult {
   const memory = new BatchMemory(task.buffer);
   const contents = task.heads.map(({ url, contentType, refresh }, at) => {
     memory.current = at;
-    return contentOf({ url, contentType, refresh, body: memory.body(task.ends[at - 1] ?? 0, task.ends[at]!) }, task);
+    return contentOf({ url, contentType, refresh, body: memory.body(task.ends, at) }, task);
   });
   memory.current = -1;
   return { contents, supplement: dictionary.supplement(), elapsedMs: performance.now() - start };

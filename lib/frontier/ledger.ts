@@ -49,6 +49,7 @@ export class Ledger {
     this.#scope = new Scope(options.scope ?? DEFAULTS.scope);
     this.#rules = {
       ...linkRules(this.#scope, options),
+      nameOf: (url) => this.naming.nameOf(url),
       learn: (seeds, landings) => this.#scope.widen([...this.#openedBy(seeds), ...landings]),
     };
     this.naming = new UrlNaming(options);
@@ -62,7 +63,7 @@ export class Ledger {
 
   readonly settle = batched<Settlement, Settled>(async (settlements) => {
     const start = performance.now();
-    for (const { page } of settlements) this.naming.rename(page);
+    for (const { page } of settlements) page.redirectTo &&= this.naming.nameOf(page.redirectTo);
     const changes = await this.#store.settle(settlements, this.#rules);
     await this.#apply(changes, false);
     if (this.#meter) this.#meter.stageMs.store += performance.now() - start;

@@ -1,9 +1,6 @@
 import { type CrawlOptions, listOf } from '../options.js';
-import type { Page } from '../records.js';
 import { ignoredParams, paramCutter } from '../url/ignored-params.js';
 import { comparable, withoutQuery } from '../url/names.js';
-
-const MAY_HAVE_TWIN = /[?;%]/;
 
 /** Cuts from URLs what the options ignore. */
 export class UrlNaming {
@@ -27,15 +24,5 @@ export class UrlNaming {
   /** Whether it differs from the name only in spelling or in ignored parameters. A site may insist on those. */
   isVariantOf(url: string, name: string): boolean {
     return comparable(this.#cutParams(url)) === comparable(name);
-  }
-
-  /** Gives a page's targets their names, each once. */
-  rename(page: Page): void {
-    if (page.redirectTo !== null) page.redirectTo = this.nameOf(page.redirectTo);
-    if (!page.links.some(({ url }) => MAY_HAVE_TWIN.test(url))) return;
-    const seen = new Set<string>();
-    for (const link of page.links) link.url = this.nameOf(link.url);
-    const links = page.links.filter(({ url }) => seen.size < seen.add(comparable(url)).size);
-    if (links.length < page.links.length) page.links = links;
   }
 }

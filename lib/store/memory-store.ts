@@ -263,10 +263,11 @@ export class MemoryStore implements Store {
   }
 
   #settleOne(page: Page, detail: string | undefined, step: Step<MemoryEntry>): void {
-    const { url, outcome, status, reason, title, links } = page;
+    const { url, outcome, status, reason, title } = page;
     if (outcome === 'ok') this.#pageByHost.set(hostOf(url), url);
     const entry = this.#entryOf(url);
-    const targets = this.#targets.valuesOf(links, (link) => step.see(link));
+    const targets = step.seeLinks(page, (links, see) => this.#targets.valuesOf(links, see));
+    const { links } = page;
     const redirect = step.seeRedirect(page, entry);
     const anchors = links[0]?.text === undefined ? null : links.map((link) => ({ ...link }));
     entry.settled = { outcome, status, reason, detail, title, redirect, isInLoop: false, targets, links: anchors };

@@ -59,22 +59,38 @@ export class Step<E extends Entry> {
   readonly #raised = new Set<E>();
   /** Settled entries that came nearer to a seed and have yet to pass that on. */
   readonly #lowered = new Set<E>();
+  #hasRenamed = false;
 
   constructor(entries: Entries<E>, rules: Rules) {
     this.#entries = entries;
     this.#rules = rules;
   }
 
-  /** The entry of a link's target, which is judged if it is new. The link takes the spelling that was seen first. */
+  /** The entry of a link's target, which is judged if it is new. The link takes that entry's name and spelling. */
   see(link: Link, isSeedRedirect = false): E {
+    const written = link.url;
+    link.url = this.nameOf(written);
     const known = this.#entries.find(link.url);
-    if (known) {
-      link.url = known.url;
-      return known;
-    }
+    if (known) link.url = known.url;
+    this.#hasRenamed ||= link.url !== written;
+    if (known) return known;
     const entry = this.#create(link, this.#rules.judge(link, isSeedRedirect));
     if (entry.standing === 'outside') this.#entries.putOutside(this.#rules.scopeKey(entry.url), entry);
     return entry;
+  }
+
+  nameOf(url: string): string {
+    return this.#rules.nameOf?.(url) ?? url;
+  }
+
+  /** The same for a page's links, of which those that now repeat another are dropped. `each` may spare some the lookup. */
+  seeLinks(page: Page, each = (links: Link[], see: (link: Link) => E): E[] => links.map(see)): E[] {
+    this.#hasRenamed = false;
+    const targets = each(page.links, (link) => this.see(link));
+    if (!this.#hasRenamed) return targets;
+    const distinct = new Set<E>();
+    page.links = page.links.filter((_, at) => distinct.size < distinct.add(targets[at]!).size);
+    return [...distinct];
   }
 
   /** The same for where a page redirects to. */

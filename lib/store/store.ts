@@ -24,6 +24,8 @@ export interface Rules {
   usesSitemaps: boolean;
   /** Where priorities come from: the cash that pages pass along their links, or a function. Without it they are all 0. */
   order?: 'cash' | ((link: Link) => number);
+  /** A link's target less what the crawl ignores in URLs. */
+  nameOf?: (url: string) => string;
   /** Called once for each URL that is new to the store, seeds excepted. */
   judge(link: Link, isSeedRedirect: boolean): Standing;
   isInScope(url: string): boolean;

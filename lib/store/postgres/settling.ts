@@ -7,16 +7,16 @@ import type { Work } from './steps.js';
 import { bytea, ids } from './values.js';
 import type { SharedEntry, WorkingSet } from './working-set.js';
 
-async function load(set: WorkingSet, settlements: readonly Settlement[]): Promise<SharedEntry[]> {
+async function load({ step, set }: Work, settlements: readonly Settlement[]): Promise<SharedEntry[]> {
   const redirects = settlements.flatMap(({ page }) => page.redirectTo ?? []);
-  const urls = settlements.flatMap(({ page }) => [page.url, ...page.links.map(({ url }) => url)]);
+  const urls = settlements.flatMap(({ page }) => [page.url, ...page.links.map(({ url }) => step.nameOf(url))]);
   await set.load([...urls, ...redirects]);
   await set.loadChains(redirects.map((url) => set.find(url)));
   return settlements.map(({ page }) => set.find(page.url)!);
 }
 
 function store({ step, set, now }: Work, entry: SharedEntry, { page, details }: Settlement, intervalMs: number): void {
-  const targets = page.links.map((link) => step.see(link));
+  const targets = step.seeLinks(page);
   const redirect = step.seeRedirect(page, entry);
   const { id } = entry;
   const { body, contentHash, feeds = [] } = details;
@@ -64,7 +64,7 @@ export function requeue({ step, set }: Work, entry: SharedEntry): void {
 /** Stores first results, which spread at once. Returns their entries. */
 export async function settleNew(work: Work, settlements: readonly Settlement[]): Promise<SharedEntry[]> {
   const { step, set } = work;
-  const entries = await load(set, settlements);
+  const entries = await load(work, settlements);
   for (const [at, entry] of entries.entries()) {
     const { outcome } = settlements[at]!.page;
     set.dequeue(entry);
@@ -83,7 +83,7 @@ export async function settleNew(work: Work, settlements: readonly Settlement[]):
 /** Stores later results. They can also take links away, so the whole crawl is traced again after. */
 export async function settleRevisits(work: Work, settlements: readonly Settlement[]): Promise<SharedEntry[]> {
   const { set, query, now } = work;
-  const entries = await load(set, settlements);
+  const entries = await load(work, settlements);
   const statement = `SELECT id, ${EARLIER_COLUMNS} FROM results WHERE id = ANY ($1)`;
   const rows = await query<[number, ...Earlier]>(statement, ids(entries.map(({ id }) => id)));
   const earlier = new Map(rows.map(([id, ...cells]) => [id, cells]));

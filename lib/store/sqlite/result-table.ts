@@ -24,7 +24,7 @@ export class ResultTable {
     const intervalMs = isRevisit ? this.#revisit(entry, settlement) : FIRST_INTERVAL_MS;
     if (intervalMs === null) return;
 
-    const targets = page.links.map((link) => step.see(link));
+    const targets = step.seeLinks(page);
     const redirect = step.seeRedirect(page, entry);
     const { latencyMs = null, contentHash = null, etag = null, lastModified = null, feeds = [], body } = details;
     const ending = [entry.id, page.outcome, page.status, page.reason, redirect?.id ?? null, Date.now(), intervalMs];
