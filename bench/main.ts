@@ -4,6 +4,7 @@ import { join, resolve } from 'node:path';
 import { Command, InvalidArgumentError } from 'commander';
 import { DEFAULT_WEB, type WebSettings } from './generated-web.js';
 import type { Figures, Scenario } from './scenario.js';
+import { broad, broadFleet } from './scenarios/broad.js';
 import { largeState, report, watching } from './scenarios/browser.js';
 import { corpusScenario } from './scenarios/corpus.js';
 import { fleet, fleetJdk, fleetLatency, fleetScale } from './scenarios/fleet.js';
@@ -12,6 +13,7 @@ import { generated, scale } from './scenarios/generated.js';
 import { longList, manyHosts } from './scenarios/hosts.js';
 import { http2 } from './scenarios/http2.js';
 import { order } from './scenarios/order.js';
+import { outage } from './scenarios/outage.js';
 import { rank } from './scenarios/rank.js';
 import { skimmer, unclosed } from './scenarios/skimmer.js';
 import { STAGES, stagesScenario } from './scenarios/stages.js';
@@ -31,11 +33,14 @@ const SCENARIOS = new Map<string, Scenario>([
   ['jdk-state', corpusScenario('jdk', { flags: ['--state', 'crawl.db'] })],
   ['million', million],
   ['kills', kills],
+  ['outage', outage],
+  ['broad', broad],
   ['filter', filter],
   ['fleet', fleet],
   ['fleet-latency', fleetLatency],
   ['fleet-scale', fleetScale],
   ['fleet-jdk', fleetJdk],
+  ['fleet-broad', broadFleet],
   ['words', words],
   ['search', searching],
   ['report', report],

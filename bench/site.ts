@@ -26,7 +26,19 @@ export async function forkServer<T>(file: string, settings: object): Promise<{ s
   return { server, message };
 }
 
-export async function startGeneratedWeb(settings: WebSettings): Promise<Site & { web: GeneratedWeb; resolve: string }> {
+export interface Outage {
+  afterRequests: number;
+  ms: number;
+}
+
+export interface GeneratedSite extends Site {
+  web: GeneratedWeb;
+  resolve: string;
+  /** Resolves once the server is back. */
+  plan(outage: Outage): Promise<unknown>;
+}
+
+export async function startGeneratedWeb(settings: WebSettings): Promise<GeneratedSite> {
   const { server, message: port } = await forkServer<number>('./web-server.js', settings);
   const web = new GeneratedWeb(settings, port);
   const resolve = `*:${port}:127.0.0.1`;
@@ -36,5 +48,9 @@ export async function startGeneratedWeb(settings: WebSettings): Promise<Site & {
     seed: web.urlOf(0),
     flags: ['--scope', 'all', '--resolve', resolve],
     stop: () => server.kill(),
+    plan(outage) {
+      server.send(outage);
+      return once(server, 'message');
+    },
   };
 }

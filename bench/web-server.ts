@@ -2,11 +2,21 @@
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { GeneratedWeb, type WebSettings } from './generated-web.js';
+import type { Outage } from './site.js';
 
 const settings = JSON.parse(process.argv[2]!) as WebSettings;
 let web: GeneratedWeb;
+let outage: Outage | undefined;
+
+/** It comes back at the same port. */
+function goAway(ms: number): void {
+  const { port } = server.address() as AddressInfo;
+  server.close().closeAllConnections();
+  setTimeout(() => server.listen({ host: '127.0.0.1', port, backlog: 4096 }, () => process.send!('back')), ms);
+}
 
 const server = createServer((request, response) => {
+  if (outage && outage.afterRequests-- === 0) return goAway(outage.ms);
   const page = web.pageAt(request.headers.host ?? '', request.url ?? '');
   const answer = (): void => {
     const body = page === null || web.isBroken(page) ? '' : web.html(page);
@@ -23,5 +33,6 @@ server.listen({ host: '127.0.0.1', port: 0, backlog: 4096 }, () => {
   web = new GeneratedWeb(settings, port);
   process.send!(port);
 });
+process.on('message', (planned: Outage) => (outage = planned));
 process.on('disconnect', () => process.exit());
 process.on('SIGINT', () => {});

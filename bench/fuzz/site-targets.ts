@@ -106,7 +106,8 @@ export const urls: Target = {
   generate: (random) => asBytes(href(random)),
   read(input, random) {
     const url = linkResolver(random.pick(BASES))(bytesOf(input).toString());
-    return url && [trapIn(url), comparable(url), cutParams(url)];
+    // A longer one is no link.
+    return url && url.length <= 16_000 && [trapIn(url), comparable(url), cutParams(url)];
   },
   compare(input, random) {
     const [base, written] = [random.pick(BASES), bytesOf(input).toString()];

@@ -6,7 +6,7 @@ import { keptWords } from '../results/kept-text.js';
 import { outputFiles } from '../results/output-files.js';
 import { writeOutput } from '../results/outputs.js';
 import type { RankedCrawl } from '../results/ranked-crawl.js';
-import { shortfallOf } from '../results/shortfall.js';
+import { failsCheck, shortfallOf } from '../results/shortfall.js';
 import { finalTally } from '../results/stats.js';
 import { StateReader } from '../store/sql/reader.js';
 import type { Interruption } from './interruption.js';
@@ -63,6 +63,6 @@ export async function conclude(
   const broken = settings.failOnBroken ? await (await Audit.of(crawl)).brokenLinks() : [];
   const brokenFile = isWritten && files.includes('broken_links.csv') ? join(out, 'broken_links.csv') : null;
   if (broken.length > 0) terminal.error(...brokenLines(broken, brokenFile));
-  const hasGaps = settings.failOnBroken && hasPages && shortfall !== null && shortfall.lost + shortfall.unreadable > 0;
+  const hasGaps = settings.failOnBroken && hasPages && failsCheck(shortfall);
   return interruption?.exitStatus ?? (broken.length > 0 || hasGaps ? 2 : hasPages ? 0 : 1);
 }

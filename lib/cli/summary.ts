@@ -52,15 +52,21 @@ export function summary(
   return [...lines, ...best('Best pages:', crawl.pages), ...(isAudit ? [] : ['', hint])];
 }
 
-export function shortfallLine({ lost, rateLimited, unreadable, unchecked }: Shortfall, hasState: boolean): string {
+export function shortfallLine(
+  { lost, notRevisited, rateLimited, unreadable, unchecked }: Shortfall,
+  hasState: boolean,
+): string {
   const parts = [
     lost > 0 && `${counted(lost, 'URL')} lost to a host that was away or given up`,
+    notRevisited > 0 && `${counted(notRevisited, 'URL')} not revisited for want of an answer`,
     rateLimited > 0 && `${counted(rateLimited, 'URL')} refused with status 429`,
     unreadable > 0 && `${counted(unreadable, 'page')} unreadable`,
     unchecked > 0 && `${counted(unchecked, 'outside link')} not checked`,
   ];
-  const remedy = hasState ? 'a resume or a recrawl asks again' : 'with --state, a resume would ask again';
-  return `the crawl is incomplete: ${parts.filter(Boolean).join(', ')}${lost + rateLimited + unchecked > 0 ? `; ${remedy}` : ''}`;
+  const again =
+    notRevisited > 0 ? 'a recrawl asks' : hasState ? 'a resume or a recrawl asks' : 'with --state, a resume would ask';
+  const remedy = lost + notRevisited + rateLimited + unchecked > 0 ? `; ${again} again` : '';
+  return `the crawl is incomplete: ${parts.filter(Boolean).join(', ')}${remedy}`;
 }
 
 export async function whyNoPage({ store, domainRows }: RankedCrawl, tally: Tally): Promise<string> {

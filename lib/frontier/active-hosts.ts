@@ -6,9 +6,9 @@ import { domainOf, domainOfHost, hostOf } from '../url/names.js';
 import type { Domain, Host } from './host.js';
 import type { HostQueues } from './host-queues.js';
 
-const ACTIVE_DOMAINS = 10_000;
+const ACTIVE_DOMAINS = 5000;
 /** So many times as many are let in while none of them is ready, as under a long delay, or while better ones wait. */
-const MOST_FACTOR = 2.5;
+const MOST_FACTOR = 5;
 const ADMITTED_AT_ONCE = 64;
 const SHED_PAUSE_MS = 1000;
 const NAMES_HEARD = 50_000;

@@ -191,11 +191,10 @@ export class FrontierStream extends Readable {
       advance: () => this.#advance(),
       fail: (error) => this.destroy(error),
     });
-    const { ledger, budget, outages, screening } = this.#parts;
+    const { ledger, budget, screening } = this.#parts;
     const resumption = await ledger.resume();
     this.pagesBefore = resumption.pages;
     budget.spend(this.pagesBefore);
-    outages.resume(resumption.recentPages);
     if (!budget.isSpent) await ledger.askAgainForUnanswered();
     screening.resume(resumption);
     this.#resuming = null;

@@ -136,13 +136,17 @@ export class TaskLease implements Lease {
     const chain: Chain = chains.take(page.url) ?? { pages: [], hasCookie: false, returns: 0 };
     chain.hasCookie ||= this.#setsCookie;
     const start = chain.pages.find(({ url }) => page.redirectTo && ledger.naming.isNamed(page.redirectTo, url));
-    const goesBack = start !== undefined && chain.hasCookie && chain.returns < MAX_RETURNS;
+    const isVariant = start && page.redirectTo !== start.url && ledger.naming.isVariantOf(page.redirectTo!, start.url);
+    const goesBack = start !== undefined && (chain.hasCookie || isVariant) && chain.returns < MAX_RETURNS;
+    chain.variant = goesBack && isVariant ? page.redirectTo! : undefined;
     if (goesBack) {
       chain.pages.splice(chain.pages.indexOf(start), 1);
       chain.hasCookie = false;
       chain.returns++;
     }
     chain.pages.push(page);
+    // The frontier may take the URL up as soon as it is queued, and looks here for the form to ask for.
+    if (chain.variant) chains.hold(start!.url, { ...chain, pages: [] });
     if (goesBack) await ledger.reopen(start.url);
     const settled = await ledger.settle({ page, details: this.#details });
     this.#isRefused = settled === 'refused';

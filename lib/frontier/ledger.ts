@@ -74,6 +74,11 @@ export class Ledger {
 
   readonly pageOn = batched<string, string | null>((hosts) => this.#store.pagesOn(hosts));
 
+  readonly recentPages = batched<void, string[]>(async (calls) => {
+    const pages = await this.#store.recentPages();
+    return calls.map(() => pages);
+  });
+
   readonly saveCheck = batched<Row, void>((rows) => this.#store.saveChecks(rows));
 
   /** The links for this frontier to check. In a shared crawl they are claimed later, a lot at a time. */

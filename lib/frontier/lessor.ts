@@ -6,7 +6,7 @@ import { ActiveHosts } from './active-hosts.js';
 import { Budget } from './budget.js';
 import { HostQueues } from './host-queues.js';
 import { Ledger } from './ledger.js';
-import { type FindPage, Outages } from './outages/outages.js';
+import { Outages, type Recall } from './outages/outages.js';
 import { RedirectChains } from './redirect-chains.js';
 import { Screening } from './screening.js';
 import type { SeedTrust } from './seed-trust.js';
@@ -45,6 +45,7 @@ export interface Lessor extends Driver, Pick<Crawl, 'needs'> {
 }
 
 export function assembleLessor(store: Store, options: CrawlOptions, agenda: Agenda, driver: Driver): Lessor {
+  const chains = new RedirectChains();
   const ledger = new Ledger(store, options, {
     onResumed: (waiting) => activeHosts.resume(waiting),
     onQueued: (urls, areSeeds) => activeHosts.count(urls, areSeeds),
@@ -58,20 +59,24 @@ export function assembleLessor(store: Store, options: CrawlOptions, agenda: Agen
     isShared: store.fleet !== undefined,
     isContended: () => activeHosts.isContended,
     refill: (host) => void driver.holding(async () => hosts.stock(host, await ledger.take(host.name))),
-    screen: (task, host) => screening.screen(task, host),
+    screen: (task, host) => {
+      if (!task.errand) task.requestUrl ??= chains.variantOf(task.url);
+      return screening.screen(task, host);
+    },
   });
   const activeHosts: ActiveHosts = new ActiveHosts(hosts, store.backlog, options, driver.onNewDomain);
-  const findPage: FindPage = (host, found) => void driver.holding(async () => found(await ledger.pageOn(host)));
+  const recall: Recall = (host, wantsOthers, found) =>
+    void driver.holding(async () => found(await ledger.pageOn(host), wantsOthers ? await ledger.recentPages() : []));
   const screening: Screening = new Screening(options, hosts, ledger);
   return {
     ...driver,
     options,
     hosts,
     activeHosts,
-    outages: new Outages(options, hosts, agenda, findPage),
+    outages: new Outages(options, hosts, agenda, recall),
     ledger,
     screening,
-    chains: new RedirectChains(),
+    chains,
     needs: { ...store.keeps, obeyNofollow: options.obeyNofollow ?? false },
     budget: new Budget(options.maxPages),
     retrying: new Set(),

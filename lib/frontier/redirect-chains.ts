@@ -6,6 +6,8 @@ export interface Chain {
   /** An answer on the way has set a cookie since the chain last went back. */
   hasCookie: boolean;
   returns: number;
+  /** It went back to this form of its start, such as one with a session id. */
+  variant?: string;
   elsewhereSince?: number;
 }
 
@@ -27,10 +29,15 @@ export class RedirectChains {
     return chain;
   }
 
+  variantOf(url: string): string | null {
+    return this.#byTarget.get(url)?.variant ?? null;
+  }
+
   hold(target: string, chain: Chain): void {
     const other = this.#byTarget.get(target);
     if (!other) return void this.#byTarget.set(target, chain);
     for (const page of chain.pages) other.pages.push(page);
+    other.variant ??= chain.variant;
     other.hasCookie ||= chain.hasCookie;
     other.returns = Math.max(other.returns, chain.returns);
   }

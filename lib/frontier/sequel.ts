@@ -78,10 +78,11 @@ function retryAfter({ host, task, answer, attempt, wasRepaired }: Exchanged, les
 
   // A bare name that finds no https, or its robots.txt, goes to http without a retry.
   const isTrial = task.errand ? task.url.startsWith('https:') && host.mayFallBack : task.fallbackUrl !== null;
-  const hasRetries = !host.pace.givenUp && task.retries < (options.retries ?? DEFAULTS.retries);
-  const willRetry = hasRetries && mayPass(answer) && !(isTrial && fault.isUnreached);
+  const mayRetry = !host.pace.givenUp && mayPass(answer) && !(isTrial && fault.isUnreached);
+  const attemptsLeft = mayRetry ? (options.retries ?? DEFAULTS.retries) - task.retries : 0;
+  const willRetry = attemptsLeft > 0;
   task.failedAt = attempt.endedAt;
-  if (!outages.isInDoubt(host, task, answer, attempt, willRetry))
+  if (!outages.isInDoubt(host, task, answer, attempt, attemptsLeft))
     return willRetry ? again(task, answer, lessor, backoffMs(task.retries++)) : null;
   return () => {
     noteFailure(task, answer, lessor);

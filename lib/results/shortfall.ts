@@ -1,10 +1,12 @@
-import { isLost } from '../store/losses.js';
+import { isLost, NOT_REVISITED } from '../store/losses.js';
 import type { StoredResults } from '../store/store.js';
 
 /** By how much a crawl is incomplete, through no limit that the user set. */
 export interface Shortfall {
   /** URLs in scope whose host, or the network, was away or given up. */
   lost: number;
+  /** Results that stand only because their last revisit went the same way. */
+  notRevisited: number;
   /** URLs in scope that still answered 429 at their last retry. */
   rateLimited: number;
   unreadable: number;
@@ -14,11 +16,17 @@ export interface Shortfall {
 
 /** Null for a complete crawl. */
 export async function shortfallOf(store: StoredResults): Promise<Shortfall | null> {
-  const shortfall = { lost: 0, rateLimited: 0, unreadable: 0, unchecked: 0 };
+  const shortfall = { lost: 0, notRevisited: 0, rateLimited: 0, unreadable: 0, unchecked: 0 };
   for (const ending of await store.endings()) {
     if (ending.reason === 'unreadable') shortfall.unreadable += ending.count;
+    else if (ending.detail === NOT_REVISITED) shortfall.notRevisited += ending.count;
     else if (isLost(ending))
       shortfall[ending.isCheck ? 'unchecked' : ending.status === 429 ? 'rateLimited' : 'lost'] += ending.count;
   }
   return Object.values(shortfall).some((count) => count > 0) ? shortfall : null;
+}
+
+/** A single 429, or an outside host, is no reason to fail a check of the site. */
+export function failsCheck(shortfall: Shortfall | null): boolean {
+  return shortfall !== null && shortfall.lost + shortfall.notRevisited + shortfall.unreadable > 0;
 }

@@ -81,7 +81,7 @@ export class MemoryStore implements Store {
   }
 
   async resume(): Promise<Resumption> {
-    return { waiting: 0, pages: 0, recentPages: [], landings: [], origins: [], feeds: [] };
+    return { waiting: 0, pages: 0, landings: [], origins: [], feeds: [] };
   }
 
   async addSeeds(seeds: readonly StoredSeed[], rules: Rules): Promise<Changes> {
@@ -114,6 +114,11 @@ export class MemoryStore implements Store {
 
   async pagesOn(hosts: readonly string[]): Promise<(string | null)[]> {
     return hosts.map((host) => this.#pageByHost.get(host) ?? null);
+  }
+
+  /** The frontier has seen them all. */
+  async recentPages(): Promise<string[]> {
+    return [];
   }
 
   async widen(scopeKeys: readonly string[], rules: Rules): Promise<Changes> {

@@ -81,8 +81,6 @@ export interface Resumption {
   /** The URLs of the hosts in the backlog. */
   waiting: number;
   pages: number;
-  /** A few of those pages, to ask for when it is in doubt whether the network is there. */
-  recentPages: string[];
   landings: string[];
   /** Whose sitemaps, and which feeds, may not have been read to the end. */
   origins: string[];
@@ -147,6 +145,8 @@ export interface Store extends StoredResults {
   requeueUnanswered(rules: Rules): AsyncIterable<Changes>;
   /** For each host, a page that it has served, if it is worth waiting for on that account. */
   pagesOn(hosts: readonly string[]): Promise<(string | null)[]>;
+  /** The same for a few hosts of the store's choice, to learn whether the network is there. */
+  recentPages(): Promise<string[]>;
   /** Admits the URLs under these scope keys that have come into scope. */
   widen(scopeKeys: readonly string[], rules: Rules): Promise<Changes>;
   /** Removes up to `limit` URLs from the front of each host's queue: by priority, then redirect targets, then oldest first. */

@@ -46,7 +46,7 @@ export function parentFolder(folder: string): string {
 export function comparable(url: string): string {
   if (!url.includes('%')) return url;
   // A stray `%` is escaped, so that it cannot make a new escape with what is decoded after it.
-  return url.replace(/%([\da-f]{2})?/gi, (_, hex: string = '25') => {
+  return url.replace(/%(?![0189A-F][\dA-F])([\da-fA-F]{2})?/g, (_, hex: string = '25') => {
     const character = String.fromCharCode(Number.parseInt(hex, 16));
     return /[\w.~-]/.test(character) ? character : `%${hex.toUpperCase()}`;
   });

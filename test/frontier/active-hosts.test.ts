@@ -38,7 +38,7 @@ for (const [name, stateOf] of Object.entries(STORES)) {
     const firsts = [...new Set(site.log.map(({ host }) => host))].slice(1).map((host) => Number(/\d+/.exec(host)));
     t.is(firsts.length, 60);
     t.true(
-      firsts.every((at, place) => Math.abs(at - place) <= 20),
+      firsts.every((at, place) => Math.abs(at - place) <= 12),
       firsts.join(),
     );
     t.true(range(60).every((at) => site.logOf(at).length > 10));

@@ -2,7 +2,7 @@ import { setTimeout } from 'node:timers/promises';
 import test from 'ava';
 import { crawl } from '../../lib/index.js';
 import { cli, crawled, ending, listening, scratch } from '../support/run.js';
-import { closedPort, hang, html, inTurn, linking, reply, serve, text } from '../support/server.js';
+import { closedPort, hang, html, inTurn, linking, reply, serve, text, until } from '../support/server.js';
 import { memory, stateKinds } from '../support/states.js';
 
 const FILES = ['pages.csv', 'links.csv', 'crawled_pages.csv', 'pagerank_results.csv'];
@@ -36,6 +36,10 @@ const OUTAGES = {
     web.instead = reply(502);
     void setTimeout(OUTAGE_MS).then(() => (web.instead = null));
   },
+  'resets its connections': (web) => {
+    web.instead = (request) => request.socket.resetAndDestroy();
+    void setTimeout(OUTAGE_MS).then(() => (web.instead = null));
+  },
   'is silent': (web) => {
     web.instead = hang;
     void setTimeout(2 * OUTAGE_MS).then(() => (web.instead = null));
@@ -47,7 +51,7 @@ for (const kind of [memory, ...kinds]) {
     [1, 'one site'],
     [60, 'a server of many sites'],
   ]) {
-    for (const [how, begin] of Object.entries(OUTAGES).slice(0, kind === memory ? 3 : 1)) {
+    for (const [how, begin] of Object.entries(OUTAGES).slice(0, kind === memory ? 4 : 1)) {
       kind.test(`${name} that ${how} for a while costs only time`, async (t) => {
         const web = await serveTree(t, hosts);
         const unbroken = await cli(t, web.args);
@@ -118,7 +122,10 @@ for (const kind of kinds) {
     const state = kind.fresh(scratch(t));
     await cli(t, [site.url(), '--state', state, '--retries', '0']);
     site.close();
-    t.regex((await cli(t, ['recrawl', state, '--all'])).stderr, /incomplete: 2 URLs lost/);
+    t.regex(
+      (await cli(t, ['recrawl', state, '--all'])).stderr,
+      /incomplete: 2 URLs not revisited.*; a recrawl asks again/,
+    );
     await site.reopen();
     t.notRegex((await cli(t, ['recrawl', state])).stderr, /incomplete/);
     t.deepEqual(site.paths(), ['/', '/', '/1', '/1']);
@@ -165,4 +172,51 @@ test.serial('a time limit ends the wait, and what was held is no broken link', a
   web.trouble = web.close;
   const run = await cli(t, [...web.args, '--max-time', '4s']);
   t.regex(run.stderr, / 0 failed[^]*still queued[^]*incomplete/);
+});
+
+test.serial('an outage that ends between two attempts and a probe costs no URL', async (t) => {
+  let busy = 3;
+  const page = (body) => (request, response) =>
+    (site.paths().length > 1 && busy-- > 0 ? reply(503, { 'retry-after': '1' }) : html(body))(request, response);
+  const site = await serve(t, { '/': page(linking('/1')), '/1': page('') });
+  t.is((await crawled(site.url(), listening()))['/1'].outcome, 'ok');
+});
+
+test.serial(
+  'nothing is waited for on account of a HEAD, a host that was given up, or a pause past the patience',
+  async (t) => {
+    const port = await closedPort();
+    const site = await serve(t, {
+      '/': linking('http://b.test:PORT/odd', `http://127.0.0.1:${port}/dead`, '/busy'),
+      '/odd': (request, response) => reply(request.method === 'HEAD' ? 405 : 503)(request, response),
+      '/busy': reply(429, { 'retry-after': '86400' }),
+      '/resting': linking('/later'),
+      '/later': reply(503, { 'retry-after': '250' }),
+    });
+    for (const ignoreRobots of [false, true]) {
+      const pages = await crawled(
+        site.url(),
+        listening({ checkLinks: true, ignoreRobots, resolve: site.resolve, retries: 0 }),
+      );
+      t.deepEqual(
+        [ending(pages['/odd']), ending(pages['/dead'])],
+        [
+          ['failed', 503, 'http-status'],
+          ['failed', null, 'connection'],
+        ],
+      );
+    }
+    const pages = await crawled(site.url('/resting'), listening({ retries: 0, patienceMs: 0 }));
+    t.deepEqual(ending(pages['/later']), ['skipped', null, 'host-failing']);
+  },
+);
+
+kinds[1].test('a worker that has had no answer yet learns of an outage from the pages of the others', async (t) => {
+  const web = await serveTree(t, 120);
+  const unbroken = await cli(t, web.args);
+  web.trouble = () => OUTAGES['resets its connections'](web);
+  const args = [...web.args, '--state', kinds[1].fresh(), '--concurrency', '2'];
+  const first = cli(t, args);
+  await until(() => web.instead);
+  t.deepEqual((await Promise.all([first, cli(t, args)])).map(filesOf), [filesOf(unbroken), filesOf(unbroken)]);
 });

@@ -52,6 +52,18 @@ for (const kind of [memory, ...kinds]) {
     );
   });
 
+  kind.test('so does one that sends us round for it', async (t) => {
+    const site = await serve(t, { '/': redirect('/start'), '/start': redirect('/?PHPSESSID=1'), '/?PHPSESSID=1': '' });
+    const pages = await crawl(site.url(), { state: kind.fresh(scratch(t)) }).toArray();
+    t.deepEqual(
+      pages.map(({ url, outcome }) => [url, outcome]),
+      [
+        [site.url('/start'), 'redirect'],
+        [site.url(), 'ok'],
+      ],
+    );
+  });
+
   kind.test('two spellings are one URL, in scope, and requested as first written', async (t) => {
     const site = await serve(t, {
       '/~ann/': linking('/%7Eann/a', '/~ann/a', '/~ann/b', '/~ann/%c3%a9', '/~bob/', '/~ann/x%2Fy', '/~ann/x/y'),

@@ -19,10 +19,9 @@ const WITNESSES_A_ROUND = 3;
 /** What is known of a host that has answered, in this run or an earlier one. */
 export interface Track {
   availability: Availability;
-  lastUrl: string;
   /** Its first and its latest page. Either may have gone bad since. */
   pages: [string, string] | null;
-  /** The failure in doubt was one of connecting, which robots.txt would meet too. */
+  /** The failure in doubt found nothing that took the connection, as robots.txt would not. */
   isUnreached: boolean;
 }
 
@@ -31,8 +30,12 @@ export interface Attempt extends Failed {
   vouchedBy: 'host' | 'network' | null;
 }
 
-/** Calls back with a page that the store has from the host, or null. */
-export type FindPage = (host: string, found: (url: string | null) => void) => void;
+/** Asks the store what earlier runs and other workers know: a page of the host, and on request a few of any host. */
+export type Recall = (
+  host: string,
+  wantsOthers: boolean,
+  found: (page: string | null, others: string[]) => void,
+) => void;
 
 /**
  * Keeps an outage from using up URLs. No failure without an answer is final until something that has worked has answered
@@ -44,15 +47,15 @@ export class Outages {
   readonly #witnesses: string[] = [];
   readonly #hosts: HostQueues;
   readonly #agenda: Agenda;
-  readonly #findPage: FindPage;
+  readonly #recall: Recall;
   readonly #obeysRobots: boolean;
   readonly #patienceMs: number;
   readonly #warnOfWait: (subject: string, message: string) => void;
 
-  constructor(options: CrawlOptions, hosts: HostQueues, agenda: Agenda, findPage: FindPage) {
+  constructor(options: CrawlOptions, hosts: HostQueues, agenda: Agenda, recall: Recall) {
     this.#hosts = hosts;
     this.#agenda = agenda;
-    this.#findPage = findPage;
+    this.#recall = recall;
     this.#obeysRobots = !options.ignoreRobots;
     this.#patienceMs = options.patienceMs ?? DEFAULTS.patienceMs;
     this.#warnOfWait = sparingWarner(options);
@@ -67,11 +70,6 @@ export class Outages {
     );
   }
 
-  /** Pages of earlier runs. */
-  resume(pages: readonly string[]): void {
-    for (const url of pages) this.#addWitness(url);
-  }
-
   vouchFor({ track }: Host, { failedAt }: Task): Attempt['vouchedBy'] {
     if (track && track.availability.answeredAt > failedAt) return 'host';
     return this.#network.answeredAt > failedAt ? 'network' : null;
@@ -80,20 +78,25 @@ export class Outages {
   /** Hears of every request that has ended. */
   note(host: Host, { url, errand }: Task, answer: Answer, startedAt: number): void {
     if (answer.status === null || isSilence(answer)) return;
-    if (!host.track) this.#addWitness(url);
-    const track = (host.track ??= this.#newTrack(host, url));
-    track.lastUrl = url;
-    if (!errand && answer.outcome === 'ok') (track.pages ??= [url, url])[1] = url;
-    track.availability.noteAnswer(startedAt);
+    // An answer to HEAD does not show that the URL works.
+    if (!host.track && errand?.method !== 'HEAD') {
+      host.track = this.#newTrack(host, url);
+      this.#addWitness(url);
+    }
+    if (!errand && answer.outcome === 'ok') (host.track!.pages ??= [url, url])[1] = url;
+    host.track?.availability.noteAnswer(startedAt);
     this.#network.noteAnswer(startedAt);
   }
 
-  /** Whether a failure has to be held. One that is retried anyway can wait to be judged, unless many have come. */
-  isInDoubt(host: Host, task: Task, answer: Answer, attempt: Attempt, willRetry: boolean): boolean {
+  /**
+   * Whether a failure has to be held. That is done before a task's last attempt, which then cannot fall into the same
+   * outage as the others, and after it if that is not known.
+   */
+  isInDoubt(host: Host, task: Task, answer: Answer, attempt: Attempt, attemptsLeft: number): boolean {
     if (!isSilence(answer) || host.pace.givenUp || task.outages >= MAX_OUTAGES_A_TASK) return false;
     const { backAt } = host.track?.availability ?? this.#network;
     if (host.held > 0 || host.pace.isFailing || attempt.startedAt < backAt) return true;
-    return !willRetry && attempt.vouchedBy !== 'host';
+    return attemptsLeft <= 1 && attempt.vouchedBy !== 'host';
   }
 
   /** `onOwnFault` says what becomes of the task if there was no outage, and gives the time until it is queued again. */
@@ -108,15 +111,21 @@ export class Outages {
       arrive(finding === 'there' ? onOwnFault() : 0);
       this.#hosts.review(host);
     };
-    const judge = (page: string | null): void => {
+    const judge = (page: string | null, others: string[]): void => {
+      if (this.#witnesses.length === 0) for (const url of others) this.#addWitness(url);
       if (page) (host.track ??= this.#newTrack(host, page)).pages ??= [page, page];
-      if (host.track) host.track.isUnreached = answer.reason === 'connection' || answer.reason === 'dns';
-      if (host.track) host.track.availability.judge(attempt, settle);
-      else if (attempt.vouchedBy || this.#witnesses.length === 0) settle('there');
-      else this.#network.judge(attempt, settle);
+      const { track, pace } = host;
+      if (!track)
+        return attempt.vouchedBy || this.#witnesses.length === 0
+          ? settle('there')
+          : this.#network.judge(attempt, settle);
+      // It has said itself that it is away for longer.
+      if (pace.pausedUntil > performance.now() + this.#patienceMs) return settle('gone');
+      track.isUnreached = answer.fault?.isUnreached === true || answer.reason === 'dns';
+      track.availability.judge(attempt, settle);
     };
-    if (host.track?.pages) judge(null);
-    else this.#findPage(host.name, judge);
+    if (host.track?.pages) judge(null, []);
+    else this.#recall(host.name, this.#witnesses.length === 0, judge);
   }
 
   /** The row for a task of a host that is away when the crawl ends, or null. */
@@ -137,12 +146,13 @@ export class Outages {
     return bareAnswer('skipped', host.pace.givenUp.reason);
   }
 
-  #newTrack(host: Host, lastUrl: string): Track {
+  /** `firstUrl` gave its first answer, and is robots.txt as a rule. */
+  #newTrack(host: Host, firstUrl: string): Track {
     const probe = (round: number, done: () => void): void => {
       const { pages, isUnreached } = track;
-      const url = pages?.[1 - (round % 2)] ?? track.lastUrl;
+      const url = pages?.[1 - (round % 2)] ?? firstUrl;
       // A front end may serve robots.txt while the site behind it is away.
-      this.#probe(isUnreached && round === 0 ? this.#lightest(url) : url, done);
+      this.#probe(isUnreached && round === 0 && pages ? this.#lightest(url) : url, done);
     };
     const prober = {
       graceMs: 0,
@@ -152,7 +162,6 @@ export class Outages {
     };
     const track: Track = {
       availability: new Availability(prober, this.#agenda),
-      lastUrl,
       pages: null,
       isUnreached: false,
     };
@@ -165,7 +174,13 @@ export class Outages {
 
   #probeNetwork(round: number, done: () => void): void {
     const startedAt = performance.now();
-    const all = [...new Set(this.#witnesses.map((url) => this.#lightest(url)))];
+    const mayAsk = (url: string): boolean => {
+      const { givenUp } = this.#hosts.directory.hostOf(url).pace;
+      return !givenUp || givenUp.isAway === true;
+    };
+    const all = [...new Set(this.#witnesses.filter(mayAsk).map((url) => this.#lightest(url)))];
+    // With nobody to ask, nothing speaks for an outage.
+    if (all.length === 0) this.#network.noteAnswer(startedAt);
     const count = Math.min(WITNESSES_A_ROUND, all.length);
     const ask = (asked: number): void => {
       if (asked === count || this.#network.answeredAt >= startedAt) return done();

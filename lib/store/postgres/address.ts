@@ -23,6 +23,7 @@ export interface Address {
 }
 
 const LONGEST_NAME_BYTES = 63;
+const MAX_HOSTS = 32;
 const DEFAULT_PORT = '5432';
 /** Where Debian's and the stock builds put their sockets. */
 const SOCKET_FOLDERS = ['/var/run/postgresql', '/tmp'];
@@ -66,6 +67,7 @@ export function addressOf(written: string, env = process.env): Address {
   const ports = take('port', places.some(([, , port]) => port) ? places.map(([, , port]) => port).join() : '').split(
     ',',
   );
+  if (hosts.length > MAX_HOSTS) refuse(`expected ${MAX_HOSTS} hosts at most`);
   if (ports.length > 1 && ports.length !== hosts.length) refuse('expected one port, or one for each host');
   if (ports.some((port) => !/^\d*$/.test(port) || Number(port) > 65_535)) malformed();
   const tls = tlsAttempts(Object.fromEntries(TLS_SETTINGS.map((key) => [key, take(key)])), refuse);

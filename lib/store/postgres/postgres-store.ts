@@ -75,7 +75,6 @@ export class PostgresStore extends StateReader implements StateStore {
     return {
       waiting: 0,
       pages: (await query<[number]>('SELECT pages FROM totals'))[0]![0],
-      recentPages: steps.isRevisiting ? [] : await recentPages(query),
       landings: (await query<[string]>('SELECT url FROM landings')).flat(),
       ...(readsSitemaps ? await unreadSince(query, 0) : { origins: [], feeds: [] }),
     };
@@ -142,6 +141,10 @@ export class PostgresStore extends StateReader implements StateStore {
     if (this.#steps.isRevisiting) return hosts.map(() => null);
     const statement = `SELECT (SELECT url FROM hosts h JOIN urls ON id = page_id WHERE h.key = j.value) FROM ${this.sql.list} ORDER BY j.key`;
     return (await this.sql.query<[string | null]>(statement, json(hosts.map(keyOf)))).flat();
+  }
+
+  async recentPages(): Promise<string[]> {
+    return this.#steps.isRevisiting ? [] : recentPages(this.sql.query);
   }
 
   widen(scopeKeys: readonly string[], rules: Rules): Promise<Changes> {

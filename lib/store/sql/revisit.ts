@@ -19,6 +19,7 @@ export type RevisitVerdict =
   | { stored: 'replaced'; intervalMs: number }
   | { stored: 'stands'; intervalMs: number; failingSince: number | null; detail: string | null };
 
+const GATEWAY_STATUSES = new Set([502, 503, 504]);
 const NOTHING = new Uint8Array();
 
 export function isNotModified({ outcome, status }: Page): boolean {
@@ -34,7 +35,8 @@ export function revisitVerdict(earlier: Earlier, { page, details }: Settlement, 
     return { stored: 'stands', intervalMs: nextIntervalMs(intervalMs, false), failingSince: null, detail: null };
   const leadsOn = outcome === 'ok' || outcome === 'redirect';
   if (leadsOn && details.mayPass && now - (failingSince ?? now) < PATIENCE_MS) {
-    const detail = isUnanswered({ ...page, detail: details.detail }) ? NOT_REVISITED : null;
+    const isAway = GATEWAY_STATUSES.has(page.status!) || isUnanswered({ ...page, detail: details.detail });
+    const detail = isAway ? NOT_REVISITED : null;
     return { stored: 'stands', intervalMs, failingSince: failingSince ?? now, detail };
   }
   const hasChanged = Buffer.compare(hash ?? NOTHING, details.contentHash ?? NOTHING) !== 0 || status !== page.status;

@@ -61,7 +61,6 @@ export class SqliteStore extends StateReader implements StateStore {
     return {
       waiting: this.backlog.restart(this.#queue, rules.maxPagesPerDomain ? pagesByHost : null),
       pages: isRevisiting ? 0 : db.get<[number]>("SELECT count(*) FROM crawled WHERE outcome = 'ok'")![0],
-      recentPages: isRevisiting ? [] : await recentPages(this.sql.query),
       landings: column('SELECT url FROM crawled WHERE depth = 0 AND redirect_id IS NULL'),
       origins: readsSitemaps ? column(`SELECT DISTINCT ${ORIGIN} FROM crawled`) : [],
       feeds: readsSitemaps ? column('SELECT url FROM feeds') : [],
@@ -126,6 +125,10 @@ export class SqliteStore extends StateReader implements StateStore {
     return hosts.map((host) =>
       this.phase === 'revisit' ? null : (pageOf(`https://${host}`) ?? pageOf(`http://${host}`) ?? null),
     );
+  }
+
+  async recentPages(): Promise<string[]> {
+    return this.phase === 'revisit' ? [] : recentPages(this.sql.query);
   }
 
   async widen(scopeKeys: readonly string[], rules: Rules): Promise<Changes> {
