@@ -1,8 +1,19 @@
+import { unescape } from 'node:querystring';
 import { folderOf, originOf, parentFolder } from './names.js';
+
+const MAX_HOST_LENGTH = 255;
+const AUTHORITY = /^[\0- ]*(?:[a-z]+:[/\\]*|[/\\]{2,})([^/\\?#]*)/i;
+
+/** The URL parser takes quadratic time for an international name, and no name server knows one so long. */
+function hasEndlessName(href: string): boolean {
+  const authority = AUTHORITY.exec(href.replace(/[\t\n\r]/g, ''))?.[1] ?? '';
+  const host = unescape(authority.slice(authority.lastIndexOf('@') + 1));
+  return host.length > MAX_HOST_LENGTH && /[^\0-\x7f]|xn--/i.test(host);
+}
 
 /** Resolves as a browser does, less fragment and credentials. Null unless that gives an http or https URL. */
 export function resolveLink(href: string, base?: string): string | null {
-  const url = URL.parse(href, base);
+  const url = href.length > MAX_HOST_LENGTH && hasEndlessName(href) ? null : URL.parse(href, base);
   if (url === null || (url.protocol !== 'https:' && url.protocol !== 'http:')) return null;
   if (url.username !== '' || url.password !== '') {
     url.username = '';

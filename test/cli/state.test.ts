@@ -175,7 +175,7 @@ test.serial('the library resumes too, and reads a state', async (t) => {
   t.deepEqual([pages.length, pages[0].links], [4, [{ url: site.url('/1'), text: 'link', rel: '' }]]);
 });
 
-for (const format of [1, 2]) {
+for (const format of [1, 2, 3]) {
   test.serial(`a state of format ${format} opens whole, and its views hold`, async (t) => {
     const stored = readFileSync(FIXTURE.replace('format-1', `format-${format}`));
     const cwd = scratch(t, { 'crawl.db': stored });

@@ -105,17 +105,19 @@ db.dbTest('the PG variables fill in what the URL leaves out', async (t) => {
   );
 });
 
-db.dbTest('a schema of format 1 opens whole, answers a search, and resumes', async (t) => {
-  const fixture = (name) => readFileSync(join(ROOT, 'test/store/fixtures', name), 'utf8');
-  await db.cluster.query(fixture('postgres-format-1.sql'));
-  const state = db.cluster.urlOf('format1');
-  const run = await cli(t, ['export', state, '--write', 'links']);
-  for (const file of ['pages.csv', 'links.csv']) t.is(run.read(file), fixture(`format-1.${file}`));
-  t.regex((await cli(t, ['search', state, 'coffee', 'cafe'])).stdout, /^http:..a.test.new\n/);
-  const proxy = await serve(t, { 'http://a.test/deep': '<title>Deep</title>' });
-  const resumed = await cli(t, ['--state', state, '--max-depth', '9', '--proxy', proxy.url()]);
-  t.regex(resumed.read('pages.csv'), /a.test\/deep,ok,200,2,Deep/);
-});
+for (const format of [1, 2]) {
+  db.dbTest(`a schema of format ${format} opens whole, answers a search, and resumes`, async (t) => {
+    const fixture = (name) => readFileSync(join(ROOT, 'test/store/fixtures', name), 'utf8');
+    await db.cluster.query(fixture(`postgres-format-${format}.sql`));
+    const state = db.cluster.urlOf(`format${format}`);
+    const run = await cli(t, ['export', state, '--write', 'links']);
+    for (const file of ['pages.csv', 'links.csv']) t.is(run.read(file), fixture(`format-1.${file}`));
+    t.regex((await cli(t, ['search', state, 'coffee', 'cafe'])).stdout, /^http:..a.test.new\n/);
+    const proxy = await serve(t, { 'http://a.test/deep': '<title>Deep</title>' });
+    const resumed = await cli(t, ['--state', state, '--max-depth', '9', '--proxy', proxy.url()]);
+    t.regex(resumed.read('pages.csv'), /a.test\/deep,ok,200,2,Deep/);
+  });
+}
 
 /** Whether a run of Node had the driver loaded when it ended. */
 async function loadsDriver(t, ...args) {

@@ -35,3 +35,17 @@ test('an address is joined as it is only where the URL parser would leave it so'
     t.is(resolve(`http://${host}/a`), resolveLink(`http://${host}/a`));
   }
 });
+
+test('an international name that no name server could know is no link', (t) => {
+  const name = 'é'.repeat(300);
+  const hrefs = [
+    `//${name}/`,
+    `ht\ttp://${encodeURI(name)}`,
+    `//u:${name}@a.test/${name}`,
+    `//${'é'.repeat(20)}.test/${'a'.repeat(300)}`,
+  ];
+  t.deepEqual(
+    hrefs.map((href) => resolveLink(href, 'http://a.test/') !== null),
+    [false, false, true, true],
+  );
+});
