@@ -7,7 +7,9 @@ const forNode = { ...common, platform: 'node', target: 'node20.19', packages: 'e
 
 async function buildScanner() {
   const flags = '-o dist/lib/extract/scanner.wasm -O3 --runtime stub --enable simd --initialMemory 0 --use abort=';
-  const { error } = await asc.main(['lib/extract/wasm/main.ts', ...flags.split(' ')], { stderr: process.stderr });
+  const { error } = await asc.main(['lib/extract/fast-path/wasm/main.ts', ...flags.split(' ')], {
+    stderr: process.stderr,
+  });
   if (error) throw error;
 }
 

@@ -3,7 +3,7 @@ import { joinedExtractor } from './extract/extract-links.js';
 import { fetchPages } from './fetch/fetch-pages.js';
 import { frontier } from './frontier/frontier.js';
 import type { Seeds } from './frontier/seed-feed.js';
-import type { CrawlOptions } from './options.js';
+import type { CrawlOptions } from './options/options.js';
 import type { Page } from './records.js';
 import type { Source } from './stream/typed.js';
 

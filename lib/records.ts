@@ -46,7 +46,7 @@ export interface ByteSink {
 }
 
 /** @internal A request that the frontier makes for itself. Its answer goes no further than the fetcher. */
-export interface Errand {
+export interface Subrequest {
   purpose: 'robots' | 'sitemap' | 'check';
   method?: 'HEAD' | 'GET';
   /** It asks whether a host is there: first, once, and for a URL that was allowed before. */
@@ -58,7 +58,7 @@ export interface Errand {
   open(url: string): ByteSink;
   /** Called once, with the answer at the end of all redirects and retries. */
   finish(url: string, answer: Answer): Promise<void> | void;
-  /** For an errand that may be dropped before it starts. */
+  /** For a subrequest that may be dropped before it starts. */
   cancel?(): void;
 }
 
@@ -106,7 +106,7 @@ export interface Details extends Partial<Validators> {
   /** The very rule behind its reason. */
   detail?: string;
   /** It failed, but says nothing of whether the page is still there. */
-  mayPass?: boolean;
+  isRetryable?: boolean;
 }
 
 /** The frontier's claim on a URL. The crawl cannot end while one is open. */
@@ -118,7 +118,7 @@ export interface Lease {
   /** @internal The answer that stands in for a request that must not be made. */
   readonly refusal: Answer | null;
   /** @internal */
-  readonly errand: Errand | null;
+  readonly subrequest: Subrequest | null;
   /** @internal The host has sent something that is not quite HTTP. */
   readonly needsRepair: boolean;
   /** @internal A kept connection has failed it already. */
@@ -153,7 +153,7 @@ export type Headers = Record<string, string | string[] | undefined>;
 /** @internal What the frontier needs to know of a failure, beyond its reason. */
 export interface Fault {
   /** The same request may well succeed later. */
-  mayPass?: boolean;
+  isRetryable?: boolean;
   /** Nothing there took the connection, or spoke TLS. */
   isUnreached?: boolean;
   /** A connection that had been idle was closed before any answer, as servers do without notice. */
@@ -177,7 +177,7 @@ export interface Answer extends Result {
   detail?: string;
   /** @internal */
   fault?: Fault;
-  /** @internal The body went on past an errand's limit. */
+  /** @internal The body went on past a subrequest's limit. */
   isCut?: boolean;
 }
 
@@ -202,7 +202,7 @@ export function freeLease(refusal: Answer | null = null): Lease {
   return {
     crawl: { trust: NO_TRUST, needs: NO_NEEDS, hold: () => () => {}, isInterrupted: () => false },
     refusal,
-    errand: null,
+    subrequest: null,
     needsRepair: false,
     needsFreshConnection: false,
     requestUrl: null,

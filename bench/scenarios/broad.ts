@@ -5,7 +5,7 @@ import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
-import { reading } from '../../lib/store/open-state.js';
+import { reading } from '../../lib/open-state.js';
 import { chance } from '../generated-web.js';
 import { CRAWLRANK, withScratch } from '../measure.js';
 import { startCluster } from '../postgres.js';

@@ -1,6 +1,6 @@
 import { Command, Option } from 'commander';
 import { InputError } from '../input-error.js';
-import { quoted } from '../url/printable.js';
+import { quoted } from '../printable.js';
 import { VERSION } from '../version.js';
 import { readConfig } from './config-file.js';
 import { type Flag, type Settings, valueOf } from './flags.js';

@@ -1,13 +1,13 @@
 import { join } from 'node:path';
+import { Audit } from '../audit/audit.js';
 import { explaining } from '../file-errors.js';
-import { Audit } from '../results/audit.js';
-import { updateIndex } from '../results/build-index.js';
+import { outputFiles } from '../output/output-files.js';
+import { writeOutput } from '../output/outputs.js';
 import { keptWords } from '../results/kept-text.js';
-import { outputFiles } from '../results/output-files.js';
-import { writeOutput } from '../results/outputs.js';
 import type { RankedCrawl } from '../results/ranked-crawl.js';
 import { failsCheck, shortfallOf } from '../results/shortfall.js';
 import { finalTally } from '../results/stats.js';
+import { updateIndex } from '../search/build-index.js';
 import { StateReader } from '../store/sql/reader.js';
 import type { Interruption } from './interruption.js';
 import { holdsAny } from './out-folder.js';

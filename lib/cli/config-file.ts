@@ -1,7 +1,7 @@
-import { InputError } from '../input-error.js';
-import { isSameKey } from '../option-rules.js';
-import { quoted } from '../url/printable.js';
 import { explaining } from '../file-errors.js';
+import { InputError } from '../input-error.js';
+import { isSameKey } from '../options/rules.js';
+import { quoted } from '../printable.js';
 import { CONFIG_FLAG, CRAWL_FLAGS, type Flag, type Settings, valueOf } from './flags.js';
 import { readJsonObject } from './json-file.js';
 import { nearest } from './nearest.js';

@@ -1,8 +1,8 @@
 import { linkGraph } from '../graph/link-graph.js';
 import { InputError } from '../input-error.js';
+import { openStore } from '../open-state.js';
 import { rankCrawl, storedGraph } from '../results/ranked-crawl.js';
-import { MemoryStore } from '../store/memory-store.js';
-import { openStore } from '../store/open-state.js';
+import { MemoryStore } from '../store/memory/memory-store.js';
 import { markIndexStale } from '../store/sql/index-state.js';
 import { WordCounts } from '../text/word-counts.js';
 import { readCommandLine, type Usage } from './command-line.js';

@@ -1,5 +1,5 @@
+import { reading } from '../open-state.js';
 import { rankCrawl, storedGraph } from '../results/ranked-crawl.js';
-import { reading } from '../store/open-state.js';
 import { readCommandLine, type Usage } from './command-line.js';
 import { conclude } from './conclude.js';
 import { flagsWhere } from './flags.js';

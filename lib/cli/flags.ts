@@ -1,18 +1,18 @@
+import { DEFAULTS, flagName } from '../options/options.js';
 import {
   type AnyOptions,
+  badValue,
   OPTION_RULES,
   oneOf,
   oneOrMore,
   PATH,
   type Rule,
-  refusal,
   TRUE_OR_FALSE,
   wholeNumber,
-} from '../option-rules.js';
-import { DEFAULTS, flagName } from '../options.js';
-import { EXTRA_OUTPUTS, type ExtraOutput } from '../results/output-files.js';
-import { quoted } from '../url/printable.js';
-import { parseDuration, parseNumber, parseSize } from './units.js';
+} from '../options/rules.js';
+import { parseDuration, parseNumber, parseSize } from '../options/units.js';
+import { EXTRA_OUTPUTS, type ExtraOutput } from '../output/output-files.js';
+import { quoted } from '../printable.js';
 
 /** The library's options, and those that only the command line has. */
 export interface Settings extends AnyOptions {
@@ -183,7 +183,7 @@ export function valueOf(flag: Flag, written: unknown, label = `--${flag.name}`):
     const rule = RULES[flag.setting]!;
     if (rule.accepts(value)) return value;
     const shown = typeof item === 'string' ? item : JSON.stringify(item);
-    throw refusal(label, { ...rule, expected: flag.expected ?? rule.expected }, quoted(shown));
+    throw badValue(label, { ...rule, expected: flag.expected ?? rule.expected }, quoted(shown));
   };
   return flag.isRepeatable ? [written].flat().flatMap(read) : read(written);
 }

@@ -1,6 +1,6 @@
 import { constants } from 'node:os';
-import { InputError } from '../input-error.js';
 import { explained } from '../file-errors.js';
+import { InputError } from '../input-error.js';
 import type { Terminal } from './terminal.js';
 
 export function isClosedPipe(error: unknown): boolean {

@@ -33,7 +33,10 @@ function isValidSoFar(text: string): boolean {
   }
 }
 
-/** V8 gives a position for only some faults, so this searches for the longest start that has none. */
+/**
+ * Searches for the longest start that has no fault. V8, and so parse-json, gives no position for an unexpected token,
+ * and quotes the text around it, which may be a password.
+ */
 function describeFault(text: string): string {
   let good = 0;
   for (let bad = text.length + 1; bad - good > 1; ) {

@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs';
 import { InputError } from '../input-error.js';
-import { isDatabaseUrl, shownState } from '../url/database-url.js';
-import { quoted } from '../url/printable.js';
+import { quoted } from '../printable.js';
+import { isDatabaseUrl, shownState } from '../store/state-name.js';
 import { parseSeed } from '../url/seed.js';
 import type { Settings } from './flags.js';
 

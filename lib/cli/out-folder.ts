@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
 import { rm, stat, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { explaining } from '../file-errors.js';
 import { makeFolder } from '../files.js';
 import { InputError } from '../input-error.js';
 import { sweepTemporaries } from '../output/atomic-file.js';
-import { explaining } from '../file-errors.js';
 
 /** Creates the folder and proves that the files can be written, so that no crawl is spent for nothing. */
 export function prepareFolder(flag: string, folder: string, files: readonly string[] = []): Promise<void> {

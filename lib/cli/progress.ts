@@ -1,7 +1,7 @@
 import type { Page } from '../records.js';
 import type { Tally } from '../results/tally.js';
-import type { FleetCounts } from '../store/fleet.js';
-import { counted, formatCount, formatDuration } from './units.js';
+import type { FleetCounts } from '../store/coordinator.js';
+import { counted, formatCount, formatDuration } from './format.js';
 
 const BAR_CELLS = 20;
 const RATE_WINDOW_MS = 5000;

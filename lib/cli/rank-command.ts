@@ -1,10 +1,10 @@
-import { readEdgeList } from '../graph/edge-list.js';
+import { explaining } from '../file-errors.js';
 import { rank } from '../graph/page-rank.js';
 import { InputError } from '../input-error.js';
-import { writeTable } from '../results/outputs.js';
-import { scoresTable } from '../results/tables.js';
+import { writeTable } from '../output/outputs.js';
+import { scoresTable } from '../output/tables.js';
+import { readEdgeList } from '../sources/edge-list.js';
 import { readCommandLine, type Usage } from './command-line.js';
-import { explaining } from '../file-errors.js';
 import { CONFIG_FLAG, QUIET_FLAG, RANK_FLAGS } from './flags.js';
 import { inputName, openInput } from './input-file.js';
 import { printing } from './stdout.js';

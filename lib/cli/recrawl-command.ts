@@ -3,9 +3,9 @@ import { setTimeout } from 'node:timers/promises';
 import { explaining } from '../file-errors.js';
 import { type Ranking, rank } from '../graph/page-rank.js';
 import { Meter } from '../meter.js';
-import { writeTable } from '../results/outputs.js';
+import { openStore } from '../open-state.js';
+import { writeTable } from '../output/outputs.js';
 import { rankCrawl, storedGraph } from '../results/ranked-crawl.js';
-import { openStore } from '../store/open-state.js';
 import { markIndexStale } from '../store/sql/index-state.js';
 import { beginRecrawl, changesOf, endRecrawl, endRevisits, nextDueAt, type ShareOf } from '../store/sql/recrawl.js';
 import { rankShare } from '../store/sql/schedule.js';
@@ -13,12 +13,12 @@ import type { StateStore } from '../store/sql/state-store.js';
 import { readCommandLine, type Usage } from './command-line.js';
 import { conclude } from './conclude.js';
 import { flag, flagsWhere, SWITCH } from './flags.js';
+import { formatCount, formatDuration } from './format.js';
 import { Interruption } from './interruption.js';
 import { stateOperand } from './operands.js';
 import { runStages } from './run-stages.js';
 import { type FullSettings, prepareFolders, settingsOf } from './settings.js';
 import type { Terminal } from './terminal.js';
-import { formatCount, formatDuration } from './units.js';
 
 /** Between rounds `--watch` waits for the next URL that is due, but looks at the sitemaps hourly. */
 const MIN_PAUSE_MS = 60_000;

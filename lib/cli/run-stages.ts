@@ -6,11 +6,11 @@ import type { Page } from '../records.js';
 import { Tally } from '../results/tally.js';
 import type { Store } from '../store/store.js';
 import type { WordCounts } from '../text/word-counts.js';
+import { counted } from './format.js';
+import { pageLine, progressLine } from './progress.js';
 import type { FullSettings } from './settings.js';
 import { printPage } from './stdout.js';
-import { pageLine, progressLine } from './progress.js';
 import type { Terminal } from './terminal.js';
-import { counted } from './units.js';
 
 export interface Run {
   store: Store;

@@ -1,14 +1,14 @@
 import { InputError } from '../input-error.js';
-import { buildIndex } from '../results/build-index.js';
+import { reading } from '../open-state.js';
+import { buildIndex } from '../search/build-index.js';
 import { DEFAULT_LIMIT, type Hit, searchIn } from '../search/search.js';
-import { reading } from '../store/open-state.js';
 import { indexState } from '../store/sql/index-state.js';
 import { readCommandLine, type Usage } from './command-line.js';
 import { COUNT, flag, flagsWhere, SWITCH } from './flags.js';
 import { stateOperand } from './operands.js';
 import { settingsOf } from './settings.js';
-import { indexLine } from './summary.js';
 import { printData } from './stdout.js';
+import { indexLine } from './summary.js';
 
 const INDEX_USAGE: Usage = {
   name: 'crawlrank index',

@@ -1,6 +1,6 @@
 import { InputError } from '../input-error.js';
 import { Meter } from '../meter.js';
-import { outputFiles } from '../results/output-files.js';
+import { outputFiles } from '../output/output-files.js';
 import type { CommandLine } from './command-line.js';
 import type { Settings } from './flags.js';
 import { prepareFolder } from './out-folder.js';

@@ -1,12 +1,12 @@
+import type { BrokenLink } from '../audit/audit.js';
 import type { Ranking } from '../graph/page-rank.js';
 import { causeOf } from '../records.js';
-import type { BrokenLink } from '../results/audit.js';
-import type { IndexFigures } from '../results/build-index.js';
 import type { RankedCrawl } from '../results/ranked-crawl.js';
 import type { Shortfall } from '../results/shortfall.js';
 import type { Tally } from '../results/tally.js';
+import type { IndexFigures } from '../search/build-index.js';
 import type { Settings } from './flags.js';
-import { counted, formatCount, formatDuration } from './units.js';
+import { counted, formatCount, formatDuration } from './format.js';
 
 const BEST_SHOWN = 10;
 

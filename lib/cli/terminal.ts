@@ -1,4 +1,4 @@
-import { withoutControls, withoutPasswords } from '../url/printable.js';
+import { withoutControls, withoutPasswords } from '../printable.js';
 
 const LIVE_INTERVAL_MS = 100;
 const PLAIN_INTERVAL_MS = 10_000;

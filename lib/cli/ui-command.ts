@@ -1,9 +1,9 @@
 import { once } from 'node:events';
 import { InputError } from '../input-error.js';
-import { stampOf } from '../store/open-state.js';
+import { stampOf } from '../open-state.js';
+import { shownState } from '../store/state-name.js';
+import { CrawlRunner } from '../ui/crawl-runner.js';
 import { serveUi } from '../ui/server.js';
-import { Workbench } from '../ui/workbench.js';
-import { shownState } from '../url/database-url.js';
 import { readCommandLine, type Usage } from './command-line.js';
 import { COUNT, CRAWL_FLAGS, flag, type Settings } from './flags.js';
 import { Interruption } from './interruption.js';
@@ -41,20 +41,20 @@ export async function uiCommand(args: readonly string[]): Promise<number> {
   if (line.operands.length > 1) throw new InputError('ui: expected one state at most');
   const [state] = line.operands;
   const { settings, terminal } = settingsOf(line);
-  const workbench = new Workbench(state, argumentsOf(line.given), (path) => terminal.say(`Crawling into ${path}`));
-  if (state !== undefined && (await stampOf(state)) !== null) await workbench.snapshots!.refresh(true);
+  const runner = new CrawlRunner(state, argumentsOf(line.given), (path) => terminal.say(`Crawling into ${path}`));
+  if (state !== undefined && (await stampOf(state)) !== null) await runner.snapshots!.refresh(true);
   else if (state !== undefined)
     terminal.say(`${shownState(state)} does not exist yet. The first crawl will be kept there.`);
 
-  const { url, close } = await serveUi(workbench, settings.port ?? 0);
+  const { url, close } = await serveUi(runner, settings.port ?? 0);
   const interruption = new Interruption(terminal, 'Stopping.');
   const stopped = once(interruption.signal, 'abort');
   // Closing the terminal must not leave a crawl behind.
-  process.on('exit', () => void workbench.stop()).on('SIGHUP', () => process.exit(129));
+  process.on('exit', () => void runner.stop()).on('SIGHUP', () => process.exit(129));
   await printData(`${url}\n`);
   terminal.say('Open that address in a browser. Ctrl-C ends the page.');
   await stopped;
   close();
-  await workbench.stop();
+  await runner.stop();
   return interruption.exitStatus ?? 0;
 }

@@ -1,11 +1,10 @@
-import { notASeed } from '../frontier/seed-feed.js';
+import { analysisOf } from '../audit/analysis.js';
+import type { Explanation, Reference } from '../audit/report-data.js';
+import { explain } from '../audit/why.js';
 import { InputError } from '../input-error.js';
-import type { Explanation, Reference } from '../results/report-data.js';
-import { studyOf } from '../results/study.js';
-import { explain } from '../results/why.js';
-import { reading } from '../store/open-state.js';
-import { withoutControls } from '../url/printable.js';
-import { parseSeed } from '../url/seed.js';
+import { reading } from '../open-state.js';
+import { withoutControls } from '../printable.js';
+import { notASeed, parseSeed } from '../url/seed.js';
 import { readCommandLine, type Usage } from './command-line.js';
 import { RANK_FLAGS } from './flags.js';
 import { settingsOf } from './settings.js';
@@ -54,7 +53,7 @@ export async function whyCommand(args: readonly string[]): Promise<number> {
     const place = await opened.store.placeOf(seed.url);
     const isHttp =
       seed.fallbackUrl !== null && (!place || place.hasFallenBack) && (await opened.store.placeOf(seed.fallbackUrl));
-    return explain(isHttp ? seed.fallbackUrl! : seed.url, await studyOf(opened));
+    return explain(isHttp ? seed.fallbackUrl! : seed.url, await analysisOf(opened));
   });
   const lines = linesOf(explanation).map((text) => `${withoutControls(text)}\n`);
   await printData(lines.join(''));

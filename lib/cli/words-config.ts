@@ -1,14 +1,13 @@
 import { availableParallelism } from 'node:os';
 import { explained, explaining } from '../file-errors.js';
-import { notASeed } from '../frontier/seed-feed.js';
 import { InputError } from '../input-error.js';
-import { isSameKey, oneOrMore, type Rule, refusal, textWhere, wholeNumber } from '../option-rules.js';
+import { badValue, isSameKey, oneOrMore, type Rule, textWhere, wholeNumber } from '../options/rules.js';
+import { parseNumber } from '../options/units.js';
+import { quoted } from '../printable.js';
 import { wholeJavaPattern } from '../text/java-pattern.js';
-import { quoted } from '../url/printable.js';
-import { parseSeed } from '../url/seed.js';
+import { notASeed, parseSeed } from '../url/seed.js';
 import { readJsonObject } from './json-file.js';
 import { nearest } from './nearest.js';
-import { parseNumber } from './units.js';
 
 export interface WordsConfig {
   /** Less those that are ignored. */
@@ -55,7 +54,7 @@ function checked(json: Record<string, unknown>, warn: (message: string) => void)
     const [fallback, rule] = KEYS[name];
     const value = typeof fallback === 'number' && typeof written === 'string' ? parseNumber(written) : written;
     if (!rule.accepts(value))
-      throw refusal(key, rule, quoted(typeof written === 'string' ? written : JSON.stringify(written)));
+      throw badValue(key, rule, quoted(typeof written === 'string' ? written : JSON.stringify(written)));
     values[name] = Array.isArray(fallback) ? [value].flat() : value;
   }
   return values as Written;

@@ -1,12 +1,8 @@
+import { copyInto } from '../collections/copy-into.js';
+
 /** One task takes this many bytes of pages, or one page that is larger. */
 export const BATCH_BYTES = 2 ** 21;
 const BODIES = Int32Array.BYTES_PER_ELEMENT;
-
-/** Returns where the copy ends. `set` would copy to or from shared memory as slowly as a byte at a time. */
-export function copyInto(target: Buffer, start: number, source: Buffer): number {
-  if (source.length > 0) target.fill(source, start, start + source.length);
-  return start + source.length;
-}
 
 /**
  * What the main thread shares with the parser of one batch: the bodies, and a mark on the page that is being read. Both

@@ -1,10 +1,10 @@
-import { checkOptions } from '../option-rules.js';
-import { type CrawlOptions, listOf, sparingWarner } from '../options.js';
+import { forbidsFollowing } from '../facts/nofollow.js';
+import { type CrawlOptions, listOf, sparingWarner } from '../options/options.js';
+import { checkOptions } from '../options/rules.js';
 import { barePage, type Fetched, firstHeader, type Page } from '../records.js';
 import { bodyParts, lengthOf } from '../stream/split-body.js';
 import type { Stage } from '../stream/typed.js';
 import { unordered } from '../stream/unordered.js';
-import { forbidsFollowing } from './nofollow.js';
 import { parserPool } from './parser-pool.js';
 import type { PageContent } from './read-page.js';
 

@@ -1,8 +1,8 @@
 import type { Link } from '../records.js';
 import type { Resolve } from '../url/resolve-link.js';
-import { type Collector, label } from './collector.js';
-import { LinkMemo } from './link-memo.js';
-import type { Scanner } from './scanner.js';
+import { LinkMemo } from './fast-path/link-memo.js';
+import type { Scanner } from './fast-path/scanner.js';
+import { type Collector, label } from './parse/collector.js';
 import { NO_URL, UrlDictionary } from './url-dictionary.js';
 
 /** Lists of numbers and strings cross between threads much faster than a list of objects. */

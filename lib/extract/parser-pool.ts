@@ -1,10 +1,10 @@
 import { availableParallelism } from 'node:os';
 import { setTimeout } from 'node:timers/promises';
-import { type CrawlOptions, listOf } from '../options.js';
+import { linkHints } from '../collections/link-hints.js';
+import { type CrawlOptions, listOf } from '../options/options.js';
 import type { Crawl, Link } from '../records.js';
 import { batched } from '../stream/batched.js';
 import { lengthOf } from '../stream/split-body.js';
-import { linkHints } from '../url/link-hints.js';
 import { BATCH_BYTES, BatchMemory } from './batch-memory.js';
 import { freeBodies } from './free-bodies.js';
 import { ParserThread, TASKS_PER_THREAD, ThreadLost } from './parser-thread.js';

@@ -1,14 +1,14 @@
-import type { CrawlOptions } from '../options.js';
-import { mediaTypeOf } from '../url/media-type.js';
+import { refreshTarget } from '../facts/meta-refresh.js';
+import { mediaTypeOf } from '../http/media-type.js';
+import type { CrawlOptions } from '../options/options.js';
 import { isResolved, linkResolver, type Resolve, resolveHeaderLink } from '../url/resolve-link.js';
-import { decodedBody, encodingOf, withEncodedQuery } from './charset.js';
-import { Collector, oneLine } from './collector.js';
-import { refreshTarget } from './meta-refresh.js';
+import { Scanner } from './fast-path/scanner.js';
+import { skim } from './fast-path/skim.js';
+import { RAW_TEXT_ELEMENTS } from './fast-path/skim-patterns.js';
 import { LinkLister, type PageLinks } from './page-links.js';
-import { parseWithSax, resetSax } from './sax.js';
-import { Scanner } from './scanner.js';
-import { skim } from './skim.js';
-import { RAW_TEXT_ELEMENTS } from './skim-patterns.js';
+import { decodedBody, encodingOf, withEncodedQuery } from './parse/charset.js';
+import { Collector, oneLine } from './parse/collector.js';
+import { parseWithSax, resetSax } from './parse/sax.js';
 
 export type ReadOptions = Pick<CrawlOptions, 'keep' | 'obeyNofollow'>;
 

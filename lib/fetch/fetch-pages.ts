@@ -1,19 +1,19 @@
-import { checkOptions } from '../option-rules.js';
-import { type CrawlOptions, DEFAULTS, listOf, sparingWarner } from '../options.js';
+import { type CrawlOptions, DEFAULTS, listOf, sparingWarner } from '../options/options.js';
+import { checkOptions } from '../options/rules.js';
 import type { Answer, Fetched, Visit } from '../records.js';
 import { bodyParts, lengthOf } from '../stream/split-body.js';
 import type { Stage } from '../stream/typed.js';
 import { unordered } from '../stream/unordered.js';
 import { hostOf } from '../url/names.js';
-import { Connections } from './connections.js';
-import { Cookies } from './cookies.js';
-import { Dialer } from './dial.js';
-import { Exchange } from './exchange.js';
-import { PageCache } from './page-cache.js';
-import { requestHeaders } from './request-headers.js';
-import { openFileLimit, socketLimits } from './socket-limit.js';
-import { WarcFile } from './warc-file.js';
-import { exchangeRecords } from './warc-records.js';
+import { Connections } from './network/connections.js';
+import { Dialer } from './network/dial.js';
+import { Exchange } from './network/exchange.js';
+import { openFileLimit, socketLimits } from './network/socket-limit.js';
+import { PageCache } from './transports/cache.js';
+import { Cookies } from './transports/cookies.js';
+import { requestHeaders } from './transports/headers.js';
+import { WarcFile } from './transports/warc-file.js';
+import { exchangeRecords } from './transports/warc-records.js';
 
 /** No request starts while this many answers, or this many bytes of them, wait for the next stage. */
 const MAX_UNREAD = 32;
@@ -49,7 +49,7 @@ export function fetchPages(options: CrawlOptions = {}): Stage<Fetched> {
     warc?.open();
     let exchange: Exchange | undefined;
     if (stage.destroyed || !lease.begin(() => exchange?.cancel())) return null;
-    const { errand, needsRepair, needsFreshConnection } = lease;
+    const { subrequest, needsRepair, needsFreshConnection } = lease;
     const headers = headersFor(visit, cookies.headerFor(url));
     const start = performance.now();
     const answer = await new Promise<Answer>((resolve) => {
@@ -61,7 +61,7 @@ export function fetchPages(options: CrawlOptions = {}): Stage<Fetched> {
         needsRepair,
         needsFreshConnection,
         headers,
-        errand,
+        subrequest,
         lease,
         isConditional,
         isRecorded,
@@ -80,7 +80,7 @@ export function fetchPages(options: CrawlOptions = {}): Stage<Fetched> {
       warn(hostOf(url), advice);
     }
     if (answer.headers['set-cookie']) cookies.remember(url, listOf(answer.headers['set-cookie']));
-    if (transcript) await warc!.append(exchangeRecords(errand?.method ?? 'GET', url, headers, transcript));
+    if (transcript) await warc!.append(exchangeRecords(subrequest?.method ?? 'GET', url, headers, transcript));
     return answer;
   }
 

@@ -1,19 +1,19 @@
 import { addAbortSignal, Readable } from 'node:stream';
+import { beginChecks } from '../audit/link-checks.js';
+import { FleetWorker } from '../fleet/fleet-worker.js';
 import { InputError } from '../input-error.js';
-import type { CrawlOptions } from '../options.js';
+import type { CrawlOptions } from '../options/options.js';
 import type { Page, Visit } from '../records.js';
-import type { FleetCounts } from '../store/fleet.js';
+import type { FleetCounts } from '../store/coordinator.js';
 import type { Store } from '../store/store.js';
 import type { Opened } from '../store/stored-options.js';
-import { Agenda } from '../stream/agenda.js';
-import { parseSeed, type Seed } from '../url/seed.js';
+import { notASeed, parseSeed, type Seed } from '../url/seed.js';
+import { SeedTrust } from '../url/seed-trust.js';
+import { Timers } from './hosts/timers.js';
 import { settleRetries, TaskLease } from './lease.js';
-import { assembleLessor, cancelRequests, type Lessor } from './lessor.js';
-import { beginChecks } from './link-checks.js';
 import { settledVisit } from './redirect-chains.js';
-import { namedSeeds, notASeed, SeedFeed, type Seeds } from './seed-feed.js';
-import { SeedTrust } from './seed-trust.js';
-import { Tenancy } from './tenancy.js';
+import { assembleScheduler, cancelRequests, type Scheduler } from './scheduler.js';
+import { namedSeeds, SeedFeed, type Seeds } from './seed-feed.js';
 
 /** Seeds are pulled while fewer than this wait, or up to the larger number while no host is ready. */
 const SEEDS_AHEAD = 1000;
@@ -31,14 +31,14 @@ type OpenStore = Opened<Store, CrawlOptions>;
 export class FrontierStream extends Readable {
   readonly #feed: SeedFeed;
   /** Both are there once the store has opened. */
-  #parts!: Lessor;
-  #tenancy: Tenancy | null = null;
+  #parts!: Scheduler;
+  #worker: FleetWorker | null = null;
   readonly #closeStore: () => Promise<void>;
   #closing: Promise<void> | undefined;
   readonly #maxTimeMs: number | undefined;
   readonly #graceMs: number;
   readonly #trust = new SeedTrust();
-  readonly #agenda = new Agenda(() => this.#advance());
+  readonly #timers = new Timers(() => this.#advance());
   #state: 'new' | 'running' | 'stopping' | 'ended' = 'new';
   /** A time limit or an interruption cut it short. */
   wasStopped = false;
@@ -70,12 +70,12 @@ export class FrontierStream extends Readable {
 
   /** For a shared crawl. */
   get fleetCounts(): FleetCounts | null {
-    return this.#tenancy?.view ?? null;
+    return this.#worker?.view ?? null;
   }
 
   /** Whether every sitemap and feed was read. */
   get hasReadSitemaps(): boolean {
-    return this.#parts.screening.sitemaps?.isComplete === true && !this.wasStopped;
+    return this.#parts.prechecks.sitemaps?.isComplete === true && !this.wasStopped;
   }
 
   async add(written: string | URL): Promise<boolean> {
@@ -84,13 +84,13 @@ export class FrontierStream extends Readable {
     if (this.#state === 'ended' || (!this.#resuming && this.#parts.hosts.isChecking))
       throw new Error('cannot add a URL: the crawl has ended');
     const queued = await this.#holding(() => this.#addSeeds([seed]));
-    return queued?.some((url) => this.#parts.ledger.naming.isNamed(seed.url, url)) ?? false;
+    return queued?.some((url) => this.#parts.store.naming.isNamed(seed.url, url)) ?? false;
   }
 
   async has(written: string | URL): Promise<boolean> {
     const seed = parseSeed(String(written));
     await this.#resuming;
-    return seed !== null && this.#resuming === null && this.#parts.ledger.has(seed.url);
+    return seed !== null && this.#resuming === null && this.#parts.store.has(seed.url);
   }
 
   /** Drops the requests in flight, and ends the stream once the answers that came are stored. */
@@ -102,7 +102,7 @@ export class FrontierStream extends Readable {
   override _read(): void {
     if (this.#state === 'new') {
       this.#state = 'running';
-      if (this.#maxTimeMs) this.#agenda.at(performance.now() + this.#maxTimeMs, () => this.#stop(this.#graceMs));
+      if (this.#maxTimeMs) this.#timers.at(performance.now() + this.#maxTimeMs, () => this.#stop(this.#graceMs));
     }
     this.#isWanted = true;
     this.#advance();
@@ -110,7 +110,7 @@ export class FrontierStream extends Readable {
 
   override _destroy(error: Error | null, destroyed: (error: Error | null) => void): void {
     this.#close();
-    void this.#tenancy?.close();
+    void this.#worker?.close();
     (this.#closing ??= this.#closeStore()).then(() => destroyed(error), destroyed);
   }
 
@@ -118,8 +118,8 @@ export class FrontierStream extends Readable {
     if (this.#state === 'ended') return;
     this.#state = 'stopping';
     this.wasStopped = true;
-    this.#tenancy?.noteStopping();
-    this.#agenda.at(performance.now() + graceMs, () => this.#cancelRequests());
+    this.#worker?.noteStopping();
+    this.#timers.at(performance.now() + graceMs, () => this.#cancelRequests());
     this.#advance();
   }
 
@@ -132,12 +132,12 @@ export class FrontierStream extends Readable {
       activeHosts.balance(this.#isWanted && budget.canReserve);
       if (!hosts.isChecking) this.#pullSeedsIfLow();
     }
-    // With the budget spent, only errands can be in flight, and nothing waits for them.
+    // With the budget spent, only subrequests can be in flight, and nothing waits for them.
     if (budget.isSpent) this.#cancelRequests();
     // Granting runs the later stages, which may have ended the stream meanwhile.
-    if (this.#isBusy || (this.#state as string) === 'ended') return this.#tenancy?.noteBusy();
+    if (this.#isBusy || (this.#state as string) === 'ended') return this.#worker?.noteBusy();
     const isRunning = this.#state === 'running';
-    if (isRunning && this.#tenancy?.isOver === false) return this.#tenancy.noteIdle();
+    if (isRunning && this.#worker?.isOver === false) return this.#worker.noteIdle();
     if (retrying.size > 0 && !this.#isInterrupted) return void this.#holding(() => settleRetries(this.#parts));
     if (this.#parts.options.checkLinks && isRunning && !hosts.isChecking)
       return void this.#holding(() => beginChecks(this.#parts));
@@ -156,8 +156,8 @@ export class FrontierStream extends Readable {
       const grant = parts.hosts.next();
       if (!grant) return;
       this.#isWanted = false;
-      const { url, depth, errand } = grant.task;
-      const visit: Visit = { url, depth, purpose: errand?.purpose ?? 'page', lease: new TaskLease(parts, grant) };
+      const { url, depth, subrequest } = grant.task;
+      const visit: Visit = { url, depth, purpose: subrequest?.purpose ?? 'page', lease: new TaskLease(parts, grant) };
       if (this.push(visit)) this.#isWanted = true;
     }
   }
@@ -166,7 +166,7 @@ export class FrontierStream extends Readable {
     if (this.#isPulling || this.#feed.isExhausted) return;
     const isBlocked = this.#isWanted && this.#parts.budget.canReserve;
     const mostAhead = isBlocked ? SEEDS_AHEAD_WHEN_BLOCKED : SEEDS_AHEAD;
-    if (!(this.#tenancy?.wantsSeeds ?? this.#parts.hosts.seeds < mostAhead)) return;
+    if (!(this.#worker?.wantsSeeds ?? this.#parts.hosts.seeds < mostAhead)) return;
     // Waiting for a seed does not hold the crawl: a limit ends it while the input is still open.
     this.#isPulling = true;
     const add = async (seeds: Seed[]): Promise<void> => {
@@ -179,27 +179,27 @@ export class FrontierStream extends Readable {
     );
   }
 
-  async #resume({ store, options }: OpenStore): Promise<void> {
-    this.#parts = assembleLessor(store, options, this.#agenda, {
+  async #resume({ store: opened, options }: OpenStore): Promise<void> {
+    this.#parts = assembleScheduler(opened, options, this.#timers, {
       trust: this.#trust,
       hold: () => this.#hold(),
       holding: (call) => this.#holding(call),
       isRunning: () => this.#state === 'running',
       isInterrupted: () => this.#isInterrupted,
-      mayRequest: () => this.#tenancy?.mayRequest ?? true,
-      onNewDomain: () => this.#tenancy?.lookSoon(),
+      mayRequest: () => this.#worker?.mayRequest ?? true,
+      onNewDomain: () => this.#worker?.lookSoon(),
       advance: () => this.#advance(),
       fail: (error) => this.destroy(error),
     });
-    const { ledger, budget, screening } = this.#parts;
-    const resumption = await ledger.resume();
+    const { store, budget, prechecks } = this.#parts;
+    const resumption = await store.resume();
     this.pagesBefore = resumption.pages;
     budget.spend(this.pagesBefore);
-    if (!budget.isSpent) await ledger.askAgainForUnanswered();
-    screening.resume(resumption);
+    if (!budget.isSpent) await store.askAgainForUnanswered();
+    prechecks.resume(resumption);
     this.#resuming = null;
-    if (!store.fleet || this.#state === 'ended') return;
-    this.#tenancy = new Tenancy(store.fleet, this.#parts, {
+    if (!opened.fleet || this.#state === 'ended') return;
+    this.#worker = new FleetWorker(opened.fleet, this.#parts, {
       isBusy: () => this.#isBusy,
       onJoined: ({ pages }) => (this.pagesBefore = pages),
       emit: (pages) => this.#emitSettled(pages),
@@ -208,14 +208,14 @@ export class FrontierStream extends Readable {
 
   async #addSeeds(seeds: Seed[]): Promise<string[]> {
     await this.#resuming;
-    this.#tenancy?.countSeeds(seeds.length);
+    this.#worker?.countSeeds(seeds.length);
     for (const seed of seeds) this.#trust.add(seed);
-    return this.#parts.ledger.addSeeds(seeds, (url) => this.#trust.isNamed(url));
+    return this.#parts.store.addSeeds(seeds, (url) => this.#trust.isNamed(url));
   }
 
   #hold(): () => void {
     this.#holds++;
-    this.#tenancy?.noteBusy();
+    this.#worker?.noteBusy();
     return () => {
       this.#holds--;
       this.#advance();
@@ -245,7 +245,7 @@ export class FrontierStream extends Readable {
   /** The store is left before the stream ends, so that the reader can open it again at once. */
   async #end(): Promise<void> {
     this.#close();
-    await this.#tenancy?.close();
+    await this.#worker?.close();
     await (this.#closing ??= this.#closeStore());
     this.#emitSettled(this.#parts.chains.leftovers());
     this.push(null);
@@ -253,7 +253,7 @@ export class FrontierStream extends Readable {
 
   #close(): void {
     this.#state = 'ended';
-    this.#agenda.close();
+    this.#timers.close();
     this.#cancelRequests();
     this.#feed.close();
   }

@@ -1,12 +1,12 @@
 import { InputError } from '../input-error.js';
-import { checkOptions, warnOfMisspelt } from '../option-rules.js';
-import type { CrawlOptions } from '../options.js';
+import { openStore } from '../open-state.js';
+import type { CrawlOptions } from '../options/options.js';
+import { checkOptions, warnOfMisspelt } from '../options/rules.js';
 import type { Visit } from '../records.js';
-import { MemoryStore } from '../store/memory-store.js';
-import { openStore } from '../store/open-state.js';
+import { MemoryStore } from '../store/memory/memory-store.js';
 import { openSqliteStore } from '../store/sqlite/open.js';
+import { isDatabaseUrl } from '../store/state-name.js';
 import type { Source } from '../stream/typed.js';
-import { isDatabaseUrl } from '../url/database-url.js';
 import { FrontierStream } from './frontier-stream.js';
 import type { Seeds } from './seed-feed.js';
 

@@ -1,28 +1,29 @@
+import { isRetryable } from '../http/retry.js';
 import {
   type Answer,
   bareAnswer,
   barePage,
   type Details,
-  type Errand,
   firstHeader,
   type Lease,
   type Page,
+  type Subrequest,
   type Validators,
 } from '../records.js';
-import type { Host } from './host.js';
-import type { Grant } from './host-queues.js';
-import type { Lessor } from './lessor.js';
-import type { Attempt } from './outages/outages.js';
+import { saysNothingOfPage } from '../store/losses.js';
+import { followUpTo, MAX_RETURNS } from './follow-up.js';
+import type { Host } from './hosts/host.js';
+import type { Grant } from './hosts/host-queues.js';
+import type { Task } from './hosts/task.js';
+import type { Attempt } from './outages.js';
 import type { Chain } from './redirect-chains.js';
-import { mayPass, saysNothingOfPage } from './retry.js';
-import { MAX_RETURNS, sequelTo } from './sequel.js';
-import type { Task } from './task.js';
+import type { Scheduler } from './scheduler.js';
 
 /** One attempt at a task. It holds the crawl, a page of the budgets and a slot of the host, and returns each once. */
 export class TaskLease implements Lease {
-  readonly crawl: Lessor;
+  readonly crawl: Scheduler;
   readonly refusal: Answer | null;
-  readonly errand: Errand | null;
+  readonly subrequest: Subrequest | null;
   readonly needsRepair: boolean;
   readonly needsFreshConnection: boolean;
   readonly requestUrl: string | null;
@@ -35,15 +36,15 @@ export class TaskLease implements Lease {
   #hasSlot: boolean;
   #cancel: (() => void) | undefined;
   #startedAt = 0;
-  #vouchedBy: Attempt['vouchedBy'] = null;
+  #answeredBy: Attempt['answeredBy'] = null;
   #setsCookie = false;
   #isRefused = false;
   #details: Details = {};
 
-  constructor(lessor: Lessor, { host, task, refusal, onClose }: Grant) {
-    this.crawl = lessor;
+  constructor(scheduler: Scheduler, { host, task, refusal, onClose }: Grant) {
+    this.crawl = scheduler;
     this.refusal = refusal;
-    this.errand = task.errand;
+    this.subrequest = task.subrequest;
     this.needsRepair = host.needsRepair;
     this.needsFreshConnection = task.needsFreshConnection;
     this.requestUrl = task.requestUrl;
@@ -52,9 +53,9 @@ export class TaskLease implements Lease {
     this.#onClose = onClose;
     this.#task = task;
     this.#hasSlot = refusal === null;
-    this.#letGo = lessor.hold();
-    if (task.errand) lessor.budget.errands++;
-    else lessor.budget.reserve();
+    this.#letGo = scheduler.hold();
+    if (task.subrequest) scheduler.budget.subrequests++;
+    else scheduler.budget.reserve();
   }
 
   get isValid(): boolean {
@@ -63,7 +64,7 @@ export class TaskLease implements Lease {
 
   begin(cancel: () => void): boolean {
     this.#startedAt = performance.now();
-    this.#vouchedBy = this.crawl.outages.vouchFor(this.#host, this.#task);
+    this.#answeredBy = this.crawl.outages.whatAnswered(this.#host, this.#task);
     // The host may have asked for a pause while the visit was on its way to the fetcher.
     const mustWait = this.#host.pace.givenUp !== null || this.#host.pace.pausedUntil > this.#startedAt;
     if (this.crawl.isRunning() && this.isValid && !mustWait) this.crawl.cancels.add((this.#cancel = cancel));
@@ -75,18 +76,18 @@ export class TaskLease implements Lease {
     this.#details = {
       etag: firstHeader(answer.headers, 'etag'),
       lastModified: firstHeader(answer.headers, 'last-modified'),
-      mayPass: saysNothingOfPage(answer),
+      isRetryable: saysNothingOfPage(answer),
       detail: answer.detail,
     };
     const [host, task, { refusal, needsRepair: wasRepaired }] = [this.#host, this.#task, this];
-    const attempt = { startedAt: this.#startedAt, endedAt: performance.now(), vouchedBy: this.#vouchedBy };
+    const attempt = { startedAt: this.#startedAt, endedAt: performance.now(), answeredBy: this.#answeredBy };
     if (!refusal && !answer.cached) this.#learnFrom(answer, attempt);
     if (host.pace.givenUp) this.crawl.warn(host.name, `given up: ${host.pace.givenUp.why}`);
     this.#setsCookie = answer.headers['set-cookie'] !== undefined;
-    const isPage = answer.outcome === 'ok' && !this.errand;
-    const sequel = isPage ? null : sequelTo({ host, task, refusal, answer, attempt, wasRepaired }, this.crawl);
-    if (sequel) {
-      void this.#close(false, sequel);
+    const isPage = answer.outcome === 'ok' && !this.subrequest;
+    const followUp = isPage ? null : followUpTo({ host, task, refusal, answer, attempt, wasRepaired }, this.crawl);
+    if (followUp) {
+      void this.#close(false, followUp);
     } else {
       this.#freeSlot();
       this.crawl.advance();
@@ -97,7 +98,7 @@ export class TaskLease implements Lease {
   async settle(page: Page, details?: Details): Promise<Page[]> {
     let done: Page[] = [];
     await this.#close(page.outcome === 'ok', async () => {
-      const { sitemaps } = this.crawl.screening;
+      const { sitemaps } = this.crawl.prechecks;
       Object.assign(this.#details, details, !sitemaps && { feeds: undefined });
       if (details?.feeds) sitemaps?.addFeeds(details.feeds);
       done = await this.#store(page);
@@ -111,32 +112,34 @@ export class TaskLease implements Lease {
 
   async skip(reason = 'dropped'): Promise<void> {
     const answer = bareAnswer('skipped', reason);
-    const { errand, url } = this.#task;
+    const { subrequest, url } = this.#task;
     await this.#close(false, async () => {
-      if (errand) await errand.finish(url, answer);
+      if (subrequest) await subrequest.finish(url, answer);
       else
-        this.crawl.chains.strand((await this.#store(barePage(this.#task, answer))).filter((page) => page.url !== url));
+        this.crawl.chains.emitLater(
+          (await this.#store(barePage(this.#task, answer))).filter((page) => page.url !== url),
+        );
     });
   }
 
   #learnFrom(answer: Answer, { startedAt, endedAt }: Attempt): void {
     const { pace } = this.#host;
-    const isProbe = this.errand?.isProbe === true;
+    const isProbe = this.subrequest?.isProbe === true;
     // That robots.txt answers does not make up for pages that fail.
-    if (answer.reason === 'cancelled' || answer.fault?.isShortage || (isProbe && !mayPass(answer))) pace.noteEnd();
-    else pace.note(answer, startedAt, this.#task.retries > 0 || isProbe || this.errand?.method === 'HEAD');
+    if (answer.reason === 'cancelled' || answer.fault?.isShortage || (isProbe && !isRetryable(answer))) pace.noteEnd();
+    else pace.note(answer, startedAt, this.#task.retries > 0 || isProbe || this.subrequest?.method === 'HEAD');
     this.#details.latencyMs = Math.round((endedAt - startedAt) * 10) / 10;
     if (answer.reason !== 'cancelled') this.crawl.outages.note(this.#host, this.#task, answer, startedAt);
   }
 
   /** Stores the page, and returns it with the redirects that led to it, or nothing while the chain goes on. */
   async #store(page: Page): Promise<Page[]> {
-    const { activeHosts, chains, ledger, retrying } = this.crawl;
+    const { activeHosts, chains, store, retrying } = this.crawl;
     if (this.#task.failure) retrying.delete(this.#task);
     const chain: Chain = chains.take(page.url) ?? { pages: [], hasCookie: false, returns: 0 };
     chain.hasCookie ||= this.#setsCookie;
-    const start = chain.pages.find(({ url }) => page.redirectTo && ledger.naming.isNamed(page.redirectTo, url));
-    const isVariant = start && page.redirectTo !== start.url && ledger.naming.isVariantOf(page.redirectTo!, start.url);
+    const start = chain.pages.find(({ url }) => page.redirectTo && store.naming.isNamed(page.redirectTo, url));
+    const isVariant = start && page.redirectTo !== start.url && store.naming.isVariantOf(page.redirectTo!, start.url);
     const goesBack = start !== undefined && (chain.hasCookie || isVariant) && chain.returns < MAX_RETURNS;
     chain.variant = goesBack && isVariant ? page.redirectTo! : undefined;
     if (goesBack) {
@@ -147,8 +150,8 @@ export class TaskLease implements Lease {
     chain.pages.push(page);
     // The frontier may take the URL up as soon as it is queued, and looks here for the form to ask for.
     if (chain.variant) chains.hold(start!.url, { ...chain, pages: [] });
-    if (goesBack) await ledger.reopen(start.url);
-    const settled = await ledger.settle({ page, details: this.#details });
+    if (goesBack) await store.reopen(start.url);
+    const settled = await store.settle({ page, details: this.#details });
     this.#isRefused = settled === 'refused';
     if (this.#isRefused) return chain.pages.slice(0, -1);
     if (settled === 'stored' && !goesBack) return chain.pages;
@@ -175,7 +178,7 @@ export class TaskLease implements Lease {
     } catch (error) {
       this.crawl.fail(error as Error);
     }
-    if (this.errand) this.crawl.budget.errands--;
+    if (this.subrequest) this.crawl.budget.subrequests--;
     else this.crawl.budget.close(isPage && !this.#isRefused);
     this.crawl.hosts.close(this.#host, this.#task, isPage && !this.#isRefused);
     this.#onClose?.();
@@ -184,11 +187,11 @@ export class TaskLease implements Lease {
 }
 
 /** A URL that was tried gets its row, even if a limit took its retry away. */
-export async function settleRetries({ retrying, ledger, chains, hosts, outages }: Lessor): Promise<void> {
+export async function settleRetries({ retrying, store, chains, hosts, outages }: Scheduler): Promise<void> {
   const pages = [...retrying].map((task) =>
     barePage(task, task.ending ?? outages.lossOn(hosts.directory.hostOf(task.url)) ?? task.failure!),
   );
   retrying.clear();
-  await Promise.all(pages.map((page) => ledger.settle({ page, details: {} })));
-  chains.strand(pages);
+  await Promise.all(pages.map((page) => store.settle({ page, details: {} })));
+  chains.emitLater(pages);
 }

@@ -1,6 +1,6 @@
 import { inspect } from 'node:util';
 import { InputError } from '../input-error.js';
-import { type CrawlOptions, DEFAULTS, listOf } from '../options.js';
+import { type CrawlOptions, DEFAULTS, listOf } from '../options/options.js';
 import type { Link } from '../records.js';
 import type { Rules } from '../store/store.js';
 import type { Scope } from './scope.js';

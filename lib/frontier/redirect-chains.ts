@@ -20,7 +20,7 @@ const ELSEWHERE_MS = 2000;
  */
 export class RedirectChains {
   readonly #byTarget = new Map<string, Chain>();
-  readonly #stranded: Page[] = [];
+  readonly #unemitted: Page[] = [];
 
   /** Removes and returns the chain that led to a URL. */
   take(url: string): Chain | undefined {
@@ -43,8 +43,8 @@ export class RedirectChains {
   }
 
   /** Keeps pages that no record is left to carry to the extractor. */
-  strand(pages: readonly Page[]): void {
-    for (const page of pages) this.#stranded.push(page);
+  emitLater(pages: readonly Page[]): void {
+    for (const page of pages) this.#unemitted.push(page);
   }
 
   /** Removes and returns the redirects whose targets another worker is to fetch. */
@@ -57,7 +57,7 @@ export class RedirectChains {
   }
 
   leftovers(): Page[] {
-    const pages = [...this.#stranded.splice(0), ...[...this.#byTarget.values()].flatMap((chain) => chain.pages)];
+    const pages = [...this.#unemitted.splice(0), ...[...this.#byTarget.values()].flatMap((chain) => chain.pages)];
     this.#byTarget.clear();
     return pages;
   }

@@ -1,4 +1,4 @@
-import type { CrawlOptions } from '../options.js';
+import type { CrawlOptions } from '../options/options.js';
 import { comparable, domainOf, folderOf, hostOf, targetOf, withoutQuery } from '../url/names.js';
 import { siteOfHost } from '../url/site.js';
 

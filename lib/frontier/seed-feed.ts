@@ -1,17 +1,12 @@
 import { Readable } from 'node:stream';
 import { setImmediate } from 'node:timers/promises';
-import { type WarningOptions, warn } from '../options.js';
-import { quoted } from '../url/printable.js';
-import { parseSeed, type Seed } from '../url/seed.js';
+import { type WarningOptions, warn } from '../options/options.js';
+import { notASeed, parseSeed, type Seed } from '../url/seed.js';
 
 export type Seeds = string | URL | Iterable<string | URL> | AsyncIterable<string | URL>;
 
 const BATCH_SIZE = 256;
 const DONE = { done: true, value: undefined } as const;
-
-export function notASeed(text: string): string {
-  return `${quoted(text)} is not an http or https URL or a domain name`;
-}
 
 function isOneSeed(seeds: Seeds): seeds is string | URL {
   return typeof seeds === 'string' || seeds instanceof URL;

@@ -1,4 +1,4 @@
-import { type CrawlOptions, listOf } from '../options.js';
+import { type CrawlOptions, listOf } from '../options/options.js';
 import { ignoredParams, paramCutter } from '../url/ignored-params.js';
 import { comparable, withoutQuery } from '../url/names.js';
 

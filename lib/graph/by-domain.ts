@@ -1,11 +1,11 @@
-import { checkOptions } from '../option-rules.js';
-import type { GroupOptions } from '../options.js';
-import { lazyRows } from '../stream/lazy-rows.js';
+import type { GroupOptions } from '../options/options.js';
+import { checkOptions } from '../options/rules.js';
 import type { Source } from '../stream/typed.js';
 import { domainOfHost, hostOf } from '../url/names.js';
 import { siteOfHost } from '../url/site.js';
 import { type Digraph, outDegree } from './digraph.js';
 import { Numbering } from './id-list.js';
+import { lazyRows } from './lazy-rows.js';
 import type { Graph, LinkGraph } from './link-graph.js';
 
 export interface DomainRow {

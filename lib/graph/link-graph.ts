@@ -1,6 +1,6 @@
 import { type Stream, Writable } from 'node:stream';
+import { HintedLookup } from '../collections/link-hints.js';
 import type { Page } from '../records.js';
-import { HintedLookup } from '../url/link-hints.js';
 import { type Digraph, digraph } from './digraph.js';
 import { IdList, Numbering } from './id-list.js';
 

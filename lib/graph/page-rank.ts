@@ -1,8 +1,8 @@
-import { checkOptions } from '../option-rules.js';
-import { DEFAULTS, type RankOptions, warn } from '../options.js';
-import { lazyRows } from '../stream/lazy-rows.js';
+import { DEFAULTS, type RankOptions, warn } from '../options/options.js';
+import { checkOptions } from '../options/rules.js';
 import type { Source } from '../stream/typed.js';
 import type { Digraph } from './digraph.js';
+import { lazyRows } from './lazy-rows.js';
 import type { Graph } from './link-graph.js';
 
 export interface Rank {

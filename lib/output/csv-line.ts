@@ -1,5 +1,5 @@
 import { CsvFormatterStream, FormatterOptions } from 'fast-csv';
-import { withoutControls } from '../url/printable.js';
+import { withoutControls } from '../printable.js';
 
 const FORMULA_START = /^\s*[=+\-@]|^[\t\r]/;
 const NUMBER = /^-\d+(?:\.\d+)?$/;

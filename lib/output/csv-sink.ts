@@ -1,7 +1,7 @@
 import { PassThrough, type Readable, Writable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { fileURLToPath } from 'node:url';
-import type { HasColumns } from '../stream/lazy-rows.js';
+import type { HasColumns } from '../graph/lazy-rows.js';
 import { writeAtomically } from './atomic-file.js';
 import { csvLine } from './csv-line.js';
 

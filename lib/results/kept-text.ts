@@ -1,10 +1,11 @@
 import { pipeline, Readable } from 'node:stream';
 import { gunzipSync } from 'node:zlib';
 import { extractLinks } from '../extract/extract-links.js';
-import type { CrawlOptions } from '../options.js';
+import type { CrawlOptions } from '../options/options.js';
 import { type Fetched, fetchedFromDisk, type Page } from '../records.js';
 import { hexOf } from '../store/sql/reader.js';
-import { refusal, type Sql } from '../store/sql/sql.js';
+import type { Sql } from '../store/sql/sql.js';
+import { refusal } from '../store/state-name.js';
 import type { Source } from '../stream/typed.js';
 import { WordCounts } from '../text/word-counts.js';
 

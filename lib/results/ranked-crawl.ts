@@ -1,7 +1,7 @@
 import { byDomain, type DomainRow } from '../graph/by-domain.js';
 import { type LinkGraph, linkGraph } from '../graph/link-graph.js';
 import { type Ranking, rank } from '../graph/page-rank.js';
-import type { GroupOptions, RankOptions } from '../options.js';
+import type { GroupOptions, RankOptions } from '../options/options.js';
 import type { StateReader } from '../store/sql/reader.js';
 import type { StoredResults } from '../store/store.js';
 import type { WordCounts } from '../text/word-counts.js';

@@ -1,7 +1,8 @@
 import { InputError } from '../input-error.js';
-import { reading } from '../store/open-state.js';
+import { reading } from '../open-state.js';
 import { indexState } from '../store/sql/index-state.js';
-import { type Match, refusal, type Sql } from '../store/sql/sql.js';
+import type { Match, Sql } from '../store/sql/sql.js';
+import { refusal } from '../store/state-name.js';
 import { snippetOf } from './snippet.js';
 import { folded, phrasePattern, termsOf } from './terms.js';
 

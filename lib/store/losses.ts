@@ -1,4 +1,6 @@
 // Which results say nothing about their URLs. It is told from what every format holds, so old states gain by it too.
+import { isRetryable } from '../http/retry.js';
+import type { Answer } from '../records.js';
 
 export interface Ending {
   status: number | null;
@@ -23,4 +25,14 @@ export function isLost({ status, reason, detail }: Ending): boolean {
 /** The next run asks again. A host that seemed dead may only have been away throughout. */
 export function isUnanswered(ending: Ending): boolean {
   return isLost(ending) || SILENT_REASONS.has(ending.reason!);
+}
+
+/** The reasons that are about a host, and not about one of its URLs. */
+export const HOST_TROUBLE = new Set(['dns', 'tls', 'connection', 'proxy', 'private-address', ...GIVEN_UP_REASONS]);
+
+/** Whether a failure leaves open that the page is still there. */
+export function saysNothingOfPage(answer: Answer): boolean {
+  const { reason, status } = answer;
+  // A refusal may mean only that a cookie or a header is missing this time.
+  return reason !== null && (isRetryable(answer) || HOST_TROUBLE.has(reason) || status === 401 || status === 403);
 }

@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 import { readdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { folderNameOf, makeFolder, replaceFile } from '../files.js';
-import { mediaTypeOf } from '../url/media-type.js';
+import { mediaTypeOf } from '../http/media-type.js';
 import { hostOf } from '../url/names.js';
 import { resolveLink } from '../url/resolve-link.js';
 

@@ -1,6 +1,6 @@
 import type { Details, Link, Needs, Page, Validators } from '../records.js';
 import type { Seed } from '../url/seed.js';
-import type { Fleet } from './fleet.js';
+import type { Fleet } from './coordinator.js';
 import type { HostBacklog } from './host-backlog.js';
 import type { Ending } from './losses.js';
 
@@ -90,7 +90,7 @@ export interface Resumption {
 /** A page less what the graph already holds. */
 export type Row = Pick<Page, 'url' | 'outcome' | 'status' | 'reason' | 'depth' | 'redirectTo' | 'title'>;
 
-export interface Facts extends Pick<Row, 'title' | 'depth'> {
+export interface PageFigures extends Pick<Row, 'title' | 'depth'> {
   hash: string;
   latencyMs: number | null;
 }
@@ -110,7 +110,7 @@ export interface StoredResults {
   /** The links of settled URLs, in the order asked. */
   links(urls: readonly string[]): Promise<Link[][]>;
   /** What the report needs of pages, in the order asked. The hash is empty where none was kept. */
-  facts(urls: readonly string[]): Promise<Facts[]>;
+  figures(urls: readonly string[]): Promise<PageFigures[]>;
   pagesByStatus(): Promise<[status: number, count: number][]>;
   /** The results and checks that have a reason or a detail, counted by how they ended. */
   endings(): Promise<EndingCount[]>;

@@ -1,9 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { AnyOptions } from '../option-rules.js';
-import { DEFAULTS, flagName, listOf, warn } from '../options.js';
+import { productToken } from '../http/product-token.js';
+import { DEFAULTS, flagName, listOf, warn } from '../options/options.js';
+import type { AnyOptions } from '../options/rules.js';
 import { ignoredParams } from '../url/ignored-params.js';
-import { productToken } from '../url/product-token.js';
-import { refusal } from './sql/sql.js';
+import { refusal } from './state-name.js';
 
 /** These decide what the stored results mean. They hold for the life of a state. */
 const FIXED = {

@@ -1,4 +1,4 @@
-import { Fifo } from './fifo.js';
+import Denque from 'denque';
 
 export interface BatchLimits<In> {
   /** Batches that run at once. Default 1. */
@@ -21,14 +21,14 @@ export function batched<In, Out>(
   run: (items: In[]) => Promise<readonly Out[] | void>,
   { lanes = 1, maxWeight = Infinity, weigh = () => 1, defer = queueMicrotask }: BatchLimits<In> = {},
 ): (item: In) => Promise<Out> {
-  const calls = new Fifo<Call<In, Out>>();
+  const calls = new Denque<Call<In, Out>>();
   let busyLanes = 0;
   let isScheduled = false;
 
   function nextBatch(): Call<In, Out>[] {
     const batch = [calls.shift()!];
     let weight = weigh(batch[0]!.item);
-    while (calls.size > 0 && (weight += weigh(calls.peek()!.item)) <= maxWeight) batch.push(calls.shift()!);
+    while (calls.length > 0 && (weight += weigh(calls.peekFront()!.item)) <= maxWeight) batch.push(calls.shift()!);
     return batch;
   }
 
@@ -45,7 +45,7 @@ export function batched<In, Out>(
   }
 
   function fillLanes(): void {
-    while (calls.size > 0 && busyLanes < lanes) void runBatch(nextBatch());
+    while (calls.length > 0 && busyLanes < lanes) void runBatch(nextBatch());
   }
 
   return (item) =>

@@ -1,5 +1,5 @@
 import { addAbortSignal, Duplex } from 'node:stream';
-import { Fifo } from './fifo.js';
+import Denque from 'denque';
 import type { Stage } from './typed.js';
 
 export interface UnorderedWork<In, Out> {
@@ -25,7 +25,7 @@ export interface UnorderedWork<In, Out> {
  * queue and not in Node's, where they could not be weighed. Every event ends in `advance`, so no wake-up is lost.
  */
 export function unordered<In, Out>(work: UnorderedWork<In, Out>): Stage<Out> {
-  const results = new Fifo<{ output: Out; bytes: number }>();
+  const results = new Denque<{ output: Out; bytes: number }>();
   let running = 0;
   let heldBytes = 0;
   let isWanted = false;
@@ -33,7 +33,7 @@ export function unordered<In, Out>(work: UnorderedWork<In, Out>): Stage<Out> {
   let finish: (() => void) | null = null;
 
   const hasRoom = (): boolean =>
-    running < work.maxRunning && running + results.size < work.maxHeld && heldBytes < work.maxHeldBytes;
+    running < work.maxRunning && running + results.length < work.maxHeld && heldBytes < work.maxHeldBytes;
 
   async function start(input: In): Promise<void> {
     const inputBytes = work.inputBytes?.(input) ?? 0;
@@ -52,7 +52,7 @@ export function unordered<In, Out>(work: UnorderedWork<In, Out>): Stage<Out> {
 
   function advance(): void {
     if (stream.destroyed) return;
-    while (isWanted && results.size > 0) {
+    while (isWanted && results.length > 0) {
       const { output, bytes } = results.shift()!;
       heldBytes -= bytes;
       isWanted = false;
@@ -64,7 +64,7 @@ export function unordered<In, Out>(work: UnorderedWork<In, Out>): Stage<Out> {
       start(input).catch((error: Error) => stream.destroy(error));
       admitted();
     }
-    if (running > 0 || results.size > 0) return;
+    if (running > 0 || results.length > 0) return;
     if (isWanted) work.onIdle?.();
     if (finish) {
       const finished = finish;

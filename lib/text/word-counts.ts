@@ -1,4 +1,4 @@
-import { detached } from '../stream/detached.js';
+import { detached } from '../collections/detached.js';
 
 export interface WordCount {
   word: string;

@@ -3,15 +3,15 @@ import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { json } from 'node:stream/consumers';
+import { Audit } from '../audit/audit.js';
+import type { CrawlForm } from '../audit/report-data.js';
+import { type Analysis, explain } from '../audit/why.js';
 import { InputError } from '../input-error.js';
-import { Audit } from '../results/audit.js';
-import { TABLES, writeTable } from '../results/outputs.js';
-import { pageShell } from '../results/page-shell.js';
-import type { CrawlForm } from '../results/report-data.js';
-import { explain, type Study } from '../results/why.js';
+import { TABLES, writeTable } from '../output/outputs.js';
+import { pageShell } from '../output/page-shell.js';
 import { searchIn } from '../search/search.js';
 import { parseSeed } from '../url/seed.js';
-import { DOWNLOADS, type Workbench } from './workbench.js';
+import { type CrawlRunner, DOWNLOADS } from './crawl-runner.js';
 
 const MAX_BODY_BYTES = 16 * 1024;
 const HITS_SHOWN = 30;
@@ -34,17 +34,17 @@ function checkSender({ headers: { host = '', origin }, socket }: IncomingMessage
 }
 
 /** Serves the page on loopback, and returns its URL, which holds the token that may start and stop a crawl. */
-export async function serveUi(workbench: Workbench, port: number): Promise<{ url: string; close: () => void }> {
+export async function serveUi(runner: CrawlRunner, port: number): Promise<{ url: string; close: () => void }> {
   const token = Buffer.from(randomBytes(16).toString('hex'));
   const { html, policy } = pageShell(null);
 
   /** The ranks are those of the latest snapshot. The rows come from the state as it is now. */
-  function studying<T>(work: (study: Study) => Promise<T> | T): Promise<T> {
-    const latest = workbench.snapshots?.latest;
+  function analysing<T>(work: (analysis: Analysis) => Promise<T> | T): Promise<T> {
+    const latest = runner.snapshots?.latest;
     if (!latest) throw new Refusal(404, 'There is no crawl yet.');
-    return workbench.snapshots!.reading(async ({ store: state }) => {
-      const crawl = { ...latest.study.crawl, store: state };
-      return work({ ...latest.study, state, crawl, audit: await Audit.of(crawl) });
+    return runner.snapshots!.reading(async ({ store: state }) => {
+      const crawl = { ...latest.analysis.crawl, store: state };
+      return work({ ...latest.analysis, state, crawl, audit: await Audit.of(crawl) });
     });
   }
 
@@ -53,10 +53,10 @@ export async function serveUi(workbench: Workbench, port: number): Promise<{ url
     if (given.length !== token.length || !timingSafeEqual(given, token)) {
       throw new Refusal(403, 'Open the full address that the command printed: it holds the token that allows this.');
     }
-    if (path === '/api/stop') return void workbench.stop();
+    if (path === '/api/stop') return void runner.stop();
     if (!(Number(request.headers['content-length']) <= MAX_BODY_BYTES))
       throw new Refusal(413, 'The form is too large.');
-    await workbench.start((await json(request).catch(() => null)) as Partial<CrawlForm> | null);
+    await runner.start((await json(request).catch(() => null)) as Partial<CrawlForm> | null);
   }
 
   async function answer(request: IncomingMessage, response: ServerResponse): Promise<unknown> {
@@ -65,20 +65,20 @@ export async function serveUi(workbench: Workbench, port: number): Promise<{ url
       URL.parse(request.url!, 'http://localhost') ?? new URL('http://localhost/none');
     if (request.method === 'POST' && (path === '/api/start' || path === '/api/stop')) {
       await control(request, path);
-      return workbench.status();
+      return runner.status();
     }
     if (request.method !== 'GET') throw new Refusal(405, 'Not allowed here.');
     if (path === '/') return void response.setHeader('content-type', 'text/html; charset=utf-8').end(html);
-    if (path === '/api/status') return workbench.status();
-    if (path === '/api/data') return void response.end(workbench.snapshots?.latest?.json ?? 'null');
+    if (path === '/api/status') return runner.status();
+    if (path === '/api/data') return void response.end(runner.snapshots?.latest?.json ?? 'null');
     if (path === '/api/search')
-      return studying(({ state }) => searchIn(state.sql, searchParams.get('q') ?? '', { limit: HITS_SHOWN }));
+      return analysing(({ state }) => searchIn(state.sql, searchParams.get('q') ?? '', { limit: HITS_SHOWN }));
     const seed = path === '/api/why' ? parseSeed(searchParams.get('url') ?? '') : null;
-    if (seed) return studying((study) => explain(seed.url, study));
+    if (seed) return analysing((analysis) => explain(seed.url, analysis));
     const file = DOWNLOADS.find((name) => path === `/files/${name}`);
     if (!file) throw new Refusal(404, 'Nothing is here.');
-    await workbench.status();
-    await studying(async ({ crawl }) => {
+    await runner.status();
+    await analysing(async ({ crawl }) => {
       response
         .setHeader('content-type', 'text/csv; charset=utf-8')
         .setHeader('content-disposition', `attachment; filename="${file}"`);

@@ -1,9 +1,9 @@
-import type { AnyOptions } from '../option-rules.js';
-import type { ReportData, UiStatus } from '../results/report-data.js';
-import { reportData } from '../results/report.js';
-import { studyOf } from '../results/study.js';
-import type { Study } from '../results/why.js';
-import { reading, stampOf } from '../store/open-state.js';
+import { analysisOf } from '../audit/analysis.js';
+import type { ReportData, UiStatus } from '../audit/report-data.js';
+import type { Analysis } from '../audit/why.js';
+import { reading, stampOf } from '../open-state.js';
+import type { AnyOptions } from '../options/rules.js';
+import { reportData } from '../output/report.js';
 import { indexState } from '../store/sql/index-state.js';
 import type { StateReader } from '../store/sql/reader.js';
 import type { Opened } from '../store/stored-options.js';
@@ -12,7 +12,7 @@ import type { Opened } from '../store/stored-options.js';
 const REST_FACTOR = 30;
 
 export interface Snapshot {
-  study: Omit<Study, 'state'>;
+  analysis: Omit<Analysis, 'state'>;
   json: string;
 }
 
@@ -61,9 +61,9 @@ export class Snapshots {
       this.hasIndex = (await indexState(store.sql.query)) !== undefined;
     });
     await paced(this.#dataRead, async (opened) => {
-      const study = await studyOf(opened);
-      const data: ReportData = await reportData(study.crawl);
-      this.latest = { study, json: JSON.stringify(data) };
+      const analysis = await analysisOf(opened);
+      const data: ReportData = await reportData(analysis.crawl);
+      this.latest = { analysis, json: JSON.stringify(data) };
       this.version = Date.now();
     });
   }

@@ -1,6 +1,5 @@
 import { isIP } from 'node:net';
 import ipaddr from 'ipaddr.js';
-import { withoutBrackets } from './resolve-entry.js';
 
 export type AddressKind = 'public' | 'loopback' | 'private';
 
@@ -37,4 +36,8 @@ export function isInBlock(address: string, block: string): boolean {
   const [network, bits] = ipaddr.parseCIDR(block);
   const parsed = ipaddr.parse(address);
   return parsed.kind() === network.kind() && parsed.match(network, bits);
+}
+
+export function withoutBrackets(hostname: string): string {
+  return hostname.startsWith('[') && hostname.endsWith(']') ? hostname.slice(1, -1) : hostname;
 }

@@ -1,4 +1,5 @@
 import { isIPv4, isIPv6 } from 'node:net';
+import { quoted } from '../printable.js';
 import { basicCredentials } from './credentials.js';
 import { hostOf } from './names.js';
 import { resolveLink } from './resolve-link.js';
@@ -36,4 +37,8 @@ export function parseSeed(written: string): Seed | null {
   const bare = isIPv6(text) ? `[${text}]` : text;
   const url = startsWithHost(bare) ? resolveLink(`https://${bare}`) : null;
   return url === null ? null : { url, fallbackUrl: resolveLink(`http://${bare}`) };
+}
+
+export function notASeed(text: string): string {
+  return `${quoted(text)} is not an http or https URL or a domain name`;
 }

@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs';
 import test from 'ava';
 import { progressLine } from '../../lib/cli/progress.js';
-import { parseDuration, parseSize } from '../../lib/cli/units.js';
+import { parseDuration, parseSize } from '../../lib/options/units.js';
 import { Tally } from '../../lib/results/tally.js';
 import { cli } from '../support/run.js';
 

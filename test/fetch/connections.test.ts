@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { connect } from 'node:net';
 import test from 'ava';
-import { proxyChooser } from '../../lib/fetch/proxy.js';
+import { proxyChooser } from '../../lib/fetch/network/proxy.js';
 import { crawl } from '../../lib/index.js';
 import { BIN, cli, crawled, ending, LIBRARY, listening, start } from '../support/run.js';
 import { after, closedPort, hang, html, linking, reply, serve, until } from '../support/server.js';

@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import test from 'ava';
-import { Dns } from '../../lib/fetch/dns.js';
+import { Dns } from '../../lib/fetch/network/dns.js';
 import { crawl, readSeeds } from '../../lib/index.js';
 import { crawled, ending, scratch } from '../support/run.js';
 import { serve, until } from '../support/server.js';

@@ -73,29 +73,32 @@ db.dbTest("one worker's seeds, and where they land, are in scope for all", async
   t.is(site.places().join(' '), 'a.test/ a.test/back a.test/slow b.test/ c.test/ c.test/early c.test/late');
 });
 
-db.dbTest('errands keep the delay of a host that another worker holds, and each link is checked once', async (t) => {
-  const outside = Array.from({ length: 6 }, (_, at) => `http://out${at % 2}.test:PORT/${at}`);
-  const site = await serve(t, (path, host) => {
-    if (path === '/robots.txt' && host === 'a.test') return redirect(site.url('/rules', 'b.test'));
-    if (path === '/rules') return text(`User-agent: *\nDisallow: /secret\nSitemap: ${site.url('/map', 'b.test')}`);
-    if (path === '/map') return text(site.url('/listed', 'a.test'));
-    if (path === '/robots.txt' || path === '/sitemap.xml') return undefined;
-    return linking(...Array.from({ length: 12 }, (_, at) => `/page${at}`), '/secret', ...outside);
-  });
-  const seeds = ['b.test', 'a.test'].map((host) => site.url('/', host));
-  const options = { state: db.fresh(), resolve: site.resolve, delayMs: 40, sitemaps: true, checkLinks: true };
-  const pages = await fleet([seeds, seeds, seeds], options);
-  t.deepEqual([site.places().includes('a.test/listed'), site.places().includes('a.test/secret')], [true, false]);
-  t.deepEqual(
-    [
-      site.places().filter((place) => place.startsWith('out')).length,
-      pages.filter(({ outcome }) => outcome === 'checked').length,
-    ],
-    [6, 6],
-  );
-  for (const name of ['a.test', 'b.test', 'out0.test'])
-    t.true(Math.min(...gaps(site.log.filter(({ host }) => host === name))) >= 40, name);
-});
+db.dbTest(
+  'subrequests keep the delay of a host that another worker holds, and each link is checked once',
+  async (t) => {
+    const outside = Array.from({ length: 6 }, (_, at) => `http://out${at % 2}.test:PORT/${at}`);
+    const site = await serve(t, (path, host) => {
+      if (path === '/robots.txt' && host === 'a.test') return redirect(site.url('/rules', 'b.test'));
+      if (path === '/rules') return text(`User-agent: *\nDisallow: /secret\nSitemap: ${site.url('/map', 'b.test')}`);
+      if (path === '/map') return text(site.url('/listed', 'a.test'));
+      if (path === '/robots.txt' || path === '/sitemap.xml') return undefined;
+      return linking(...Array.from({ length: 12 }, (_, at) => `/page${at}`), '/secret', ...outside);
+    });
+    const seeds = ['b.test', 'a.test'].map((host) => site.url('/', host));
+    const options = { state: db.fresh(), resolve: site.resolve, delayMs: 40, sitemaps: true, checkLinks: true };
+    const pages = await fleet([seeds, seeds, seeds], options);
+    t.deepEqual([site.places().includes('a.test/listed'), site.places().includes('a.test/secret')], [true, false]);
+    t.deepEqual(
+      [
+        site.places().filter((place) => place.startsWith('out')).length,
+        pages.filter(({ outcome }) => outcome === 'checked').length,
+      ],
+      [6, 6],
+    );
+    for (const name of ['a.test', 'b.test', 'out0.test'])
+      t.true(Math.min(...gaps(site.log.filter(({ host }) => host === name))) >= 40, name);
+  },
+);
 
 for (const signal of ['SIGINT', 'SIGKILL']) {
   db.dbTest(`Retry-After holds when a host changes hands after ${signal}`, async (t) => {

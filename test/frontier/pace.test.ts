@@ -1,11 +1,11 @@
 import test from 'ava';
 import fc from 'fast-check';
-import { Pace } from '../../lib/frontier/pace.js';
-import { backoffMs, retryAfterMs } from '../../lib/frontier/retry.js';
+import { priorityHeap } from '../../lib/collections/heap.js';
+import { Pace } from '../../lib/frontier/hosts/pace.js';
 import { trapIn } from '../../lib/frontier/traps.js';
+import { backoffMs, retryAfterMs } from '../../lib/http/retry.js';
 import { crawl } from '../../lib/index.js';
 import { bareAnswer } from '../../lib/records.js';
-import { priorityHeap } from '../../lib/stream/heap.js';
 import { crawled, ending, listening } from '../support/run.js';
 import { gaps, hang, inTurn, linking, redirect, reply, serve } from '../support/server.js';
 

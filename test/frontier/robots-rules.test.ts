@@ -2,7 +2,7 @@ import test from 'ava';
 import fc from 'fast-check';
 import { matchTarget, Pattern } from '../../lib/frontier/robots/pattern.js';
 import { compileRules, forbiddingRule, MAX_ROBOTS_BYTES, parseRobots } from '../../lib/frontier/robots/rules.js';
-import { productToken } from '../../lib/url/product-token.js';
+import { productToken } from '../../lib/http/product-token.js';
 
 const parse = (file, agent = 'mybot') => parseRobots(Buffer.from(file), agent);
 const forbidden = (file, paths, agent) =>

@@ -1,5 +1,5 @@
 import test from 'ava';
-import { RobotsGate } from '../../lib/frontier/robots/gate.js';
+import { RobotsCache } from '../../lib/frontier/robots/cache.js';
 import { crawl } from '../../lib/index.js';
 import { bareAnswer } from '../../lib/records.js';
 import { crawled, ending, listening } from '../support/run.js';
@@ -105,16 +105,16 @@ test.serial('a small budget does not ask every host for its robots.txt', async (
 });
 
 test.serial('rules are asked for again within a day', async (t) => {
-  const errands = [];
-  const gate = new RobotsGate({}, { request: (_url, errand) => errands.push(errand), decided() {} });
+  const subrequests = [];
+  const gate = new RobotsCache({}, { request: (_url, subrequest) => subrequests.push(subrequest), decided() {} });
   t.is(gate.verdictOn('http://a.test'), undefined);
-  await errands[0].finish('http://a.test/robots.txt', bareAnswer('ok', null, 200));
+  await subrequests[0].finish('http://a.test/robots.txt', bareAnswer('ok', null, 200));
   t.truthy(gate.verdictOn('http://a.test'));
   const now = Date.now.bind(Date);
   t.teardown(() => (Date.now = now));
   Date.now = () => now() + 24 * 3_600_000;
   t.is(gate.verdictOn('http://a.test'), undefined);
-  t.is(errands.length, 2);
+  t.is(subrequests.length, 2);
 });
 
 test.serial('an agent given as a header picks the group too', async (t) => {

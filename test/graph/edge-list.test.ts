@@ -2,7 +2,7 @@ import { gzipSync } from 'node:zlib';
 import test from 'ava';
 import { zipSync } from 'fflate';
 import { targetsOf } from '../../lib/graph/digraph.js';
-import { readEdgeList } from '../../lib/graph/edge-list.js';
+import { readEdgeList } from '../../lib/sources/edge-list.js';
 
 async function edges(text, onWarning = () => {}) {
   const graph = await readEdgeList([Buffer.from(text)], { onWarning });

@@ -1,4 +1,4 @@
-import { MemoryStore } from '../../lib/store/memory-store.js';
+import { MemoryStore } from '../../lib/store/memory/memory-store.js';
 import { storeContract } from './contract.js';
 
 storeContract('memory', () => new MemoryStore());

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import test from 'ava';
-import { BloomFilter } from '../../lib/store/sqlite/bloom-filter.js';
 import { nextIntervalMs, rankShare } from '../../lib/store/sql/schedule.js';
+import { BloomFilter } from '../../lib/store/sqlite/bloom-filter.js';
 import { SqliteStore } from '../../lib/store/sqlite/sqlite-store.js';
 import { openStateFile } from '../../lib/store/sqlite/state-file.js';
 import { scratch } from '../support/run.js';

@@ -1,6 +1,6 @@
 import test from 'ava';
+import { quoted } from '../../lib/printable.js';
 import { domainOf } from '../../lib/url/names.js';
-import { quoted } from '../../lib/url/printable.js';
 import { parseSeed } from '../../lib/url/seed.js';
 import { siteOfHost } from '../../lib/url/site.js';
 

@@ -1,5 +1,5 @@
-import { detached } from '../../stream/detached.js';
-import { productToken } from '../../url/product-token.js';
+import { detached } from '../../collections/detached.js';
+import { productToken } from '../../http/product-token.js';
 import { matchTarget, Pattern } from './pattern.js';
 
 export const MAX_ROBOTS_BYTES = 512 * 1024;

@@ -1,9 +1,9 @@
-import { type CrawlOptions, sparingWarner } from '../../options.js';
-import { causeOf, type Errand } from '../../records.js';
+import { type CrawlOptions, sparingWarner } from '../../options/options.js';
+import { quoted } from '../../printable.js';
+import { causeOf, type Subrequest } from '../../records.js';
 import { hostOf } from '../../url/names.js';
-import { quoted } from '../../url/printable.js';
 import { resolveLink } from '../../url/resolve-link.js';
-import type { Ledger } from '../ledger.js';
+import type { StoreClient } from '../store-client.js';
 import { MAX_SITEMAP_BYTES, SitemapReader } from './reader.js';
 
 /** The protocol forbids an index within an index, but sites have them. */
@@ -19,12 +19,12 @@ export class SitemapDiscovery {
   readonly #origins = new Set<string>();
   readonly #files = new Set<string>();
   readonly #filesByHost = new Map<string, number>();
-  readonly #ledger: Ledger;
-  readonly #request: (url: string, errand: Errand) => void;
+  readonly #store: StoreClient;
+  readonly #request: (url: string, subrequest: Subrequest) => void;
   readonly #warn: (subject: string, message: string) => void;
 
-  constructor(options: CrawlOptions, ledger: Ledger, request: (url: string, errand: Errand) => void) {
-    this.#ledger = ledger;
+  constructor(options: CrawlOptions, store: StoreClient, request: (url: string, subrequest: Subrequest) => void) {
+    this.#store = store;
     this.#request = request;
     this.#warn = sparingWarner(options);
   }
@@ -43,7 +43,7 @@ export class SitemapDiscovery {
   }
 
   addFeeds(urls: readonly string[]): void {
-    for (const url of urls) if (this.#ledger.isNearScope(url)) this.#read(url, 0, 'linked');
+    for (const url of urls) if (this.#store.isNearScope(url)) this.#read(url, 0, 'linked');
   }
 
   #read(url: string, level: number, source: 'named' | 'linked' | 'guessed'): void {
@@ -58,7 +58,7 @@ export class SitemapDiscovery {
     this.#request(url, {
       purpose: 'sitemap',
       maxBytes: MAX_SITEMAP_BYTES,
-      mayFollow: (target) => source === 'named' || hostOf(target) === hostOf(url) || this.#ledger.isNearScope(target),
+      mayFollow: (target) => source === 'named' || hostOf(target) === hostOf(url) || this.#store.isNearScope(target),
       open: (landing) => (reader = new SitemapReader(landing)),
       finish: async (landing, answer) => {
         if (answer.outcome !== 'ok') {
@@ -73,17 +73,17 @@ export class SitemapDiscovery {
   }
 
   async #take({ pages, sitemaps, omissions }: SitemapReader, url: string, level: number, isCut = false): Promise<void> {
-    const isNear = (child: string): boolean => hostOf(child) === hostOf(url) || this.#ledger.isNearScope(child);
+    const isNear = (child: string): boolean => hostOf(child) === hostOf(url) || this.#store.isNearScope(child);
     const children = level < MAX_INDEX_LEVELS ? sitemaps.filter(isNear) : [];
     for (const child of children) this.#read(child, level + 1, 'linked');
-    await this.#ledger.addListed(pages);
+    await this.#store.addListed(pages);
 
     if (isCut) omissions.push(`only the first ${MAX_SITEMAP_BYTES / 2 ** 20}MB were read, with ${pages.length} URLs`);
     if (children.length < sitemaps.length) {
       const why = level < MAX_INDEX_LEVELS ? 'out of scope' : `more than ${MAX_INDEX_LEVELS} indexes deep`;
       omissions.push(`${sitemaps.length - children.length} of its sitemaps were left out as ${why}`);
     }
-    if (pages.length > 0 && !pages.some((page) => this.#ledger.isInScope(page.url)))
+    if (pages.length > 0 && !pages.some((page) => this.#store.isInScope(page.url)))
       omissions.push(`all ${pages.length} of its URLs were left out as out of scope, such as ${quoted(pages[0]!.url)}`);
     if (omissions.length > 0) this.#warn(url, omissions.join('; '));
   }

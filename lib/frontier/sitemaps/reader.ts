@@ -1,9 +1,9 @@
+import { detached } from '../../collections/detached.js';
 import { requireNow } from '../../package-files.js';
-import type { SAXParser, Tag } from 'sax';
 import type { ByteSink } from '../../records.js';
 import type { Listing } from '../../store/store.js';
-import { detached } from '../../stream/detached.js';
 import { resolveLink } from '../../url/resolve-link.js';
+import type { SAXParser, Tag } from 'sax';
 
 /** The limits of the sitemaps protocol. */
 export const MAX_SITEMAP_BYTES = 50 * 2 ** 20;

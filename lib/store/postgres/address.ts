@@ -1,8 +1,7 @@
 import { existsSync } from 'node:fs';
 import { unescape } from 'node:querystring';
-import { shownState } from '../../url/database-url.js';
-import { withoutBrackets } from '../../url/resolve-entry.js';
-import { refusal } from '../sql/sql.js';
+import { withoutBrackets } from '../../url/address.js';
+import { refusal, shownState } from '../state-name.js';
 import { type Tls, TLS_SETTINGS, tlsAttempts } from './tls.js';
 
 export interface Server {

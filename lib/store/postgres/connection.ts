@@ -1,8 +1,9 @@
 // Only this module and `connect.ts` touch the driver.
 import { setTimeout } from 'node:timers/promises';
 import pg from 'pg';
-import { DEFAULTS, type WarningOptions, warn } from '../../options.js';
-import { type Query, refusal, type Value } from '../sql/sql.js';
+import { DEFAULTS, type WarningOptions, warn } from '../../options/options.js';
+import type { Query, Value } from '../sql/sql.js';
+import { refusal } from '../state-name.js';
 import type { Address } from './address.js';
 import { connectToAny, isUnreached } from './connect.js';
 

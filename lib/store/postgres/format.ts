@@ -1,4 +1,5 @@
-import { type Query, refusal } from '../sql/sql.js';
+import type { Query } from '../sql/sql.js';
+import { refusal } from '../state-name.js';
 import { type Connection, quotedName } from './connection.js';
 import { FORMAT_VERSION, LOCK_CLASS, MIGRATIONS } from './schema.js';
 

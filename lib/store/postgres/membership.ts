@@ -1,4 +1,5 @@
-import { type Query, refusal } from '../sql/sql.js';
+import type { Query } from '../sql/sql.js';
+import { refusal } from '../state-name.js';
 import type { Connection } from './connection.js';
 import { locked } from './crawl-lock.js';
 

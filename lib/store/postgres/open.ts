@@ -1,7 +1,8 @@
 import { setTimeout } from 'node:timers/promises';
-import type { AnyOptions } from '../../option-rules.js';
+import type { AnyOptions } from '../../options/rules.js';
 import { StateReader } from '../sql/reader.js';
-import { readMeta, refusal, writeMeta } from '../sql/sql.js';
+import { readMeta, writeMeta } from '../sql/sql.js';
+import { refusal } from '../state-name.js';
 import {
   checkUnchanged,
   continued,

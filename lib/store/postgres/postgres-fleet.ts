@@ -1,6 +1,7 @@
 import { domainOfHost } from '../../url/names.js';
-import { type Fleet, type FleetView, MAX_LOAD, type Report, type RestNote } from '../fleet.js';
-import { type Query, refusal, type Value } from '../sql/sql.js';
+import { type Fleet, type FleetView, MAX_LOAD, type Report, type RestNote } from '../coordinator.js';
+import type { Query, Value } from '../sql/sql.js';
+import { refusal } from '../state-name.js';
 import type { Resumption, Waiting } from '../store.js';
 import { type Connection, Contended } from './connection.js';
 import { locked } from './crawl-lock.js';

@@ -1,5 +1,5 @@
 import { packAnchors } from '../sql/anchors.js';
-import { EARLIER_COLUMNS, type Earlier, forgetChain, revisitVerdict } from '../sql/revisit.js';
+import { type Earlier, EARLIER_COLUMNS, forgetChain, revisitVerdict } from '../sql/revisit.js';
 import { FIRST_INTERVAL_MS } from '../sql/schedule.js';
 import { writeMeta } from '../sql/sql.js';
 import type { Settlement } from '../store.js';

@@ -1,5 +1,5 @@
-import { slices } from '../../stream/slices.js';
-import { Step } from '../reach.js';
+import { slices } from '../../collections/slices.js';
+import { Step } from '../admission.js';
 import { type SeedCells, seedOf } from '../sql/reader.js';
 import { paged, type Query } from '../sql/sql.js';
 import type { StateStore } from '../sql/state-store.js';

@@ -1,6 +1,6 @@
-import { slices } from '../../stream/slices.js';
+import { slices } from '../../collections/slices.js';
 import { comparable, domainOfHost, hostOf } from '../../url/names.js';
-import { depthOf, type Entries, FAR, type Onward } from '../reach.js';
+import { depthOf, type Entries, FAR, type Onward } from '../admission.js';
 import type { Query } from '../sql/sql.js';
 import { entryOf, newUrlCells, type StoredEntry, URL_COLUMNS, type UrlCells } from '../sql/url-row.js';
 import type { Rules, Standing } from '../store.js';

@@ -1,9 +1,10 @@
+import { slices } from '../../collections/slices.js';
 import { barePage, type Link, type Outcome, type Page } from '../../records.js';
-import { slices } from '../../stream/slices.js';
-import { inLoop } from '../reach.js';
-import type { EndingCount, Facts, Row, Standing, StoredResults, StoredSeed } from '../store.js';
+import { inLoop } from '../admission.js';
+import { refusal } from '../state-name.js';
+import type { EndingCount, PageFigures, Row, Standing, StoredResults, StoredSeed } from '../store.js';
 import { unpackAnchors } from './anchors.js';
-import { paged, refusal, type Sql, type Truth } from './sql.js';
+import { paged, type Sql, type Truth } from './sql.js';
 
 /** A `Map` holds no more. */
 const MOST_RANKED = 2 ** 24;
@@ -65,7 +66,7 @@ export class StateReader implements StoredResults {
     }
   }
 
-  async facts(urls: readonly string[]): Promise<Facts[]> {
+  async figures(urls: readonly string[]): Promise<PageFigures[]> {
     type Cells = [string, number | null, Uint8Array | null, number | null];
     const rows = await this.#crawled<Cells>('title, c.depth, content_hash, latency_ms', urls);
     return rows.map(([title, depth, hash, latencyMs]) => ({ title, depth, hash: hexOf(hash), latencyMs }));

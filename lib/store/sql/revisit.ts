@@ -1,6 +1,6 @@
 import type { Outcome, Page } from '../../records.js';
+import type { Entries, Entry } from '../admission.js';
 import { isUnanswered, NOT_REVISITED } from '../losses.js';
-import type { Entries, Entry } from '../reach.js';
 import type { Settlement } from '../store.js';
 import { nextIntervalMs, PATIENCE_MS } from './schedule.js';
 
@@ -34,7 +34,7 @@ export function revisitVerdict(earlier: Earlier, { page, details }: Settlement, 
   if (isNotModified(page))
     return { stored: 'stands', intervalMs: nextIntervalMs(intervalMs, false), failingSince: null, detail: null };
   const leadsOn = outcome === 'ok' || outcome === 'redirect';
-  if (leadsOn && details.mayPass && now - (failingSince ?? now) < PATIENCE_MS) {
+  if (leadsOn && details.isRetryable && now - (failingSince ?? now) < PATIENCE_MS) {
     const isAway = GATEWAY_STATUSES.has(page.status!) || isUnanswered({ ...page, detail: details.detail });
     const detail = isAway ? NOT_REVISITED : null;
     return { stored: 'stands', intervalMs, failingSince: failingSince ?? now, detail };

@@ -1,5 +1,3 @@
-import { InputError } from '../../input-error.js';
-
 export type Value = string | number | Uint8Array | null;
 /** SQLite gives a number. */
 export type Truth = number | boolean | null;
@@ -37,10 +35,6 @@ export interface Sql {
   /** Work with transactions and temporary tables of its own, beside no other such work. It may be run again too. */
   indexing<T>(work: (query: Query) => Promise<T>): Promise<T>;
   close(): Promise<void>;
-}
-
-export function refusal({ name }: { name: string }, cause: string): InputError {
-  return new InputError(`${name}: ${cause}`);
 }
 
 export async function readMeta<T>(query: Query, key: string): Promise<T | undefined> {

@@ -1,5 +1,5 @@
 import type { Page } from '../../records.js';
-import { depthOf, type Entry } from '../reach.js';
+import { depthOf, type Entry } from '../admission.js';
 import type { Store } from '../store.js';
 import type { StateReader } from './reader.js';
 import { isNotModified } from './revisit.js';

@@ -1,4 +1,4 @@
-import { type Entry, FAR } from '../reach.js';
+import { type Entry, FAR } from '../admission.js';
 import type { Standing } from '../store.js';
 import type { Truth } from './sql.js';
 

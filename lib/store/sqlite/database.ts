@@ -2,7 +2,8 @@
 import type { DatabaseSyncInstance, StatementSyncInstance } from '@photostructure/sqlite';
 import type { InputError } from '../../input-error.js';
 import { requireNow } from '../../package-files.js';
-import { refusal, type Value } from '../sql/sql.js';
+import type { Value } from '../sql/sql.js';
+import { refusal } from '../state-name.js';
 
 const DAMAGED = 'the file is damaged; restore it from a copy, or start again with another name';
 const CANNOT_WRITE = 'the disk is full or failing; make room, then run the same command to resume';

@@ -1,6 +1,6 @@
-import type { AnyOptions } from '../../option-rules.js';
+import type { AnyOptions } from '../../options/rules.js';
 import { StateReader } from '../sql/reader.js';
-import { continued, resumed, type Opened, type Opening, type StoredOptions, toStored } from '../stored-options.js';
+import { continued, type Opened, type Opening, resumed, type StoredOptions, toStored } from '../stored-options.js';
 import { sqliteSql } from './sqlite-sql.js';
 import { SqliteStore } from './sqlite-store.js';
 import { openStateFile } from './state-file.js';

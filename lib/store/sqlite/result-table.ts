@@ -1,6 +1,6 @@
-import type { Step } from '../reach.js';
+import type { Step } from '../admission.js';
 import { packAnchors } from '../sql/anchors.js';
-import { EARLIER_COLUMNS, type Earlier, forgetChain, revisitVerdict } from '../sql/revisit.js';
+import { type Earlier, EARLIER_COLUMNS, forgetChain, revisitVerdict } from '../sql/revisit.js';
 import { FIRST_INTERVAL_MS } from '../sql/schedule.js';
 import type { StoredEntry } from '../sql/url-row.js';
 import type { Settlement } from '../store.js';

@@ -1,5 +1,5 @@
 import type { Page, Validators } from '../../records.js';
-import { depthOf, Step } from '../reach.js';
+import { depthOf, Step } from '../admission.js';
 import { recentPages, unansweredIds } from '../sql/earlier-runs.js';
 import { StateReader } from '../sql/reader.js';
 import { completePages, type Revisit, type StateStore } from '../sql/state-store.js';

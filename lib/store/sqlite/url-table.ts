@@ -1,5 +1,5 @@
 import { comparable } from '../../url/names.js';
-import { depthOf, type Entries, FAR, type Onward } from '../reach.js';
+import { depthOf, type Entries, FAR, type Onward } from '../admission.js';
 import { entryOf, newUrlCells, type StoredEntry, URL_COLUMNS, type UrlCells } from '../sql/url-row.js';
 import type { Standing } from '../store.js';
 import { BloomFilter } from './bloom-filter.js';

@@ -1,5 +1,5 @@
 // All that the page shows is built here, from elements and text nodes. No text is ever parsed as HTML.
-import type { Excerpt, ReportData } from '../../results/report-data.js';
+import type { Excerpt, ReportData } from '../../audit/report-data.js';
 
 type Child = Node | string | null | false;
 type Attributes = Record<string, string | number>;

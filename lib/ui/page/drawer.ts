@@ -1,4 +1,4 @@
-import type { Explanation } from '../../results/report-data.js';
+import type { Explanation } from '../../audit/report-data.js';
 import { ask } from './api.js';
 import { button, el, empty, outsideLink, pageLink, percent } from './dom.js';
 import { referenceLine } from './findings.js';

@@ -1,4 +1,4 @@
-import type { Finding, FindingKind, Reference } from '../../results/report-data.js';
+import type { Finding, FindingKind, Reference } from '../../audit/report-data.js';
 import { count, el, empty, leftOut, pageLink, percent, redraw, type View } from './dom.js';
 
 const HEADINGS: Record<FindingKind, string> = {

@@ -1,4 +1,4 @@
-import { type CrawlForm, formArguments, type UiStatus } from '../../results/report-data.js';
+import { type CrawlForm, formArguments, type UiStatus } from '../../audit/report-data.js';
 import { button, el } from './dom.js';
 
 function shellWord(word: string): string {

@@ -1,4 +1,4 @@
-import type { Picture, ReportData } from '../../results/report-data.js';
+import type { Picture, ReportData } from '../../audit/report-data.js';
 import { button, el, empty, inspector, leftOut, percent, redraw, svg, type View } from './dom.js';
 import { type Disc, layOut } from './layout.js';
 

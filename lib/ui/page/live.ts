@@ -1,4 +1,4 @@
-import type { ReportData, UiStatus } from '../../results/report-data.js';
+import type { ReportData, UiStatus } from '../../audit/report-data.js';
 import { ask } from './api.js';
 import { count, el, empty, inspector, type View } from './dom.js';
 import { drawer } from './drawer.js';

@@ -1,4 +1,4 @@
-import type { ReportData } from '../../results/report-data.js';
+import type { ReportData } from '../../audit/report-data.js';
 import { count, el, type View } from './dom.js';
 import { live } from './live.js';
 import { tabs } from './tabs.js';

@@ -1,4 +1,4 @@
-import type { Bars, PageItem } from '../../results/report-data.js';
+import type { Bars, PageItem } from '../../audit/report-data.js';
 import { count, el, empty, pageLink, percent, redraw, type View } from './dom.js';
 
 function chart(heading: string, bars: Bars, toneOf: (label: string) => string = () => ''): HTMLElement {

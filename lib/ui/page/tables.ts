@@ -1,4 +1,4 @@
-import type { DomainItem, Excerpt, PageItem, ReportData } from '../../results/report-data.js';
+import type { DomainItem, Excerpt, PageItem, ReportData } from '../../audit/report-data.js';
 import { button, count, el, empty, leftOut, pageLink, percent, redraw, type View } from './dom.js';
 
 const ROWS_AT_ONCE = 100;

@@ -1,4 +1,4 @@
-import type { ReportData } from '../../results/report-data.js';
+import type { ReportData } from '../../audit/report-data.js';
 import { el, type View } from './dom.js';
 import { findings } from './findings.js';
 import { graph } from './graph.js';

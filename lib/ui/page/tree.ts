@@ -1,4 +1,4 @@
-import type { PageItem } from '../../results/report-data.js';
+import type { PageItem } from '../../audit/report-data.js';
 import { button, count, el, empty, leftOut, pageLink, redraw, type View } from './dom.js';
 
 const CHILDREN_AT_ONCE = 100;

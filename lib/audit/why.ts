@@ -1,0 +1,131 @@
+import { UrlNaming } from '../frontier/url-naming.js';
+import { outDegree, targetsOf } from '../graph/digraph.js';
+import { DEFAULTS, listOf } from '../options/options.js';
+import type { AnyOptions } from '../options/rules.js';
+import { causeOf } from '../records.js';
+import { nodeOf, OUTSIDE_TREE, ROOT } from '../results/link-tree.js';
+import type { RankedCrawl } from '../results/ranked-crawl.js';
+import type { Place, StateReader } from '../store/sql/reader.js';
+import { domainOf } from '../url/names.js';
+import type { Audit } from './audit.js';
+import type { Explanation, Reference } from './report-data.js';
+
+const SOURCES_SHOWN = 10;
+const LINKS_SHOWN = 200;
+
+/** A stored crawl with all that an explanation draws on. */
+export interface Analysis {
+  state: StateReader;
+  options: AnyOptions;
+  crawl: RankedCrawl;
+  audit: Audit;
+  parents: Int32Array;
+}
+
+const SKIP_CAUSES: Record<string, string> = {
+  robots: 'robots.txt keeps it out',
+  trap: 'it looks like a crawler trap',
+  'not-html': 'it is not HTML',
+  'private-address': 'its address is not public; see --private-addresses',
+  'rate-limited': 'its host was given up, because it limited our requests',
+  'host-failing': 'its host was given up, because it was away or kept failing',
+  'network-down': 'this machine could not reach the network',
+  'bot-challenge': 'its host answers only browsers',
+  'missing-intermediate': 'its server leaves out a certificate that only browsers can find',
+};
+
+/** The rule that kept out a URL which has no row. */
+function ruleAgainst(url: string, place: Place | undefined, { options, crawl }: Analysis): string {
+  if (!place)
+    return `nothing links to it${options.obeyNofollow ? ', unless by a link that --obey-nofollow drops' : ''}`;
+  const { standing, depth, hops, isIn } = place;
+  const patterns = (list: AnyOptions['include']): RegExp[] => listOf(list).map((pattern) => new RegExp(pattern));
+  const shown = (pattern: RegExp): string => pattern.source.replaceAll('\\/', '/');
+  if (standing === 'excluded')
+    return `it matches --exclude ${shown(patterns(options.exclude).find((it) => url.search(it) >= 0)!)}`;
+  if (standing === 'unlisted') return `it matches no --include (${patterns(options.include).map(shown).join(', ')})`;
+  if (standing === 'refused') return "the script's follow function refused it";
+  if (standing === 'outside') return `it is outside --scope ${options.scope ?? DEFAULTS.scope}`;
+  const { maxDepth = Infinity, maxRedirects = DEFAULTS.maxRedirects, maxPages = Infinity, maxPagesPerDomain } = options;
+  if (hops > maxRedirects) return `it lies ${hops} redirects away, past --max-redirects ${maxRedirects}`;
+  if (!isIn)
+    return depth === null
+      ? 'only pages without a depth link to it, under --max-depth'
+      : `it lies at depth ${depth}, past --max-depth ${maxDepth}`;
+  if (place.hasFallenBack) return 'https was not spoken there, so its http URL was crawled instead';
+  const { names } = crawl.pages.graph;
+  if (maxPagesPerDomain && names.filter((page) => domainOf(page) === domainOf(url)).length >= maxPagesPerDomain) {
+    return `its domain reached --max-pages-per-domain ${maxPagesPerDomain}`;
+  }
+  if (names.length >= maxPages) return `the crawl reached --max-pages ${maxPages}`;
+  return 'it is still waiting: the crawl is running, was stopped, or reached --max-time';
+}
+
+async function verdictOn(url: string, analysis: Analysis): Promise<string> {
+  const place = await analysis.state.placeOf(url);
+  const row = analysis.audit.rows.get(url);
+  const check = row || place ? undefined : [...analysis.audit.rows.values()].find((it) => it.redirectTo === url);
+  if (check) return `It was requested only to check ${check.url}, which redirects to it.`;
+  if (!row) return `Not crawled: ${ruleAgainst(url, place, analysis)}.`;
+  if (row.outcome === 'redirect')
+    return `It redirects to ${analysis.audit.chainFrom(url).slice(1).join(', then to ')}.`;
+  if (row.outcome === 'checked') return `It is out of scope, and was only checked: status ${row.status}.`;
+  const detail = place?.detail;
+  const cause =
+    row.outcome === 'failed' ? `It failed: ${causeOf(row)}` : `Not crawled: ${SKIP_CAUSES[row.reason!] ?? row.reason}`;
+  return `${cause}${detail ? ` (${detail})` : ''}.`;
+}
+
+/** The links by which a page is first reached, from the seed on. */
+async function chainTo(node: number, { state, crawl, audit, parents }: Analysis): Promise<Reference[]> {
+  const { names } = crawl.pages.graph;
+  const chain: Reference[] = [];
+  for (let at = node; at >= 0 && parents[at] !== OUTSIDE_TREE; at = parents[at]!) {
+    const [links = []] = parents[at] === ROOT ? [] : await state.links([names[parents[at]!]!]);
+    chain.push({ url: names[at]!, text: links.find(({ url }) => audit.endOf(url) === names[at])?.text ?? '' });
+  }
+  return chain.reverse();
+}
+
+function sourcesOf(node: number, { crawl: { pages }, options }: Analysis): Explanation['sources'] {
+  const { graph, scores } = pages;
+  const damping = options.damping ?? DEFAULTS.damping;
+  const sources = graph.names.flatMap((url, source) =>
+    targetsOf(graph, source).includes(node)
+      ? [{ url, share: (damping * scores[source]!) / outDegree(graph, source) / scores[node]! }]
+      : [],
+  );
+  return sources.sort((a, b) => b.share - a.share).slice(0, SOURCES_SHOWN);
+}
+
+/** How a URL was reached and where its rank comes from, or what kept it out. */
+export async function explain(written: string, analysis: Analysis): Promise<Explanation> {
+  const { state, crawl, audit, parents, options } = analysis;
+  const url = new UrlNaming(options).nameOf(written);
+  const aliases = new Set([url, ...[...audit.rows.keys()].filter((other) => audit.endOf(other) === url)]);
+  const incoming = (await audit.linksTo(aliases, LINKS_SHOWN)).filter(({ source }) => source !== url);
+  const linksIn = incoming.map(({ source, text = '' }) => ({ url: source, text }));
+  const node = nodeOf(crawl.pages.graph.names, url);
+  if (node < 0)
+    return { url, title: '', verdict: await verdictOn(url, analysis), chain: [], sources: [], linksIn, linksOut: [] };
+
+  const { title, depth } = (await state.rows([url]))[0]!;
+  const place = `${crawl.pages.order.indexOf(node) + 1} of ${crawl.pages.order.length}`;
+  const reached =
+    parents[node] === OUTSIDE_TREE
+      ? 'that no link from a seed reaches; a sitemap or feed led to it'
+      : `at depth ${depth}`;
+  const verdict = `A page ${reached}. Its score is ${crawl.pages.printed(node)}, which ranks ${place}.`;
+  const linksOut = (await state.links([url]))[0]!
+    .slice(0, LINKS_SHOWN)
+    .map((link) => ({ url: link.url, text: link.text ?? '' }));
+  return {
+    url,
+    title,
+    verdict,
+    chain: await chainTo(node, analysis),
+    sources: sourcesOf(node, analysis),
+    linksIn,
+    linksOut,
+  };
+}

@@ -1,0 +1,117 @@
+import { readFileSync } from 'node:fs';
+import { copyInto } from '../../collections/copy-into.js';
+import { libFile } from '../../package-files.js';
+import { NOTABLE_ELEMENTS } from './skim-patterns.js';
+
+/** The functions of `wasm/`. */
+interface Wasm {
+  memory: { buffer: ArrayBuffer; grow(pages: number): void };
+  beginPage(spans: number): void;
+  scan(from: number, end: number, kinds: number, notesHrefs: boolean): number;
+  nextSpan(): number;
+  lookUpAll(spans: number, end: number, contexts: number, table: number): void;
+}
+
+// Node's types leave it out.
+declare const WebAssembly: {
+  validate(code: Buffer): boolean;
+  Module: new (code: Buffer) => object;
+  Instance: new (module: object) => { exports: Wasm };
+};
+
+export const SLOT_COUNT = 1 << 15;
+const SLOT_BYTES = 128;
+export const CONTEXT_COUNT = 18;
+
+// The memory, in order. After the page come its end mark, and then a span for each href that was noted.
+// It grows with the largest page, and is kept.
+const KINDS = 0;
+const CONTEXTS = 1 << 15;
+const TABLE = CONTEXTS + 1024;
+const PAGE = TABLE + SLOT_COUNT * SLOT_BYTES;
+/** What the searches stop at, and room for reading 64 bytes at a time. */
+const END_MARK = Buffer.from('<>"'.padEnd(72, '\0'));
+const SPAN_BYTES = 12;
+const WASM_PAGE_BYTES = 1 << 16;
+
+const WORTH_A_LOOK = 1;
+const NOTABLE = 2;
+
+/** The place in the table of kinds for what follows a `<`. Case does not count. */
+function kindPlace(start: string): number {
+  return KINDS + [0, 1, 2].reduce((sum, at) => sum * 32 + (start.charCodeAt(at) & 31), 0);
+}
+
+/** Runs over the plain markup of one page at a time, 16 bytes a step, and notes its hrefs without making strings. */
+export class Scanner {
+  readonly #wasm: Wasm;
+  #memory = Buffer.alloc(0);
+  #view = new DataView(new ArrayBuffer(0));
+  #end = PAGE;
+  #spans = PAGE;
+
+  /** Null on a processor too old for WebAssembly's vector instructions. */
+  static create(): Scanner | null {
+    const code = readFileSync(libFile('extract/scanner.wasm'));
+    return WebAssembly.validate(code) ? new Scanner(code) : null;
+  }
+
+  private constructor(code: Buffer) {
+    this.#wasm = new WebAssembly.Instance(new WebAssembly.Module(code)).exports;
+    this.#reserve(PAGE);
+    // This covers `<!` too, which has the same low bits.
+    this.#memory.fill(WORTH_A_LOOK, kindPlace('a'), kindPlace('b'));
+    for (const start of [...NOTABLE_ELEMENTS, '/template']) this.#memory[kindPlace(start)] = NOTABLE;
+  }
+
+  get hrefCount(): number {
+    return (this.#wasm.nextSpan() - this.#spans) / SPAN_BYTES;
+  }
+
+  load(page: Buffer): void {
+    this.#end = PAGE + page.length;
+    this.#spans = this.#end + END_MARK.length;
+    this.#reserve(this.#spans + (page.length / '<a href="">'.length) * SPAN_BYTES);
+    copyInto(this.#memory, PAGE, page);
+    this.#memory.set(END_MARK, this.#end);
+    this.#wasm.beginPage(this.#spans);
+  }
+
+  /** The position of the next `<` that needs a closer look, or of the page's end. */
+  skip(from: number, notesHrefs: boolean): number {
+    return this.#wasm.scan(PAGE + from, this.#end, KINDS, notesHrefs) - PAGE;
+  }
+
+  href(index: number): string {
+    const span = this.#spans + index * SPAN_BYTES;
+    const [start, end] = [this.#view.getUint32(span, true), this.#view.getUint32(span + 4, true)];
+    const written = this.#memory.toString('latin1', start, end);
+    return written.includes('&') ? written.replaceAll('&amp;', '&') : written;
+  }
+
+  /** `folders` are the origin, the base's folder, and those above it up to the root, which repeats. A lone 0 means unknown. */
+  lookUpHrefs(wholeBase: number, folders: readonly number[]): void {
+    this.#view.setUint32(CONTEXTS, wholeBase, true);
+    for (let at = 1; at < CONTEXT_COUNT; at++) {
+      this.#view.setUint32(CONTEXTS + at * 4, folders[at - 1] ?? folders.at(-1)!, true);
+    }
+    this.#wasm.lookUpAll(this.#spans, this.#wasm.nextSpan(), CONTEXTS, TABLE);
+  }
+
+  forgetHrefs(): void {
+    this.#memory.fill(0, TABLE, PAGE);
+  }
+
+  /** What `lookUpHrefs` found: see `wasm/memo.ts`. */
+  finding(index: number): number {
+    return this.#view.getInt32(this.#spans + index * SPAN_BYTES + 8, true);
+  }
+
+  #reserve(bytes: number): void {
+    if (bytes <= this.#memory.length) return;
+    const { memory } = this.#wasm;
+    memory.grow(Math.ceil((bytes - this.#memory.length) / WASM_PAGE_BYTES));
+    this.#memory = Buffer.from(memory.buffer);
+    this.#view = new DataView(memory.buffer);
+  }
+}

@@ -1,0 +1,154 @@
+import type { Socket } from 'node:net';
+import type { Dispatcher } from 'undici';
+import Client from 'undici/lib/dispatcher/client.js';
+import { listAt } from '../../collections/list-at.js';
+import { Failure } from '../../http/failure.js';
+import type { Trust } from '../../records.js';
+import { originOf, targetOf } from '../../url/names.js';
+import type { Dialer } from './dial.js';
+import { proxyHeaders } from './proxy.js';
+import { MAX_HEADER_BYTES, repairing } from './repair.js';
+import type { SocketLimits } from './socket-limit.js';
+
+const IDLE_MS = 4000;
+
+export interface Route {
+  url: string;
+  trust: Trust;
+  needsRepair: boolean;
+  needsFreshConnection: boolean;
+}
+
+/** One socket to one origin, for one request at a time. Destroying it ends a request in any phase. */
+export class Connection {
+  readonly origin: string;
+  /** The origin has been dialled, but has not taken the connection and finished the handshake. */
+  isConnecting = false;
+  /** It has served a request before this one. */
+  isReused = false;
+  readonly #client: Client;
+  /** Set when requests go to a proxy in the clear, and not through a tunnel. */
+  readonly #proxyHeaders: string[] | null;
+  #socket: Socket | undefined;
+  #isDestroyed = false;
+
+  constructor({ url, trust, needsRepair }: Route, dialer: Dialer, onDisconnect: (connection: Connection) => void) {
+    this.origin = originOf(url);
+    const origin = new URL(this.origin);
+    const proxy = origin.protocol === 'http:' ? dialer.proxyFor(origin) : null;
+    this.#proxyHeaders = proxy && Object.entries(proxyHeaders(proxy)).flat();
+    const dial = async (): Promise<Socket> => {
+      const socket = await dialer.dial(origin, trust, (opened) => this.#track(opened));
+      this.isConnecting = false;
+      return needsRepair ? repairing(socket) : socket;
+    };
+    this.#client = new Client(origin, {
+      headersTimeout: 0,
+      bodyTimeout: 0,
+      keepAliveTimeout: IDLE_MS,
+      keepAliveMaxTimeout: IDLE_MS,
+      maxHeaderSize: MAX_HEADER_BYTES,
+      connect: (_target, connected) => {
+        dial().then(
+          (socket) => connected(null, socket),
+          (error: Error) => connected(error, null),
+        );
+      },
+    });
+    this.#client.on('disconnect', () => onDisconnect(this));
+  }
+
+  get isProxied(): boolean {
+    return this.#proxyHeaders !== null;
+  }
+
+  send(method: 'GET' | 'HEAD', url: string, headers: string[], handler: Dispatcher.DispatchHandler): void {
+    const proxied = this.#proxyHeaders && { path: url, headers: [...headers, ...this.#proxyHeaders] };
+    this.#client.dispatch(
+      { method, path: proxied?.path ?? targetOf(url), headers: proxied?.headers ?? headers },
+      handler,
+    );
+  }
+
+  destroy(): void {
+    this.#isDestroyed = true;
+    this.#client.destroy(CLOSED, () => {});
+    this.#socket?.destroy();
+  }
+
+  #track(socket: Socket): void {
+    this.#socket = socket.on('error', () => {});
+    this.isConnecting = true;
+    if (!this.#isDestroyed) return;
+    socket.destroy();
+    throw CLOSED;
+  }
+}
+
+/** Made once, since an error's stack costs more than closing a socket. */
+const CLOSED = new Failure('cancelled');
+
+/** Keeps connections for reuse. Only open sockets are kept, and only so many, so nothing grows with the origins. */
+export class Connections {
+  readonly #dialer: Dialer;
+  readonly #limits: SocketLimits;
+  readonly #onFull: () => void;
+  readonly #busy = new Set<Connection>();
+  /** Oldest first. */
+  readonly #idle = new Set<Connection>();
+  readonly #idleByOrigin = new Map<string, Connection[]>();
+
+  /** `onFull` hears that a connection is closed to make room for another. */
+  constructor(dialer: Dialer, limits: SocketLimits, onFull: () => void) {
+    this.#dialer = dialer;
+    this.#limits = limits;
+    this.#onFull = onFull;
+  }
+
+  borrow(route: Route): Connection {
+    const connection =
+      (route.needsRepair || route.needsFreshConnection
+        ? undefined
+        : this.#idleByOrigin.get(originOf(route.url))?.at(-1)) ??
+      new Connection(route, this.#dialer, (closed) => this.#unlist(closed) && closed.destroy());
+    this.#unlist(connection);
+    this.#busy.add(connection);
+    if (this.#busy.size + this.#idle.size > this.#limits.maxOpen) {
+      this.#onFull();
+      this.keepIdle(this.#limits.maxOpen - this.#busy.size);
+    }
+    return connection;
+  }
+
+  giveBack(connection: Connection, isReusable: boolean): void {
+    if (!this.#busy.delete(connection) || !isReusable) return connection.destroy();
+    connection.isReused = true;
+    this.#idle.add(connection);
+    listAt(this.#idleByOrigin, connection.origin).push(connection);
+    this.keepIdle(this.#limits.maxIdle);
+  }
+
+  /** Closes the oldest idle connections beyond this many. */
+  keepIdle(count: number): void {
+    if (this.#idle.size <= count) return;
+    for (const oldest of this.#idle) {
+      this.#unlist(oldest);
+      oldest.destroy();
+      if (this.#idle.size <= count) return;
+    }
+  }
+
+  close(): void {
+    for (const connection of [...this.#busy, ...this.#idle]) connection.destroy();
+    this.#busy.clear();
+    this.#dialer.close();
+  }
+
+  #unlist(connection: Connection): boolean {
+    if (!this.#idle.delete(connection)) return false;
+    const siblings = this.#idleByOrigin.get(connection.origin)!;
+    siblings.splice(siblings.lastIndexOf(connection), 1);
+    if (siblings.length === 0) this.#idleByOrigin.delete(connection.origin);
+    return true;
+  }
+}

@@ -1,0 +1,68 @@
+import type { CrawlOptions } from '../options/options.js';
+import { type Answer, bareAnswer, type Subrequest } from '../records.js';
+import type { Resumption } from '../store/store.js';
+import { originOf } from '../url/names.js';
+import type { Host } from './hosts/host.js';
+import type { HostQueues } from './hosts/host-queues.js';
+import { subrequestTask, type Task } from './hosts/task.js';
+import { RobotsCache } from './robots/cache.js';
+import { SitemapDiscovery } from './sitemaps/discovery.js';
+import type { StoreClient } from './store-client.js';
+import { trapIn } from './traps.js';
+
+/** The checks that come before a request, and the subrequests that they need. */
+export class Prechecks {
+  readonly sitemaps: SitemapDiscovery | null;
+  readonly #robots: RobotsCache | null;
+  /** Origins of earlier runs, whose sitemaps are read once their robots.txt is. */
+  readonly #resumed = new Set<string>();
+
+  constructor(options: CrawlOptions, hosts: HostQueues, store: StoreClient) {
+    const request = (url: string, subrequest: Subrequest): void => hosts.enqueue(subrequestTask(url, subrequest));
+    this.sitemaps = options.sitemaps ? new SitemapDiscovery(options, store, request) : null;
+    // Even when its rules are ignored, robots.txt names the sitemaps.
+    const readsRobots = !options.ignoreRobots || options.sitemaps;
+    this.#robots = readsRobots
+      ? new RobotsCache(options, {
+          request,
+          decided: (origin, { robots, refusal }) => {
+            const wasResumed = this.#resumed.delete(origin);
+            if (refusal) this.sitemaps?.noteFailure();
+            else if (wasResumed) this.sitemaps?.openOrigin(origin, robots.sitemaps);
+            const host = hosts.directory.hostOf(`${origin}/`);
+            host.pace.keepDelay(robots.crawlDelayMs);
+            hosts.review(host, true);
+          },
+        })
+      : null;
+  }
+
+  /** Whether a sitemap or feed that is known of has yet to be read. */
+  get hasUnread(): boolean {
+    return this.#resumed.size > 0 || (this.sitemaps?.unread ?? 0) > 0;
+  }
+
+  resume({ origins, feeds }: Pick<Resumption, 'origins' | 'feeds'>): void {
+    for (const origin of origins) {
+      const verdict = this.#robots?.verdictOn(origin);
+      if (!verdict) this.#resumed.add(origin);
+      else if (!verdict.refusal) this.sitemaps?.openOrigin(origin, verdict.robots.sitemaps);
+    }
+    this.sitemaps?.addFeeds(feeds);
+  }
+
+  /** The task's refusal, null if it may be requested, or undefined until its robots.txt has been read. */
+  screen({ url: name, requestUrl, depth, subrequest }: Task, { pace }: Host): Answer | null | undefined {
+    const url = requestUrl ?? name;
+    const trap = depth === 0 ? null : trapIn(url);
+    if (trap) return { ...bareAnswer('skipped', 'trap'), detail: trap };
+    if (!this.#robots) return null;
+    const origin = originOf(url);
+    const verdict = this.#robots.verdictOn(origin);
+    if (!verdict) return undefined;
+    // The rules may have outlived the record of their host.
+    pace.keepDelay(verdict.robots.crawlDelayMs);
+    if (!subrequest && !verdict.refusal) this.sitemaps?.openOrigin(origin, verdict.robots.sitemaps);
+    return this.#robots.refusalOf(url, verdict);
+  }
+}

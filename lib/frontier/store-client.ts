@@ -1,0 +1,162 @@
+import type { Meter } from '../meter.js';
+import { type CrawlOptions, DEFAULTS } from '../options/options.js';
+import type {
+  Changes,
+  Listing,
+  Raise,
+  Resumption,
+  Row,
+  Rules,
+  Settlement,
+  Store,
+  StoredSeed,
+  Waiting,
+} from '../store/store.js';
+import { batched } from '../stream/batched.js';
+import type { Seed } from '../url/seed.js';
+import { linkRules } from './link-rules.js';
+import { Scope } from './scope.js';
+import { UrlNaming } from './url-naming.js';
+
+/** How many URLs of a host are fetched from the store at a time. */
+const TAKE_SIZE = 16;
+/** The same where each call is a round trip. */
+const SHARED_TAKE_SIZE = 64;
+
+/** `awaited` is a redirect whose target is still to come. `refused` was not stored, and is another worker's now. */
+export type Settled = 'stored' | 'awaited' | 'refused';
+
+export interface StoreClientHooks {
+  /** With how many URLs the store's backlog starts. */
+  onResumed(waiting: number): void;
+  onQueued(urls: string[], areSeeds: boolean): void;
+  onRaised(raises: Raise[]): void;
+  /** A seed of an earlier run, or of another worker. */
+  onSeed(seed: StoredSeed): void;
+}
+
+/** The frontier's side of the store: it batches the calls, and keeps the scope in step with what they report. */
+export class StoreClient {
+  readonly naming: UrlNaming;
+  readonly #store: Store;
+  readonly #scope: Scope;
+  readonly #rules: Rules;
+  readonly #meter: Meter | undefined;
+  readonly #hooks: StoreClientHooks;
+
+  constructor(store: Store, options: CrawlOptions, hooks: StoreClientHooks) {
+    this.#store = store;
+    this.#scope = new Scope(options.scope ?? DEFAULTS.scope);
+    this.#rules = {
+      ...linkRules(this.#scope, options),
+      nameOf: (url) => this.naming.nameOf(url),
+      learn: (seeds, landings) => this.#scope.widen([...this.#openedBy(seeds), ...landings]),
+    };
+    this.naming = new UrlNaming(options);
+    this.#meter = options.meter;
+    this.#hooks = hooks;
+  }
+
+  readonly take = batched<string, Waiting[]>((hosts) =>
+    this.#store.take(hosts, this.#store.fleet ? SHARED_TAKE_SIZE : TAKE_SIZE),
+  );
+
+  readonly settle = batched<Settlement, Settled>(async (settlements) => {
+    const start = performance.now();
+    for (const { page } of settlements) page.redirectTo &&= this.naming.nameOf(page.redirectTo);
+    const changes = await this.#store.settle(settlements, this.#rules);
+    await this.#apply(changes, false);
+    if (this.#meter) this.#meter.stageMs.store += performance.now() - start;
+    return settlements.map(({ page: { redirectTo } }) =>
+      changes.isRefused ? 'refused' : changes.awaited?.includes(redirectTo!) ? 'awaited' : 'stored',
+    );
+  });
+
+  readonly pageOn = batched<string, string | null>((hosts) => this.#store.pagesOn(hosts));
+
+  readonly recentPages = batched<void, string[]>(async (calls) => {
+    const pages = await this.#store.recentPages();
+    return calls.map(() => pages);
+  });
+
+  readonly saveCheck = batched<Row, void>((rows) => this.#store.saveChecks(rows));
+
+  /** The links for this frontier to check. In a shared crawl they are claimed later, a lot at a time. */
+  async beginChecks(): ReturnType<Store['unchecked']> {
+    if (!this.#store.fleet) return this.#store.unchecked();
+    await this.#store.fleet.queueChecks();
+    return [];
+  }
+
+  /** Takes up the scope of earlier runs. */
+  async resume(): Promise<Resumption> {
+    const resumption = await this.#store.resume(this.#rules);
+    this.#hooks.onResumed(resumption.waiting);
+    const landings = [...resumption.landings];
+    for await (const seeds of this.#store.seeds()) for (const url of this.#openedBy(seeds)) landings.push(url);
+    // A kill may have come between a landing and the widening that it called for.
+    await this.#apply({ queued: [], landings }, false);
+    return resumption;
+  }
+
+  /** Returns the URLs that it queued. */
+  async addSeeds(written: readonly Seed[], isNamed: (url: string) => boolean): Promise<string[]> {
+    const seeds = written.map(({ url, fallbackUrl }) => ({
+      url: this.naming.nameOf(url),
+      fallbackUrl: fallbackUrl && this.naming.nameOf(fallbackUrl),
+      isNamed: isNamed(url),
+      hasFallenBack: false,
+    }));
+    const { queued, raised, landings } = await this.#store.addSeeds(seeds, this.#rules);
+    await this.#apply(
+      { queued, raised, landings: [...this.#scope.openedAtOnce(seeds.map(({ url }) => url)), ...landings] },
+      true,
+    );
+    return queued;
+  }
+
+  async addListed(written: readonly Listing[]): Promise<void> {
+    const listings = written.map(({ url, modifiedAt }) => ({ url: this.naming.nameOf(url), modifiedAt }));
+    await this.#apply(await this.#store.addListed(listings, this.#rules), false);
+  }
+
+  async fallBack(url: string, fallbackUrl: string): Promise<void> {
+    const { queued, raised, landings } = await this.#store.fallBack(url, this.#rules);
+    await this.#apply({ queued, raised, landings: [...this.#scope.openedAtOnce([fallbackUrl]), ...landings] }, true);
+  }
+
+  async reopen(url: string): Promise<void> {
+    await this.#apply(await this.#store.reopen(url, this.#rules), false);
+  }
+
+  async askAgainForUnanswered(): Promise<void> {
+    for await (const changes of this.#store.requeueUnanswered(this.#rules)) await this.#apply(changes, false);
+  }
+
+  isInScope(url: string): boolean {
+    return this.#scope.has(url);
+  }
+
+  /** Whether any part of the URL's domain or site is in scope. */
+  isNearScope(url: string): boolean {
+    return this.#scope.touches(url);
+  }
+
+  has(url: string): Promise<boolean> {
+    return this.#store.has(this.naming.nameOf(url));
+  }
+
+  #openedBy(stored: readonly StoredSeed[]): string[] {
+    for (const seed of stored) this.#hooks.onSeed(seed);
+    return this.#scope.openedAtOnce(
+      stored.flatMap((seed) => (seed.hasFallenBack ? [seed.url, seed.fallbackUrl!] : seed.url)),
+    );
+  }
+
+  async #apply({ queued, raised, landings }: Changes, areSeeds: boolean): Promise<void> {
+    this.#hooks.onQueued(queued, areSeeds);
+    if (raised) this.#hooks.onRaised(raised);
+    const keys = this.#scope.widen(landings);
+    if (keys.length > 0) await this.#apply(await this.#store.widen(keys, this.#rules), false);
+  }
+}

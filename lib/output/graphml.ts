@@ -1,0 +1,31 @@
+import { targetsOf } from '../graph/digraph.js';
+import type { RankedCrawl } from '../results/ranked-crawl.js';
+
+function escaped(text: string): string {
+  return text.replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
+}
+
+/** The ranked domain graph. */
+export function* graphml({ domains, domainRows }: RankedCrawl): Generator<string> {
+  const names = domains.graph.names.map(escaped);
+  const visits = new Map(domainRows.map((row) => [row.domain, row.visitCount]));
+  yield `<?xml version="1.0" encoding="UTF-8"?>
+<graphml xmlns="http://graphml.graphdrawing.org/xmlns">
+<key id="label" for="node" attr.name="label" attr.type="string"/>
+<key id="pagerank" for="node" attr.name="pagerank" attr.type="double"/>
+<key id="visit_count" for="node" attr.name="visit_count" attr.type="int"/>
+<graph id="domains" edgedefault="directed">\n`;
+  for (const [node, name] of names.entries()) {
+    const data = { label: name, pagerank: domains.printed(node), visit_count: visits.get(domains.graph.names[node]!)! };
+    yield `<node id="${name}">${Object.entries(data)
+      .map(([key, value]) => `<data key="${key}">${value}</data>`)
+      .join('')}</node>\n`;
+  }
+  for (const [node, name] of names.entries()) {
+    yield Array.from(
+      targetsOf(domains.graph, node),
+      (target) => `<edge source="${name}" target="${names[target]}"/>\n`,
+    ).join('');
+  }
+  yield '</graph>\n</graphml>\n';
+}

@@ -1,0 +1,93 @@
+import { Audit } from '../audit/audit.js';
+import { slices } from '../collections/slices.js';
+import { inDegrees, outDegree, targetsOf } from '../graph/digraph.js';
+import type { Ranking } from '../graph/page-rank.js';
+import type { RankedCrawl } from '../results/ranked-crawl.js';
+import type { Row } from '../store/store.js';
+
+type Cells = Record<string, string | number | null>;
+
+/** A CSV file: its columns, and its rows in batches. */
+export interface Table {
+  columns: string[];
+  batches: Iterable<Cells[]> | AsyncIterable<Cells[]>;
+}
+
+function* mapped<T>(items: readonly T[], toCells: (item: T) => Cells): Generator<Cells[]> {
+  for (const slice of slices(items)) yield slice.map(toCells);
+}
+
+export function visitsTable({ domainRows }: RankedCrawl): Table {
+  return {
+    columns: ['domain', 'outgoing_links', 'visit_count'],
+    batches: mapped(domainRows, (row) => ({
+      domain: row.domain,
+      outgoing_links: row.outgoingLinks,
+      visit_count: row.visitCount,
+    })),
+  };
+}
+
+export function scoresTable(ranking: Ranking, nameColumn: string): Table {
+  return {
+    columns: [nameColumn, 'pagerank_score'],
+    batches: mapped(ranking.order, (node) => ({
+      [nameColumn]: ranking.graph.names[node]!,
+      pagerank_score: ranking.printed(node),
+    })),
+  };
+}
+
+export function pagesTable({ store, pages }: RankedCrawl): Table {
+  const inlinks = inDegrees(pages.graph);
+  const cellsOf = (row: Row, node?: number): Cells => ({
+    url: row.url,
+    outcome: row.outcome,
+    status: row.status,
+    depth: row.depth,
+    title: row.title,
+    inlinks: node === undefined ? null : inlinks[node]!,
+    outlinks: node === undefined ? null : outDegree(pages.graph, node),
+    pagerank: node === undefined ? null : pages.printed(node),
+    redirect_to: row.redirectTo,
+    reason: row.reason,
+  });
+  async function* batches(): AsyncGenerator<Cells[]> {
+    for (const nodes of slices(pages.order)) {
+      const rows = await store.rows(nodes.map((node) => pages.graph.names[node]!));
+      yield rows.map((row, at) => cellsOf(row, nodes[at]));
+    }
+    for await (const rows of store.otherRows()) yield* mapped(rows, (row) => cellsOf(row));
+  }
+  const columns = 'url outcome status depth title inlinks outlinks pagerank redirect_to reason'.split(' ');
+  return { columns, batches: batches() };
+}
+
+export function linksTable({ store, pages }: RankedCrawl): Table {
+  async function* batches(): AsyncGenerator<Cells[]> {
+    for (const sources of slices(pages.graph.names)) {
+      for (const [at, links] of (await store.links(sources)).entries()) {
+        yield links.map(({ url, text = '', rel = '' }) => ({ source: sources[at]!, target: url, text, rel }));
+      }
+    }
+  }
+  return { columns: ['source', 'target', 'text', 'rel'], batches: batches() };
+}
+
+export function edgesTable({ domains: { graph } }: RankedCrawl): Table {
+  function* batches(): Generator<Cells[]> {
+    for (const [node, source] of graph.names.entries()) {
+      yield Array.from(targetsOf(graph, node), (target) => ({ source, target: graph.names[target]! }));
+    }
+  }
+  return { columns: ['source', 'target'], batches: batches() };
+}
+
+export function wordsTable({ words }: RankedCrawl): Table {
+  return { columns: ['word', 'count'], batches: mapped(words!.ranked(), (row) => ({ ...row })) };
+}
+
+export async function brokenTable(crawl: RankedCrawl): Promise<Table> {
+  const links = await (await Audit.of(crawl)).brokenLinks();
+  return { columns: ['target', 'status', 'reason', 'source', 'text'], batches: mapped(links, (link) => ({ ...link })) };
+}

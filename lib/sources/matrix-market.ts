@@ -1,0 +1,38 @@
+import { InputError } from '../input-error.js';
+import { quoted } from '../printable.js';
+import type { EdgeFormat, EdgeSink } from './edge-format.js';
+
+export const MATRIX_MARKET_BANNER = /^\s*%%?MatrixMarket\s/i;
+
+/** A sparse matrix, in which the entry at row i and column j is an edge from i to j. Every row is a node. */
+export function matrixMarket(banner: string, sink: EdgeSink): EdgeFormat {
+  const [, , layout, , symmetry = 'general'] = banner.trim().toLowerCase().split(/\s+/);
+  if (layout !== 'coordinate') throw new InputError('line 1: only a Matrix Market file of coordinates is an edge list');
+  let size: { nodes: number; entries: number } | undefined;
+  let entries = 0;
+  return {
+    read(line, number) {
+      if (/^\s*(?:%|$)/.test(line)) return;
+      const cells = line.trim().split(/\s+/);
+      const [row = 0, column = 0, count] = cells.map(Number);
+      const isWithin = (most: number): boolean =>
+        [row, column].every((it) => Number.isInteger(it) && it >= 1 && it <= most);
+      if (!size) {
+        if (!isWithin(Infinity) || !Number.isInteger(count) || row !== column)
+          throw new InputError(`line ${number}: expected the size of a square matrix; got ${quoted(line)}`);
+        size = { nodes: row, entries: count! };
+        return sink.addNumberedNodes(row, number);
+      }
+      if (!isWithin(size.nodes))
+        throw new InputError(`line ${number}: expected two numbers from 1 to ${size.nodes}; got ${quoted(line)}`);
+      entries++;
+      if (cells.length > 2) sink.noteUnused('the values were');
+      sink.addEdge(String(row), String(column), number);
+      if (symmetry !== 'general') sink.addEdge(String(column), String(row), number);
+    },
+    end() {
+      if (size && entries !== size.entries)
+        throw new InputError(`the size line announces ${size.entries} entries, and the file has ${entries}`);
+    },
+  };
+}

@@ -1,0 +1,305 @@
+import { type Heap, type Prioritized, priorityHeap } from '../../collections/heap.js';
+import { HintedLookup } from '../../collections/link-hints.js';
+import { listAt } from '../../collections/list-at.js';
+import type { Link, Page, Result } from '../../records.js';
+import { comparable, hostOf } from '../../url/names.js';
+import { depthOf, type Entries, type Entry, FAR, inLoop, type Onward, Step } from '../admission.js';
+import type {
+  Changes,
+  EndingCount,
+  Listing,
+  PageFigures,
+  Resumption,
+  Row,
+  Rules,
+  Settlement,
+  Store,
+  StoredSeed,
+  Waiting,
+} from '../store.js';
+import { MemoryBacklog } from './memory-backlog.js';
+
+interface Settled extends Omit<Result, 'redirectTo'>, Onward<MemoryEntry> {
+  title: string;
+  detail: string | undefined;
+  isInLoop: boolean;
+  /** Kept only with the hashes. */
+  figures?: Pick<PageFigures, 'hash' | 'latencyMs'>;
+  /** Kept only when they carry anchors. */
+  links: Link[] | null;
+}
+
+interface MemoryEntry extends Entry, Prioritized {
+  settled: Settled | null;
+}
+
+export class MemoryStore implements Store {
+  readonly keeps: Store['keeps'];
+  readonly backlog = new MemoryBacklog((url) => this.#queue(this.#entryOf(url)));
+  readonly #checks = new Map<string, Row>();
+  /** By the `comparable` form of their URLs. */
+  readonly #byUrl = new Map<string, MemoryEntry>();
+  readonly #pageByHost = new Map<string, string>();
+  readonly #targets = new HintedLookup<MemoryEntry>();
+  readonly #queues = new Map<string, Heap<MemoryEntry>>();
+  readonly #outside = new Map<string, MemoryEntry[]>();
+  readonly #seeds = new Map<string, StoredSeed>();
+  #maxRedirects = Infinity;
+  #turns = 0;
+
+  readonly #entries: Entries<MemoryEntry> = {
+    find: (url) => this.#byUrl.get(comparable(url)),
+    create: (url, standing) => {
+      const entry = {
+        url,
+        standing,
+        depth: FAR,
+        hops: FAR,
+        isListed: false,
+        isIn: false,
+        isSettled: false,
+        priority: 0,
+        turn: 0,
+        place: -1,
+        settled: null,
+      };
+      this.#byUrl.set(comparable(url), entry);
+      return entry;
+    },
+    touch: (entry) => entry.place > 0 && this.#queues.get(hostOf(entry.url))!.put(entry),
+    enqueue: (entry) => {
+      // Redirect targets go first, so that a chain is not strung out over a whole level of the crawl.
+      entry.turn = entry.hops > 0 ? -++this.#turns : ++this.#turns;
+      this.#queue(entry);
+    },
+    putOutside: (key, entry) => listAt(this.#outside, key).push(entry),
+    onward: (entry) => entry.settled!,
+  };
+
+  constructor({ hashes = false } = {}) {
+    this.keeps = { anchors: false, hashes, bodies: false };
+  }
+
+  async resume(): Promise<Resumption> {
+    return { waiting: 0, pages: 0, landings: [], origins: [], feeds: [] };
+  }
+
+  async addSeeds(seeds: readonly StoredSeed[], rules: Rules): Promise<Changes> {
+    return this.#step(rules, (step) => {
+      for (const seed of seeds) {
+        const { url } = step.seed(seed.url);
+        if (!this.#seeds.has(url)) this.#seeds.set(url, { ...seed, url });
+      }
+    });
+  }
+
+  async addListed(listings: readonly Listing[], rules: Rules): Promise<Changes> {
+    return this.#step(rules, (step) => {
+      for (const { url } of listings) step.list(url);
+    });
+  }
+
+  async fallBack(url: string, rules: Rules): Promise<Changes> {
+    const seed = this.#seeds.get(url)!;
+    seed.hasFallenBack = true;
+    return this.#step(rules, (step) => step.seed(seed.fallbackUrl!));
+  }
+
+  async reopen(url: string, rules: Rules): Promise<Changes> {
+    const entry = Object.assign(this.#entryOf(url), { settled: null, isSettled: false, isIn: false });
+    return this.#step(rules, (step) => step.admit(entry));
+  }
+
+  async *requeueUnanswered(): AsyncIterable<Changes> {}
+
+  async pagesOn(hosts: readonly string[]): Promise<(string | null)[]> {
+    return hosts.map((host) => this.#pageByHost.get(host) ?? null);
+  }
+
+  /** The frontier has seen them all. */
+  async recentPages(): Promise<string[]> {
+    return [];
+  }
+
+  async widen(scopeKeys: readonly string[], rules: Rules): Promise<Changes> {
+    return this.#step(rules, (step) => {
+      for (const key of scopeKeys) {
+        const entries = this.#outside.get(key) ?? [];
+        for (const entry of entries) if (rules.isInScope(entry.url)) step.admit(entry);
+        const left = entries.filter((entry) => entry.standing === 'outside');
+        if (left.length > 0) this.#outside.set(key, left);
+        else this.#outside.delete(key);
+      }
+    });
+  }
+
+  async take(hosts: readonly string[], limit: number): Promise<Waiting[][]> {
+    return hosts.map((host) => {
+      const queue = this.#queues.get(host);
+      const taken: Waiting[] = [];
+      while (queue && taken.length < limit) {
+        const entry = queue.pop();
+        if (!entry) break;
+        const fallbackUrl = entry.depth === 0 ? (this.#seeds.get(entry.url)?.fallbackUrl ?? null) : null;
+        taken.push({ url: entry.url, depth: depthOf(entry), priority: entry.priority, fallbackUrl, validators: null });
+      }
+      if (taken.length < limit) this.#queues.delete(host);
+      return taken;
+    });
+  }
+
+  async settle(settlements: readonly Settlement[], rules: Rules): Promise<Changes> {
+    const changes = this.#step(rules, (step) => {
+      for (const { page, details } of settlements) {
+        this.#settleOne(page, details.detail, step);
+        if (!details.contentHash) continue;
+        const hash = Buffer.from(details.contentHash).toString('base64');
+        this.#entryOf(page.url).settled!.figures = { hash, latencyMs: details.latencyMs ?? null };
+      }
+    });
+    for (const { page } of settlements) {
+      const { depth, outcome, reason } = this.#rowOf(this.#entryOf(page.url));
+      page.depth = depth;
+      page.outcome = outcome;
+      page.reason = reason;
+    }
+    return changes;
+  }
+
+  async unchecked(): Promise<Pick<Waiting, 'url' | 'depth'>[]> {
+    const entries = [...this.#outside.values()]
+      .flat()
+      .filter(({ url, standing }) => standing === 'outside' && !this.#checks.has(url));
+    return entries.map((entry) => ({ url: entry.url, depth: depthOf(entry) }));
+  }
+
+  async saveChecks(rows: readonly Row[]): Promise<void> {
+    for (const row of rows) this.#checks.set(row.url, row);
+  }
+
+  async figures(urls: readonly string[]): Promise<PageFigures[]> {
+    return urls.map((url) => {
+      const entry = this.#entryOf(url);
+      return {
+        title: entry.settled!.title,
+        depth: depthOf(entry),
+        hash: '',
+        latencyMs: null,
+        ...entry.settled!.figures,
+      };
+    });
+  }
+
+  async has(url: string): Promise<boolean> {
+    return this.#entries.find(url)?.isIn ?? false;
+  }
+
+  async *seeds(): AsyncIterable<StoredSeed[]> {
+    yield [...this.#seeds.values()];
+  }
+
+  async rows(urls: readonly string[]): Promise<Row[]> {
+    return urls.map((url) => this.#rowOf(this.#entryOf(url)));
+  }
+
+  async *otherRows(): AsyncIterable<Row[]> {
+    const rows = this.#finalChecks;
+    for (const entry of this.#byUrl.values()) {
+      if (entry.settled && entry.settled.outcome !== 'ok') rows.push(this.#rowOf(entry));
+    }
+    yield rows.sort((a, b) => (a.url < b.url ? -1 : 1));
+  }
+
+  async pagesByStatus(): Promise<[number, number][]> {
+    const counts = new Map<number, number>();
+    for (const { settled } of this.#byUrl.values()) {
+      if (settled?.outcome === 'ok') counts.set(settled.status!, (counts.get(settled.status!) ?? 0) + 1);
+    }
+    return [...counts];
+  }
+
+  async endings(): Promise<EndingCount[]> {
+    const endings = this.#finalChecks.map(
+      ({ status, reason }): EndingCount => ({ status, reason, isCheck: true, count: 1 }),
+    );
+    for (const { settled } of this.#byUrl.values()) {
+      if (settled?.reason)
+        endings.push({
+          status: settled.status,
+          reason: settled.reason,
+          detail: settled.detail,
+          isCheck: false,
+          count: 1,
+        });
+    }
+    return endings;
+  }
+
+  async waitingCount(): Promise<number> {
+    let count = 0;
+    for (const { url, isIn, isSettled } of this.#byUrl.values())
+      count += Number(isIn && !isSettled && !this.#seeds.get(url)?.hasFallenBack);
+    return count;
+  }
+
+  async links(urls: readonly string[]): Promise<Link[][]> {
+    return urls.map((url) => {
+      const { links, targets } = this.#entryOf(url).settled!;
+      return links ?? targets.map((target) => ({ url: target.url }));
+    });
+  }
+
+  async close(): Promise<void> {}
+
+  get #finalChecks(): Row[] {
+    return [...this.#checks.values()].filter(({ url }) => this.#entryOf(url).standing === 'outside');
+  }
+
+  #entryOf(url: string): MemoryEntry {
+    return this.#entries.find(url)!;
+  }
+
+  #queue(entry: MemoryEntry): void {
+    const host = hostOf(entry.url);
+    let queue = this.#queues.get(host);
+    if (!queue) this.#queues.set(host, (queue = priorityHeap()));
+    queue.put(entry);
+  }
+
+  #step(rules: Rules, write: (step: Step<MemoryEntry>) => void): Changes {
+    this.#maxRedirects = rules.maxRedirects;
+    const step = new Step(this.#entries, rules);
+    write(step);
+    return step.finish();
+  }
+
+  #settleOne(page: Page, detail: string | undefined, step: Step<MemoryEntry>): void {
+    const { url, outcome, status, reason, title } = page;
+    if (outcome === 'ok') this.#pageByHost.set(hostOf(url), url);
+    const entry = this.#entryOf(url);
+    const targets = step.seeLinks(page, (links, see) => this.#targets.valuesOf(links, see));
+    const { links } = page;
+    const redirect = step.seeRedirect(page, entry);
+    const anchors = links[0]?.text === undefined ? null : links.map((link) => ({ ...link }));
+    entry.settled = { outcome, status, reason, detail, title, redirect, isInLoop: false, targets, links: anchors };
+    entry.isSettled = true;
+    // Every member is marked, so that the rows do not depend on which came last.
+    if (redirect) for (const member of step.loopOf(entry)) member.settled!.isInLoop = true;
+    step.settle(entry, entry.settled);
+  }
+
+  #rowOf(entry: MemoryEntry): Row {
+    const { outcome, status, reason, title, redirect, isInLoop } = entry.settled!;
+    const row = {
+      url: entry.url,
+      outcome,
+      status,
+      reason,
+      depth: depthOf(entry),
+      redirectTo: redirect?.url ?? null,
+      title,
+    };
+    const isEndless = isInLoop || (redirect !== null && redirect.hops > this.#maxRedirects);
+    return isEndless ? inLoop(row) : row;
+  }
+}

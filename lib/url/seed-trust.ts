@@ -1,0 +1,56 @@
+import type { Trust } from '../records.js';
+import { kindOfAddress, literalAddress } from './address.js';
+import { domainOf, hostOf, originOf, withoutPort } from './names.js';
+import type { Seed } from './seed.js';
+import { siteOfHost } from './site.js';
+
+/** What the user has vouched for by giving seeds. A downloaded list vouches for less than a name typed by hand. */
+export class SeedTrust implements Trust {
+  readonly #namedDomains = new Set<string>();
+  readonly #addresses = new Set<string>();
+  #opensLoopback = false;
+  /** For each seed's domain, whether http is only the fallback of a bare name there. */
+  readonly #domains = new Map<string, boolean>();
+  readonly #credentials = new Map<string, string>();
+  firstSeed = '';
+
+  /** Notes a seed that was given as an argument or in an array. */
+  name({ url, fallbackUrl }: Seed): void {
+    this.#namedDomains.add(domainOf(url)).add(domainOf(fallbackUrl ?? url));
+  }
+
+  add({ url, fallbackUrl, credentials }: Seed): void {
+    this.firstSeed ||= url;
+    const domain = domainOf(url);
+    this.#domains.set(domain, url.startsWith('https:') && (this.#domains.get(domain) ?? fallbackUrl !== null));
+    if (credentials) this.#credentials.set(originOf(url), credentials);
+    const hostname = withoutPort(hostOf(url));
+    const address = literalAddress(hostname);
+    if (address) this.#addresses.add(hostname);
+    this.#opensLoopback ||= address ? kindOfAddress(address) === 'loopback' : hostname === 'localhost';
+  }
+
+  isNamed(url: string): boolean {
+    return this.#namedDomains.has(domainOf(url));
+  }
+
+  allowsPrivate(url: string, isLoopback: boolean): boolean {
+    if (isLoopback && this.#opensLoopback) return true;
+    return this.isNamed(url) || this.#addresses.has(withoutPort(hostOf(url)));
+  }
+
+  allowsHeaders(url: string): boolean {
+    const isHttpAFallback = this.#domains.get(domainOf(url));
+    return isHttpAFallback !== undefined && (url.startsWith('https:') || !isHttpAFallback);
+  }
+
+  allowsSecrets(url: string): boolean {
+    const first = this.firstSeed;
+    const isDowngrade = first.startsWith('https:') && !url.startsWith('https:');
+    return !isDowngrade && siteOfHost(hostOf(url)) === siteOfHost(hostOf(first));
+  }
+
+  credentialsFor(url: string): string | undefined {
+    return this.#credentials.size === 0 ? undefined : this.#credentials.get(originOf(url));
+  }
+}
