@@ -9,7 +9,9 @@ import {
   fetchPages,
   frontier,
   linkGraph,
+  type PageWith,
   pageRank,
+  parsePage,
   readSeeds,
 } from 'crawlrank';
 
@@ -23,5 +25,14 @@ for await (const page of crawl([seed], options)) {
   page.title satisfies string;
   // @ts-expect-error A page has a type, and is not `any`.
   page.title satisfies number;
+  // @ts-expect-error Options whose `keep` is not written out promise no text.
+  page.text satisfies string;
 }
+for await (const page of crawl([seed], { keep: ['text', 'anchors'], fetch: (request, next) => next(request) })) {
+  page satisfies PageWith<['text']>;
+  [page.text, ...page.links.map((link) => link.rel)] satisfies string[];
+  // @ts-expect-error It was not asked for.
+  page.html satisfies string;
+}
+parsePage('<p>river', seed, { keep: ['html'] }).html satisfies string;
 for await (const { score } of pageRank(graph)) score satisfies number;

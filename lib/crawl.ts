@@ -1,16 +1,87 @@
-import { pipeline } from 'node:stream';
-import { joinedExtractor } from './extract/extract-links.js';
-import { fetchPages } from './fetch/fetch-pages.js';
-import { frontier } from './frontier/frontier.js';
+import { Readable } from 'node:stream';
+import type { Keep } from './facts/list.js';
+import { FrontierStream, type Setup } from './frontier/frontier-stream.js';
 import type { Seeds } from './frontier/seed-feed.js';
-import type { CrawlOptions } from './options/options.js';
-import type { Page } from './records.js';
+import { InputError } from './input-error.js';
+import { openStore } from './open-state.js';
+import { type CrawlOptions, checkOptions, warnOfMisspelt } from './options/options.js';
+import { assemble, setupOf } from './pipeline.js';
+import type { PageWith, Visit } from './records.js';
+import type { CrawlStore } from './store/coordinator.js';
+import { MemoryStore } from './store/memory/memory-store.js';
+import { openSqliteStore } from './store/sqlite/open.js';
+import { isDatabaseUrl } from './store/state-name.js';
+import type { Opened } from './store/stored-options.js';
 import type { Source } from './stream/typed.js';
 
+export type Frontier = Source<Visit> & {
+  /** Adds a seed to a crawl that has not ended. Resolves to whether it was queued: false for a URL that it has. */
+  add(url: string | URL): Promise<boolean>;
+  /** Whether the URL is waiting, in flight or done. */
+  has(url: string | URL): Promise<boolean>;
+};
+
+function open(options: CrawlOptions): Setup | Promise<Setup> {
+  checkOptions(options);
+  warnOfMisspelt(options);
+  if ('index' in options) throw new InputError('index: no such option; crawl with keepPages, then call buildIndex');
+  const { state } = options;
+  if (state === undefined) return setupOf({ store: new MemoryStore(), options });
+  const opening = { purpose: 'crawl', inherits: false } as const;
+  const owning = (opened: Opened<CrawlStore, CrawlOptions>): Setup => ({
+    ...setupOf(opened),
+    close: () => opened.store.close(),
+  });
+  // A file is opened at once, so a bad one throws here. A bad database is an error of the stream.
+  return isDatabaseUrl(state)
+    ? openStore(state, options, opening).then(owning)
+    : owning(openSqliteStore(state, options, opening));
+}
+
+/** The URLs to fetch, each once, as the pace and the limits allow. The stream ends when none is left. */
+export function frontier(seeds: Seeds, options: CrawlOptions = {}): Frontier {
+  return new FrontierStream(seeds, options, open(options), false);
+}
+
 /** A page for each URL as it is done: `frontier`, `fetchPages` and `extractLinks`, joined. */
-export function crawl(seeds: Seeds, options: CrawlOptions = {}): Source<Page> {
-  // The fetcher is made first: a proxy variable can make it throw, and by then no file or thread should be open.
-  const fetcher = fetchPages(options);
-  // The last stage is destroyed with the error of any other, which is how the reader hears of it.
-  return pipeline(frontier(seeds, options), fetcher, joinedExtractor(options), () => {});
+export function crawl<const Kept extends readonly Keep[] = []>(
+  seeds: Seeds,
+  options: CrawlOptions & { keep?: Kept } = {},
+): Source<PageWith<Kept>> {
+  let markRead: ((wasRead: boolean) => void) | undefined;
+  const { done, abort } = assemble(
+    seeds,
+    options,
+    () => open(options),
+    (page) =>
+      new Promise((resolve) => {
+        markRead = resolve;
+        pages.push(page);
+      }),
+  );
+  const closed = done.then(
+    () => void pages.push(null),
+    (error: Error) => void pages.destroy(error),
+  );
+  const pages: Readable = new Readable({
+    objectMode: true,
+    // With no buffer, the reader asks for a page only when it has finished with the one before.
+    highWaterMark: 0,
+    read: () => markRead?.(true),
+    destroy(error, destroyed) {
+      abort();
+      const finish = (): void => destroyed(error);
+      done.then(finish, finish);
+    },
+  });
+  // Node's own iterator does not wait for the stream to close, and the state would still be in use after the loop.
+  const iterate = pages[Symbol.asyncIterator].bind(pages);
+  pages[Symbol.asyncIterator] = async function* () {
+    try {
+      yield* iterate();
+    } finally {
+      await closed;
+    }
+  };
+  return pages;
 }

@@ -1,6 +1,6 @@
 // Each kind of state is loaded only when it is named.
 import { statSync } from 'node:fs';
-import type { AnyOptions } from './options/rules.js';
+import type { AnyOptions } from './options/options.js';
 import type { StateReader } from './store/sql/reader.js';
 import type { StateStore } from './store/sql/state-store.js';
 import { isDatabaseUrl } from './store/state-name.js';

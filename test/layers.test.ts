@@ -3,23 +3,11 @@ import { dirname, join } from 'node:path/posix';
 import test from 'ava';
 import { ROOT } from './support/run.js';
 
-/** From the bottom up. A part may import from lower layers only. */
-const LAYERS = [
-  ['input-error', 'package-files', 'meter'],
-  ['version', 'url', 'stream', 'file-errors', 'files'],
-  ['records'],
-  ['options'],
-  ['option-rules'],
-  ['store'],
-  ['frontier', 'fetch', 'extract', 'graph', 'text', 'search', 'output'],
-  ['crawl', 'read-cache', 'read-state', 'results'],
-  ['index', 'ui'],
-  ['cli'],
-  ['bin'],
-];
+const STAGES = ['frontier', 'fetch', 'extract', 'graph'];
 
-const partOf = (file) => (file.startsWith('bin/') ? 'bin' : file.split('/')[1].replace(/\.ts$/, ''));
-const layerOf = (file) => LAYERS.findIndex((parts) => parts.includes(partOf(file)));
+/** A file directly in lib/ stands for itself. */
+const folderOf = (file) => (file.split('/').length > 2 ? dirname(file) : file);
+const topFolderOf = (file) => file.split('/').slice(0, 2).join('/');
 
 const files = ['lib', 'bin'].flatMap((folder) =>
   readdirSync(join(ROOT, folder), { recursive: true, encoding: 'utf8' })
@@ -37,25 +25,35 @@ const imports = files.flatMap((from) =>
   ),
 );
 
-test('imports point down the layers, and stages do not meet', (t) => {
-  t.true(imports.length > files.length);
-  t.deepEqual(
-    files.filter((file) => layerOf(file) < 0),
-    [],
-  );
-  const wrong = imports.filter(({ from, to }) => partOf(from) !== partOf(to) && layerOf(to) >= layerOf(from));
-  t.deepEqual(
-    wrong.map(({ from, to }) => `${from} imports ${to}`),
-    [],
-  );
-});
-
-test('no code imports in a circle', (t) => {
-  let edges = imports.filter(({ isType }) => !isType);
+/** The imports that are left once those that lead into no circle have been taken away. */
+function circular(given, nodeOf) {
+  let edges = given.filter(({ from, to }) => nodeOf(from) !== nodeOf(to));
   for (let count; count !== edges.length; ) {
     count = edges.length;
-    const importers = new Set(edges.map(({ from }) => from));
-    edges = edges.filter(({ to }) => importers.has(to));
+    const [importers, imported] = ['from', 'to'].map((end) => new Set(edges.map((edge) => nodeOf(edge[end]))));
+    edges = edges.filter(({ from, to }) => importers.has(nodeOf(to)) && imported.has(nodeOf(from)));
   }
-  t.deepEqual(edges, []);
+  return edges.map(({ from, to }) => `${from} imports ${to}`);
+}
+
+test('no folders import each other, even for types, and no files for values', (t) => {
+  t.true(imports.length > files.length);
+  t.deepEqual(circular(imports, folderOf), []);
+  t.deepEqual(circular(imports, topFolderOf), []);
+  t.deepEqual(
+    circular(
+      imports.filter(({ isType }) => !isType),
+      String,
+    ),
+    [],
+  );
+  t.not(circular([...imports, { from: 'lib/store/store.ts', to: 'lib/store/sql/sql.ts' }], folderOf).length, 0);
+});
+
+test('the stages do not import each other', (t) => {
+  const stageOf = (file) => STAGES.find((stage) => file.startsWith(`lib/${stage}/`));
+  t.deepEqual(
+    imports.filter(({ from, to }) => stageOf(from) && stageOf(to) && stageOf(from) !== stageOf(to)),
+    [],
+  );
 });

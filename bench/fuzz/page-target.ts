@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { SAXParser } from 'parse5-sax-parser';
-import { dictionary, readPage } from '../../lib/extract/read-page.js';
+import { readPage } from '../read-page.js';
 import { realisticPage } from './markup.js';
 import type { Random } from './random.js';
 import { bytesOf, type Target } from './target.js';
@@ -16,12 +16,7 @@ function contentOf(input: string, random: Random): (parser: 'skim' | 'sax') => o
   );
   const options = random.pick([{}, {}, { keep: ['anchors'] }, { keep: ['text'] }, { obeyNofollow: true }] as const);
   const source = { url: 'http://a.test/x/y/z?q', contentType, body: bytesOf(input) };
-  return (parser) => {
-    const { urlIds, ...content } = readPage(source, options, parser);
-    const urls = urlIds.map((id) => dictionary.urls[id]);
-    dictionary.supplement();
-    return { ...content, urls };
-  };
+  return (parser) => readPage(source, options, parser);
 }
 
 /** The authority is parse5 alone. */

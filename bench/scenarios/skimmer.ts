@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
-import { type PageContent, readPage } from '../../lib/extract/read-page.js';
 import { CORPORA, htmlFiles } from '../debian.js';
+import { readPage } from '../read-page.js';
 import type { Figures, Scenario } from '../scenario.js';
 
 const CONTENT_TYPES = { jdk: ['text/html'], postgresql: ['text/html', 'application/xhtml+xml'] };
@@ -12,7 +12,7 @@ function compare(corpus: keyof typeof CORPORA, contentType: string, keep: ('anch
   let links = 0;
   for (const file of files) {
     const source = { url: `http://corpus.test/${file.path}`, contentType, body: file.read() };
-    const read = (parser: 'skim' | 'sax'): PageContent => {
+    const read = (parser: 'skim' | 'sax'): { urls: string[] } => {
       const start = performance.now();
       const content = readPage(source, { keep }, parser);
       ms[parser] += performance.now() - start;
@@ -21,7 +21,7 @@ function compare(corpus: keyof typeof CORPORA, contentType: string, keep: ('anch
     const skimmed = read('skim');
     if (!isDeepStrictEqual(skimmed, read('sax'))) throw new Error(`the skimmer and parse5 disagree on ${file.path}`);
     bytes += source.body.length;
-    links += skimmed.urlIds.length;
+    links += skimmed.urls.length;
   }
   const rate = (time: number): number => bytes / 2 ** 20 / (time / 1000);
   const name = [corpus, contentType, ...keep].join(', ');

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { Readable, Writable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { csvSink, extractLinks, fetchPages, frontier, linkGraph, pageRank, readSeeds } from '../../lib/index.js';
-import { bareAnswer, barePage, freeLease, type Page, type Visit } from '../../lib/records.js';
+import type { Page, Visit } from '../../lib/records.js';
 import { expectCount, median, withScratch } from '../measure.js';
 import type { Scenario } from '../scenario.js';
 import { startGeneratedWeb } from '../site.js';
@@ -36,19 +36,8 @@ export const STAGES = [
 export function stagesScenario(names: readonly (typeof STAGES)[number][]): Scenario {
   return async ({ runs, web: settings }) => {
     const { web, resolve, seed, stop } = await startGeneratedWeb({ ...settings, errors: 0 });
-    const visits = Array.from({ length: settings.pages }, (_, at) => ({
-      url: web.urlOf(at),
-      depth: 0,
-      purpose: 'page',
-      lease: freeLease(),
-    }));
-    const headers = { 'content-type': 'text/html; charset=utf-8' };
-    const answers = visits.map((visit, at) => ({
-      ...visit,
-      ...bareAnswer('ok', null, 200),
-      headers,
-      body: Buffer.from(web.html(at)),
-    }));
+    const urls = Array.from({ length: settings.pages }, (_, at) => web.urlOf(at));
+    const answers = urls.map((url, at) => ({ url, body: Buffer.from(web.html(at)) }));
     const pages = new Map<string, Page>();
     await drain([Readable.from(answers), extractLinks()], (page: Page) => pages.set(page.url, page));
     const graph = linkGraph();
@@ -60,9 +49,9 @@ export function stagesScenario(names: readonly (typeof STAGES)[number][]): Scena
       readSeeds: () => drain([readSeeds([list])]),
       frontier: () =>
         drain([frontier([seed], { scope: 'all', ignoreRobots: true })], (visit: Visit) => {
-          void visit.lease.settle({ ...barePage(visit, bareAnswer('ok', null)), links: pages.get(visit.url)!.links });
+          void visit.lease.settle({ links: pages.get(visit.url)!.links });
         }),
-      fetchPages: () => drain([Readable.from(visits), fetchPages({ resolve })]),
+      fetchPages: () => drain([Readable.from(urls), fetchPages({ resolve })]),
       extractLinks: () => drain([Readable.from(answers), extractLinks()]),
       async linkGraph() {
         const fresh = linkGraph();

@@ -1,7 +1,8 @@
 import { join } from 'node:path';
 import { linkRules } from '../../lib/frontier/link-rules.js';
 import { Scope } from '../../lib/frontier/scope.js';
-import { bareAnswer, barePage } from '../../lib/records.js';
+import { bareAnswer } from '../../lib/http/messages.js';
+import { barePage } from '../../lib/records.js';
 import { SqliteStore } from '../../lib/store/sqlite/sqlite-store.js';
 import { openStateFile } from '../../lib/store/sqlite/state-file.js';
 import { FILTER_BITS, type Lookups } from '../../lib/store/sqlite/url-table.js';
@@ -38,7 +39,7 @@ export const kills: Scenario = async ({ web }) => {
 function timeStore(settings: WebSettings, filterBits: number): Promise<{ ms: number; lookups: Lookups }> {
   return withScratch(async (folder) => {
     const web = new GeneratedWeb(settings, 80);
-    const store = new SqliteStore(openStateFile(join(folder, 'crawl.db'), 'create'), false, filterBits);
+    const store = new SqliteStore(openStateFile(join(folder, 'crawl.db'), 'create'), {}, filterBits);
     const rules = linkRules(new Scope('all'), {});
     await store.resume(rules);
     const { queued } = await store.addSeeds(

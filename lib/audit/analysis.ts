@@ -1,4 +1,4 @@
-import type { AnyOptions } from '../options/rules.js';
+import type { AnyOptions } from '../options/options.js';
 import { treeParents } from '../results/link-tree.js';
 import { rankCrawl, storedGraph } from '../results/ranked-crawl.js';
 import type { StateReader } from '../store/sql/reader.js';

@@ -1,6 +1,6 @@
 import { listAt } from '../collections/list-at.js';
 import { outDegree } from '../graph/digraph.js';
-import { causeOf } from '../records.js';
+import { causeOf } from '../http/messages.js';
 import { nodeOf, OUTSIDE_TREE } from '../results/link-tree.js';
 import type { RankedCrawl } from '../results/ranked-crawl.js';
 import type { Audit } from './audit.js';

@@ -1,14 +1,25 @@
 import { subrequestTask } from '../frontier/hosts/task.js';
+import type { PartFactory } from '../frontier/part.js';
 import type { Scheduler } from '../frontier/scheduler.js';
-import { type Answer, barePage } from '../records.js';
+import type { Answer } from '../http/messages.js';
+import { barePage } from '../records.js';
 import type { Row, Waiting } from '../store/store.js';
 
-/** Checks come last, when the scope is final. */
-export async function beginChecks(scheduler: Scheduler): Promise<void> {
-  scheduler.activeHosts.abandon();
-  scheduler.hosts.beginChecks();
-  scheduler.budget.allow(Infinity, true);
-  for (const target of await scheduler.store.beginChecks()) checkLink(target, scheduler);
+/** Checks the links that are out of scope. That comes last, when the scope is final. */
+export function linkChecks(listTargets: () => Promise<Pick<Waiting, 'url' | 'depth'>[]>): PartFactory {
+  return (scheduler) => ({
+    onIdle() {
+      const { activeHosts, hosts, budget, store } = scheduler;
+      if (hosts.hasClosedPages || store.isRevisiting) return false;
+      void scheduler.holding(async () => {
+        activeHosts.abandon();
+        hosts.closePages();
+        budget.allow(Infinity, true);
+        for (const target of await listTargets()) checkLink(target, scheduler);
+      });
+      return true;
+    },
+  });
 }
 
 /** What stops a crawler, where a person with a browser gets the page. */
@@ -18,10 +29,10 @@ function obstacleIn({ status, headers, fault }: Answer): string | null {
 }
 
 /** Asks for a link's target with HEAD, then with GET if that fails, since many servers get HEAD wrong. */
-export function checkLink({ url, depth }: Pick<Waiting, 'url' | 'depth'>, { hosts, store, chains }: Scheduler): void {
+export function checkLink({ url, depth }: Pick<Waiting, 'url' | 'depth'>, { hosts, store, emit }: Scheduler): void {
   const done = async (row: Row): Promise<void> => {
     await store.saveCheck(row);
-    chains.emitLater([barePage(row, row)]);
+    emit([barePage(row, row)]);
   };
   const rowOf = (landing: string, answer: Answer): Row => {
     const { outcome, status, reason } = answer;
@@ -36,9 +47,7 @@ export function checkLink({ url, depth }: Pick<Waiting, 'url' | 'depth'>, { host
       subrequestTask(url, {
         purpose: 'check',
         method,
-        maxBytes: 0,
         mayFollow: () => true,
-        open: () => ({ write() {}, end() {} }),
         finish(landing, answer) {
           const row = rowOf(landing, answer);
           return row.outcome === 'failed' && method === 'HEAD' ? ask('GET') : done(row);

@@ -1,8 +1,8 @@
 import { UrlNaming } from '../frontier/url-naming.js';
 import { outDegree, targetsOf } from '../graph/digraph.js';
-import { DEFAULTS, listOf } from '../options/options.js';
-import type { AnyOptions } from '../options/rules.js';
-import { causeOf } from '../records.js';
+import { causeOf } from '../http/messages.js';
+import { type AnyOptions, DEFAULTS } from '../options/options.js';
+import { listOf } from '../options/rules.js';
 import { nodeOf, OUTSIDE_TREE, ROOT } from '../results/link-tree.js';
 import type { RankedCrawl } from '../results/ranked-crawl.js';
 import type { Place, StateReader } from '../store/sql/reader.js';

@@ -1,16 +1,16 @@
-import { Command, Option } from 'commander';
+import { Command } from 'commander';
 import { InputError } from '../input-error.js';
 import { quoted } from '../printable.js';
 import { VERSION } from '../version.js';
 import { readConfig } from './config-file.js';
-import { type Flag, type Settings, valueOf } from './flags.js';
+import { flagsOf, flagText, type Settings, valueOf } from './flags.js';
 
 export interface Usage {
-  name: string;
+  /** As the rows of the option table name it. */
+  command: string;
   /** What follows the name, in the help. */
   operands: string;
   description: string;
-  flags: Record<string, Flag[]>;
   epilogue?: string;
   /** An argument such as `-foo` is an operand. One with two dashes is still a flag. */
   takesDashedOperands?: boolean;
@@ -28,7 +28,8 @@ export interface CommandLine {
 /** Reads the arguments of one command. `--help` and `--version` print, then throw a `CommanderError`. */
 export async function readCommandLine(usage: Usage, args: readonly string[]): Promise<CommandLine> {
   const given: Record<string, unknown> = {};
-  const command = new Command(usage.name)
+  const name = usage.command === 'crawl' ? 'crawlrank' : `crawlrank ${usage.command}`;
+  const command = new Command(name)
     .usage(usage.operands)
     .description(usage.description)
     .allowExcessArguments()
@@ -41,28 +42,27 @@ export async function readCommandLine(usage: Usage, args: readonly string[]): Pr
         .replace(/^error: /, '')
         .replace(/=.*'/, "'")
         .replace(/\n\(Did(.*)\)/, '; did$1');
-      throw new InputError(message.endsWith('?') ? message : `${message}; see ${usage.name} --help`);
+      throw new InputError(message.endsWith('?') ? message : `${message}; see ${name} --help`);
     });
 
-  for (const [group, flags] of Object.entries(usage.flags)) {
-    command.optionsGroup(`${group}:`);
-    for (const flag of flags) {
-      command.addOption(new Option(`--${flag.name}${flag.placeholder ? ` <${flag.placeholder}>` : ''}`, flag.help));
-      command.on(`option:${flag.name}`, (text?: string) => {
-        // Commander would take the next flag for the value.
-        if (text?.startsWith('--') && command.options.some((option) => option.long === text)) {
-          throw new InputError(`--${flag.name}: expected a value before ${text}`);
-        }
-        const value = valueOf(flag, text ?? true);
-        given[flag.setting] = flag.isRepeatable ? [given[flag.setting] ?? [], value].flat() : value;
-      });
-    }
+  for (const flag of flagsOf(usage.command)) {
+    const { placeholder, isRepeatable } = flag.rule;
+    const help = flag.default ? `${flag.help} (default: ${flagText(flag, flag.default)})` : flag.help;
+    command.optionsGroup(`${flag.group}:`).option(`--${flag.name}${placeholder ? ` <${placeholder}>` : ''}`, help);
+    command.on(`option:${flag.name}`, (text?: string) => {
+      // Commander would take the next flag for the value.
+      if (text?.startsWith('--') && command.options.some((option) => option.long === text)) {
+        throw new InputError(`--${flag.name}: expected a value before ${text}`);
+      }
+      const value = valueOf(flag, text ?? true);
+      given[flag.setting] = isRepeatable ? [given[flag.setting] ?? [], value].flat() : value;
+    });
   }
   command.version(VERSION, '--version', 'print the version').helpOption('-h, --help', 'print this help');
   command.parse(args, { from: 'user' });
 
   const stray = usage.takesDashedOperands && !args.includes('--') && command.args.find((arg) => /^--\w/.test(arg));
-  if (stray) throw new InputError(`unknown option ${quoted(stray)}; see ${usage.name} --help`);
+  if (stray) throw new InputError(`unknown option ${quoted(stray)}; see ${name} --help`);
 
   const configured = typeof given.config === 'string' ? await readConfig(given.config) : {};
   return { operands: command.args, given, configured, help: () => command.outputHelp() };

@@ -1,9 +1,6 @@
-import { join } from 'node:path';
 import { Audit } from '../audit/audit.js';
-import { explaining } from '../file-errors.js';
-import { outputFiles } from '../output/output-files.js';
-import { writeOutput } from '../output/outputs.js';
-import { keptWords } from '../results/kept-text.js';
+import { filesOf } from '../output/outputs.js';
+import { writeFiles } from '../output/write-results.js';
 import type { RankedCrawl } from '../results/ranked-crawl.js';
 import { failsCheck, shortfallOf } from '../results/shortfall.js';
 import { finalTally } from '../results/stats.js';
@@ -31,23 +28,18 @@ export async function conclude(
   { pages, interruption, error }: Ending = {},
 ): Promise<number> {
   const { out, meter } = settings;
-  const files = outputFiles(settings.write ?? []);
   const state = crawl.store instanceof StateReader ? crawl.store : null;
-  if (state && files.includes('words.csv'))
-    crawl.words = await meter.time('words', () => keptWords(state.sql, settings));
   const tally = await finalTally(crawl);
   const hasPages = tally.outcomes.ok > 0;
 
   // Results that the user did not ask to cut short, or that hold nothing, never replace earlier ones.
   const mayReplace = hasPages && !interruption?.isStdoutClosed;
-  const isWritten = crawl.domainRows.length > 0 && (mayReplace || !holdsAny(out, files));
-  for (const file of isWritten ? files : []) {
-    await explaining(`cannot write ${join(out, file)}`, () => writeOutput(file, out, crawl, meter));
-  }
+  const isWritten = crawl.domainRows.length > 0 && (mayReplace || !holdsAny(out, [...filesOf(settings.write).keys()]));
+  const paths = isWritten ? await writeFiles(crawl, settings, meter) : [];
   if (interruption?.isStdoutClosed) return interruption.exitStatus ?? 0;
   const run = pages === undefined ? undefined : { pages, elapsedMs: meter.elapsedMs };
   if (hasPages) terminal.say(...summary(crawl, tally, await crawl.store.waitingCount(), settings, run), '');
-  if (isWritten) terminal.say(`Wrote ${files.map((file) => join(out, file)).join(', ')}`);
+  if (isWritten) terminal.say(`Wrote ${paths.join(', ')}`);
 
   if (state && settings.index && hasPages && !interruption?.signal.aborted) {
     const start = performance.now();
@@ -61,7 +53,7 @@ export async function conclude(
   if (failure) throw failure;
   if (!hasPages) terminal.error(await whyNoPage(crawl, tally));
   const broken = settings.failOnBroken ? await (await Audit.of(crawl)).brokenLinks() : [];
-  const brokenFile = isWritten && files.includes('broken_links.csv') ? join(out, 'broken_links.csv') : null;
+  const brokenFile = paths.find((path) => path.endsWith('broken_links.csv')) ?? null;
   if (broken.length > 0) terminal.error(...brokenLines(broken, brokenFile));
   const hasGaps = settings.failOnBroken && hasPages && failsCheck(shortfall);
   return interruption?.exitStatus ?? (broken.length > 0 || hasGaps ? 2 : hasPages ? 0 : 1);

@@ -1,14 +1,12 @@
 import { explaining } from '../file-errors.js';
 import { InputError } from '../input-error.js';
-import { isSameKey } from '../options/rules.js';
+import { isSameKey } from '../options/options.js';
 import { quoted } from '../printable.js';
-import { CONFIG_FLAG, CRAWL_FLAGS, type Flag, type Settings, valueOf } from './flags.js';
+import { type Flag, flagsOf, type Settings, valueOf } from './flags.js';
 import { readJsonObject } from './json-file.js';
 import { nearest } from './nearest.js';
 
-const FLAGS = Object.values(CRAWL_FLAGS)
-  .flat()
-  .filter((flag) => flag !== CONFIG_FLAG);
+const FLAGS = flagsOf('crawl').filter(({ name }) => name !== 'config');
 
 function keyOf(flag: Flag): string {
   return flag.name.replace(/-(.)/g, (_, letter: string) => letter.toUpperCase());
@@ -24,8 +22,8 @@ export function readConfig(path: string): Promise<Settings> {
       if (written === null) continue;
       if (flag.setting in settings) throw new InputError(`${keyOf(flag)} is given twice`);
       // The library's name has the unit in it, so its value is a plain number.
-      const syntax = isSameKey(key, flag.name) ? flag : { ...flag, read: undefined, expected: undefined };
-      settings[flag.setting] = valueOf(syntax, written, key);
+      const rule = isSameKey(key, flag.name) ? flag.rule : { ...flag.rule, read: undefined, expectedText: undefined };
+      settings[flag.setting] = valueOf({ ...flag, rule }, written, key);
     }
     return settings;
   });

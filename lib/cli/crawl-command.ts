@@ -1,12 +1,15 @@
+import { storedAmong } from '../facts/list.js';
 import { linkGraph } from '../graph/link-graph.js';
 import { InputError } from '../input-error.js';
 import { openStore } from '../open-state.js';
+import { neededFor } from '../output/outputs.js';
+import { checkStoredFacts } from '../output/write-results.js';
 import { rankCrawl, storedGraph } from '../results/ranked-crawl.js';
 import { MemoryStore } from '../store/memory/memory-store.js';
 import { markIndexStale } from '../store/sql/index-state.js';
 import { WordCounts } from '../text/word-counts.js';
 import { readCommandLine, type Usage } from './command-line.js';
-import { CRAWL_FLAGS } from './flags.js';
+import { conclude } from './conclude.js';
 import { Interruption } from './interruption.js';
 import { readOperands } from './operands.js';
 import { runStages } from './run-stages.js';
@@ -14,7 +17,7 @@ import { hasPipedInput, openSeeds } from './seed-source.js';
 import { prepareFolders, settingsOf } from './settings.js';
 
 const USAGE: Usage = {
-  name: 'crawlrank',
+  command: 'crawl',
   operands: `[SEED...] [options]       crawl and rank
        crawlrank SEED MAX_PAGES THREADS    --scope all, --max-pages, --concurrency
        crawlrank rank [EDGES.csv]          rank any source,target list
@@ -28,7 +31,6 @@ const USAGE: Usage = {
   description:
     'Crawls from the seeds, ranks domains and pages by PageRank, and writes CSV files. ' +
     'A seed is a URL or a domain name. Seeds also come from --seeds or a piped stdin.',
-  flags: CRAWL_FLAGS,
   epilogue: `
 Examples:
   crawlrank example.com                               one whole site
@@ -56,17 +58,16 @@ export async function crawlCommand(args: readonly string[]): Promise<number> {
   } as const;
   const state = given.state === undefined ? null : await openStore(given.state, given, opening);
   const settings = state?.options ?? given;
-  const store = state?.store ?? new MemoryStore({ hashes: settings.write?.includes('report') });
+  const needs = neededFor(settings.write);
+  const store = state?.store ?? new MemoryStore({ hashes: needs.includes('hashes'), facts: storedAmong(needs) });
   try {
+    if (state) checkStoredFacts(state.store, settings.write);
     const source = await openSeeds(seeds, settings, terminal);
     const interruption = new Interruption(terminal);
     const live = state ? undefined : linkGraph();
-    const words = live && settings.write?.includes('words') ? new WordCounts() : undefined;
-    // The code for the files loads while the parser threads start.
-    const [{ pages }, { conclude }] = await Promise.all([
-      runStages(source.seeds, { store, settings, terminal, stopped: interruption.signal, words }, live),
-      import('./conclude.js'),
-    ]);
+    const words = live && needs.includes('words') ? new WordCounts() : undefined;
+    const run = { store, settings, terminal, stopped: interruption.signal, words, graph: live };
+    const { pages } = await runStages(source.seeds, run);
     if (state && pages > 0) await markIndexStale(state.store.sql);
     await state?.store.freeze();
     settings.meter.lookups = state?.store.lookups;

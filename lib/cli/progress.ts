@@ -1,6 +1,6 @@
+import type { Progress } from '../frontier/scheduler.js';
 import type { Page } from '../records.js';
 import type { Tally } from '../results/tally.js';
-import type { FleetCounts } from '../store/coordinator.js';
 import { counted, formatCount, formatDuration } from './format.js';
 
 const BAR_CELLS = 20;
@@ -9,17 +9,17 @@ const RATE_WINDOW_MS = 5000;
 /** Returns the function that words the state of a running crawl. */
 export function progressLine(
   tally: Tally,
-  frontier: { queueSize: number; pagesBefore: number; fleetCounts: FleetCounts | null },
+  frontier: { queueSize: number; progress: Progress },
   maxPages?: number,
 ): (isLive: boolean) => string {
   const start = performance.now();
   const samples: { time: number; pages: number }[] = [];
   return (isLive) => {
-    const fleet = frontier.fleetCounts;
-    const pages = fleet?.pages ?? frontier.pagesBefore + tally.outcomes.ok;
+    const { fleet, pagesBefore } = frontier.progress;
+    const pages = fleet?.pages ?? pagesBefore + tally.outcomes.ok;
     const now = { time: performance.now(), pages };
     while (samples.length > 1 && now.time - samples[1]!.time >= RATE_WINDOW_MS) samples.shift();
-    const then = samples[0] ?? { time: start, pages: frontier.pagesBefore };
+    const then = samples[0] ?? { time: start, pages: pagesBefore };
     const rate = ((pages - then.pages) * 1000) / (now.time - then.time);
     samples.push(now);
     const filled = maxPages ? Math.floor(BAR_CELLS * Math.min(pages / maxPages, 1)) : 0;

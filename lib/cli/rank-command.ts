@@ -1,20 +1,18 @@
 import { explaining } from '../file-errors.js';
 import { rank } from '../graph/page-rank.js';
 import { InputError } from '../input-error.js';
-import { writeTable } from '../output/outputs.js';
 import { scoresTable } from '../output/tables.js';
+import { writeTable } from '../output/write-results.js';
 import { readEdgeList } from '../sources/edge-list.js';
 import { readCommandLine, type Usage } from './command-line.js';
-import { CONFIG_FLAG, QUIET_FLAG, RANK_FLAGS } from './flags.js';
 import { inputName, openInput } from './input-file.js';
 import { printing } from './stdout.js';
 import { Terminal } from './terminal.js';
 
 const USAGE: Usage = {
-  name: 'crawlrank rank',
+  command: 'rank',
   operands: '[EDGES.csv] [options]',
   description: 'Reads source,target rows from a file or stdin, and prints node,pagerank_score rows, best first.',
-  flags: { Options: [...RANK_FLAGS, QUIET_FLAG, CONFIG_FLAG] },
 };
 
 export async function rankCommand(args: readonly string[]): Promise<number> {

@@ -4,15 +4,14 @@ import { explaining } from '../file-errors.js';
 import { type Ranking, rank } from '../graph/page-rank.js';
 import { Meter } from '../meter.js';
 import { openStore } from '../open-state.js';
-import { writeTable } from '../output/outputs.js';
+import { checkStoredFacts, writeTable } from '../output/write-results.js';
 import { rankCrawl, storedGraph } from '../results/ranked-crawl.js';
+import { rankShare } from '../store/revisit-intervals.js';
 import { markIndexStale } from '../store/sql/index-state.js';
 import { beginRecrawl, changesOf, endRecrawl, endRevisits, nextDueAt, type ShareOf } from '../store/sql/recrawl.js';
-import { rankShare } from '../store/sql/schedule.js';
 import type { StateStore } from '../store/sql/state-store.js';
 import { readCommandLine, type Usage } from './command-line.js';
 import { conclude } from './conclude.js';
-import { flag, flagsWhere, SWITCH } from './flags.js';
 import { formatCount, formatDuration } from './format.js';
 import { Interruption } from './interruption.js';
 import { stateOperand } from './operands.js';
@@ -26,19 +25,12 @@ const MAX_PAUSE_WITH_SITEMAPS_MS = 3_600_000;
 const MAX_PAUSE_MS = 24 * 3_600_000;
 
 const USAGE: Usage = {
-  name: 'crawlrank recrawl',
+  command: 'recrawl',
   operands: 'STATE [options]',
   description:
     'Asks again for the URLs that are due, follows new links, ranks again, and lists the differences in changes.csv. ' +
     'Options default to those of the stored crawl, whatever default is shown below. ' +
     'Its scope, patterns, and rules for queries, sitemaps, nofollow and robots.txt cannot change.',
-  flags: {
-    Recrawl: [
-      flag('all', SWITCH, 'revisit every URL, due or not'),
-      flag('watch', SWITCH, 'keep going as URLs fall due'),
-    ],
-    ...flagsWhere((setting) => !['seeds', 'state', 'cache'].includes(setting)),
-  },
 };
 
 export async function recrawlCommand(args: readonly string[]): Promise<number> {
@@ -47,6 +39,7 @@ export async function recrawlCommand(args: readonly string[]): Promise<number> {
   const { settings: given, terminal } = settingsOf(line, { state, cache: undefined });
   const { store, options: settings } = await openStore(state, given, { purpose: 'recrawl', inherits: true });
   try {
+    checkStoredFacts(store, settings.write);
     await prepareFolders(settings);
     const interruption = new Interruption(terminal);
     let shareOf = sharesBy(rank((await storedGraph(store)).digraph(), { ...settings, onWarning() {} }));

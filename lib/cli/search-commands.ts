@@ -1,32 +1,24 @@
 import { InputError } from '../input-error.js';
 import { reading } from '../open-state.js';
 import { buildIndex } from '../search/build-index.js';
-import { DEFAULT_LIMIT, type Hit, searchIn } from '../search/search.js';
+import { type Hit, searchIn } from '../search/search.js';
 import { indexState } from '../store/sql/index-state.js';
 import { readCommandLine, type Usage } from './command-line.js';
-import { COUNT, flag, flagsWhere, SWITCH } from './flags.js';
 import { stateOperand } from './operands.js';
 import { settingsOf } from './settings.js';
 import { printData } from './stdout.js';
 import { indexLine } from './summary.js';
 
 const INDEX_USAGE: Usage = {
-  name: 'crawlrank index',
+  command: 'index',
   operands: 'STATE [options]',
   description: 'Builds or updates the search index from the kept pages of a state, without fetching.',
-  flags: { Options: Object.values(flagsWhere((setting) => ['threads', 'quiet', 'config'].includes(setting))).flat() },
 };
 
 const SEARCH_USAGE: Usage = {
-  name: 'crawlrank search',
+  command: 'search',
   operands: 'STATE WORD... [options]',
   description: 'Prints the pages that hold every word, best first. An argument with spaces in it is a phrase.',
-  flags: {
-    Options: [
-      flag('limit', COUNT, `how many hits (default: ${DEFAULT_LIMIT})`),
-      flag('json', SWITCH, 'print JSON, with word counts'),
-    ],
-  },
   takesDashedOperands: true,
 };
 

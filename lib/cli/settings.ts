@@ -1,6 +1,7 @@
+import { storedAmong } from '../facts/list.js';
 import { InputError } from '../input-error.js';
 import { Meter } from '../meter.js';
-import { outputFiles } from '../output/output-files.js';
+import { filesOf, neededFor } from '../output/outputs.js';
 import type { CommandLine } from './command-line.js';
 import type { Settings } from './flags.js';
 import { prepareFolder } from './out-folder.js';
@@ -16,8 +17,9 @@ export function settingsOf(
   if (given.quiet && given.verbose) throw new InputError('--quiet and --verbose: give only one of them');
   const chosen = { out: '.', ...configured, ...(given.verbose && { quiet: false }), ...implied, ...given };
   const terminal = new Terminal(chosen.quiet);
-  if (chosen.index || (chosen.state !== undefined && chosen.write?.includes('words'))) chosen.keepPages = true;
-  const keep = chosen.write?.some((name) => ['links', 'broken', 'report'].includes(name)) ? (['anchors'] as const) : [];
+  const needs = neededFor(chosen.write);
+  if (chosen.index || (chosen.state !== undefined && needs.includes('words'))) chosen.keepPages = true;
+  const keep = [...needs.filter((need) => need === 'anchors'), ...storedAmong(needs)];
   return {
     settings: { ...chosen, keep, meter: new Meter(), onWarning: (message) => terminal.warn(message) },
     terminal,
@@ -25,8 +27,8 @@ export function settingsOf(
 }
 
 /** Proves that everything can be written before the first request. */
-export async function prepareFolders({ out, write = [], save, cache }: FullSettings): Promise<void> {
-  await prepareFolder('--out', out, outputFiles(write));
+export async function prepareFolders({ out, write, save, cache }: FullSettings): Promise<void> {
+  await prepareFolder('--out', out, [...filesOf(write).keys()]);
   if (save) await prepareFolder('--save', save);
   if (typeof cache === 'string') await prepareFolder('--cache', cache);
 }

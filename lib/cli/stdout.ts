@@ -1,4 +1,3 @@
-import { once } from 'node:events';
 import { explained } from '../file-errors.js';
 import type { Page } from '../records.js';
 import { isClosedPipe } from './interruption.js';
@@ -18,8 +17,17 @@ export async function printData(text: string): Promise<void> {
   );
 }
 
-/** Prints a page as a line of JSON. The promise, if there is one, holds the crawl back for a slow reader. */
-export function printPage(page: Page, stopped: AbortSignal): Promise<unknown> | undefined {
-  if (!process.stdout.writable || process.stdout.write(`${JSON.stringify(page)}\n`)) return undefined;
-  return once(process.stdout, 'drain', { signal: stopped }).catch(() => {});
+/** Prints a page as a line of JSON, and says whether the system has taken it. That holds the crawl back for a slow reader. */
+export function printPage(page: Page, stopped: AbortSignal): boolean | Promise<boolean> {
+  if (!process.stdout.writable) return false;
+  return new Promise((resolve) => {
+    const giveUp = (): void => resolve(false);
+    process.stdout.write(`${JSON.stringify(page)}\n`, (error) => {
+      stopped.removeEventListener('abort', giveUp);
+      resolve(!error);
+    });
+    // After a signal, a reader that has stalled is not waited for.
+    if (!stopped.aborted) stopped.addEventListener('abort', giveUp);
+    else if (process.stdout.writableLength > 0) giveUp();
+  });
 }

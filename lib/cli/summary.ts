@@ -1,6 +1,6 @@
 import type { BrokenLink } from '../audit/audit.js';
 import type { Ranking } from '../graph/page-rank.js';
-import { causeOf } from '../records.js';
+import { causeOf } from '../http/messages.js';
 import type { RankedCrawl } from '../results/ranked-crawl.js';
 import type { Shortfall } from '../results/shortfall.js';
 import type { Tally } from '../results/tally.js';

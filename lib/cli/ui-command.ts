@@ -1,39 +1,30 @@
 import { once } from 'node:events';
 import { InputError } from '../input-error.js';
 import { stampOf } from '../open-state.js';
+import { listOf } from '../options/rules.js';
 import { shownState } from '../store/state-name.js';
 import { CrawlRunner } from '../ui/crawl-runner.js';
 import { serveUi } from '../ui/server.js';
 import { readCommandLine, type Usage } from './command-line.js';
-import { COUNT, CRAWL_FLAGS, flag, type Settings } from './flags.js';
+import { flagsOf, flagText, type Settings } from './flags.js';
 import { Interruption } from './interruption.js';
 import { settingsOf } from './settings.js';
 import { printData } from './stdout.js';
 
-const PASSED_ON = [
-  ...CRAWL_FLAGS.Requests!,
-  ...Object.values(CRAWL_FLAGS)
-    .flat()
-    .filter(({ name }) => /^(?:index|check-links|sitemaps|ignore-robots)$/.test(name)),
-];
-
 const USAGE: Usage = {
-  name: 'crawlrank ui',
+  command: 'ui',
   operands: '[STATE] [options]',
-  description: 'Serves a local page to start, watch and explore a crawl, and prints its address.',
-  flags: {
-    Options: [flag('port', COUNT, 'the port on 127.0.0.1 (default: a free one)')],
-    'For the crawls that it starts': PASSED_ON,
-  },
+  description:
+    'Serves a local page to start, watch and explore a crawl, and prints its address. Flags other than --port go to the crawls that it starts.',
 };
 
 /** Writes settings as flags again. */
 function argumentsOf(settings: Settings): string[] {
-  return PASSED_ON.flatMap(({ name, setting }) => {
-    const unit = setting.endsWith('Ms') ? 'ms' : setting.endsWith('Bytes') ? 'b' : '';
-    const values = [settings[setting] ?? []].flat() as (string | number | boolean)[];
-    return values.map((value) => (value === true ? `--${name}` : `--${name}=${value}${unit}`));
-  });
+  return flagsOf('ui').flatMap((flag) =>
+    listOf<unknown>(flag.name === 'port' ? undefined : settings[flag.setting]).map((value) =>
+      value === true ? `--${flag.name}` : `--${flag.name}=${flagText(flag, value)}`,
+    ),
+  );
 }
 
 export async function uiCommand(args: readonly string[]): Promise<number> {

@@ -6,17 +6,15 @@ import { reading } from '../open-state.js';
 import { withoutControls } from '../printable.js';
 import { notASeed, parseSeed } from '../url/seed.js';
 import { readCommandLine, type Usage } from './command-line.js';
-import { RANK_FLAGS } from './flags.js';
 import { settingsOf } from './settings.js';
 import { printData } from './stdout.js';
 
 const LINKS_SHOWN = 5;
 
 const USAGE: Usage = {
-  name: 'crawlrank why',
+  command: 'why',
   operands: 'STATE URL [options]',
   description: 'Says how a page was reached and where its rank comes from, or which rule kept a URL out.',
-  flags: { Options: RANK_FLAGS },
 };
 
 function linesOf({ url, title, verdict, chain, sources, linksIn }: Explanation): string[] {

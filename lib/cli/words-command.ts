@@ -4,12 +4,12 @@ import { pipeline } from 'node:stream/promises';
 import { explaining } from '../file-errors.js';
 import { InputError } from '../input-error.js';
 import type { Meter } from '../meter.js';
-import { listOf } from '../options/options.js';
+import { listOf } from '../options/rules.js';
 import { writeAtomically } from '../output/atomic-file.js';
 import { MemoryStore } from '../store/memory/memory-store.js';
 import { type WordCount, WordCounts } from '../text/word-counts.js';
 import { readCommandLine, type Usage } from './command-line.js';
-import { flagsWhere, type Settings } from './flags.js';
+import type { Settings } from './flags.js';
 import { Interruption } from './interruption.js';
 import { prepareFolder } from './out-folder.js';
 import { runStages } from './run-stages.js';
@@ -17,15 +17,10 @@ import { settingsOf } from './settings.js';
 import { printData } from './stdout.js';
 import { readWordsConfig, type WordsConfig } from './words-config.js';
 
-/** These concern files or a state, and the command has neither. */
-const LEFT_OUT =
-  'seeds state leaseMs keepPages index out write ndjson damping iterations tolerance groupBy checkLinks failOnBroken';
-
 const USAGE: Usage = {
-  name: 'crawlrank words',
+  command: 'words',
   operands: 'CONFIG.json [options]',
   description: 'Crawls as the file describes, and prints the most popular words as JSON. Flags win over the file.',
-  flags: flagsWhere((setting) => !LEFT_OUT.split(' ').includes(setting)),
   epilogue: `
 A CONFIG.json, whose maxDepth counts the start pages as 1, where --max-depth counts them as 0:
   { "startPages": ["https://example.com/"], "maxDepth": 2, "timeoutSeconds": 30, "popularWordCount": 10 }`,

@@ -1,7 +1,8 @@
 import { availableParallelism } from 'node:os';
 import { explained, explaining } from '../file-errors.js';
 import { InputError } from '../input-error.js';
-import { badValue, isSameKey, oneOrMore, type Rule, textWhere, wholeNumber } from '../options/rules.js';
+import { isSameKey } from '../options/options.js';
+import { badValue, numberWhere, oneOrMore, type Rule, textWhere, wholeNumber } from '../options/rules.js';
 import { parseNumber } from '../options/units.js';
 import { quoted } from '../printable.js';
 import { wholeJavaPattern } from '../text/java-pattern.js';
@@ -22,9 +23,9 @@ export interface WordsConfig {
   profileOutputPath: string;
 }
 
-const TEXT = textWhere('a text', (text) => !text.includes('\0'));
+const TEXT = textWhere('text', 'a text', (text) => !text.includes('\0'));
 const TEXTS = { ...oneOrMore(TEXT), expected: 'a list of texts' };
-const IMPLEMENTATION = textWhere('a name that ends in SequentialWebCrawler or ParallelWebCrawler', (name) =>
+const IMPLEMENTATION = textWhere('name', 'a name that ends in SequentialWebCrawler or ParallelWebCrawler', (name) =>
   /^$|(?:Sequential|Parallel)WebCrawler$/.test(name),
 );
 
@@ -36,7 +37,7 @@ const KEYS = {
   parallelism: [0, wholeNumber(-(2 ** 31), 10_000)],
   implementationOverride: ['', IMPLEMENTATION],
   maxDepth: [0, wholeNumber(0)],
-  timeoutSeconds: [1, { expected: 'a number above 0', accepts: (value) => typeof value === 'number' && value > 0 }],
+  timeoutSeconds: [1, numberWhere('a number above 0', (value) => value > 0)],
   popularWordCount: [0, wholeNumber(0)],
   resultPath: ['', TEXT],
   profileOutputPath: ['', TEXT],

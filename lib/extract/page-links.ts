@@ -1,8 +1,10 @@
+import { linkHints } from '../collections/link-hints.js';
+import { label } from '../facts/label.js';
 import type { Link } from '../records.js';
 import type { Resolve } from '../url/resolve-link.js';
 import { LinkMemo } from './fast-path/link-memo.js';
 import type { Scanner } from './fast-path/scanner.js';
-import { type Collector, label } from './parse/collector.js';
+import { type Anchor, LinkCollector } from './parse/links.js';
 import { NO_URL, UrlDictionary } from './url-dictionary.js';
 
 /** Lists of numbers and strings cross between threads much faster than a list of objects. */
@@ -33,7 +35,7 @@ export class LinkLister {
   }
 
   /** Null for a page with too many. `base` is null unless it is in the form that `resolveLink` gives. */
-  linksOf(collector: Collector, resolve: Resolve, base: string | null): PageLinks | null {
+  linksOf({ anchors, hrefs }: LinkCollector, resolve: Resolve, base: string | null): PageLinks | null {
     const identify: Identify = (href) => {
       const url = resolve(href);
       return url === null || url.length > MAX_URL_LENGTH ? NO_URL : this.dictionary.idOf(url);
@@ -41,7 +43,7 @@ export class LinkLister {
     this.#urlIds = [];
     this.#characters = 0;
     this.dictionary.beginPage();
-    return collector.wanted.anchors ? this.#anchored(collector, identify) : this.#bare(collector, identify, base);
+    return anchors ? this.#anchored(anchors, identify) : this.#bare(hrefs, identify, base);
   }
 
   forget(): void {
@@ -55,7 +57,7 @@ export class LinkLister {
     return this.#urlIds.push(id) <= MAX_LINKS && this.#characters <= MAX_CHARACTERS;
   }
 
-  #bare({ hrefs }: Collector, identify: Identify, base: string | null): PageLinks | null {
+  #bare(hrefs: LinkCollector['hrefs'], identify: Identify, base: string | null): PageLinks | null {
     let scanned = 0;
     let hasRoom = true;
     for (const href of hrefs) {
@@ -72,7 +74,7 @@ export class LinkLister {
     return { urlIds: this.#urlIds };
   }
 
-  #anchored({ anchors }: Collector, identify: Identify): PageLinks | null {
+  #anchored(anchors: Anchor[], identify: Identify): PageLinks | null {
     const idByHref = new Map<string, number>();
     const labels = new Map<number, Required<Omit<Link, 'url'>>>();
     for (const anchor of anchors) {
@@ -87,4 +89,15 @@ export class LinkLister {
     const chosen = [...labels.values()];
     return { urlIds: this.#urlIds, anchors: { texts: chosen.map((it) => it.text), rels: chosen.map((it) => it.rel) } };
   }
+}
+
+/** A loop, since `map` makes one kind of array before it is optimised and another after, and later stages pay for that. */
+export function linksFrom({ urlIds, anchors }: PageLinks, urls: readonly string[]): Link[] {
+  const links: Link[] = [];
+  for (let at = 0; at < urlIds.length; at++) {
+    const url = urls[urlIds[at]!]!;
+    links.push(anchors ? { url, text: anchors.texts[at]!, rel: anchors.rels[at]! } : { url });
+  }
+  linkHints.set(links, urlIds);
+  return links;
 }

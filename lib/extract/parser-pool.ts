@@ -1,14 +1,15 @@
 import { availableParallelism } from 'node:os';
 import { setTimeout } from 'node:timers/promises';
-import { linkHints } from '../collections/link-hints.js';
-import { type CrawlOptions, listOf } from '../options/options.js';
+import { lengthOf } from '../http/messages.js';
+import type { CrawlOptions } from '../options/options.js';
 import type { Crawl, Link } from '../records.js';
+import type { KeptBody } from '../store/kept-body.js';
 import { batched } from '../stream/batched.js';
-import { lengthOf } from '../stream/split-body.js';
 import { BATCH_BYTES, BatchMemory } from './batch-memory.js';
 import { freeBodies } from './free-bodies.js';
+import { linksFrom } from './page-links.js';
+import type { PageContent } from './page-parser.js';
 import { ParserThread, TASKS_PER_THREAD, ThreadLost } from './parser-thread.js';
-import type { PageContent } from './read-page.js';
 import { applySupplement } from './url-dictionary.js';
 import type { PageHead, Task, Unreadable } from './worker.js';
 
@@ -27,7 +28,7 @@ export interface Reading {
 }
 
 export interface Parsed {
-  content: PageContent;
+  content: PageContent & KeptBody;
   links: Link[];
 }
 
@@ -69,13 +70,11 @@ export function parserPool(options: CrawlOptions, ownsBodies: boolean): ParserPo
     // After a loss the pages are read from here, and this memory is not used again.
     pages.forEach((page, at) => (page.parts = [memory.body(ends, at)]));
     if (ownsBodies) freeBodies(bodies);
-    const keep = [...listOf(options.keep), ...(needs.anchors ? (['anchors'] as const) : [])];
     const task: Task = {
       heads: pages.map(({ head }) => head),
       buffer: memory.buffer,
       ends,
       needs,
-      options: { keep, obeyNofollow: options.obeyNofollow || needs.obeyNofollow },
     };
     const thread = leastBusyThread();
     const result = await thread.run(task, memory, (place) =>
@@ -88,7 +87,7 @@ export function parserPool(options: CrawlOptions, ownsBodies: boolean): ParserPo
     if (options.meter) options.meter.stageMs.extract += result.elapsedMs;
     applySupplement(thread.urls, result.supplement);
     return result.contents.map((content) =>
-      'whyUnreadable' in content ? content : { content, links: linksOf(content, thread.urls) },
+      'whyUnreadable' in content ? content : { content, links: linksFrom(content, thread.urls) },
     );
   }
 
@@ -124,15 +123,4 @@ export function parserPool(options: CrawlOptions, ownsBodies: boolean): ParserPo
       await Promise.all(threads.map((thread) => thread.stop('the stage was destroyed')));
     },
   };
-}
-
-/** A loop, since `map` makes one kind of array before it is optimised and another after, and later stages pay for that. */
-function linksOf({ urlIds, anchors }: PageContent, urls: readonly string[]): Link[] {
-  const links: Link[] = [];
-  for (let at = 0; at < urlIds.length; at++) {
-    const url = urls[urlIds[at]!]!;
-    links.push(anchors ? { url, text: anchors.texts[at]!, rel: anchors.rels[at]! } : { url });
-  }
-  linkHints.set(links, urlIds);
-  return links;
 }

@@ -1,13 +1,8 @@
+import { FACTS } from '../facts/list.js';
 import type { Needs } from '../records.js';
+import { type KeptBody, keptBody } from '../store/kept-body.js';
 import { BatchMemory } from './batch-memory.js';
-import {
-  dictionary,
-  type PageContent,
-  type PageSource,
-  type ReadOptions,
-  readPage,
-  resetReaders,
-} from './read-page.js';
+import { type PageContent, PageParser, type PageSource } from './page-parser.js';
 import type { Supplement } from './url-dictionary.js';
 
 export type PageHead = Omit<PageSource, 'body'>;
@@ -17,7 +12,6 @@ export interface Task {
   /** A `BatchMemory`, and where each body ends in it. */
   buffer: SharedArrayBuffer;
   ends: number[];
-  options: ReadOptions;
   needs: Needs;
 }
 
@@ -26,25 +20,23 @@ export interface Unreadable {
 }
 
 export interface TaskResult {
-  contents: (PageContent | Unreadable)[];
+  contents: ((PageContent & KeptBody) | Unreadable)[];
   supplement: Supplement;
   elapsedMs: number;
 }
 
-// Most crawls need neither module, and each thread would load them for itself.
-const sha256 = (body: Buffer): Buffer =>
-  process.getBuiltinModule('node:crypto').createHash('sha256').update(body).digest();
-const gzipped = (body: Buffer): Buffer => process.getBuiltinModule('node:zlib').gzipSync(body, { level: 4 });
+const parser = new PageParser();
 
-function contentOf(source: PageSource, { options, needs }: Task): PageContent | Unreadable {
+function contentOf(source: PageSource, { needs }: Task): TaskResult['contents'][number] {
   try {
-    const content = readPage(source, options);
-    // A copy, since a small buffer is a view of a larger one, all of which would be sent.
-    if (needs.hashes) content.contentHash = new Uint8Array(sha256(source.body));
-    if (needs.bodies) content.gzip = new Uint8Array(gzipped(source.body));
-    return content;
+    const content = parser.read(
+      source,
+      needs,
+      needs.facts.map((name) => FACTS[name]),
+    );
+    return needs.hashes || needs.bodies ? Object.assign(content, keptBody(source, needs)) : content;
   } catch (error) {
-    resetReaders();
+    parser.reset();
     return { whyUnreadable: String(error) };
   }
 }
@@ -57,5 +49,5 @@ export default function readPages(task: Task): TaskResult {
     return contentOf({ url, contentType, refresh, body: memory.body(task.ends, at) }, task);
   });
   memory.current = -1;
-  return { contents, supplement: dictionary.supplement(), elapsedMs: performance.now() - start };
+  return { contents, supplement: parser.dictionary.supplement(), elapsedMs: performance.now() - start };
 }

@@ -1,3 +1,5 @@
+import type { Fact } from './fact.js';
+
 /** Whether a `rel` value says that the author does not vouch for the link. */
 export function isUnendorsed(rel: string): boolean {
   return /(?:^|[\s,])(?:nofollow|ugc|sponsored)(?:[\s,]|$)/i.test(rel);
@@ -10,3 +12,19 @@ export function forbidsFollowing(directives: string): boolean {
     .split(/[,;]/)
     .some((directive) => !directive.includes(':') && /\b(?:nofollow|none)\b/i.test(directive));
 }
+
+/** Whether a robots meta tag says nofollow. */
+export const isNofollow: Fact<boolean> = {
+  tags: { meta: { name: ['robots'] } },
+  empty: false,
+  collector() {
+    let isFound = false;
+    return {
+      startTag(tag) {
+        isFound ||=
+          tag.attribute('name')!.toLowerCase() === 'robots' && forbidsFollowing(tag.attribute('content') ?? '');
+      },
+      value: () => isFound,
+    };
+  },
+};

@@ -1,7 +1,7 @@
 import { checkLink } from '../audit/link-checks.js';
+import type { Part } from '../frontier/part.js';
 import { cancelRequests, type Scheduler } from '../frontier/scheduler.js';
-import { warn } from '../options/options.js';
-import type { Page } from '../records.js';
+import { warn } from '../options/warnings.js';
 import { type Fleet, type FleetView, MAX_LOAD, type Report } from '../store/coordinator.js';
 import { BudgetShare } from './budget-share.js';
 import { HostAssignment } from './host-assignment.js';
@@ -15,15 +15,6 @@ const SWAPPED_A_ROUND = 32;
 /** A worker's seeds may run this far ahead of the URLs that are done. */
 const SEEDS_AHEAD = 1_000_000;
 
-export interface WorkerHooks {
-  /** Whether anything waits or is in flight here. */
-  isBusy(): boolean;
-  /** With the first view. */
-  onJoined(view: FleetView): void;
-  /** Passes on pages that are stored already. */
-  emit(pages: Page[]): void;
-}
-
 /** How many domains a worker should hold: an even share, rounded up once no other worker has less than that rounded down. */
 function fairLoad({ openDomains, otherLoads }: FleetView): { share: number; isAnyShort: boolean } {
   const even = Math.min(openDomains / (otherLoads.length + 1), MAX_LOAD);
@@ -35,13 +26,12 @@ function fairLoad({ openDomains, otherLoads }: FleetView): { share: number; isAn
  * A frontier's part in a shared crawl. It goes in rounds: give back what should go, renew the lease, take over what the
  * database says is ours, and ask for more. Workers never talk to each other, and no round depends on the one before.
  */
-export class FleetWorker {
-  view: FleetView | null = null;
+export class FleetWorker implements Part {
+  #view: FleetView | null = null;
   /** No worker had work, and this one has had none since. */
-  isOver = false;
+  #isOver = false;
   readonly #fleet: Fleet;
   readonly #scheduler: Scheduler;
-  readonly #hooks: WorkerHooks;
   readonly #assignment: HostAssignment;
   readonly #budgetShare: BudgetShare | null;
   readonly #watch: NodeJS.Timeout;
@@ -54,10 +44,9 @@ export class FleetWorker {
   #restsUntil = 0;
   #seedsAdded = 0;
 
-  constructor(fleet: Fleet, scheduler: Scheduler, hooks: WorkerHooks) {
+  constructor(fleet: Fleet, scheduler: Scheduler) {
     this.#fleet = fleet;
     this.#scheduler = scheduler;
-    this.#hooks = hooks;
     this.#assignment = new HostAssignment(scheduler.hosts, scheduler.options);
     // A request may not outlast the lease, since the next holder counts its delay from there.
     this.#watch = setInterval(() => fleet.hasLapsed && cancelRequests(scheduler), fleet.leaseMs / 8).unref();
@@ -72,17 +61,17 @@ export class FleetWorker {
 
   /** Seeds go to the database as they come, so that the crawl has them if this worker dies. */
   get wantsSeeds(): boolean {
-    return this.#seedsAdded < (this.view?.done ?? 0) + SEEDS_AHEAD || this.view?.openDomains === 0;
+    return this.#seedsAdded < (this.#view?.done ?? 0) + SEEDS_AHEAD || this.#view?.openDomains === 0;
   }
 
-  countSeeds(count: number): void {
+  onSeeds(count: number): void {
     this.#seedsAdded += count;
   }
 
-  noteBusy(): void {
+  onBusy(): void {
     this.#wasBusy = true;
-    this.isOver = false;
-    if (this.#budgetShare && this.#hasRunOut) this.lookSoon();
+    this.#isOver = false;
+    if (this.#budgetShare && this.#hasRunOut) this.#lookSoon();
   }
 
   get #hasRunOut(): boolean {
@@ -91,12 +80,16 @@ export class FleetWorker {
   }
 
   /** The worker is ending, and should not wait long for a database that is away. */
-  noteStopping(): void {
+  onStopping(): void {
     this.#fleet.losePatience();
   }
 
+  onOtherDomain(): void {
+    this.#lookSoon();
+  }
+
   /** Starts a round after the shortest pause. */
-  lookSoon(): void {
+  #lookSoon(): void {
     if (this.#isLookingSoon) return;
     this.#isLookingSoon = true;
     if (!this.#running && this.#state !== 'closed') this.#schedule(this.#restsUntil - performance.now());
@@ -109,9 +102,9 @@ export class FleetWorker {
     if (!this.#running) this.#schedule(0);
   }
 
-  /** Called while nothing waits or is in flight here. */
-  noteIdle(): void {
-    if (this.#wasBusy) this.#hurry();
+  onIdle(): boolean {
+    if (this.#wasBusy && !this.#isOver) this.#hurry();
+    return !this.#isOver;
   }
 
   /** Gives everything back. */
@@ -122,7 +115,7 @@ export class FleetWorker {
     clearTimeout(this.#timer);
     await this.#running;
     const calls = [this.#fleet.noteRests(this.#assignment.lastNotes())];
-    if (this.view && !this.#scheduler.prechecks.hasUnread) calls.push(this.#fleet.noteAllRead());
+    if (this.#view && !this.#scheduler.prechecks.hasUnread) calls.push(this.#fleet.noteAllRead());
     // What cannot be given back is freed when the lease ends.
     await Promise.allSettled(calls);
   }
@@ -150,7 +143,7 @@ export class FleetWorker {
     const longestMs = Math.min(BUSY_PAUSE_MS, this.#fleet.leaseMs / 8);
     const restMs = Math.min(Math.max((performance.now() - start) * PAUSE_FACTOR, WAITING_PAUSE_MS), longestMs);
     this.#restsUntil = performance.now() + restMs;
-    this.#schedule(this.#isHurried ? 0 : isWaiting || !this.#hooks.isBusy() ? restMs : longestMs);
+    this.#schedule(this.#isHurried ? 0 : isWaiting || !this.#scheduler.isBusy() ? restMs : longestMs);
   }
 
   async #round(): Promise<void> {
@@ -166,34 +159,35 @@ export class FleetWorker {
     if (needed.length > 0 && this.#state === 'member') await fleet.ask(needed);
     if (this.#state === 'closed') return;
 
-    const { isChecking } = scheduler.hosts;
-    this.#wasBusy = this.#hooks.isBusy();
+    const { hasClosedPages } = scheduler.hosts;
+    this.#wasBusy = this.#scheduler.isBusy();
     const report: Report = {
-      isBusy: this.#wasBusy && !isChecking,
-      takesDomains: scheduler.isRunning() && !isChecking && !scheduler.budget.isSpent,
+      isBusy: this.#wasBusy && !hasClosedPages,
+      takesDomains: scheduler.isRunning() && !hasClosedPages && !scheduler.budget.isSpent,
       hasUnread: scheduler.prechecks.hasUnread,
       needed,
     };
     const view = await fleet.renew(report);
     if ((this.#state as string) === 'closed') return;
     if (!view) return this.#lose();
-    if (!this.view) this.#hooks.onJoined(view);
-    this.view = view;
+    if (!this.#view) scheduler.progress.pagesBefore = view.pages;
+    this.#view = scheduler.progress.fleet = view;
     assignment.update(view.held);
     scheduler.activeHosts.raise(view.raised);
-    this.#hooks.emit(scheduler.chains.abandoned((url) => !scheduler.hosts.directory.isHere(url)));
+    scheduler.emit(scheduler.chains.abandoned((url) => !scheduler.hosts.directory.isHere(url)));
     scheduler.advance();
 
     if (view.hasDead) {
       const unread = await fleet.reap();
-      if (!scheduler.hosts.isChecking) scheduler.prechecks.resume(unread);
+      if (!scheduler.hosts.hasClosedPages) scheduler.prechecks.resume(unread);
+      scheduler.emit(await scheduler.store.takeUnread());
       return this.#hurry();
     }
-    if (isChecking) return this.#checkMore(view);
+    if (hasClosedPages) return this.#checkMore(view);
     const isSpent = view.pages >= (this.#scheduler.options.maxPages ?? Infinity);
-    this.isOver = !this.#wasBusy && !view.isAnyBusy && (isSpent || view.openDomains === 0);
+    this.#isOver = !this.#wasBusy && !view.isAnyBusy && (isSpent || view.openDomains === 0);
     if (isSpent) return scheduler.budget.allow(0, true);
-    if (this.isOver) return;
+    if (this.#isOver) return;
     if (report.takesDomains) await this.#balance(view);
     await this.#budgetShare?.renew(this.#hasRunOut);
   }
@@ -208,7 +202,7 @@ export class FleetWorker {
 
   async #checkMore({ hasChecks }: FleetView): Promise<void> {
     if (this.#wasBusy || !this.#scheduler.isRunning()) return;
-    this.isOver = !hasChecks;
+    this.#isOver = !hasChecks;
     if (hasChecks) for (const target of await this.#fleet.claimChecks()) checkLink(target, this.#scheduler);
   }
 
@@ -220,6 +214,6 @@ export class FleetWorker {
     this.#state = 'fenced';
     this.#assignment.dropAll();
     cancelRequests(this.#scheduler);
-    if (!this.#scheduler.hosts.isChecking) this.#budgetShare?.lose();
+    if (!this.#scheduler.hosts.hasClosedPages) this.#budgetShare?.lose();
   }
 }

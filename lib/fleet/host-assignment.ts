@@ -61,7 +61,7 @@ export class HostAssignment {
       assigned.hasWork = lease.waitingByHost.length > 0;
       assigned.priority = lease.priority ?? 0;
       if (lease.isWanted && now - assigned.since > SHORTEST_MS) domain.assignment = 'leaving';
-      if (!this.#hosts.isChecking)
+      if (!this.#hosts.hasClosedPages)
         for (const [name, count] of lease.waitingByHost)
           this.#hosts.restock(this.#hosts.directory.hostNamed(name), count);
       for (const host of domain.hosts) this.#hosts.review(host);
@@ -84,7 +84,7 @@ export class HostAssignment {
     const now = performance.now();
     const notes: RestNote[] = [];
     for (const [domain, assigned] of this.#held) {
-      const isInUse = isOpen(domain) || hasSubrequests(domain) || (assigned.hasWork && !this.#hosts.isChecking);
+      const isInUse = isOpen(domain) || hasSubrequests(domain) || (assigned.hasWork && !this.#hosts.hasClosedPages);
       if (isInUse) assigned.lastUsedAt = now;
       const isGivenBack = domain.assignment === 'leaving' ? !isOpen(domain) : now - assigned.lastUsedAt > IDLE_MS;
       const paces = pacesOf(domain, this.#options);

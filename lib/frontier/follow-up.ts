@@ -1,6 +1,7 @@
+import { type Answer, bareAnswer } from '../http/messages.js';
 import { backoffMs, isRetryable } from '../http/retry.js';
 import { DEFAULTS } from '../options/options.js';
-import { type Answer, bareAnswer } from '../records.js';
+import { barePage } from '../records.js';
 import type { Grant } from './hosts/host-queues.js';
 import { subrequestTask, type Task } from './hosts/task.js';
 import type { Attempt } from './outages.js';
@@ -95,4 +96,14 @@ function retryAfter({ host, task, answer, attempt, wasRepaired }: Exchanged, sch
       return willRetry ? backoffMs(task.retries++) : 0;
     });
   };
+}
+
+/** A URL that was tried gets its row, even if a limit took its retry away. */
+export async function settleRetries({ retrying, store, emit, hosts, outages }: Scheduler): Promise<void> {
+  const pages = [...retrying].map((task) =>
+    barePage(task, task.ending ?? outages.lossOn(hosts.directory.hostOf(task.url)) ?? task.failure!),
+  );
+  retrying.clear();
+  await Promise.all(pages.map((page) => store.settle({ page, details: {} })));
+  emit(pages);
 }

@@ -1,176 +1,212 @@
-import { addAbortSignal, Readable } from 'node:stream';
-import { beginChecks } from '../audit/link-checks.js';
-import { FleetWorker } from '../fleet/fleet-worker.js';
+import { addAbortSignal, Readable, type Writable } from 'node:stream';
+import Denque from 'denque';
 import { InputError } from '../input-error.js';
 import type { CrawlOptions } from '../options/options.js';
 import type { Page, Visit } from '../records.js';
-import type { FleetCounts } from '../store/coordinator.js';
 import type { Store } from '../store/store.js';
 import type { Opened } from '../store/stored-options.js';
+import { watched } from '../stream/watched.js';
 import { notASeed, parseSeed, type Seed } from '../url/seed.js';
 import { SeedTrust } from '../url/seed-trust.js';
+import { settleRetries } from './follow-up.js';
 import { Timers } from './hosts/timers.js';
-import { settleRetries, TaskLease } from './lease.js';
-import { settledVisit } from './redirect-chains.js';
-import { assembleScheduler, cancelRequests, type Scheduler } from './scheduler.js';
+import { TaskLease } from './lease.js';
+import type { Part, PartFactory } from './part.js';
+import { assembleScheduler, cancelRequests, type Progress, type Scheduler } from './scheduler.js';
 import { namedSeeds, SeedFeed, type Seeds } from './seed-feed.js';
+import { storedVisit } from './stored-visit.js';
+import { Watchdog } from './watchdog.js';
 
 /** Seeds are pulled while fewer than this wait, or up to the larger number while no host is ready. */
 const SEEDS_AHEAD = 1000;
 const SEEDS_AHEAD_WHEN_BLOCKED = 10_000;
 /** How long requests in flight may go on after the time limit. */
 const GRACE_MS = 1000;
+const MAX_BYPASSING = 16;
 
-type OpenStore = Opened<Store, CrawlOptions>;
+/** What a frontier runs on. */
+export interface Setup extends Opened<Store, CrawlOptions> {
+  parts: PartFactory[];
+  /** Called once the frontier is done with the store. */
+  close?(): Promise<void>;
+}
 
 /**
  * Everything that could still queue a URL holds the crawl: a lease, a store call, or a reader of the last page. So when
- * nothing holds it and no URL or seed waits, it is over, once the same is true of any other workers. Every event ends in
- * `#advance`, which checks just that.
+ * nothing holds it, no URL or seed waits and no part has more, it is over. Every event ends in `#advance`, which checks
+ * just that.
  */
 export class FrontierStream extends Readable {
-  readonly #feed: SeedFeed;
-  /** Both are there once the store has opened. */
-  #parts!: Scheduler;
-  #worker: FleetWorker | null = null;
-  readonly #closeStore: () => Promise<void>;
-  #closing: Promise<void> | undefined;
-  readonly #maxTimeMs: number | undefined;
-  readonly #graceMs: number;
-  readonly #trust = new SeedTrust();
-  readonly #timers = new Timers(() => this.#advance());
-  #state: 'new' | 'running' | 'stopping' | 'ended' = 'new';
+  readonly progress: Progress = { pagesBefore: 0, fleet: null };
   /** A time limit or an interruption cut it short. */
   wasStopped = false;
+  readonly #given: CrawlOptions;
+  readonly #setup: Setup | Promise<Setup>;
+  readonly #feed: SeedFeed;
+  readonly #watchdog: Watchdog | null;
+  readonly #trust = new SeedTrust();
+  readonly #timers = new Timers(() => this.#advance());
+  readonly #stored = new Denque<Page>();
+  /** Both are there once the store has opened. */
+  #scheduler!: Scheduler;
+  #parts: Part[] = [];
+  /** Behind a user's fetcher: the extractor, to which visits that must not be requested go directly. */
+  #bypass: Writable | null = null;
+  #state: 'new' | 'running' | 'stopping' | 'ended' = 'new';
   #isInterrupted = false;
   #holds = 0;
   #isWanted = false;
   #isPulling = false;
   #resuming: Promise<void> | null;
-  /** Pages that earlier runs fetched. */
-  pagesBefore = 0;
+  #closing: Promise<void> | undefined;
 
-  constructor(seeds: Seeds, given: CrawlOptions, opened: OpenStore | Promise<OpenStore>, { closesStore = false } = {}) {
+  /** `isJoined` says that our own stages follow, with none of the user's between them. */
+  constructor(seeds: Seeds, given: CrawlOptions, setup: Setup | Promise<Setup>, isJoined: boolean) {
     super({ objectMode: true, highWaterMark: 0 });
-    this.#maxTimeMs = given.maxTimeMs;
-    this.#graceMs = given.graceMs ?? GRACE_MS;
+    this.#given = given;
+    this.#setup = setup;
     this.#feed = new SeedFeed(seeds, given, (error) => this.destroy(error));
+    this.#watchdog = isJoined ? null : this.#newWatchdog();
     for (const seed of namedSeeds(given.namedSeeds ?? seeds)) this.#trust.name(seed);
-    const isPending = opened instanceof Promise;
-    this.#closeStore = async () => {
-      if (closesStore) await (isPending ? await opened.catch(() => null) : opened)?.store.close();
-    };
-    this.#resuming = this.#holding(async () => this.#resume(isPending ? await opened : opened));
+    this.#resuming = this.#holding(async () => this.#resume(setup instanceof Promise ? await setup : setup));
     if (given.signal) addAbortSignal(given.signal, this);
+    given.stopSignal?.addEventListener('abort', this.#interrupt);
+    if (given.stopSignal?.aborted) this.#interrupt();
   }
 
   get queueSize(): number {
-    return this.#resuming ? 0 : this.#parts.hosts.size - this.#parts.hosts.overhead;
-  }
-
-  /** For a shared crawl. */
-  get fleetCounts(): FleetCounts | null {
-    return this.#worker?.view ?? null;
+    return this.#resuming ? 0 : this.#scheduler.hosts.size - this.#scheduler.hosts.overhead;
   }
 
   /** Whether every sitemap and feed was read. */
   get hasReadSitemaps(): boolean {
-    return this.#parts.prechecks.sitemaps?.isComplete === true && !this.wasStopped;
+    return this.#scheduler.prechecks.sitemaps?.isComplete === true && !this.wasStopped;
   }
 
   async add(written: string | URL): Promise<boolean> {
     const seed = parseSeed(String(written));
     if (!seed) throw new InputError(notASeed(String(written)));
-    if (this.#state === 'ended' || (!this.#resuming && this.#parts.hosts.isChecking))
+    if (this.#state === 'ended' || (!this.#resuming && this.#scheduler.hosts.hasClosedPages))
       throw new Error('cannot add a URL: the crawl has ended');
     const queued = await this.#holding(() => this.#addSeeds([seed]));
-    return queued?.some((url) => this.#parts.store.naming.isNamed(seed.url, url)) ?? false;
+    return queued?.some((url) => this.#scheduler.store.naming.isNamed(seed.url, url)) ?? false;
   }
 
   async has(written: string | URL): Promise<boolean> {
     const seed = parseSeed(String(written));
     await this.#resuming;
-    return seed !== null && this.#resuming === null && this.#parts.store.has(seed.url);
+    return seed !== null && this.#resuming === null && this.#scheduler.store.has(seed.url);
   }
 
-  /** Drops the requests in flight, and ends the stream once the answers that came are stored. */
-  interrupt(): void {
-    this.#isInterrupted = true;
-    this.#stop(0);
+  noteRead(page: Page): void {
+    this.#scheduler.noteRead(page);
   }
 
   override _read(): void {
+    const { maxTimeMs, graceMs = GRACE_MS } = this.#given;
     if (this.#state === 'new') {
       this.#state = 'running';
-      if (this.#maxTimeMs) this.#timers.at(performance.now() + this.#maxTimeMs, () => this.#stop(this.#graceMs));
+      if (maxTimeMs) this.#timers.at(performance.now() + maxTimeMs, () => this.#stop(graceMs));
     }
     this.#isWanted = true;
     this.#advance();
   }
 
   override _destroy(error: Error | null, destroyed: (error: Error | null) => void): void {
-    this.#close();
-    void this.#worker?.close();
-    (this.#closing ??= this.#closeStore()).then(() => destroyed(error), destroyed);
+    if (!this.#closing) for (const part of this.#parts) part.onStopping?.();
+    (this.#closing ??= this.#close()).then(() => destroyed(error), destroyed);
   }
+
+  /** Drops the requests in flight, and ends the stream once the answers that came are stored. */
+  readonly #interrupt = (): void => {
+    this.#isInterrupted = true;
+    this.#stop(0);
+  };
 
   #stop(graceMs: number): void {
     if (this.#state === 'ended') return;
     this.#state = 'stopping';
     this.wasStopped = true;
-    this.#worker?.noteStopping();
+    for (const part of this.#parts) part.onStopping?.();
     this.#timers.at(performance.now() + graceMs, () => this.#cancelRequests());
     this.#advance();
   }
 
   #advance(): void {
     if (this.#state === 'new' || this.#state === 'ended' || this.#resuming) return;
-    const { activeHosts, budget, hosts, retrying } = this.#parts;
-    const isOpen = this.#state === 'running' && !budget.isSpent;
-    if (isOpen) {
+    const { activeHosts, budget, chains, hosts, retrying } = this.#scheduler;
+    while (this.#stored.length > 0 && this.#hasRoom) this.#emit(storedVisit(this.#stored.shift()!, this.#scheduler));
+    if (this.#isOpen) {
       this.#grant();
       activeHosts.balance(this.#isWanted && budget.canReserve);
-      if (!hosts.isChecking) this.#pullSeedsIfLow();
+      if (!hosts.hasClosedPages) this.#pullSeedsIfLow();
     }
     // With the budget spent, only subrequests can be in flight, and nothing waits for them.
     if (budget.isSpent) this.#cancelRequests();
     // Granting runs the later stages, which may have ended the stream meanwhile.
-    if (this.#isBusy || (this.#state as string) === 'ended') return this.#worker?.noteBusy();
-    const isRunning = this.#state === 'running';
-    if (isRunning && this.#worker?.isOver === false) return this.#worker.noteIdle();
-    if (retrying.size > 0 && !this.#isInterrupted) return void this.#holding(() => settleRetries(this.#parts));
-    if (this.#parts.options.checkLinks && isRunning && !hosts.isChecking)
-      return void this.#holding(() => beginChecks(this.#parts));
-    this.#end().catch((error: Error) => this.destroy(error));
+    if (this.#isBusy || this.#closing) return this.#noteBusy();
+    if (retrying.size > 0 && !this.#isInterrupted) return void this.#holding(() => settleRetries(this.#scheduler));
+    if (this.#state === 'running' && this.#parts.some((part) => part.onIdle())) return;
+    const leftovers = chains.leftovers();
+    if (leftovers.length > 0) return this.#emitStored(leftovers);
+    // The store is left before the stream ends, so that the reader can open it again at once.
+    (this.#closing = this.#close()).then(
+      () => this.push(null),
+      (error: Error) => this.destroy(error),
+    );
+  }
+
+  get #isOpen(): boolean {
+    return this.#state === 'running' && !this.#scheduler.budget.isSpent;
   }
 
   get #isBusy(): boolean {
-    const { budget, hosts } = this.#parts;
-    const isOpen = this.#state === 'running' && !budget.isSpent;
-    return this.#holds > 0 || (isOpen && (hosts.size > 0 || (this.#isPulling && !hosts.isChecking)));
+    const { hosts } = this.#scheduler;
+    if (this.#holds > 0 || this.#stored.length > 0) return true;
+    return this.#isOpen && (hosts.size > 0 || (this.#isPulling && !hosts.hasClosedPages));
+  }
+
+  get #hasRoom(): boolean {
+    return this.#isWanted && (this.#bypass === null || this.#bypass.writableLength < MAX_BYPASSING);
   }
 
   #grant(): void {
-    const parts = this.#parts;
-    while (this.#isWanted && parts.budget.canReserve && this.#state === 'running' && parts.mayRequest()) {
-      const grant = parts.hosts.next();
+    const scheduler = this.#scheduler;
+    while (this.#hasRoom && scheduler.budget.canReserve && this.#state === 'running' && scheduler.mayRequest()) {
+      const grant = scheduler.hosts.next();
       if (!grant) return;
-      this.#isWanted = false;
       const { url, depth, subrequest } = grant.task;
-      const visit: Visit = { url, depth, purpose: subrequest?.purpose ?? 'page', lease: new TaskLease(parts, grant) };
-      if (this.push(visit)) this.#isWanted = true;
+      const visit: Visit = {
+        url,
+        depth,
+        purpose: subrequest?.purpose ?? 'page',
+        lease: new TaskLease(scheduler, grant),
+      };
+      if (grant.refusal) visit.outcome = grant.refusal.outcome;
+      this.#emit(visit);
     }
+  }
+
+  #emit(visit: Visit): void {
+    if (visit.outcome && this.#bypass) return void this.#bypass.write(visit);
+    this.#isWanted = false;
+    if (this.push(visit)) this.#isWanted = true;
+  }
+
+  #emitStored(pages: readonly Page[]): void {
+    for (const page of pages) this.#stored.push(page);
+    this.#advance();
   }
 
   #pullSeedsIfLow(): void {
     if (this.#isPulling || this.#feed.isExhausted) return;
-    const isBlocked = this.#isWanted && this.#parts.budget.canReserve;
-    const mostAhead = isBlocked ? SEEDS_AHEAD_WHEN_BLOCKED : SEEDS_AHEAD;
-    if (!(this.#worker?.wantsSeeds ?? this.#parts.hosts.seeds < mostAhead)) return;
+    const { budget, hosts } = this.#scheduler;
+    const mostAhead = this.#isWanted && budget.canReserve ? SEEDS_AHEAD_WHEN_BLOCKED : SEEDS_AHEAD;
+    if (!(this.#parts.find((part) => part.wantsSeeds !== undefined)?.wantsSeeds ?? hosts.seeds < mostAhead)) return;
     // Waiting for a seed does not hold the crawl: a limit ends it while the input is still open.
     this.#isPulling = true;
     const add = async (seeds: Seed[]): Promise<void> => {
-      if (this.#state !== 'ended' && !this.#parts.hosts.isChecking) await this.#addSeeds(seeds);
+      if (this.#state !== 'ended' && !hosts.hasClosedPages) await this.#addSeeds(seeds);
       this.#isPulling = false;
     };
     this.#feed.pull().then(
@@ -179,43 +215,56 @@ export class FrontierStream extends Readable {
     );
   }
 
-  async #resume({ store: opened, options }: OpenStore): Promise<void> {
-    this.#parts = assembleScheduler(opened, options, this.#timers, {
+  async #resume({ store: opened, options, parts }: Setup): Promise<void> {
+    const scheduler = (this.#scheduler = assembleScheduler(opened, options, this.#timers, {
       trust: this.#trust,
+      progress: this.progress,
+      watchdog: this.#watchdog,
       hold: () => this.#hold(),
       holding: (call) => this.#holding(call),
       isRunning: () => this.#state === 'running',
+      isBusy: () => this.#isBusy,
       isInterrupted: () => this.#isInterrupted,
-      mayRequest: () => this.#worker?.mayRequest ?? true,
-      onNewDomain: () => this.#worker?.lookSoon(),
+      mayRequest: () => this.#parts.every((part) => part.mayRequest !== false),
+      onOtherDomain: () => this.#parts.forEach((part) => part.onOtherDomain?.()),
+      noteExtractor: (extractor) => (this.#bypass = this.#scheduler.fetcher ? null : extractor),
+      emit: (pages) => this.#emitStored(pages),
       advance: () => this.#advance(),
       fail: (error) => this.destroy(error),
-    });
-    const { store, budget, prechecks } = this.#parts;
+    }));
+    const { store, budget, prechecks } = scheduler;
     const resumption = await store.resume();
-    this.pagesBefore = resumption.pages;
-    budget.spend(this.pagesBefore);
+    budget.spend((this.progress.pagesBefore = resumption.pages));
     if (!budget.isSpent) await store.askAgainForUnanswered();
+    this.#emitStored(await store.takeUnread());
     prechecks.resume(resumption);
     this.#resuming = null;
-    if (!opened.fleet || this.#state === 'ended') return;
-    this.#worker = new FleetWorker(opened.fleet, this.#parts, {
-      isBusy: () => this.#isBusy,
-      onJoined: ({ pages }) => (this.pagesBefore = pages),
-      emit: (pages) => this.#emitSettled(pages),
-    });
+    if (this.#state !== 'ended') this.#parts = parts.map((makePart) => makePart(scheduler));
   }
 
   async #addSeeds(seeds: Seed[]): Promise<string[]> {
     await this.#resuming;
-    this.#worker?.countSeeds(seeds.length);
+    for (const part of this.#parts) part.onSeeds?.(seeds.length);
     for (const seed of seeds) this.#trust.add(seed);
-    return this.#parts.store.addSeeds(seeds, (url) => this.#trust.isNamed(url));
+    return this.#scheduler.store.addSeeds(seeds, (url) => this.#trust.isNamed(url));
+  }
+
+  #newWatchdog(): Watchdog {
+    const self = watched(this, () => this.#isWanted);
+    const isStalled = (openLeases: number): boolean => {
+      const { inFlight, fetcher } = this.#scheduler;
+      return this.#holds === openLeases && inFlight.size === 0 && !self.isReaderBusy() && !fetcher?.isReaderBusy();
+    };
+    return new Watchdog(this.#given, isStalled, (error) => this.destroy(error));
+  }
+
+  #noteBusy(): void {
+    for (const part of this.#parts) part.onBusy?.();
   }
 
   #hold(): () => void {
     this.#holds++;
-    this.#worker?.noteBusy();
+    this.#noteBusy();
     return () => {
       this.#holds--;
       this.#advance();
@@ -235,26 +284,22 @@ export class FrontierStream extends Readable {
   }
 
   #cancelRequests(): void {
-    if (!this.#resuming) cancelRequests(this.#parts);
+    if (!this.#resuming) cancelRequests(this.#scheduler);
   }
 
-  #emitSettled(pages: readonly Page[]): void {
-    for (const page of pages) this.push(settledVisit(page, this.#parts));
-  }
-
-  /** The store is left before the stream ends, so that the reader can open it again at once. */
-  async #end(): Promise<void> {
-    this.#close();
-    await this.#worker?.close();
-    await (this.#closing ??= this.#closeStore());
-    this.#emitSettled(this.#parts.chains.leftovers());
-    this.push(null);
-  }
-
-  #close(): void {
+  async #close(): Promise<void> {
     this.#state = 'ended';
+    this.#given.stopSignal?.removeEventListener('abort', this.#interrupt);
     this.#timers.close();
+    this.#watchdog?.stop();
     this.#cancelRequests();
     this.#feed.close();
+    // A page that cannot be marked as read is only emitted again.
+    const marking = this.#resuming ? null : this.#scheduler.store.flush().catch(() => {});
+    const leaving = Promise.all([marking, ...this.#parts.map(async (part) => part.close?.())]);
+    // A file is written and closed within this tick, since `pipeline` reports an error without waiting for that.
+    const setup =
+      this.#setup instanceof Promise ? await leaving.then(() => this.#setup).catch(() => null) : this.#setup;
+    await Promise.all([leaving, setup?.close?.()]);
   }
 }

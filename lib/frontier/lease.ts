@@ -1,143 +1,187 @@
-import { isRetryable } from '../http/retry.js';
 import {
   type Answer,
   bareAnswer,
-  barePage,
-  type Details,
+  bodyOf,
   firstHeader,
-  type Lease,
-  type Page,
-  type Subrequest,
-  type Validators,
-} from '../records.js';
+  type OutgoingRequest,
+  type Transport,
+} from '../http/messages.js';
+import { answerOf, answerTo } from '../http/response.js';
+import { isRetryable } from '../http/retry.js';
+import { pageOf, unreadFields } from '../own-records.js';
+import { barePage, type Crawl, type Details, type Extracted, type Lease, type Page } from '../records.js';
+import { keptBody } from '../store/kept-body.js';
 import { saysNothingOfPage } from '../store/losses.js';
+import type { Watched } from '../stream/watched.js';
 import { followUpTo, MAX_RETURNS } from './follow-up.js';
-import type { Host } from './hosts/host.js';
 import type { Grant } from './hosts/host-queues.js';
-import type { Task } from './hosts/task.js';
 import type { Attempt } from './outages.js';
 import type { Chain } from './redirect-chains.js';
 import type { Scheduler } from './scheduler.js';
 
 /** One attempt at a task. It holds the crawl, a page of the budgets and a slot of the host, and returns each once. */
 export class TaskLease implements Lease {
-  readonly crawl: Scheduler;
-  readonly refusal: Answer | null;
-  readonly subrequest: Subrequest | null;
-  readonly needsRepair: boolean;
-  readonly needsFreshConnection: boolean;
-  readonly requestUrl: string | null;
-  readonly validators: Validators | null;
-  readonly #host: Host;
-  readonly #task: Task;
+  readonly #scheduler: Scheduler;
+  readonly #grant: Grant;
+  readonly #request: OutgoingRequest;
   readonly #letGo: () => void;
-  readonly #onClose: Grant['onClose'];
+  /** Without its body. Null until it has come. */
+  #answer: Answer | null = null;
   #isOpen = true;
   #hasSlot: boolean;
-  #cancel: (() => void) | undefined;
   #startedAt = 0;
   #answeredBy: Attempt['answeredBy'] = null;
-  #setsCookie = false;
   #isRefused = false;
   #details: Details = {};
 
-  constructor(scheduler: Scheduler, { host, task, refusal, onClose }: Grant) {
-    this.crawl = scheduler;
-    this.refusal = refusal;
-    this.subrequest = task.subrequest;
-    this.needsRepair = host.needsRepair;
-    this.needsFreshConnection = task.needsFreshConnection;
-    this.requestUrl = task.requestUrl;
-    this.validators = task.validators;
-    this.#host = host;
-    this.#onClose = onClose;
-    this.#task = task;
-    this.#hasSlot = refusal === null;
-    this.#letGo = scheduler.hold();
-    if (task.subrequest) scheduler.budget.subrequests++;
-    else scheduler.budget.reserve();
-  }
-
-  get isValid(): boolean {
-    return this.crawl.mayRequest();
-  }
-
-  begin(cancel: () => void): boolean {
-    this.#startedAt = performance.now();
-    this.#answeredBy = this.crawl.outages.whatAnswered(this.#host, this.#task);
-    // The host may have asked for a pause while the visit was on its way to the fetcher.
-    const mustWait = this.#host.pace.givenUp !== null || this.#host.pace.pausedUntil > this.#startedAt;
-    if (this.crawl.isRunning() && this.isValid && !mustWait) this.crawl.cancels.add((this.#cancel = cancel));
-    else void this.putBack();
-    return this.#isOpen;
-  }
-
-  release(answer: Answer): boolean {
-    this.#details = {
-      etag: firstHeader(answer.headers, 'etag'),
-      lastModified: firstHeader(answer.headers, 'last-modified'),
-      isRetryable: saysNothingOfPage(answer),
-      detail: answer.detail,
+  constructor(scheduler: Scheduler, grant: Grant) {
+    const { url, requestUrl, depth, subrequest, validators, needsFreshConnection } = grant.task;
+    this.#scheduler = scheduler;
+    this.#grant = grant;
+    this.#request = {
+      url: requestUrl ?? url,
+      method: subrequest?.method ?? 'GET',
+      headers: {},
+      pageUrl: url,
+      depth,
+      trust: scheduler.trust,
+      subrequest,
+      validators,
+      needsRepair: grant.host.needsRepair,
+      needsFreshConnection,
+      control: { maySend: scheduler.mayRequest, cancel: undefined },
     };
-    const [host, task, { refusal, needsRepair: wasRepaired }] = [this.#host, this.#task, this];
-    const attempt = { startedAt: this.#startedAt, endedAt: performance.now(), answeredBy: this.#answeredBy };
-    if (!refusal && !answer.cached) this.#learnFrom(answer, attempt);
-    if (host.pace.givenUp) this.crawl.warn(host.name, `given up: ${host.pace.givenUp.why}`);
-    this.#setsCookie = answer.headers['set-cookie'] !== undefined;
-    const isPage = answer.outcome === 'ok' && !this.subrequest;
-    const followUp = isPage ? null : followUpTo({ host, task, refusal, answer, attempt, wasRepaired }, this.crawl);
-    if (followUp) {
-      void this.#close(false, followUp);
-    } else {
-      this.#freeSlot();
-      this.crawl.advance();
-    }
-    return this.#isOpen;
+    this.#hasSlot = grant.refusal === null;
+    this.#letGo = scheduler.hold();
+    scheduler.watchdog?.open(this, url);
+    if (subrequest) scheduler.budget.subrequests++;
+    else scheduler.budget.reserve();
+    // A user's fetcher does not say when it starts.
+    if (!scheduler.fetcher) this.#noteStart();
   }
 
-  async settle(page: Page, details?: Details): Promise<Page[]> {
+  get crawl(): Crawl {
+    return this.#scheduler;
+  }
+
+  async fetch(transport: Transport, fetcher: Watched): Promise<Answer | null> {
+    const scheduler = this.#scheduler;
+    const { host, refusal } = this.#grant;
+    scheduler.fetcher = fetcher;
+    if (refusal) return this.#release(refusal);
+    this.#noteStart();
+    // The host may have asked for a pause while the visit was on its way to the fetcher.
+    const mustWait = host.pace.givenUp !== null || host.pace.pausedUntil > this.#startedAt;
+    if (mustWait || !scheduler.isRunning() || !scheduler.mayRequest()) return this.complete(null).then(() => null);
+    scheduler.inFlight.add(this.#request.control);
+    return this.#release(await transport(this.#request));
+  }
+
+  async accept(record: Extracted): Promise<Answer | null> {
+    if (!this.#answer) return this.#release(this.#grant.refusal ?? (await answerTo(this.#request, record)));
+    // A record that says nothing of the answer leaves it as our fetcher gave it.
+    return answerOf(
+      this.#request.url,
+      (record.outcome ?? record.status) === undefined ? { ...this.#answer, ...record } : record,
+    );
+  }
+
+  async settle(result: Extracted | Promise<Extracted>): Promise<Page[]> {
+    const scheduler = this.#scheduler;
+    const letGo = scheduler.hold();
+    try {
+      const found = await result;
+      const answer = await this.accept(found);
+      if (!answer) return [];
+      const body = found.body ? bodyOf(answer) : null;
+      const details =
+        body && keptBody({ body, contentType: String(answer.headers['content-type'] ?? '') }, scheduler.needs);
+      const pages = await this.complete(pageOf(this.#grant.task, answer, found), details ?? {});
+      for (const page of pages) scheduler.noteRead(page);
+      return pages;
+    } catch (error) {
+      scheduler.fail(error as Error);
+      throw error;
+    } finally {
+      letGo();
+    }
+  }
+
+  async complete(page: Page | null, details?: Details): Promise<Page[]> {
+    const { hosts, prechecks, store } = this.#scheduler;
+    const { task } = this.#grant;
     let done: Page[] = [];
-    await this.#close(page.outcome === 'ok', async () => {
-      const { sitemaps } = this.crawl.prechecks;
-      Object.assign(this.#details, details, !sitemaps && { feeds: undefined });
-      if (details?.feeds) sitemaps?.addFeeds(details.feeds);
+    await this.#close(page?.outcome === 'ok', async () => {
+      if (!page) return hosts.enqueue(task);
+      page.url = task.url;
+      Object.assign(this.#details, details, !prechecks.sitemaps && { feeds: undefined });
+      if (store.tracksReading) this.#details.unread = unreadFields(page);
+      if (details?.feeds) prechecks.sitemaps?.addFeeds(details.feeds);
       done = await this.#store(page);
     });
     return done;
   }
 
-  putBack(): Promise<void> {
-    return this.#close(false, () => this.crawl.hosts.enqueue(this.#task));
-  }
-
   async skip(reason = 'dropped'): Promise<void> {
     const answer = bareAnswer('skipped', reason);
-    const { subrequest, url } = this.#task;
+    const { task } = this.#grant;
     await this.#close(false, async () => {
-      if (subrequest) await subrequest.finish(url, answer);
-      else
-        this.crawl.chains.emitLater(
-          (await this.#store(barePage(this.#task, answer))).filter((page) => page.url !== url),
-        );
+      if (task.subrequest) return task.subrequest.finish(task.url, answer);
+      const pages = await this.#store(barePage(task, answer));
+      this.#scheduler.emit(pages.filter(({ url }) => url !== task.url));
     });
   }
 
+  #noteStart(): void {
+    this.#startedAt = performance.now();
+    this.#answeredBy = this.#scheduler.outages.whatAnswered(this.#grant.host, this.#grant.task);
+  }
+
+  /** Frees the host. Null means that the frontier kept the answer, and closed the lease. */
+  #release(answer: Answer): Answer | null {
+    const scheduler = this.#scheduler;
+    const { host, task, refusal } = this.#grant;
+    const { outcome, status, reason, redirectTo, headers } = answer;
+    this.#answer = { outcome, status, reason, redirectTo, headers, parts: null };
+    this.#details = {
+      etag: firstHeader(headers, 'etag'),
+      lastModified: firstHeader(headers, 'last-modified'),
+      isRetryable: saysNothingOfPage(answer),
+      detail: answer.detail,
+    };
+    const attempt = { startedAt: this.#startedAt, endedAt: performance.now(), answeredBy: this.#answeredBy };
+    if (!refusal && !answer.cached) this.#learnFrom(answer, attempt);
+    if (host.pace.givenUp) scheduler.warn(host.name, `given up: ${host.pace.givenUp.why}`);
+    const isPage = outcome === 'ok' && !task.subrequest;
+    const wasRepaired = this.#request.needsRepair;
+    const followUp = isPage ? null : followUpTo({ host, task, refusal, answer, attempt, wasRepaired }, scheduler);
+    if (followUp) {
+      void this.#close(false, followUp);
+      return null;
+    }
+    this.#freeSlot();
+    scheduler.advance();
+    return answer;
+  }
+
   #learnFrom(answer: Answer, { startedAt, endedAt }: Attempt): void {
-    const { pace } = this.#host;
-    const isProbe = this.subrequest?.isProbe === true;
+    const { host, task } = this.#grant;
+    const isProbe = task.subrequest?.isProbe === true;
     // That robots.txt answers does not make up for pages that fail.
-    if (answer.reason === 'cancelled' || answer.fault?.isShortage || (isProbe && !isRetryable(answer))) pace.noteEnd();
-    else pace.note(answer, startedAt, this.#task.retries > 0 || isProbe || this.subrequest?.method === 'HEAD');
+    if (answer.reason === 'cancelled' || answer.fault?.isShortage || (isProbe && !isRetryable(answer)))
+      host.pace.noteEnd();
+    else host.pace.note(answer, startedAt, task.retries > 0 || isProbe || this.#request.method === 'HEAD');
     this.#details.latencyMs = Math.round((endedAt - startedAt) * 10) / 10;
-    if (answer.reason !== 'cancelled') this.crawl.outages.note(this.#host, this.#task, answer, startedAt);
+    if (answer.reason !== 'cancelled') this.#scheduler.outages.note(host, task, answer, startedAt);
   }
 
   /** Stores the page, and returns it with the redirects that led to it, or nothing while the chain goes on. */
   async #store(page: Page): Promise<Page[]> {
-    const { activeHosts, chains, store, retrying } = this.crawl;
-    if (this.#task.failure) retrying.delete(this.#task);
+    const { activeHosts, chains, store, retrying } = this.#scheduler;
+    if (this.#scheduler.watchdog) this.#scheduler.watchdog.hasWorked = true;
+    if (this.#grant.task.failure) retrying.delete(this.#grant.task);
     const chain: Chain = chains.take(page.url) ?? { pages: [], hasCookie: false, returns: 0 };
-    chain.hasCookie ||= this.#setsCookie;
+    chain.hasCookie ||= this.#answer?.headers['set-cookie'] !== undefined;
     const start = chain.pages.find(({ url }) => page.redirectTo && store.naming.isNamed(page.redirectTo, url));
     const isVariant = start && page.redirectTo !== start.url && store.naming.isVariantOf(page.redirectTo!, start.url);
     const goesBack = start !== undefined && (chain.hasCookie || isVariant) && chain.returns < MAX_RETURNS;
@@ -161,37 +205,28 @@ export class TaskLease implements Lease {
   }
 
   #freeSlot(): void {
-    if (this.#cancel) this.crawl.cancels.delete(this.#cancel);
+    this.#scheduler.inFlight.delete(this.#request.control);
     if (!this.#hasSlot) return;
     this.#hasSlot = false;
-    this.#host.pace.giveBack();
-    this.crawl.hosts.review(this.#host);
+    this.#grant.host.pace.giveBack();
+    this.#scheduler.hosts.review(this.#grant.host);
   }
 
   async #close(isPage: boolean, finish: () => Promise<void> | void): Promise<void> {
-    if (!this.#isOpen) throw new Error(`the lease of ${this.#task.url} is closed already`);
+    if (!this.#isOpen) throw new Error(`the lease of ${this.#grant.task.url} is closed already`);
     this.#isOpen = false;
+    this.#scheduler.watchdog?.close(this);
     try {
       const finishing = finish();
       this.#freeSlot();
       await finishing;
     } catch (error) {
-      this.crawl.fail(error as Error);
+      this.#scheduler.fail(error as Error);
     }
-    if (this.subrequest) this.crawl.budget.subrequests--;
-    else this.crawl.budget.close(isPage && !this.#isRefused);
-    this.crawl.hosts.close(this.#host, this.#task, isPage && !this.#isRefused);
-    this.#onClose?.();
+    if (this.#request.subrequest) this.#scheduler.budget.subrequests--;
+    else this.#scheduler.budget.close(isPage && !this.#isRefused);
+    this.#scheduler.hosts.close(this.#grant.host, this.#grant.task, isPage && !this.#isRefused);
+    this.#grant.onClose?.();
     this.#letGo();
   }
-}
-
-/** A URL that was tried gets its row, even if a limit took its retry away. */
-export async function settleRetries({ retrying, store, chains, hosts, outages }: Scheduler): Promise<void> {
-  const pages = [...retrying].map((task) =>
-    barePage(task, task.ending ?? outages.lossOn(hosts.directory.hostOf(task.url)) ?? task.failure!),
-  );
-  retrying.clear();
-  await Promise.all(pages.map((page) => store.settle({ page, details: {} })));
-  chains.emitLater(pages);
 }

@@ -1,6 +1,7 @@
 import { inspect } from 'node:util';
 import { InputError } from '../input-error.js';
-import { type CrawlOptions, DEFAULTS, listOf } from '../options/options.js';
+import { type CrawlOptions, DEFAULTS } from '../options/options.js';
+import { listOf } from '../options/rules.js';
 import type { Link } from '../records.js';
 import type { Rules } from '../store/store.js';
 import type { Scope } from './scope.js';

@@ -1,6 +1,7 @@
+import { type Answer, bareAnswer } from '../http/messages.js';
 import { isSilence } from '../http/retry.js';
-import { type CrawlOptions, DEFAULTS, sparingWarner, warn } from '../options/options.js';
-import { type Answer, bareAnswer } from '../records.js';
+import { type CrawlOptions, DEFAULTS } from '../options/options.js';
+import { sparingWarner, warn } from '../options/warnings.js';
 import { originOf } from '../url/names.js';
 import { Availability, type Diagnosis, type Failed, type HostHealth } from './hosts/availability.js';
 import type { Host } from './hosts/host.js';
@@ -190,9 +191,7 @@ export class Outages {
       subrequestTask(url, {
         purpose: 'check',
         isProbe: true,
-        maxBytes: 0,
         mayFollow: () => false,
-        open: () => ({ write() {}, end() {} }),
         finish: done,
       }),
     );

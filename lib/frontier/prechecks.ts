@@ -1,5 +1,5 @@
+import { type Answer, bareAnswer, type Subrequest } from '../http/messages.js';
 import type { CrawlOptions } from '../options/options.js';
-import { type Answer, bareAnswer, type Subrequest } from '../records.js';
 import type { Resumption } from '../store/store.js';
 import { originOf } from '../url/names.js';
 import type { Host } from './hosts/host.js';

@@ -1,4 +1,4 @@
-import { bareAnswer, type Crawl, freeLease, type Page, type Visit } from '../records.js';
+import type { Page } from '../records.js';
 
 export interface Chain {
   /** The redirects so far, stored but not emitted. */
@@ -20,7 +20,6 @@ const ELSEWHERE_MS = 2000;
  */
 export class RedirectChains {
   readonly #byTarget = new Map<string, Chain>();
-  readonly #unemitted: Page[] = [];
 
   /** Removes and returns the chain that led to a URL. */
   take(url: string): Chain | undefined {
@@ -42,11 +41,6 @@ export class RedirectChains {
     other.returns = Math.max(other.returns, chain.returns);
   }
 
-  /** Keeps pages that no record is left to carry to the extractor. */
-  emitLater(pages: readonly Page[]): void {
-    for (const page of pages) this.#unemitted.push(page);
-  }
-
   /** Removes and returns the redirects whose targets another worker is to fetch. */
   abandoned(isElsewhere: (url: string) => boolean): Page[] {
     const now = performance.now();
@@ -57,15 +51,8 @@ export class RedirectChains {
   }
 
   leftovers(): Page[] {
-    const pages = [...this.#unemitted.splice(0), ...[...this.#byTarget.values()].flatMap((chain) => chain.pages)];
+    const pages = [...this.#byTarget.values()].flatMap((chain) => chain.pages);
     this.#byTarget.clear();
     return pages;
   }
-}
-
-/** Carries a page that is stored already through the fetcher and the extractor. */
-export function settledVisit(page: Page, crawl: Crawl): Visit {
-  const { url, depth, outcome, reason, status, redirectTo } = page;
-  const lease = freeLease({ ...bareAnswer(outcome, reason, status), redirectTo });
-  return { url, depth, purpose: 'page', lease: { ...lease, crawl } };
 }

@@ -1,6 +1,10 @@
-import { type CrawlOptions, sparingWarner } from '../options/options.js';
-import type { Crawl } from '../records.js';
+import type { Cancellation } from '../http/messages.js';
+import type { CrawlOptions } from '../options/options.js';
+import { sparingWarner } from '../options/warnings.js';
+import type { Crawl, Page } from '../records.js';
+import type { FleetCounts } from '../store/coordinator.js';
 import type { Store } from '../store/store.js';
+import type { Watched } from '../stream/watched.js';
 import type { SeedTrust } from '../url/seed-trust.js';
 import { ActiveHosts } from './hosts/active-hosts.js';
 import { Budget } from './hosts/budget.js';
@@ -11,24 +15,35 @@ import { Outages, type Recall } from './outages.js';
 import { Prechecks } from './prechecks.js';
 import { RedirectChains } from './redirect-chains.js';
 import { StoreClient } from './store-client.js';
+import { Watchdog } from './watchdog.js';
 
-/** What the parts may ask of the stream. */
-export interface Driver {
+/** What the stream does for the scheduler. */
+export interface Driver extends Pick<Crawl, 'hold' | 'isInterrupted' | 'noteExtractor'> {
   trust: SeedTrust;
-  hold: Crawl['hold'];
   /** Holds the crawl during a store call, whose failure is the stream's. */
   holding: <T>(call: () => Promise<T>) => Promise<T | undefined>;
   isRunning: () => boolean;
-  isInterrupted: Crawl['isInterrupted'];
-  /** False while the lease on a shared crawl is in doubt. */
+  /** Whether anything waits or is in flight. */
+  isBusy: () => boolean;
   mayRequest: () => boolean;
-  onNewDomain: () => void;
+  onOtherDomain: () => void;
+  /** Passes on pages that are stored already. */
+  emit: (pages: readonly Page[]) => void;
   advance: () => void;
   fail: (error: Error) => void;
+  progress: Progress;
+  watchdog: Watchdog | null;
 }
 
-/** The parts of a frontier, which its leases act on. */
-export interface Scheduler extends Driver, Pick<Crawl, 'needs'> {
+export interface Progress {
+  /** Pages that earlier runs fetched. */
+  pagesBefore: number;
+  fleet: FleetCounts | null;
+}
+
+/** The state of a frontier, which its leases and parts act on. */
+export interface Scheduler extends Driver, Crawl {
+  trust: SeedTrust;
   options: CrawlOptions;
   hosts: HostQueues;
   activeHosts: ActiveHosts;
@@ -39,8 +54,9 @@ export interface Scheduler extends Driver, Pick<Crawl, 'needs'> {
   prechecks: Prechecks;
   /** Pages that have failed and wait for another attempt. In a state they can wait for the next run, and are not listed. */
   retrying: Set<Task>;
-  /** The means to end each request in flight. */
-  cancels: Set<() => void>;
+  inFlight: Set<Cancellation>;
+  /** Our own fetcher, once it has had a visit. */
+  fetcher: Watched | null;
   warn(subject: string, message: string): void;
 }
 
@@ -56,7 +72,7 @@ export function assembleScheduler(store: Store, options: CrawlOptions, timers: T
     },
   });
   const hosts: HostQueues = new HostQueues(options, timers, {
-    isShared: store.fleet !== undefined,
+    isShared: !store.backlog,
     isContended: () => activeHosts.isContended,
     refill: (host) => void driver.holding(async () => hosts.stock(host, await client.take(host.name))),
     screen: (task, host) => {
@@ -64,7 +80,7 @@ export function assembleScheduler(store: Store, options: CrawlOptions, timers: T
       return prechecks.screen(task, host);
     },
   });
-  const activeHosts: ActiveHosts = new ActiveHosts(hosts, store.backlog, options, driver.onNewDomain);
+  const activeHosts: ActiveHosts = new ActiveHosts(hosts, store.backlog, options, driver.onOtherDomain);
   const recall: Recall = (host, wantsOthers, found) =>
     void driver.holding(async () => found(await client.pageOn(host), wantsOthers ? await client.recentPages() : []));
   const prechecks: Prechecks = new Prechecks(options, hosts, client);
@@ -80,11 +96,16 @@ export function assembleScheduler(store: Store, options: CrawlOptions, timers: T
     needs: { ...store.keeps, obeyNofollow: options.obeyNofollow ?? false },
     budget: new Budget(options.maxPages),
     retrying: new Set(),
-    cancels: new Set(),
+    inFlight: new Set(),
+    fetcher: null,
+    noteRead: (page) => client.tracksReading && void driver.holding(() => client.markRead(page.url)),
     warn: sparingWarner(options),
   };
 }
 
-export function cancelRequests({ cancels }: Scheduler): void {
-  for (const cancel of cancels) cancel();
+export function cancelRequests({ inFlight }: Scheduler): void {
+  for (const control of inFlight) {
+    control.maySend = () => false;
+    control.cancel?.();
+  }
 }

@@ -1,5 +1,7 @@
+import { setImmediate } from 'node:timers/promises';
 import type { Meter } from '../meter.js';
 import { type CrawlOptions, DEFAULTS } from '../options/options.js';
+import type { Page } from '../records.js';
 import type {
   Changes,
   Listing,
@@ -38,17 +40,24 @@ export interface StoreClientHooks {
 /** The frontier's side of the store: it batches the calls, and keeps the scope in step with what they report. */
 export class StoreClient {
   readonly naming: UrlNaming;
+  /** Each page is kept until its reader has finished with it. */
+  readonly tracksReading: boolean;
   readonly #store: Store;
   readonly #scope: Scope;
   readonly #rules: Rules;
   readonly #meter: Meter | undefined;
   readonly #hooks: StoreClientHooks;
+  readonly #read: string[] = [];
+  #marking = Promise.resolve();
 
   constructor(store: Store, options: CrawlOptions, hooks: StoreClientHooks) {
     this.#store = store;
+    this.tracksReading = store.unread !== undefined && !options.hasNoReader;
     this.#scope = new Scope(options.scope ?? DEFAULTS.scope);
     this.#rules = {
       ...linkRules(this.#scope, options),
+      // The second half of a recrawl has the listings of the first.
+      usesSitemaps: options.sitemaps === true && store.phase !== 'follow-up',
       nameOf: (url) => this.naming.nameOf(url),
       learn: (seeds, landings) => this.#scope.widen([...this.#openedBy(seeds), ...landings]),
     };
@@ -58,7 +67,7 @@ export class StoreClient {
   }
 
   readonly take = batched<string, Waiting[]>((hosts) =>
-    this.#store.take(hosts, this.#store.fleet ? SHARED_TAKE_SIZE : TAKE_SIZE),
+    this.#store.take(hosts, this.#store.backlog ? TAKE_SIZE : SHARED_TAKE_SIZE),
   );
 
   readonly settle = batched<Settlement, Settled>(async (settlements) => {
@@ -72,20 +81,41 @@ export class StoreClient {
     );
   });
 
-  readonly pageOn = batched<string, string | null>((hosts) => this.#store.pagesOn(hosts));
+  readonly pageOn = batched<string, string | null>(async (hosts) =>
+    this.isRevisiting ? hosts.map(() => null) : this.#store.pagesOn(hosts),
+  );
 
   readonly recentPages = batched<void, string[]>(async (calls) => {
-    const pages = await this.#store.recentPages();
+    const pages = this.isRevisiting ? [] : await this.#store.recentPages();
     return calls.map(() => pages);
   });
 
-  readonly saveCheck = batched<Row, void>((rows) => this.#store.saveChecks(rows));
+  readonly saveCheck = batched<Row, void>(async (rows) => {
+    if (this.tracksReading) await this.#store.unread!.add(rows);
+    await this.#store.saveChecks(rows);
+  });
 
-  /** The links for this frontier to check. In a shared crawl they are claimed later, a lot at a time. */
-  async beginChecks(): ReturnType<Store['unchecked']> {
-    if (!this.#store.fleet) return this.#store.unchecked();
-    await this.#store.fleet.queueChecks();
-    return [];
+  /** Pages are marked a turn of the event loop at a time, since each write is a transaction. */
+  async markRead(url: string): Promise<void> {
+    if (this.#read.push(url) > 1) return;
+    await setImmediate();
+    await this.flush();
+  }
+
+  flush(): Promise<void> {
+    if (this.#read.length > 0)
+      this.#marking = Promise.all([this.#marking, this.#store.unread!.remove(this.#read.splice(0))]).then(() => {});
+    return this.#marking;
+  }
+
+  /** What earlier readers did not finish with. */
+  async takeUnread(): Promise<Page[]> {
+    return this.tracksReading ? this.#store.unread!.take() : [];
+  }
+
+  /** Revisits come before the links that they bring, and one that gets no answer loses nothing. */
+  get isRevisiting(): boolean {
+    return this.#store.phase === 'revisit';
   }
 
   /** Takes up the scope of earlier runs. */
@@ -130,6 +160,7 @@ export class StoreClient {
   }
 
   async askAgainForUnanswered(): Promise<void> {
+    if (this.#store.phase !== 'crawl') return;
     for await (const changes of this.#store.requeueUnanswered(this.#rules)) await this.#apply(changes, false);
   }
 

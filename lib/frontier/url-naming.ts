@@ -1,4 +1,5 @@
-import { type CrawlOptions, listOf } from '../options/options.js';
+import type { CrawlOptions } from '../options/options.js';
+import { listOf } from '../options/rules.js';
 import { ignoredParams, paramCutter } from '../url/ignored-params.js';
 import { comparable, withoutQuery } from '../url/names.js';
 

@@ -1,5 +1,4 @@
-import type { GroupOptions } from '../options/options.js';
-import { checkOptions } from '../options/rules.js';
+import { checkOptions, type GroupOptions } from '../options/options.js';
 import type { Source } from '../stream/typed.js';
 import { domainOfHost, hostOf } from '../url/names.js';
 import { siteOfHost } from '../url/site.js';

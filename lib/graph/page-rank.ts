@@ -1,9 +1,12 @@
-import { DEFAULTS, type RankOptions, warn } from '../options/options.js';
-import { checkOptions } from '../options/rules.js';
+import { checkOptions, DEFAULTS, type RankOptions } from '../options/options.js';
+import { warn } from '../options/warnings.js';
 import type { Source } from '../stream/typed.js';
 import type { Digraph } from './digraph.js';
 import { lazyRows } from './lazy-rows.js';
 import type { Graph } from './link-graph.js';
+
+const ROUNDS = 30;
+const ROUNDS_WITH_TOLERANCE = 1000;
 
 export interface Rank {
   node: string;
@@ -42,7 +45,7 @@ export function rank(graph: Digraph, options: RankOptions): Ranking {
 
 function iterate({ names, offsets, targets }: Digraph, options: RankOptions): Float64Array {
   const { damping = DEFAULTS.damping, tolerance } = options;
-  const rounds = options.iterations ?? (tolerance ? DEFAULTS.iterationsWithTolerance : DEFAULTS.iterations);
+  const rounds = options.iterations ?? (tolerance ? ROUNDS_WITH_TOLERANCE : ROUNDS);
   const count = names.length;
   let scores = new Float64Array(count).fill(1 / count);
   let next = new Float64Array(count);

@@ -8,9 +8,9 @@ import {
   gunzipSync,
   inflateRawSync,
 } from 'node:zlib';
-import type { ByteSink, Headers } from '../records.js';
 import { SNIFF_BYTES } from './classify.js';
 import { Failure } from './failure.js';
+import type { ByteSink, ResponseHeaders, Subrequest } from './messages.js';
 import { createZstdDecompress } from './zstd.js';
 
 export const ACCEPT_ENCODING = 'gzip, deflate, br';
@@ -38,7 +38,7 @@ const BINARY = /[\0-\x08\x0b\x0e-\x1a\x1c-\x1f]/;
 const NO_CODING = /^(?:|identity|chunked)$/;
 
 /** The codings to undo, as applied. */
-export function codingsOf(headers: Headers): string[] {
+export function codingsOf(headers: ResponseHeaders): string[] {
   const [content = '', transfer = 'chunked'] = [headers['content-encoding'], headers['transfer-encoding']];
   if (content === '' && transfer === 'chunked') return [];
   const names = [content, transfer].join().toLowerCase().split(',');
@@ -103,8 +103,43 @@ function limited(next: ByteSink, maxBytes: number, fail: (error: Failure) => voi
   };
 }
 
+/** Hands a body to a subrequest as it comes. What lies past its limit is left unread. */
+export function subrequestSink(
+  subrequest: Subrequest,
+  url: string,
+  codings: string[],
+  finish: (isCut: boolean) => void,
+  fail: (failure: Failure) => void,
+): ByteSink {
+  const { maxBytes = Infinity } = subrequest;
+  const target = subrequest.open!(url);
+  let isOver = false;
+  const stop = (failure: Failure): void => {
+    isOver = true;
+    if (failure.reason === 'too-large') finish(true);
+    else fail(failure);
+  };
+  // A decoder calls from an event of its own, where a throw would end the process.
+  const guarded = (read: () => void): void => {
+    try {
+      if (!isOver) read();
+    } catch {
+      stop(new Failure('unreadable'));
+    }
+  };
+  const sink: ByteSink = {
+    write: (chunk) => guarded(() => target.write(chunk)),
+    end() {
+      guarded(() => target.end());
+      finish(false);
+    },
+    destroy: () => (isOver = true),
+  };
+  return decoding(codings, maxBytes, gunzipping(maxBytes, sink, stop), stop);
+}
+
 /** Inflates a file such as `sitemap.xml.gz`, which is known by its first byte, and lets any other through. */
-export function gunzipping(maxBytes: number, sink: ByteSink, fail: (error: Failure) => void): ByteSink {
+function gunzipping(maxBytes: number, sink: ByteSink, fail: (error: Failure) => void): ByteSink {
   let next: ByteSink | undefined;
   return {
     write: (chunk) => (next ??= chunk[0] === 0x1f ? decoding(['gzip'], maxBytes, sink, fail) : sink).write(chunk),

@@ -1,6 +1,6 @@
-import { firstHeader, type Headers, type Result } from '../records.js';
 import { resolveHeaderLink } from '../url/resolve-link.js';
 import { mediaTypeOf } from './media-type.js';
+import { type Answer, firstHeader, type ResponseHeaders, type Result } from './messages.js';
 
 const REDIRECTS = new Set([301, 302, 303, 307, 308]);
 const PAGE_TYPES = new Set(['text/html', 'application/xhtml+xml']);
@@ -11,7 +11,7 @@ const HTML_START =
 export const SNIFF_BYTES = 1024;
 
 /** What the status and headers make of a URL. */
-export function classify(url: string, status: number, headers: Headers): Result {
+export function classify(url: string, status: number, headers: ResponseHeaders): Result {
   const location = REDIRECTS.has(status) ? firstHeader(headers, 'location') : undefined;
   if (location !== undefined) {
     const redirectTo = resolveHeaderLink(location, url);
@@ -23,7 +23,7 @@ export function classify(url: string, status: number, headers: Headers): Result 
 }
 
 /** Undefined when the headers do not say, and `looksLikeHtml` has to. */
-export function isDeclaredHtml(headers: Headers): boolean | undefined {
+export function isDeclaredHtml(headers: ResponseHeaders): boolean | undefined {
   const type = mediaTypeOf(headers['content-type']);
   return type === null ? undefined : PAGE_TYPES.has(type.essence);
 }
@@ -35,4 +35,10 @@ export function looksComplete(body: Buffer): boolean {
 
 export function looksLikeHtml(start: Buffer): boolean {
   return HTML_START.test(start.toString('latin1', 0, SNIFF_BYTES));
+}
+
+export function markNotHtml(answer: Answer): Answer {
+  answer.outcome = 'skipped';
+  answer.reason = 'not-html';
+  return answer;
 }

@@ -1,4 +1,4 @@
-import type { Fault } from '../records.js';
+import type { Fault } from './messages.js';
 
 /** An error that knows its reason code, and what the frontier should make of it. */
 export class Failure extends Error {

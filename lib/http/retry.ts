@@ -1,4 +1,4 @@
-import { type Answer, firstHeader } from '../records.js';
+import { type Answer, firstHeader } from './messages.js';
 
 const FIRST_BACKOFF_MS = 500;
 const MAX_BACKOFF_MS = 30_000;

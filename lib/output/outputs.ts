@@ -1,14 +1,10 @@
-import { join } from 'node:path';
-import { Readable, type Writable } from 'node:stream';
-import { pipeline } from 'node:stream/promises';
-import type { Meter } from '../meter.js';
+import type { FactName } from '../facts/list.js';
+import { Meter } from '../meter.js';
+import { listFrom, listOf, path } from '../options/rules.js';
 import { treeJson, treeText } from '../results/link-tree.js';
 import type { RankedCrawl } from '../results/ranked-crawl.js';
 import { statsOf } from '../results/stats.js';
-import { writeAtomically } from './atomic-file.js';
-import { csvSink } from './csv-sink.js';
 import { graphml } from './graphml.js';
-import type { OutputFile } from './output-files.js';
 import {
   brokenTable,
   edgesTable,
@@ -20,43 +16,63 @@ import {
   wordsTable,
 } from './tables.js';
 
-export function writeTable({ columns, batches }: Table, destination: string | Writable): Promise<void> {
-  return pipeline(Readable.from(batches, { highWaterMark: 1 }), csvSink(destination, { columns }));
-}
-
-export const TABLES = {
-  'crawled_pages.csv': visitsTable,
-  'pagerank_results.csv': (crawl) => scoresTable(crawl.domains, 'domain'),
-  'pages.csv': pagesTable,
-  'links.csv': linksTable,
-  'domain_links.csv': edgesTable,
-  'broken_links.csv': brokenTable,
-  'words.csv': wordsTable,
-} satisfies Partial<Record<OutputFile, (crawl: RankedCrawl) => Table | Promise<Table>>>;
-
 type Text = (crawl: RankedCrawl, meter: Meter) => Iterable<string> | AsyncIterable<string>;
 
-const TEXTS: Record<Exclude<OutputFile, keyof typeof TABLES>, Text> = {
-  'domains.graphml': graphml,
-  'tree.json': treeJson,
-  'tree.txt': treeText,
-  async *'report.html'(crawl) {
-    const [{ pageShell }, { reportData }] = await Promise.all([import('./page-shell.js'), import('./report.js')]);
-    yield pageShell(await reportData(crawl)).html;
-  },
-  async *'stats.json'(crawl, meter) {
-    yield `${JSON.stringify(await statsOf(crawl, meter), null, 2)}\n`;
+/** A CSV file is given as its rows, and any other as its text. */
+export type Content = { table: (crawl: RankedCrawl) => Table | Promise<Table> } | { text: Text };
+
+export interface Output {
+  files: Record<string, Content>;
+  /** What the crawl has to gather for it, beyond the rows and the graph. A fact is read with `crawl.store.facts`. */
+  needs?: ('anchors' | 'hashes' | 'words' | FactName)[];
+}
+
+async function* report(crawl: RankedCrawl): AsyncGenerator<string> {
+  const [{ pageShell }, { reportData }] = await Promise.all([import('./page-shell.js'), import('./report.js')]);
+  yield pageShell(await reportData(crawl)).html;
+}
+
+async function* stats(crawl: RankedCrawl, meter: Meter): AsyncGenerator<string> {
+  yield `${JSON.stringify(await statsOf(crawl, meter), null, 2)}\n`;
+}
+
+const ALWAYS: Output = {
+  files: {
+    'crawled_pages.csv': { table: visitsTable },
+    'pagerank_results.csv': { table: (crawl) => scoresTable(crawl.domains, 'domain') },
+    'pages.csv': { table: pagesTable },
   },
 };
 
-function isTable(file: OutputFile): file is keyof typeof TABLES {
-  return file in TABLES;
+/** By their names in `--write`. Statistics come last, so that they can time the rest. */
+const OUTPUTS = {
+  links: { files: { 'links.csv': { table: linksTable } }, needs: ['anchors'] },
+  edges: { files: { 'domain_links.csv': { table: edgesTable } } },
+  graphml: { files: { 'domains.graphml': { text: graphml } } },
+  broken: { files: { 'broken_links.csv': { table: brokenTable } }, needs: ['anchors'] },
+  tree: { files: { 'tree.json': { text: treeJson }, 'tree.txt': { text: treeText } } },
+  report: { files: { 'report.html': { text: report } }, needs: ['anchors', 'hashes'] },
+  words: { files: { 'words.csv': { table: wordsTable } }, needs: ['words'] },
+  stats: { files: { 'stats.json': { text: stats } } },
+} satisfies Record<string, Output>;
+
+export type OutputName = keyof typeof OUTPUTS;
+export const OUTPUT_NAMES = Object.keys(OUTPUTS) as OutputName[];
+
+export const OUTPUT_OPTIONS = {
+  out: { rule: path('dir'), help: 'folder for pages.csv, pagerank_results.csv and crawled_pages.csv (default: .)' },
+  write: { rule: listFrom(...OUTPUT_NAMES), help: `more files: ${OUTPUT_NAMES.join(', ')}` },
+};
+
+function outputsOf(write: readonly OutputName[] = []): Output[] {
+  return [ALWAYS, ...OUTPUT_NAMES.filter((name) => listOf(write).includes(name)).map((name) => OUTPUTS[name])];
 }
 
-export function writeOutput(file: OutputFile, folder: string, crawl: RankedCrawl, meter: Meter): Promise<void> {
-  const path = join(folder, file);
-  return meter.time('output', async () => {
-    if (isTable(file)) await writeTable(await TABLES[file](crawl), path);
-    else await writeAtomically(path, (stream) => pipeline(TEXTS[file](crawl, meter), stream));
-  });
+/** The files that are always written, and those of `write`, by name. */
+export function filesOf(write?: readonly OutputName[]): Map<string, Content> {
+  return new Map(outputsOf(write).flatMap(({ files }) => Object.entries(files)));
+}
+
+export function neededFor(write?: readonly OutputName[]): NonNullable<Output['needs']> {
+  return outputsOf(write).flatMap(({ needs = [] }) => needs);
 }

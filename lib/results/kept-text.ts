@@ -2,7 +2,7 @@ import { pipeline, Readable } from 'node:stream';
 import { gunzipSync } from 'node:zlib';
 import { extractLinks } from '../extract/extract-links.js';
 import type { CrawlOptions } from '../options/options.js';
-import { type Fetched, fetchedFromDisk, type Page } from '../records.js';
+import type { Page } from '../records.js';
 import { hexOf } from '../store/sql/reader.js';
 import type { Sql } from '../store/sql/sql.js';
 import { refusal } from '../store/state-name.js';
@@ -22,7 +22,7 @@ export async function keptPages({
 
 /** These kept pages, read in the pool for their text. */
 export function keptText(sql: Sql, pages: Iterable<[string, { id: number }]>, { threads }: CrawlOptions): Source<Page> {
-  async function* bodies(): AsyncGenerator<Fetched> {
+  async function* bodies(): AsyncGenerator<object> {
     for (const [url, { id }] of pages) {
       const [row] = await sql.query<[string, Uint8Array]>('SELECT content_type, gzip FROM bodies WHERE id = $1', id);
       let body: Buffer;
@@ -31,7 +31,7 @@ export function keptText(sql: Sql, pages: Iterable<[string, { id: number }]>, { 
       } catch {
         throw refusal(sql, `the kept page of ${url} is damaged; restore the state from a copy`);
       }
-      yield fetchedFromDisk(url, row![0], body);
+      yield { url, outcome: 'ok', headers: { 'content-type': row![0] }, body };
     }
   }
   return pipeline(Readable.from(bodies(), { highWaterMark: 1 }), extractLinks({ keep: ['text'], threads }), () => {});

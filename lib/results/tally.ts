@@ -1,4 +1,4 @@
-import type { Outcome, Result } from '../records.js';
+import type { Outcome, Result } from '../http/messages.js';
 
 /** Counts of URLs by how they ended. */
 export class Tally {

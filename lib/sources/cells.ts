@@ -1,33 +1,24 @@
+import { requireNow } from '../package-files.js';
+
 /** A quoted cell may hold line breaks, but this many mean that its closing quote is missing. */
 export const MAX_ROW_LINES = 100;
 
+/** A cell that has no quotes, or only the two that enclose it or its start. */
+const SIMPLE = /^(?!")|^"[^"]*"[^"]*$/;
+
 /**
- * Splits one record of a CSV-like file into trimmed cells. Null means that a quoted cell is still open.
- * A space as the separator stands for any run of white space.
- *
- * fast-csv's parser needs the separator before the first line and cannot say which line it failed on.
+ * Splits one record of a CSV-like file into trimmed cells. Null means that a quoted cell is still open, and a record that
+ * is no valid CSV is one cell. A space as the separator stands for any run of white space.
  */
 export function splitCells(record: string, separator: string): string[] | null {
   const text = separator === ' ' ? record.trim().replace(/\s+/g, ' ') : record;
-  const cells: string[] = [];
-  for (let start = 0; start <= text.length; ) {
-    let end = endOfCell(text, separator, start);
-    let cell = text.slice(start, end).trim();
-    if (cell.startsWith('"')) {
-      const open = text.indexOf('"', start);
-      let close = text.indexOf('"', open + 1);
-      while (close >= 0 && text[close + 1] === '"') close = text.indexOf('"', close + 2);
-      if (close < 0) return null;
-      end = endOfCell(text, separator, close);
-      cell = (text.slice(open + 1, close).replaceAll('""', '"') + text.slice(close + 1, end)).trim();
-    }
-    cells.push(cell);
-    start = end + 1;
-  }
-  return cells;
-}
-
-function endOfCell(text: string, separator: string, from: number): number {
-  const end = text.indexOf(separator, from);
-  return end < 0 ? text.length : end;
+  const cells = text.split(separator).map((cell) => cell.trim());
+  // fast-csv is many times slower, so it gets only the records in which quotes change where a cell ends.
+  if (cells.every((cell) => SIMPLE.test(cell)))
+    return cells.map((cell) => (cell[0] === '"' ? cell.replaceAll('"', '').trim() : cell));
+  const parser = (requireNow('fast-csv') as typeof import('fast-csv')).parse({ delimiter: separator, trim: true });
+  parser.on('error', () => {}).write(`${text}\n`);
+  const parsed = (parser.read() as string[] | null) ?? (parser.errored ? [text] : null);
+  parser.destroy();
+  return parsed;
 }

@@ -78,5 +78,5 @@ function layoutWithoutKnownHeader(lines: string[]): EdgeLayout {
 
 /** A number, a domain or a URL, as no column heading is. */
 function isIdLike(cell: string): boolean {
-  return /^-?\d+$|^\S*[./]\S*$/.test(cell);
+  return /^-?\d+$/.test(cell) || (/[./]/.test(cell) && !/\s/.test(cell));
 }

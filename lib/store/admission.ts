@@ -52,6 +52,7 @@ export function inLoop(row: Row): Row {
 
 /** One atomic step of a store: how depth and admission spread from URL to URL. It is the same for every store. */
 export class Step<E extends Entry> {
+  readonly isRevisit: boolean;
   readonly #entries: Entries<E>;
   readonly #rules: Rules;
   readonly #changes: Changes = { queued: [], landings: [] };
@@ -61,7 +62,9 @@ export class Step<E extends Entry> {
   readonly #lowered = new Set<E>();
   #hasRenamed = false;
 
-  constructor(entries: Entries<E>, rules: Rules) {
+  /** What revisits queue waits for the second half of their recrawl, so the frontier does not hear of it. */
+  constructor(entries: Entries<E>, rules: Rules, isRevisit = false) {
+    this.isRevisit = isRevisit;
     this.#entries = entries;
     this.#rules = rules;
   }
@@ -166,6 +169,7 @@ export class Step<E extends Entry> {
   finish(): Changes {
     // The set grows while it is walked, which makes this a breadth-first search.
     this.spread(this.#lowered);
+    if (this.isRevisit) return { queued: [], landings: this.#changes.landings };
     const awaited = this.#redirects.filter((target) => target.isIn && !target.isSettled).map(({ url }) => url);
     const raised = [...this.#raised].flatMap((it): Raise[] =>
       it.isIn && !it.isSettled ? [[it.url, it.priority]] : [],

@@ -1,6 +1,6 @@
 // What a store that several workers share offers beyond `Store`. A host is leased together with its `www.` twin, as a
 // domain: the two share a page budget, and most redirects, of robots.txt too, run between them.
-import type { Raise, Resumption, Waiting } from './store.js';
+import type { Raise, Resumption, Store, Waiting } from './store.js';
 
 export interface GivenUp {
   reason: 'rate-limited' | 'host-failing' | 'network-down';
@@ -104,3 +104,6 @@ export interface Fleet {
   /** Says that no sitemap or feed is left unread by this worker. */
   noteAllRead(): Promise<void>;
 }
+
+/** With a `fleet`, a host may be asked and settled only under its lease. */
+export type CrawlStore = Store & { readonly fleet?: Fleet };

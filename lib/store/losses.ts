@@ -1,6 +1,6 @@
 // Which results say nothing about their URLs. It is told from what every format holds, so old states gain by it too.
+import type { Answer } from '../http/messages.js';
 import { isRetryable } from '../http/retry.js';
-import type { Answer } from '../records.js';
 
 export interface Ending {
   status: number | null;

@@ -1,6 +1,7 @@
-import type { Details, Link, Needs, Page, Validators } from '../records.js';
+import type { FactValues } from '../facts/list.js';
+import type { Validators } from '../http/messages.js';
+import type { Details, Link, Needs, Page } from '../records.js';
 import type { Seed } from '../url/seed.js';
-import type { Fleet } from './coordinator.js';
 import type { HostBacklog } from './host-backlog.js';
 import type { Ending } from './losses.js';
 
@@ -100,6 +101,14 @@ export interface EndingCount extends Ending {
   count: number;
 }
 
+/** The pages that were stored, and that no reader has finished with. `settle` adds those whose details say so. */
+export interface UnreadPages {
+  add(checks: readonly Row[]): Promise<void>;
+  remove(urls: readonly string[]): Promise<void>;
+  /** Those of runs and workers that have ended. */
+  take(): Promise<Page[]>;
+}
+
 /** What the outputs read. */
 export interface StoredResults {
   seeds(): AsyncIterable<StoredSeed[]>;
@@ -111,6 +120,8 @@ export interface StoredResults {
   links(urls: readonly string[]): Promise<Link[][]>;
   /** What the report needs of pages, in the order asked. The hash is empty where none was kept. */
   figures(urls: readonly string[]): Promise<PageFigures[]>;
+  /** The facts that are kept of pages, in the order asked. */
+  facts(urls: readonly string[]): Promise<Partial<FactValues>[]>;
   pagesByStatus(): Promise<[status: number, count: number][]>;
   /** The results and checks that have a reason or a detail, counted by how they ended. */
   endings(): Promise<EndingCount[]>;
@@ -128,9 +139,11 @@ export interface StoredResults {
  */
 export interface Store extends StoredResults {
   readonly keeps: Omit<Needs, 'obeyNofollow'>;
-  /** Present when other workers share the store. A host may then be asked and settled only under its lease. */
-  readonly fleet?: Fleet;
-  /** Present otherwise. In a fleet, the leases bound the hosts that a worker keeps. */
+  /** In the first half of a recrawl, the frontier gets the revisits only. New URLs wait for the second. */
+  phase: 'crawl' | 'revisit' | 'follow-up';
+  /** Present where the store outlives its run. */
+  readonly unread?: UnreadPages;
+  /** Absent where other workers share the store. Their leases bound the hosts that each keeps. */
   readonly backlog?: HostBacklog;
   /** Called before any other write. What was taken and never settled is waiting again. */
   resume(rules: Rules): Promise<Resumption>;

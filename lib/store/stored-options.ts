@@ -1,42 +1,27 @@
 import { isDeepStrictEqual } from 'node:util';
+import { type FactName, storedAmong } from '../facts/list.js';
 import { productToken } from '../http/product-token.js';
-import { DEFAULTS, flagName, listOf, warn } from '../options/options.js';
-import type { AnyOptions } from '../options/rules.js';
-import { ignoredParams } from '../url/ignored-params.js';
+import { flagName, type Option } from '../options/option.js';
+import { type AnyOptions, DEFAULTS } from '../options/options.js';
+import { listOf, SWITCH } from '../options/rules.js';
+import { OPTIONS } from '../options/table.js';
+import { warn } from '../options/warnings.js';
 import { refusal } from './state-name.js';
 
-/** These decide what the stored results mean. They hold for the life of a state. */
-const FIXED = {
-  scope: DEFAULTS.scope as string,
-  include: [] as string[],
-  exclude: [] as string[],
-  ignoreQuery: false,
-  ignoreParam: [] as string[],
-  obeyNofollow: false,
-  ignoreRobots: false,
-  sitemaps: false,
-};
+type Name = keyof AnyOptions;
 
-/** These may change from run to run, and are remembered for a run that names no seed. No secret is among them. */
-const REMEMBERED =
-  `maxPages maxPagesPerDomain maxDepth maxRedirects hostConcurrency delayMs retries patienceMs timeoutMs maxBodyBytes
-  order checkLinks leaseMs userAgent resolve insecure privateAddresses damping iterations tolerance groupBy`.split(
-    /\s+/,
-  ) as (keyof AnyOptions)[];
+function keptAs(...ways: Option['state'][]): [Name, Option][] {
+  return (Object.entries(OPTIONS) as [Name, Option][]).filter(([, { state }]) => ways.includes(state));
+}
 
-/** Workers that run at the same time have to agree on these too. */
-const COMMON = {
-  maxPages: Infinity,
-  maxPagesPerDomain: Infinity,
-  maxDepth: Infinity,
-  maxRedirects: DEFAULTS.maxRedirects,
-  hostConcurrency: DEFAULTS.hostConcurrency,
-  delayMs: 0,
-  maxBodyBytes: DEFAULTS.maxBodyBytes,
-  order: DEFAULTS.order,
-  checkLinks: false,
-  keepPages: false,
-};
+const FIXED = keptAs('fixed');
+const REMEMBERED = keptAs('remembered', 'shared');
+const SHARED = keptAs('shared');
+
+/** What an option is when it is not given, or did not exist when the state was made. */
+function unset({ rule, default: value }: Option): unknown {
+  return value ?? (rule.store ? [] : rule === SWITCH ? false : undefined);
+}
 
 export interface Opening {
   /** A crawl makes a missing state. A recrawl runs beside no other worker. */
@@ -54,54 +39,47 @@ export interface Opened<Store, Options> {
 }
 
 export interface StoredOptions {
-  /** An option that is missing did not exist yet, and has the value that `FIXED` shows. */
-  fixed: Partial<typeof FIXED>;
+  fixed: Partial<Record<Name, unknown>>;
   remembered: AnyOptions;
+  /** Once on, it stays on. */
   keepPages: boolean;
+  /** The facts that are stored for each page, as the first run chose them. */
+  facts?: FactName[];
   /** The last run had headers or a proxy, which the next has to be given again. */
   hadSecrets: boolean;
 }
 
-function patternTexts(patterns: AnyOptions['include']): string[] {
-  return [...new Set(listOf(patterns).map((pattern) => String(new RegExp(pattern))))].sort();
-}
-
-function patternOf(text: string): RegExp {
-  return new RegExp(text.slice(1, text.lastIndexOf('/')), text.slice(text.lastIndexOf('/') + 1));
-}
-
 export function toStored(options: AnyOptions): StoredOptions {
-  const fixed = Object.entries(FIXED).map(([name, fallback]) => {
-    const value = options[name as keyof typeof FIXED];
-    // The session ids are spelt out, so that a later version's list does not change a crawl midway.
-    if (name === 'ignoreParam') return [name, ignoredParams(listOf(options.ignoreParam))];
-    return [name, Array.isArray(fallback) ? patternTexts(value as string[]) : (value ?? fallback)];
-  });
-  const remembered = REMEMBERED.flatMap((name) =>
-    (options[name] ?? Infinity) === Infinity ? [] : [[name, options[name]]],
-  );
+  const fixed = FIXED.map(([name, row]) => [name, row.rule.store?.(options[name]) ?? options[name] ?? unset(row)]);
+  const remembered = REMEMBERED.filter(([name]) => (options[name] ?? Infinity) !== Infinity);
   return {
-    fixed: Object.fromEntries(fixed) as typeof FIXED,
-    remembered: Object.fromEntries(remembered) as AnyOptions,
+    fixed: Object.fromEntries(fixed) as StoredOptions['fixed'],
+    remembered: Object.fromEntries(remembered.map(([name]) => [name, options[name]])),
     keepPages: options.keepPages ?? false,
+    facts: storedFactsOf(options),
     hadSecrets: listOf(options.header).length > 0 || Boolean(options.proxy),
   };
 }
 
+/** Of a state that exists, or else of one that these options start. */
+export function storedFactsOf({ storedFacts, keep }: AnyOptions): FactName[] {
+  return storedFacts ?? storedAmong(listOf(keep));
+}
+
 function shown(value: unknown): string {
   if (Array.isArray(value)) return value.join(' ') || 'none';
-  if (value === Infinity) return 'unlimited';
-  return typeof value === 'boolean' ? (value ? 'on' : 'off') : String(value);
+  if (value === Infinity || value === undefined) return 'unlimited';
+  return typeof value === 'boolean' ? (value ? 'on' : 'off') : String(value as string);
 }
 
 /** Why the options cannot continue the stored crawl, or null. */
-function conflict({ fixed: stored, remembered }: StoredOptions, options: AnyOptions): string | null {
-  const fixed = { ...FIXED, ...stored };
+function conflict({ fixed, remembered }: StoredOptions, options: AnyOptions): string | null {
   const differs = (name: keyof AnyOptions, was: unknown): string =>
     `--${flagName(name)} was ${shown(was)} in this crawl, and cannot change; leave it out, or use a new state`;
   const given = toStored(options).fixed;
-  for (const name of Object.keys(FIXED) as (keyof typeof FIXED)[]) {
-    if (options[name] !== undefined && !isDeepStrictEqual(given[name], fixed[name])) return differs(name, fixed[name]);
+  for (const [name, row] of FIXED) {
+    const was = fixed[name] ?? unset(row);
+    if (options[name] !== undefined && !isDeepStrictEqual(given[name], was)) return differs(name, was);
   }
   const token = productToken(remembered.userAgent ?? 'crawlrank');
   if (options.userAgent !== undefined && productToken(options.userAgent) !== token) return differs('userAgent', token);
@@ -122,16 +100,17 @@ export function continued<Options extends AnyOptions>(
   options: Options,
   inherits: boolean,
 ): Options {
-  const { remembered, keepPages } = stored;
-  const fixed = { ...FIXED, ...stored.fixed };
+  const { remembered, keepPages, facts = [] } = stored;
+  const fixed = FIXED.map(([name, row]) => {
+    const value = stored.fixed[name] ?? unset(row);
+    return [name, row.rule.restore?.(value as string[]) ?? value];
+  });
   const given = Object.fromEntries(Object.entries(options).filter(([, value]) => value !== undefined)) as Options;
   return {
     ...(inherits ? remembered : { userAgent: remembered.userAgent, maxRedirects: remembered.maxRedirects }),
     ...given,
-    ...fixed,
-    ignoreParam: ['none', ...fixed.ignoreParam],
-    include: fixed.include.map(patternOf),
-    exclude: fixed.exclude.map(patternOf),
+    ...(Object.fromEntries(fixed) as AnyOptions),
+    storedFacts: facts,
     keepPages: keepPages || options.keepPages,
   };
 }
@@ -158,11 +137,10 @@ export function joined<Options extends AnyOptions>(
   inherits: boolean,
 ): Options {
   const theirs: AnyOptions = { ...stored.remembered, keepPages: stored.keepPages };
-  const common = Object.entries(COMMON).map(([key, fallback]) => {
-    const option = key as keyof typeof COMMON;
-    const value = theirs[option] ?? fallback;
+  const common = SHARED.map(([option, row]) => {
+    const value = theirs[option] ?? unset(row) ?? Infinity;
     if ((given[option] ?? value) === value) return [option, theirs[option]];
-    const is = `--${flagName(option)} is ${shown(value)}${option === 'delayMs' ? 'ms' : ''} for the workers of this crawl`;
+    const is = `--${flagName(option)} is ${shown(value)}${option.endsWith('Ms') ? 'ms' : ''} for the workers of this crawl`;
     throw refusal(
       { name },
       `${is}; leave it out, or stop them first (one that was killed counts until its lease ends)`,
@@ -173,6 +151,6 @@ export function joined<Options extends AnyOptions>(
 
 /** Throws if the other workers no longer have the limits and the pace of one that comes back. */
 export function checkUnchanged(name: string, stored: StoredOptions, options: AnyOptions): void {
-  const own = Object.entries(COMMON).map(([key, fallback]) => [key, options[key as keyof typeof COMMON] ?? fallback]);
+  const own = SHARED.map(([name, row]) => [name, options[name] ?? unset(row) ?? Infinity]);
   joined(name, stored, { ...(Object.fromEntries(own) as AnyOptions), onWarning() {} }, false);
 }

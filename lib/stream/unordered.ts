@@ -1,6 +1,7 @@
 import { addAbortSignal, Duplex } from 'node:stream';
 import Denque from 'denque';
 import type { Stage } from './typed.js';
+import { type Watched, watched } from './watched.js';
 
 export interface UnorderedWork<In, Out> {
   /** A rejection destroys the stream. */
@@ -11,6 +12,8 @@ export interface UnorderedWork<In, Out> {
   maxHeldBytes: number;
   inputBytes?(input: In): number;
   outputBytes(output: Out): number;
+  /** The reader has come back for more, and so has finished with this result. */
+  onRead?(output: Out): void;
   /** The reader has come back for more, and the stage holds nothing. */
   onIdle?(): void;
   /** Frees what `run` uses. It is called once, however the stream ends. */
@@ -24,8 +27,9 @@ export interface UnorderedWork<In, Out> {
  * Limits are checked only where a record is admitted, so running work is never paused. Results wait in the stage's own
  * queue and not in Node's, where they could not be weighed. Every event ends in `advance`, so no wake-up is lost.
  */
-export function unordered<In, Out>(work: UnorderedWork<In, Out>): Stage<Out> {
+export function unordered<In, Out>(work: UnorderedWork<In, Out>): Stage<Out> & Watched {
   const results = new Denque<{ output: Out; bytes: number }>();
+  const unread: Out[] = [];
   let running = 0;
   let heldBytes = 0;
   let isWanted = false;
@@ -56,7 +60,9 @@ export function unordered<In, Out>(work: UnorderedWork<In, Out>): Stage<Out> {
       const { output, bytes } = results.shift()!;
       heldBytes -= bytes;
       isWanted = false;
-      if (stream.push(output)) isWanted = true;
+      if (work.onRead) unread.push(output);
+      // A piped reader that is full has paused the stream by now, although `push` says to go on.
+      if (stream.push(output) && stream.readableFlowing) isWanted = true;
     }
     if (waiting && hasRoom()) {
       const { input, admitted } = waiting;
@@ -65,7 +71,7 @@ export function unordered<In, Out>(work: UnorderedWork<In, Out>): Stage<Out> {
       admitted();
     }
     if (running > 0 || results.length > 0) return;
-    if (isWanted) work.onIdle?.();
+    if (isWanted && unread.length === 0) work.onIdle?.();
     if (finish) {
       const finished = finish;
       finish = null;
@@ -83,6 +89,7 @@ export function unordered<In, Out>(work: UnorderedWork<In, Out>): Stage<Out> {
       advance();
     },
     read() {
+      if (work.onRead) for (const output of unread.splice(0, unread.length - this.readableLength)) work.onRead(output);
       isWanted = true;
       advance();
     },
@@ -98,5 +105,8 @@ export function unordered<In, Out>(work: UnorderedWork<In, Out>): Stage<Out> {
   // In newer versions of Node, `pipeline` throws at a stream that is destroyed already, and the abort would not be what the caller hears.
   if (signal?.aborted) process.nextTick(addAbortSignal, signal, stream);
   else if (signal) addAbortSignal(signal, stream);
-  return stream;
+  return Object.assign(
+    stream,
+    watched(stream, () => isWanted),
+  );
 }

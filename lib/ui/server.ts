@@ -7,8 +7,9 @@ import { Audit } from '../audit/audit.js';
 import type { CrawlForm } from '../audit/report-data.js';
 import { type Analysis, explain } from '../audit/why.js';
 import { InputError } from '../input-error.js';
-import { TABLES, writeTable } from '../output/outputs.js';
+import { filesOf, OUTPUT_NAMES } from '../output/outputs.js';
 import { pageShell } from '../output/page-shell.js';
+import { writeTable } from '../output/write-results.js';
 import { searchIn } from '../search/search.js';
 import { parseSeed } from '../url/seed.js';
 import { type CrawlRunner, DOWNLOADS } from './crawl-runner.js';
@@ -82,7 +83,8 @@ export async function serveUi(runner: CrawlRunner, port: number): Promise<{ url:
       response
         .setHeader('content-type', 'text/csv; charset=utf-8')
         .setHeader('content-disposition', `attachment; filename="${file}"`);
-      await writeTable(await TABLES[file](crawl), response);
+      const content = filesOf(OUTPUT_NAMES).get(file)!;
+      if ('table' in content) await writeTable(await content.table(crawl), response);
     });
     return void response.end();
   }

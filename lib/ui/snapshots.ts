@@ -2,7 +2,7 @@ import { analysisOf } from '../audit/analysis.js';
 import type { ReportData, UiStatus } from '../audit/report-data.js';
 import type { Analysis } from '../audit/why.js';
 import { reading, stampOf } from '../open-state.js';
-import type { AnyOptions } from '../options/rules.js';
+import type { AnyOptions } from '../options/options.js';
 import { reportData } from '../output/report.js';
 import { indexState } from '../store/sql/index-state.js';
 import type { StateReader } from '../store/sql/reader.js';

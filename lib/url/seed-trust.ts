@@ -1,10 +1,20 @@
-import type { Trust } from '../records.js';
 import { kindOfAddress, literalAddress } from './address.js';
 import { domainOf, hostOf, originOf, withoutPort } from './names.js';
 import type { Seed } from './seed.js';
 import { siteOfHost } from './site.js';
 
-/** What the user has vouched for by giving seeds. A downloaded list vouches for less than a name typed by hand. */
+/** What the seeds entitle a URL to. Links and redirects never add to it. */
+export interface Trust {
+  readonly firstSeed: string;
+  /** Whether the user named this URL's host, or opened the address range. */
+  allowsPrivate(url: string, isLoopback: boolean): boolean;
+  allowsHeaders(url: string): boolean;
+  allowsSecrets(url: string): boolean;
+  /** The `Authorization` value for the credentials that a seed of this origin had. */
+  credentialsFor(url: string): string | undefined;
+}
+
+/** A downloaded list entitles to less than a name typed by hand. */
 export class SeedTrust implements Trust {
   readonly #namedDomains = new Set<string>();
   readonly #addresses = new Set<string>();

@@ -175,7 +175,7 @@ test.serial('the library resumes too, and reads a state', async (t) => {
   t.deepEqual([pages.length, pages[0].links], [4, [{ url: site.url('/1'), text: 'link', rel: '' }]]);
 });
 
-for (const format of [1, 2, 3]) {
+for (const format of [1, 2, 3, 4]) {
   test.serial(`a state of format ${format} opens whole, and its views hold`, async (t) => {
     const stored = readFileSync(FIXTURE.replace('format-1', `format-${format}`));
     const cwd = scratch(t, { 'crawl.db': stored });
@@ -208,7 +208,7 @@ test.serial('what waits in a state of format 1 still waits after the migration',
   const proxy = await serve(t, {});
   await cli(t, ['index', 'crawl.db'], { cwd });
   t.deepEqual(sql(path, 'SELECT * FROM waiting, pragma_user_version'), [
-    { url: 'http://a.test/deep', depth: 2, user_version: 3 },
+    { url: 'http://a.test/deep', depth: 2, user_version: 4 },
   ]);
   t.deepEqual(sql(path, 'SELECT count(*) AS due FROM revisits'), [{ due: 1 }]);
   await cli(t, [...STATE, '--order', 'rank', '--proxy', proxy.url()], { cwd });

@@ -1,5 +1,5 @@
 import test from 'ava';
-import { readUrls } from '../support/read-page.js';
+import { readPage } from '../../bench/read-page.js';
 
 const latin1 = (text) => Buffer.from(text, 'latin1');
 const CASES = {
@@ -47,7 +47,7 @@ const CASES = {
 for (const [name, [contentType, body, path]] of Object.entries(CASES)) {
   test(`reads ${name}`, (t) => {
     for (const parser of ['skim', 'sax'])
-      t.deepEqual(readUrls({ url: 'http://a.test/', contentType, body }, {}, parser).urls, [`http://a.test${path}`]);
+      t.deepEqual(readPage({ url: 'http://a.test/', contentType, body }, {}, parser).urls, [`http://a.test${path}`]);
   });
 }
 
@@ -57,5 +57,5 @@ test('the title and the kept HTML are decoded too', (t) => {
     contentType: 'text/html; charset=koi8-r',
     body: latin1('<title>\xc4\xc1</title>'),
   };
-  t.like(readUrls(source, { keep: ['html'] }), { title: 'да', html: '<title>да</title>' });
+  t.like(readPage(source, { keep: ['html'] }), { title: 'да', html: '<title>да</title>' });
 });

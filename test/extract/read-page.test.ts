@@ -1,11 +1,11 @@
 import test from 'ava';
-import { readUrls } from '../support/read-page.js';
+import { readPage } from '../../bench/read-page.js';
 
 /** Reads with and without the skimmer, which have to agree. */
 function read(t, markup, keep = [], contentType = 'text/html') {
   const source = { url: 'http://a.test/x/y', contentType, body: Buffer.from(markup) };
-  const content = readUrls(source, { keep });
-  t.deepEqual(content, readUrls(source, { keep }, 'sax'));
+  const content = readPage(source, { keep });
+  t.deepEqual(content, readPage(source, { keep }, 'sax'));
   return content;
 }
 
@@ -82,8 +82,8 @@ test('a link takes its text and rel from the first anchor that has text, or from
 
 test('text and HTML are kept on request only', (t) => {
   const markup = '<style>no</style><p>One<p>t<i>w</i>o &amp; <template>no</template>three<script>no</script>';
-  t.deepEqual(read(t, markup, ['text', 'html']), { title: '', urls: [], text: 'One two & three', html: markup });
-  t.deepEqual(read(t, markup), { title: '', urls: [] });
+  t.like(read(t, markup, ['text', 'html']), { title: '', urls: [], text: 'One two & three', html: markup });
+  t.deepEqual(read(t, markup), { title: '', urls: [], feeds: [], facts: [] });
 });
 
 test('an end tag in noscript ends the hidden text around it', (t) => {

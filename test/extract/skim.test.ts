@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import test from 'ava';
 import fc from 'fast-check';
-import { readUrls } from '../support/read-page.js';
+import { readPage } from '../../bench/read-page.js';
 
 const words = (text) => fc.constantFrom(...text.split(/\s+/));
 const joined = (...parts) => fc.tuple(...parts).map((list) => list.join(''));
@@ -71,9 +71,9 @@ for (const options of [{}, { keep: ['anchors'] }, { keep: ['text'] }, { obeyNofo
     let links = 0;
     const property = fc.property(markup, (text) => {
       const source = { url: 'http://a.test/x/y', contentType: 'text/html; charset=utf-8', body: Buffer.from(text) };
-      const skimmed = readUrls(source, options);
+      const skimmed = readPage(source, options);
       links += skimmed.urls.length;
-      return isDeepStrictEqual(skimmed, readUrls(source, options, 'sax'));
+      return isDeepStrictEqual(skimmed, readPage(source, options, 'sax'));
     });
     const numRuns = Number(process.env.SKIM_RUNS ?? 6000);
     fc.assert(property, { seed: Number(process.env.SKIM_SEED ?? 1), numRuns });
@@ -84,7 +84,7 @@ for (const options of [{}, { keep: ['anchors'] }, { keep: ['text'] }, { obeyNofo
 test('very long tags and runs of tags do not overflow the regex stack', (t) => {
   for (const start of [`<p${' a=b'.repeat(300_000)}>`, '<b>'.repeat(1_000_000), `<!--${'-x'.repeat(2_000_000)}-->`]) {
     const body = Buffer.from(`${start}<a href=/end>`);
-    t.deepEqual(readUrls({ url: 'http://a.test/', contentType: 'text/html', body }, {}).urls, ['http://a.test/end']);
+    t.deepEqual(readPage({ url: 'http://a.test/', contentType: 'text/html', body }, {}).urls, ['http://a.test/end']);
   }
 });
 
@@ -105,7 +105,7 @@ test('an href that was met on other pages still resolves against its own base', 
   );
   const property = fc.property(url, joined(links, base), (url, text) => {
     const source = { url, contentType: 'text/html', body: Buffer.from(text) };
-    return isDeepStrictEqual(readUrls(source, {}), readUrls(source, {}, 'sax'));
+    return isDeepStrictEqual(readPage(source, {}), readPage(source, {}, 'sax'));
   });
   t.notThrows(() => fc.assert(property, { seed: Number(process.env.SKIM_SEED ?? 1), numRuns: 4000 }));
 });
@@ -117,6 +117,46 @@ test('a link inside an attribute is none, wherever the quotes and brackets fall'
     '<p a=b=" c=">"d <a href="/no">',
   ]) {
     const body = Buffer.from(`${hiding}<a href="/yes">`);
-    t.deepEqual(readUrls({ url: 'http://a.test/', contentType: 'text/html', body }, {}).urls, ['http://a.test/yes']);
+    t.deepEqual(readPage({ url: 'http://a.test/', contentType: 'text/html', body }, {}).urls, ['http://a.test/yes']);
   }
 });
+
+/** A fact that notes all that it hears. With `listensIn`, that is everything within such an element. */
+const noting = (tags, listensIn) => ({
+  tags,
+  collector() {
+    const heard = [];
+    return {
+      isListening: false,
+      startTag({ name, attribute }) {
+        heard.push([name, attribute('href'), attribute('name')]);
+        this.isListening ||= name === listensIn;
+      },
+      rawText: (text) => heard.push(text),
+      text: (text) => heard.push(...text.replaceAll('\n', '')),
+      endTag(name) {
+        this.isListening = name !== listensIn;
+      },
+      value: () => heard,
+    };
+  },
+});
+
+for (const [tags, listensIn] of [
+  [{ meta: { name: ['HTML', '/1'] }, link: true }],
+  [{ p: true, br: { href: ['/2'] }, img: true, 'a-b': true }, 'p'],
+  [{ a: { href: ['/3'] }, path: true, style: true, script: { src: ['/'] } }],
+]) {
+  test(`the fast path passes over nothing that a fact declares: ${JSON.stringify(tags)}`, (t) => {
+    const options = { facts: [noting(tags, listensIn)] };
+    let heard = 0;
+    const property = fc.property(markup, (text) => {
+      const source = { url: 'http://a.test/', contentType: 'text/html; charset=utf-8', body: Buffer.from(text) };
+      const skimmed = readPage(source, options);
+      heard += skimmed.facts[0].length;
+      return isDeepStrictEqual(skimmed, readPage(source, options, 'sax'));
+    });
+    fc.assert(property, { seed: Number(process.env.SKIM_SEED ?? 1), numRuns: Number(process.env.SKIM_RUNS ?? 3000) });
+    t.true(heard > 300);
+  });
+}

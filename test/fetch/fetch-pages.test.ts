@@ -1,8 +1,7 @@
-import { Readable } from 'node:stream';
 import { brotliCompressSync, deflateRawSync, deflateSync, gzipSync } from 'node:zlib';
 import test from 'ava';
-import { crawl, fetchPages } from '../../lib/index.js';
-import { freeLease } from '../../lib/records.js';
+import { network } from '../../lib/fetch/network/network.js';
+import { crawl } from '../../lib/index.js';
 import { crawled, ending } from '../support/run.js';
 import { after, closedPort, hang, html, redirect, reply, serve } from '../support/server.js';
 
@@ -103,12 +102,11 @@ test('requests are bounded, unordered, and share connections', async (t) => {
 
 test('a request is not sent if its lease lapses while it connects', async (t) => {
   const site = await serve(t, { '/': '' });
-  const lease = freeLease();
-  lease.begin = () => {
-    queueMicrotask(() => (lease.isValid = false));
-    return true;
-  };
-  const visits = Readable.from([{ url: site.url(), depth: 0, purpose: 'page', lease }]);
-  t.like(await visits.pipe(fetchPages({ privateAddresses: 'allow' })).toArray(), [{ reason: 'cancelled' }]);
+  const { send, close } = network({ privateAddresses: 'allow' });
+  t.teardown(close);
+  let isValid = true;
+  const answer = send({ url: site.url(), method: 'GET', headers: {}, control: { maySend: () => isValid } });
+  isValid = false;
+  t.like(await answer, { reason: 'cancelled' });
   t.deepEqual(site.log, []);
 });

@@ -105,7 +105,7 @@ db.dbTest('the PG variables fill in what the URL leaves out', async (t) => {
   );
 });
 
-for (const format of [1, 2]) {
+for (const format of [1, 2, 3]) {
   db.dbTest(`a schema of format ${format} opens whole, answers a search, and resumes`, async (t) => {
     const fixture = (name) => readFileSync(join(ROOT, 'test/store/fixtures', name), 'utf8');
     await db.cluster.query(fixture(`postgres-format-${format}.sql`));
@@ -142,8 +142,8 @@ db.dbTest('only a crawl on PostgreSQL loads the driver', async (t) => {
 });
 
 test('progress shows the whole fleet', (t) => {
-  const fleetCounts = { workers: 3, pages: 1200, failed: 4, waiting: 56 };
-  const line = progressLine(new Tally(), { queueSize: 1, pagesBefore: 1000, fleetCounts });
+  const fleet = { workers: 3, pages: 1200, failed: 4, waiting: 56 };
+  const line = progressLine(new Tally(), { queueSize: 1, progress: { pagesBefore: 1000, fleet } });
   t.regex(line(false), /^1,200 pages, \S+\/s, 56 queued, 4 failed, 3 workers, /);
 });
 

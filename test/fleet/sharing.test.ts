@@ -172,8 +172,8 @@ db.dbTest('while workers run, other limits and a recrawl are refused by name', a
   const joiner = frontier([], { state, userAgent: 'bot/2 (two)' }).resume();
   t.teardown(() => joiner.destroy());
   t.true(await joiner.has(site.url('/hang')));
-  await until(() => joiner.fleetCounts !== null);
-  t.like(joiner.fleetCounts, { workers: 2, pages: 1, waiting: 1 });
+  await until(() => joiner.progress.fleet !== null);
+  t.like(joiner.progress.fleet, { workers: 2, pages: 1, waiting: 1 });
 });
 
 db.dbTest('a worker that wakes to other limits is refused', async (t) => {

@@ -3,9 +3,9 @@ import fc from 'fast-check';
 import { priorityHeap } from '../../lib/collections/heap.js';
 import { Pace } from '../../lib/frontier/hosts/pace.js';
 import { trapIn } from '../../lib/frontier/traps.js';
+import { bareAnswer } from '../../lib/http/messages.js';
 import { backoffMs, retryAfterMs } from '../../lib/http/retry.js';
 import { crawl } from '../../lib/index.js';
-import { bareAnswer } from '../../lib/records.js';
 import { crawled, ending, listening } from '../support/run.js';
 import { gaps, hang, inTurn, linking, redirect, reply, serve } from '../support/server.js';
 

@@ -79,3 +79,8 @@ test('in a Matrix Market file the size is no edge, every row is a node, and symm
   await t.throwsAsync(edges(file('general', '4 4 2\n2 1\n')), { message: /announces 2 entries, and the file has 1/ });
   await t.throwsAsync(edges(file('general', '4 4 1\n5 1\n')), { message: /^line 4: expected two numbers from 1 to 4/ });
 });
+
+test('a long name with many dots is read in linear time', async (t) => {
+  const name = `${'.'.repeat(900_000)} x`;
+  t.deepEqual((await readEdgeList([`a,b\n"${name}",c\n`], {})).names, [name, 'a', 'b', 'c']);
+});

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import test from 'ava';
-import { nextIntervalMs, rankShare } from '../../lib/store/sql/schedule.js';
+import { nextIntervalMs, rankShare } from '../../lib/store/revisit-intervals.js';
 import { BloomFilter } from '../../lib/store/sqlite/bloom-filter.js';
 import { SqliteStore } from '../../lib/store/sqlite/sqlite-store.js';
 import { openStateFile } from '../../lib/store/sqlite/state-file.js';
@@ -8,7 +8,7 @@ import { scratch } from '../support/run.js';
 import { storeContract } from './contract.js';
 
 function open(t, filterBits) {
-  const store = new SqliteStore(openStateFile(join(scratch(t), 'crawl.db'), 'create'), false, filterBits);
+  const store = new SqliteStore(openStateFile(join(scratch(t), 'crawl.db'), 'create'), {}, filterBits);
   t.teardown(() => store.close());
   return store;
 }

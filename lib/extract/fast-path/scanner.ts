@@ -1,7 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { copyInto } from '../../collections/copy-into.js';
 import { libFile } from '../../package-files.js';
-import { NOTABLE_ELEMENTS } from './skim-patterns.js';
 
 /** The functions of `wasm/`. */
 interface Wasm {
@@ -49,6 +48,7 @@ export class Scanner {
   #view = new DataView(new ArrayBuffer(0));
   #end = PAGE;
   #spans = PAGE;
+  #notable: readonly string[] = [];
 
   /** Null on a processor too old for WebAssembly's vector instructions. */
   static create(): Scanner | null {
@@ -59,16 +59,14 @@ export class Scanner {
   private constructor(code: Buffer) {
     this.#wasm = new WebAssembly.Instance(new WebAssembly.Module(code)).exports;
     this.#reserve(PAGE);
-    // This covers `<!` too, which has the same low bits.
-    this.#memory.fill(WORTH_A_LOOK, kindPlace('a'), kindPlace('b'));
-    for (const start of [...NOTABLE_ELEMENTS, '/template']) this.#memory[kindPlace(start)] = NOTABLE;
   }
 
   get hrefCount(): number {
     return (this.#wasm.nextSpan() - this.#spans) / SPAN_BYTES;
   }
 
-  load(page: Buffer): void {
+  load(page: Buffer, notable: readonly string[]): void {
+    if (notable !== this.#notable) this.#stopAt((this.#notable = notable));
     this.#end = PAGE + page.length;
     this.#spans = this.#end + END_MARK.length;
     this.#reserve(this.#spans + (page.length / '<a href="">'.length) * SPAN_BYTES);
@@ -105,6 +103,14 @@ export class Scanner {
   /** What `lookUpHrefs` found: see `wasm/memo.ts`. */
   finding(index: number): number {
     return this.#view.getInt32(this.#spans + index * SPAN_BYTES + 8, true);
+  }
+
+  #stopAt(names: readonly string[]): void {
+    // This covers `<!` too, which has the same low bits.
+    this.#memory.fill(0, KINDS, CONTEXTS).fill(WORTH_A_LOOK, kindPlace('a'), kindPlace('b'));
+    // A short name is followed by the end of a name, and then by anything.
+    for (const start of names.flatMap((name) => Array.from('\t\n\f\r />', (end) => name + end)))
+      this.#memory.fill(NOTABLE, kindPlace(start), kindPlace(start) + (start.length < 3 ? 32 : 1));
   }
 
   #reserve(bytes: number): void {

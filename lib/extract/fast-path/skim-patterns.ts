@@ -2,30 +2,14 @@
 // earlier tag: it costs no more than the tag that it failed on, and the skimmer then moves past that. Counted repeats
 // bound the regex stack.
 
-const SPACE = '[\\t\\n\\f\\r ]';
+export const SPACE = '[\\t\\n\\f\\r ]';
 const NAME_END = '[\\t\\n\\f\\r />]';
 const VALUE = `(?:="[^"]*"|='[^']*'|=[^\\t\\n\\f\\r "'>][^\\t\\n\\f\\r >]*)?`;
-const ATTRIBUTE = `${SPACE}+[\\w:@.-]+${VALUE}`;
-const TAG_END = `(?:${ATTRIBUTE}){0,32}${SPACE}*/?>`;
+export const ATTRIBUTE = `${SPACE}+[\\w:@.-]+${VALUE}`;
+export const TAG_END = `(?:${ATTRIBUTE}){0,32}${SPACE}*/?>`;
 
 export const RAW_TEXT_ELEMENTS = 'script style title textarea iframe noscript noframes noembed xmp'.split(' ');
-/** The elements, besides `a`, that may hold a link or change how the rest is read. */
-export const NOTABLE_ELEMENTS = [
-  ...RAW_TEXT_ELEMENTS,
-  ...'area base frame link meta template plaintext svg math'.split(' '),
-];
-
-const attributesWithout = (name: string): string => `(?:(?!${SPACE}+${name})${ATTRIBUTE}){0,16}`;
-const IDLE_TAGS = [
-  `meta${attributesWithout('(?:http-equiv(?!="content-)|name(?!="(?!robots)[\\w:.-]*"))')}${SPACE}*/?>`,
-  `link${attributesWithout('(?:type(?!="(?:text|image|font)/)|rel(?!="(?!next|prev)[\\w-]*"))')}${SPACE}*/?>`,
-  `script${TAG_END}[^<]*</script>`,
-];
-
-/** The notable elements that most pages begin with, in forms that say nothing to us, and the text between them. */
-export const IDLE_RUN = new RegExp(`(?:<(?:${IDLE_TAGS.join('|')})[^<]*){1,256}`, 'iy');
-
-const SHAPES =
+export const SHAPES =
   'path|g|circle|ellipse|rect|line|polyline|polygon|use|defs|symbol|clipPath|mask|stop|linearGradient|radialGradient';
 const LABELS = ['title', 'desc', 'style'].map((name) => `<${name}${TAG_END}[^<]*</${name}>`).join('|');
 

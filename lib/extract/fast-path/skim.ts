@@ -1,9 +1,8 @@
-import type { Attribute, Collector } from '../parse/collector.js';
+import type { Attribute, PageReader } from '../parse/page-reader.js';
 import { decodeAttributes, decodeText, parseWithSax } from '../parse/sax.js';
 import type { Scanner } from './scanner.js';
 import {
   COMMENT,
-  IDLE_RUN,
   NEEDS_DECODING,
   RAW_TEXT_ENDS,
   SVG_END,
@@ -12,12 +11,13 @@ import {
   TAG_OPEN,
   TAG_PART,
 } from './skim-patterns.js';
+import type { TagTables } from './tag-tables.js';
 
 /** A string of the whole page costs as much as scanning it, so the skimmer first tries a window of this size. */
 const WINDOW_BYTES = 2048;
 
 /**
- * Tells the collector what `parseWithSax` would, many times faster.
+ * Tells the reader what `parseWithSax` would, many times faster.
  *
  * The skimmer stands only where parse5 would be between tags and outside SVG. So at any step it can hand parse5 one tag,
  * one text, or the whole rest of the page. Each step moves forward and looks at its own markup only, so time is linear.
@@ -25,9 +25,9 @@ const WINDOW_BYTES = 2048;
  * `page` is UTF-8, and is viewed as Latin-1. Pieces are cut at ASCII characters, and only those that matter are decoded.
  * Nearly all of a page passes through the scanner. Without one, each tag is read here.
  */
-export function skim(page: Buffer, collector: Collector, scanner: Scanner | null = null): void {
-  const skimmer = new Skimmer(page, collector, scanner);
-  scanner?.load(page);
+export function skim(page: Buffer, reader: PageReader, tables: TagTables, scanner: Scanner | null = null): void {
+  const skimmer = new Skimmer(page, reader, tables, scanner);
+  scanner?.load(page, tables.notable);
   for (let at = 0; at < page.length; ) at = skimmer.step(at);
 }
 
@@ -47,24 +47,28 @@ function rawTextOf(name: string, markup: string): string {
  */
 class Skimmer {
   readonly #page: Buffer;
-  readonly #collector: Collector;
+  readonly #reader: PageReader;
+  readonly #tables: TagTables;
   readonly #scanner: Scanner | null;
   /** The window, and where in the page it starts. */
   #html = '';
   #start = 0;
 
-  constructor(page: Buffer, collector: Collector, scanner: Scanner | null) {
+  constructor(page: Buffer, reader: PageReader, tables: TagTables, scanner: Scanner | null) {
     this.#page = page;
-    this.#collector = collector;
+    this.#reader = reader;
+    this.#tables = tables;
     this.#scanner = scanner;
   }
 
   /** Takes and returns a position in the page. */
   step(from: number): number {
     let at = from;
-    if (this.#scanner && !this.#collector.isListening) {
-      at = this.#scanner.skip(from, this.#collector.wantsBareHrefs);
-      this.#collector.scannedHrefs(this.#scanner.hrefCount);
+    if (this.#scanner && !this.#reader.isListening) {
+      const { links, isInTemplate } = this.#reader;
+      at = this.#scanner.skip(from, this.#tables.skipsAnchors && links.wantsBareHrefs && !isInTemplate);
+      const { hrefCount } = this.#scanner;
+      if (hrefCount > 0) links.hrefs.add(hrefCount);
       if (at === this.#page.length) return at;
     }
     if (!this.#isWindowLast && at + WINDOW_BYTES / 4 > this.#start + this.#html.length) {
@@ -84,14 +88,14 @@ class Skimmer {
   }
 
   #markup(at: number): number {
-    const afterIdle = this.#collector.isListening ? -1 : this.#endOf(IDLE_RUN, at);
+    const afterIdle = this.#reader.isListening ? -1 : this.#endOf(this.#tables.idleRun, at);
     if (afterIdle >= 0) return afterIdle;
     const open = this.#match(TAG_OPEN, at);
     if (open) return this.#tag(at, open[2]!.toLowerCase(), open[1] === '/');
     const end = this.#endOf(COMMENT, at);
     if (end === this.#html.length && !this.#isWindowLast) return this.#widen(at);
     if (end >= 0) return end;
-    this.#collector.text('<');
+    this.#reader.text('<');
     return at + 1;
   }
 
@@ -99,9 +103,9 @@ class Skimmer {
     const next = this.#html.indexOf('<', at);
     if (next < 0 && !this.#isWindowLast) return this.#widen(at);
     const end = next < 0 ? this.#html.length : next;
-    if (this.#collector.isListening) {
+    if (this.#reader.isListening) {
       const text = this.#piece(at, end);
-      this.#collector.text(NEEDS_DECODING.test(text) ? decodeText('b', text) : text.replaceAll('&amp;', '&'));
+      this.#reader.text(NEEDS_DECODING.test(text) ? decodeText('b', text) : text.replaceAll('&amp;', '&'));
     }
     return end;
   }
@@ -119,7 +123,7 @@ class Skimmer {
     if (!part) return this.#isWindowLast ? this.#html.length : this.#widen(at);
     const end = TAG_PART.lastIndex;
     if (isEndTag) {
-      this.#collector.endTag(name);
+      this.#reader.endTag(name);
       return end;
     }
 
@@ -128,11 +132,9 @@ class Skimmer {
     else for (const it of attributes) it.value = decodeUtf8(it.value).replaceAll('&amp;', '&');
     const rawEnd = this.#rawTextEnd(name, end);
     if (rawEnd === 'unsure') return this.#handOver(at);
-    const holdsMarkup = rawEnd === null && !part[1]!.endsWith('/');
-    this.#collector.startTag({ name: name === 'image' ? 'img' : name, attributes, holdsMarkup });
-    if (rawEnd !== null && this.#collector.wantsRawText(name)) {
-      this.#collector.rawText(name, rawTextOf(name, this.#piece(end, rawEnd)));
-    }
+    const content = rawEnd !== null ? 'raw' : part[1]!.endsWith('/') ? 'nothing' : 'markup';
+    this.#reader.startTag({ name: name === 'image' ? 'img' : name, attributes, content });
+    if (rawEnd !== null && this.#reader.wantsRawText) this.#reader.rawText(rawTextOf(name, this.#piece(end, rawEnd)));
     return rawEnd ?? end;
   }
 
@@ -153,13 +155,13 @@ class Skimmer {
     for (let next = end; next >= 0; next = this.#endOf(SVG_RUN, end)) end = next;
     if (end >= 0) end = this.#endOf(SVG_END, end);
     if (end < 0) return this.#handOver(at);
-    if (this.#collector.isListening) parseWithSax(this.#piece(at, end), this.#collector);
+    if (this.#reader.isListening || !this.#tables.skipsIcons) parseWithSax(this.#piece(at, end), this.#reader);
     return end;
   }
 
   #handOver(at: number): number {
     if (!this.#isWindowLast) return this.#widen(at);
-    parseWithSax(this.#piece(at, this.#html.length), this.#collector);
+    parseWithSax(this.#piece(at, this.#html.length), this.#reader);
     return this.#html.length;
   }
 

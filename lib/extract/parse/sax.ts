@@ -1,74 +1,69 @@
 import type { EndTag, SAXParser, StartTag, Text } from 'parse5-sax-parser';
 import { requireNow } from '../../package-files.js';
-import type { Attribute, Collector } from './collector.js';
-
-/** The SAX parser without its stream, which would answer only on a later tick. */
-interface DirectParser extends SAXParser {
-  feed(html: string): void;
-  finish(): void;
-  /** Whether the start tag just read holds raw text. In SVG, `title` and `style` do not. */
-  readonly isInRawText: boolean;
-}
-
-let Parser: (new () => DirectParser) | undefined;
+import { type Attribute, PageReader } from './page-reader.js';
 
 /** parse5 loads when it is first asked, since the whole crawl waits for a thread's first page. */
-function directParser(): DirectParser {
-  Parser ??= class extends (requireNow('parse5-sax-parser') as typeof import('parse5-sax-parser')).SAXParser {
-    feed(html: string): void {
-      this._transformChunk(html);
-    }
+function newParser(): SAXParser {
+  return new (requireNow('parse5-sax-parser') as typeof import('parse5-sax-parser')).SAXParser();
+}
 
-    finish(): void {
-      this._final(() => {});
-    }
+/** The events come during `write`. The stream also passes the text on, and takes no more until that has been read. */
+function feed(parser: SAXParser, html: string): void {
+  parser.write(html);
+  parser.read();
+}
 
-    get isInRawText(): boolean {
-      return (this.tokenizer.state as number) !== 0;
-    }
-  };
-  return new Parser();
+/**
+ * Whether the start tag just read holds raw text. In SVG, `title` and `style` do not. No public member tells, so the
+ * package's version is pinned, and the tests of SVG titles hold it to this.
+ */
+function isInRawText(parser: SAXParser): boolean {
+  return (parser as unknown as { tokenizer: { state: number } }).tokenizer.state !== 0;
 }
 
 /** Reads all of `html` with parse5, the authority on what a page holds. */
-export function parseWithSax(html: string, collector: Collector): void {
-  const parser = directParser();
-  let raw: { name: string; text: string } | null = null;
+export function parseWithSax(html: string, reader: PageReader): void {
+  const parser = newParser();
+  let raw: string | null = null;
   const closeRaw = (): void => {
-    if (raw) collector.rawText(raw.name, raw.text);
+    if (raw !== null) reader.rawText(raw);
     raw = null;
   };
   parser.on('startTag', ({ tagName, attrs, selfClosing }: StartTag) => {
-    if (parser.isInRawText) raw = { name: tagName, text: '' };
-    collector.startTag({ name: tagName, attributes: attrs, holdsMarkup: !raw && !selfClosing });
+    if (isInRawText(parser)) raw = '';
+    reader.startTag({
+      name: tagName,
+      attributes: attrs,
+      content: raw !== null ? 'raw' : selfClosing ? 'nothing' : 'markup',
+    });
   });
   parser.on('text', ({ text }: Text) => {
-    if (raw) raw.text += text;
-    else collector.text(text);
+    if (raw === null) reader.text(text);
+    else raw += text;
   });
   parser.on('endTag', ({ tagName }: EndTag) => {
     closeRaw();
-    collector.endTag(tagName);
+    reader.endTag(tagName);
   });
-  parser.feed(html);
-  parser.finish();
+  feed(parser, html);
+  parser.end();
   closeRaw();
 }
 
 // One parser serves all the small questions below. Each feeds it complete markup, so it is always between tags.
 const answer = { attributes: [] as Attribute[], text: '' };
-let oracle: DirectParser | undefined;
+let sharedParser: SAXParser | undefined;
 
 export function resetSax(): void {
-  oracle = undefined;
+  sharedParser = undefined;
 }
 
 function ask(markup: string): typeof answer {
-  oracle ??= directParser()
+  sharedParser ??= newParser()
     .on('startTag', ({ attrs }: StartTag) => (answer.attributes = attrs))
     .on('text', ({ text }: Text) => (answer.text += text));
   answer.text = '';
-  oracle.feed(markup);
+  feed(sharedParser, markup);
   return answer;
 }
 

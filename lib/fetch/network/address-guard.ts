@@ -1,6 +1,6 @@
 import type { CrawlOptions } from '../../options/options.js';
-import type { Trust } from '../../records.js';
 import { kindOfAddress } from '../../url/address.js';
+import type { Trust } from '../../url/seed-trust.js';
 
 export interface Destination {
   url: string;

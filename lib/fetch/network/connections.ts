@@ -1,9 +1,9 @@
 import type { Socket } from 'node:net';
-import type { Dispatcher } from 'undici';
-import Client from 'undici/lib/dispatcher/client.js';
+import type { Client, Dispatcher } from 'undici';
 import { listAt } from '../../collections/list-at.js';
 import { Failure } from '../../http/failure.js';
-import type { Trust } from '../../records.js';
+import type { OutgoingRequest } from '../../http/messages.js';
+import { requireNow } from '../../package-files.js';
 import { originOf, targetOf } from '../../url/names.js';
 import type { Dialer } from './dial.js';
 import { proxyHeaders } from './proxy.js';
@@ -12,12 +12,8 @@ import type { SocketLimits } from './socket-limit.js';
 
 const IDLE_MS = 4000;
 
-export interface Route {
-  url: string;
-  trust: Trust;
-  needsRepair: boolean;
-  needsFreshConnection: boolean;
-}
+/** undici's index loads `fetch`, WebSocket and mocks, which would double the start-up. So its version is pinned. */
+let ClientClass: typeof Client | undefined;
 
 /** One socket to one origin, for one request at a time. Destroying it ends a request in any phase. */
 export class Connection {
@@ -28,21 +24,26 @@ export class Connection {
   isReused = false;
   readonly #client: Client;
   /** Set when requests go to a proxy in the clear, and not through a tunnel. */
-  readonly #proxyHeaders: string[] | null;
+  readonly #proxyHeaders: Record<string, string> | null;
   #socket: Socket | undefined;
   #isDestroyed = false;
 
-  constructor({ url, trust, needsRepair }: Route, dialer: Dialer, onDisconnect: (connection: Connection) => void) {
+  constructor(
+    { url, trust, needsRepair }: OutgoingRequest,
+    dialer: Dialer,
+    onDisconnect: (connection: Connection) => void,
+  ) {
     this.origin = originOf(url);
     const origin = new URL(this.origin);
     const proxy = origin.protocol === 'http:' ? dialer.proxyFor(origin) : null;
-    this.#proxyHeaders = proxy && Object.entries(proxyHeaders(proxy)).flat();
+    this.#proxyHeaders = proxy && proxyHeaders(proxy);
     const dial = async (): Promise<Socket> => {
       const socket = await dialer.dial(origin, trust, (opened) => this.#track(opened));
       this.isConnecting = false;
       return needsRepair ? repairing(socket) : socket;
     };
-    this.#client = new Client(origin, {
+    ClientClass ??= requireNow('undici/lib/dispatcher/client.js') as typeof Client;
+    this.#client = new ClientClass(origin, {
       headersTimeout: 0,
       bodyTimeout: 0,
       keepAliveTimeout: IDLE_MS,
@@ -62,8 +63,8 @@ export class Connection {
     return this.#proxyHeaders !== null;
   }
 
-  send(method: 'GET' | 'HEAD', url: string, headers: string[], handler: Dispatcher.DispatchHandler): void {
-    const proxied = this.#proxyHeaders && { path: url, headers: [...headers, ...this.#proxyHeaders] };
+  send({ method, url, headers }: OutgoingRequest, handler: Dispatcher.DispatchHandler): void {
+    const proxied = this.#proxyHeaders && { path: url, headers: { ...headers, ...this.#proxyHeaders } };
     this.#client.dispatch(
       { method, path: proxied?.path ?? targetOf(url), headers: proxied?.headers ?? headers },
       handler,
@@ -105,12 +106,12 @@ export class Connections {
     this.#onFull = onFull;
   }
 
-  borrow(route: Route): Connection {
+  borrow(request: OutgoingRequest): Connection {
     const connection =
-      (route.needsRepair || route.needsFreshConnection
+      (request.needsRepair || request.needsFreshConnection
         ? undefined
-        : this.#idleByOrigin.get(originOf(route.url))?.at(-1)) ??
-      new Connection(route, this.#dialer, (closed) => this.#unlist(closed) && closed.destroy());
+        : this.#idleByOrigin.get(originOf(request.url))?.at(-1)) ??
+      new Connection(request, this.#dialer, (closed) => this.#unlist(closed) && closed.destroy());
     this.#unlist(connection);
     this.#busy.add(connection);
     if (this.#busy.size + this.#idle.size > this.#limits.maxOpen) {

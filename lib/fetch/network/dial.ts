@@ -1,9 +1,10 @@
 import { connect, isIP, type LookupFunction, type Socket } from 'node:net';
 import { Failure, handshakeFailure, shortageIn } from '../../http/failure.js';
 import { parseResolveEntry, type ResolveEntry } from '../../http/resolve-entry.js';
-import { type CrawlOptions, DEFAULTS, listOf } from '../../options/options.js';
-import type { Trust } from '../../records.js';
+import { type CrawlOptions, DEFAULTS } from '../../options/options.js';
+import { listOf } from '../../options/rules.js';
 import { isLocalhost, literalAddress, withoutBrackets } from '../../url/address.js';
+import type { Trust } from '../../url/seed-trust.js';
 import { mayReach } from './address-guard.js';
 import { Dns } from './dns.js';
 import { portOf, proxyChooser, tunnel } from './proxy.js';

@@ -1,11 +1,24 @@
 import type { Dispatcher } from 'undici';
-import { codingsOf, decoding, gunzipping } from '../../http/body.js';
-import { classify, isDeclaredHtml, looksComplete, looksLikeHtml, SNIFF_BYTES } from '../../http/classify.js';
+import { codingsOf, decoding, subrequestSink } from '../../http/body.js';
+import {
+  classify,
+  isDeclaredHtml,
+  looksComplete,
+  looksLikeHtml,
+  markNotHtml,
+  SNIFF_BYTES,
+} from '../../http/classify.js';
 import { Failure, failureOf } from '../../http/failure.js';
-import { type Answer, type ByteSink, bareAnswer, type Headers, type Lease, type Subrequest } from '../../records.js';
-import { setBodyParts } from '../../stream/split-body.js';
-import type { Transcript } from '../transports/warc-records.js';
-import type { Connection, Connections, Route } from './connections.js';
+import {
+  type Answer,
+  type ByteSink,
+  bareAnswer,
+  type OutgoingRequest,
+  type ResponseHeaders,
+  type Subrequest,
+  type Transcript,
+} from '../../http/messages.js';
+import type { Connection, Connections } from './connections.js';
 import { failureOfProxy } from './proxy.js';
 
 /** An unwanted body that is this small and quick is read to its end, which saves the connection. */
@@ -13,12 +26,7 @@ const DRAIN_BYTES = 32 * 1024;
 const DRAIN_MS = 50;
 const LONGEST_TIMEOUT_MS = 2 ** 31 - 1;
 
-export interface Request extends Route {
-  headers: string[];
-  subrequest: Subrequest | null;
-  lease: Pick<Lease, 'isValid'>;
-  isConditional: boolean;
-  isRecorded: boolean;
+export interface Limits {
   timeoutMs: number;
   maxBodyBytes: number;
 }
@@ -27,9 +35,9 @@ export interface Request extends Route {
 export class Exchange implements Dispatcher.DispatchHandler {
   /** From the failure that ended it, if any. */
   advice: string | undefined;
-  /** For a recorded request that got an answer. */
-  transcript: Transcript | undefined;
-  readonly #request: Request;
+  #transcript: Transcript | undefined;
+  readonly #request: OutgoingRequest;
+  readonly #maxBodyBytes: number;
   readonly #connections: Connections;
   readonly #connection: Connection;
   #done: ((answer: Answer) => void) | null;
@@ -43,17 +51,23 @@ export class Exchange implements Dispatcher.DispatchHandler {
   #isDraining = false;
   #isComplete = false;
 
-  constructor(request: Request, connections: Connections, done: (answer: Answer) => void) {
+  constructor(
+    request: OutgoingRequest,
+    { timeoutMs, maxBodyBytes }: Limits,
+    connections: Connections,
+    done: (answer: Answer) => void,
+  ) {
     this.#request = request;
+    this.#maxBodyBytes = maxBodyBytes;
     this.#connections = connections;
     this.#connection = connections.borrow(request);
     this.#done = done;
-    if (request.timeoutMs > 0) {
+    if (timeoutMs > 0) {
       const expire = (): void =>
         this.#fail(new Failure('timeout', { isRetryable: true, isUnreached: this.#connection.isConnecting }));
-      this.#timer = setTimeout(expire, Math.min(request.timeoutMs, LONGEST_TIMEOUT_MS));
+      this.#timer = setTimeout(expire, Math.min(timeoutMs, LONGEST_TIMEOUT_MS));
     }
-    this.#connection.send(request.subrequest?.method ?? 'GET', request.url, request.headers, this);
+    this.#connection.send(request, this);
   }
 
   cancel(): void {
@@ -62,41 +76,41 @@ export class Exchange implements Dispatcher.DispatchHandler {
 
   /** undici calls this just before it writes the request. */
   onRequestStart(controller: Dispatcher.DispatchController): void {
-    if (!this.#request.lease.isValid) controller.abort(new Failure('cancelled'));
+    if (!this.#request.control.maySend()) controller.abort(new Failure('cancelled'));
   }
 
-  onResponseStart({ rawHeaders }: Dispatcher.DispatchController, status: number, headers: Headers): void {
+  onResponseStart({ rawHeaders }: Dispatcher.DispatchController, status: number, headers: ResponseHeaders): void {
     if (status < 200) return;
-    const { url, subrequest, maxBodyBytes, isConditional, isRecorded } = this.#request;
+    const { url, subrequest, validators, isRecorded } = this.#request;
     if (isRecorded) {
       const written = (rawHeaders as Buffer[]).map((bytes) => bytes.toString('latin1'));
-      this.transcript = { date: new Date(), status, headers: written, chunks: [], isComplete: false };
+      this.#transcript = { date: new Date(), status, headers: written, chunks: [], isComplete: false };
     }
     const proxyFailure =
       this.#connection.isProxied && failureOfProxy(status, headers, subrequest?.purpose === 'robots');
     if (proxyFailure) return this.#fail(proxyFailure);
-    const isUnchanged = status === 304 && isConditional;
+    const isUnchanged = status === 304 && validators !== null;
     const { outcome, reason, redirectTo } = classify(url, isUnchanged ? 200 : status, headers);
-    const answer: Answer = { outcome, status, reason, redirectTo, headers, body: null };
+    const answer: Answer = { outcome, status, reason, redirectTo, headers, parts: null };
     this.#answer = answer;
     if (isUnchanged) return this.#drain(answer, 0);
     if (outcome === 'ok' && !subrequest && isDeclaredHtml(headers) === false) markNotHtml(answer);
     const length = Number(headers['content-length']);
-    if (answer.outcome !== 'ok' || subrequest?.purpose === 'check') this.#drain(answer, length);
+    if (answer.outcome !== 'ok' || (subrequest && !subrequest.open)) this.#drain(answer, length);
     else if (subrequest) this.#pour(answer, subrequest);
-    else if (length > maxBodyBytes) this.#fail(new Failure('too-large'));
+    else if (length > this.#maxBodyBytes) this.#fail(new Failure('too-large'));
     else this.#collect(answer);
   }
 
   onResponseData(_controller: unknown, chunk: Buffer): void {
     if (!this.#done || chunk.length === 0) return;
-    this.transcript?.chunks.push(chunk);
+    this.#transcript?.chunks.push(chunk);
     this.#sink?.write(chunk);
   }
 
   onResponseEnd(): void {
     this.#isComplete = true;
-    if (this.transcript && this.#done) this.transcript.isComplete = true;
+    if (this.#transcript && this.#done) this.#transcript.isComplete = true;
     if (this.#done) this.#sink?.end();
   }
 
@@ -115,7 +129,7 @@ export class Exchange implements Dispatcher.DispatchHandler {
     const answer = this.#answer;
     if (answer && this.#isDraining) return this.#finish(answer);
     const body = this.#chunks && reason !== 'too-large' ? Buffer.concat(this.#chunks) : null;
-    if (answer && body && looksComplete(body)) return this.#finish({ ...answer, body });
+    if (answer && body && looksComplete(body)) return this.#finish({ ...answer, parts: [body] });
     this.advice = advice;
     this.#finish({
       ...bareAnswer(reason === 'private-address' || fault.isShortage ? 'skipped' : 'failed', reason, answer?.status),
@@ -129,35 +143,16 @@ export class Exchange implements Dispatcher.DispatchHandler {
     const finish = (): void => this.#finish(answer);
     clearTimeout(this.#timer);
     this.#timer = setTimeout(finish, DRAIN_MS);
-    this.#sink = decoding([], DRAIN_BYTES, { write() {}, end: finish }, finish);
+    const parts: Buffer[] | null = this.#request.wantsAnyBody ? [] : null;
+    const sink: ByteSink = { write: (chunk) => parts?.push(chunk), end: () => this.#finish({ ...answer, parts }) };
+    const codings = parts ? codingsOf(answer.headers) : [];
+    this.#sink = decoding(codings, parts ? this.#maxBodyBytes : DRAIN_BYTES, sink, finish);
   }
 
-  /** Hands the body to the subrequest as it comes. What lies past the subrequest's limit is left unread. */
   #pour(answer: Answer, subrequest: Subrequest): void {
-    const target = subrequest.open(this.#request.url);
-    // A decoder calls from an event of its own, where a throw would end the process.
-    const guarded = (read: () => void): void => {
-      try {
-        if (this.#done) read();
-      } catch {
-        this.#fail(new Failure('unreadable'));
-      }
-    };
-    const sink: ByteSink = {
-      write: (chunk) => guarded(() => target.write(chunk)),
-      end: () => {
-        guarded(() => target.end());
-        this.#finish(answer);
-      },
-    };
-    const fail = (failure: Failure): void =>
-      failure.reason === 'too-large' ? this.#finish({ ...answer, isCut: true }) : this.#fail(failure);
-    this.#sink = decoding(
-      codingsOf(answer.headers),
-      subrequest.maxBytes,
-      gunzipping(subrequest.maxBytes, sink, fail),
-      fail,
-    );
+    const finish = (isCut: boolean): void => this.#finish({ ...answer, isCut });
+    const fail = (failure: Failure): void => this.#fail(failure);
+    this.#sink = subrequestSink(subrequest, this.#request.url, codingsOf(answer.headers), finish, fail);
   }
 
   #collect(answer: Answer): void {
@@ -177,13 +172,11 @@ export class Exchange implements Dispatcher.DispatchHandler {
       end: () => {
         if (this.#break) return this.#fail(this.#break);
         if (mustSniff) sniff();
-        if (answer.outcome === 'ok') setBodyParts(answer, chunks);
+        if (answer.outcome === 'ok') answer.parts = chunks;
         this.#finish(answer);
       },
     };
-    this.#sink = decoding(codingsOf(answer.headers), this.#request.maxBodyBytes, collector, (failure) =>
-      this.#fail(failure),
-    );
+    this.#sink = decoding(codingsOf(answer.headers), this.#maxBodyBytes, collector, (failure) => this.#fail(failure));
   }
 
   #finish(answer: Answer): void {
@@ -193,12 +186,7 @@ export class Exchange implements Dispatcher.DispatchHandler {
     clearTimeout(this.#timer);
     this.#sink?.destroy?.();
     this.#connections.giveBack(this.#connection, this.#isComplete && !this.#request.needsRepair);
+    if (this.#transcript) answer.transcript = this.#transcript;
     done(answer);
   }
-}
-
-function markNotHtml(answer: Answer): Answer {
-  answer.outcome = 'skipped';
-  answer.reason = 'not-html';
-  return answer;
 }

@@ -2,9 +2,9 @@ import { once } from 'node:events';
 import { type IncomingMessage, request } from 'node:http';
 import type { Socket } from 'node:net';
 import { Failure } from '../../http/failure.js';
+import type { ResponseHeaders } from '../../http/messages.js';
 import { PROXY_FORM, parseProxyUrl } from '../../http/proxy-url.js';
 import { InputError } from '../../input-error.js';
-import type { Headers } from '../../records.js';
 import { isInBlock, literalAddress, withoutBrackets } from '../../url/address.js';
 import { basicCredentials } from '../../url/credentials.js';
 
@@ -70,7 +70,7 @@ function refusedByProxy(status: number): Failure {
  * For a request that went to a proxy in the clear: the failure, if the answer is the proxy's own. A gateway's status
  * could be the site's too. That matters only for robots.txt, where it would pass a dead host off as a closed one.
  */
-export function failureOfProxy(status: number, headers: Headers, isForRobots: boolean): Failure | null {
+export function failureOfProxy(status: number, headers: ResponseHeaders, isForRobots: boolean): Failure | null {
   if (status === 407) return refusedByProxy(status);
   const isMarked = 'proxy-status' in headers || 'x-squid-error' in headers || /proxy/i.test(String(headers.server));
   const isGateways = status >= 502 && status <= 504 && !('retry-after' in headers);

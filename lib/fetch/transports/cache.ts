@@ -1,50 +1,24 @@
 import { explaining } from '../../file-errors.js';
-import type { CrawlOptions } from '../../options/options.js';
-import { type Answer, bareAnswer, type Visit } from '../../records.js';
-import { assumedType, hashOf, loadPage, type PageFile, pageFolder, savePage } from '../../store/page-files.js';
+import { bareAnswer, type OutgoingRequest } from '../../http/messages.js';
+import { assumedType, hashOf, loadPage, type PageFile, pageFolder } from '../../store/page-files.js';
+import type { Wrapper } from './wrapper.js';
 
-/** Stands around the request for the options `save` and `cache`. */
-export class PageCache {
-  readonly #options: Pick<CrawlOptions, 'save' | 'cache'>;
+/** Answers from the `cache`. A seed, and where it redirects, is always fetched. */
+export const withCache: Wrapper = (next, { cache }) => {
+  if (cache === undefined) return next;
 
-  constructor(options: CrawlOptions) {
-    this.#options = options;
-  }
+  const load = async ({ pageUrl, trust }: OutgoingRequest): Promise<PageFile | null> => {
+    if (typeof cache === 'string')
+      return explaining(`cannot read ${cache}`, () => loadPage(pageFolder(cache, trust.firstSeed), hashOf(pageUrl)));
+    const content = (await cache(pageUrl)) ?? null;
+    const body = content === null ? null : Buffer.from(content);
+    return body && { body, contentType: assumedType(body) };
+  };
 
-  /** The answer from the cache. A seed, and where it redirects, is always fetched. */
-  async load({ url, depth, purpose, lease }: Visit): Promise<Answer | null> {
-    const { cache } = this.#options;
-    if (cache === undefined || depth === 0 || purpose !== 'page') return null;
-    const hash = hashOf(url);
-    let file: PageFile | null;
-    if (typeof cache === 'string') {
-      file = await explaining(`cannot read ${cache}`, () =>
-        loadPage(pageFolder(cache, lease.crawl.trust.firstSeed), hash),
-      );
-    } else {
-      const content = (await cache(url)) ?? null;
-      const body = content === null ? null : Buffer.from(content);
-      file = body && { body, contentType: assumedType(body) };
-    }
-    return (
-      file && {
-        ...bareAnswer('ok', null, 200),
-        headers: { 'content-type': file.contentType },
-        body: file.body,
-        cached: true,
-        hash,
-      }
-    );
-  }
-
-  /** Runs before the page is stored, so a stored page always has its file. */
-  async save({ url, lease }: Visit, answer: Answer): Promise<void> {
-    const { save, cache } = this.#options;
-    const file = answer.body && { body: answer.body, contentType: String(answer.headers['content-type'] ?? '') };
-    for (const root of new Set([save, cache])) {
-      if (!file || typeof root !== 'string' || (answer.cached && root === cache)) continue;
-      const folder = pageFolder(root, lease.crawl.trust.firstSeed);
-      answer.hash = await explaining(`cannot write to ${root}`, () => savePage(folder, url, file));
-    }
-  }
-}
+  return async (request) => {
+    const file = request.depth === 0 || request.subrequest ? null : await load(request);
+    if (!file) return next(request);
+    const headers = { 'content-type': file.contentType };
+    return { ...bareAnswer('ok', null, 200), headers, parts: [file.body], cached: true, hash: hashOf(request.pageUrl) };
+  };
+};

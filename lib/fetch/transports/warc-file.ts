@@ -1,7 +1,7 @@
 import { closeSync, fstatSync, openSync, readSync, truncateSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { promisify } from 'node:util';
-import { gzip, gzipSync } from 'node:zlib';
+import { gzip } from 'node:zlib';
 import { explained } from '../../file-errors.js';
 import { makeFolder } from '../../files.js';
 import { InputError } from '../../input-error.js';
@@ -49,24 +49,28 @@ function endOfWholeRecords(file: number): number {
 export class WarcFile {
   readonly #path: string;
   #file: number | undefined;
+  #opened: Promise<void> | undefined;
 
   constructor(path: string) {
     this.#path = path;
   }
 
   /** Cuts off a torn end. It waits for the first request, by when the state has proved that no other crawl is running. */
-  open(): void {
-    if (this.#file !== undefined) return;
+  open(): Promise<void> {
+    return (this.#opened ??= this.#open());
+  }
+
+  async #open(): Promise<void> {
     this.#explaining(() => {
       makeFolder(dirname(this.#path));
       const file = (this.#file = openSync(this.#path, 'a+'));
       // By its path, since Windows does not truncate through a descriptor that appends.
       truncateSync(this.#path, endOfWholeRecords(file));
-      writeFileSync(file, marked([gzipSync(infoRecord())]));
     });
+    await this.append([await infoRecord()]);
   }
 
-  async append(records: Buffer[]): Promise<void> {
+  async append(records: Uint8Array[]): Promise<void> {
     const bytes = marked(await Promise.all(records.map((record) => promisify(gzip)(record))));
     this.#explaining(() => this.#file !== undefined && writeFileSync(this.#file, bytes));
   }

@@ -22,7 +22,7 @@ export class ActiveHosts {
   readonly #hosts: HostQueues;
   readonly #backlog: HostBacklog | undefined;
   readonly #options: CrawlOptions;
-  readonly #onNewDomain: () => void;
+  readonly #onOtherDomain: () => void;
   readonly #limit: number;
   readonly #isOrdered: boolean;
   /** Domains of a shared crawl that URLs were queued for. */
@@ -32,12 +32,12 @@ export class ActiveHosts {
   #isCrowded = false;
   #nextShedAt = 0;
 
-  /** `onNewDomain` hears, in a shared crawl, of URLs for a domain that this worker has not met lately. */
-  constructor(hosts: HostQueues, backlog: HostBacklog | undefined, options: CrawlOptions, onNewDomain: () => void) {
+  /** `onOtherDomain` hears, in a shared crawl, of URLs for a domain that this worker has not met lately. */
+  constructor(hosts: HostQueues, backlog: HostBacklog | undefined, options: CrawlOptions, onOtherDomain: () => void) {
     this.#hosts = hosts;
     this.#backlog = backlog;
     this.#options = options;
-    this.#onNewDomain = onNewDomain;
+    this.#onOtherDomain = onOtherDomain;
     this.#limit = options.activeDomains ?? ACTIVE_DOMAINS;
     this.#isOrdered = options.priority !== undefined || options.order === 'rank';
     hosts.directory.onNew = (domain) => this.#unpark(domain);
@@ -117,7 +117,7 @@ export class ActiveHosts {
   #hear(domain: string): void {
     if (this.#heard.get(domain)) return;
     this.#heard.set(domain, true);
-    this.#onNewDomain();
+    this.#onOtherDomain();
   }
 
   #parkedAs(name: string, known: Partial<ParkedHost>): ParkedHost {
@@ -132,7 +132,7 @@ export class ActiveHosts {
   }
 
   #park(parked: readonly ParkedHost[], untaken?: readonly string[]): void {
-    if (!this.#backlog || this.#hosts.isChecking) return;
+    if (!this.#backlog || this.#hosts.hasClosedPages) return;
     this.#backlog.park(parked, untaken);
     for (const { waiting, seeds } of parked) this.#countParked(waiting, seeds);
   }
@@ -140,7 +140,7 @@ export class ActiveHosts {
   #unpark(domain: Domain): void {
     const hosts = this.#hosts;
     hosts.drained.add(domain);
-    if (!this.#backlog || hosts.isChecking) return;
+    if (!this.#backlog || hosts.hasClosedPages) return;
     const names = [domain.name, `www.${domain.name}`].filter((name) => domainOfHost(name) === domain.name);
     const parked = names.flatMap((name) => this.#backlog!.unpark(name) ?? []);
     for (const { pages } of parked) domain.budget.spend(pages);

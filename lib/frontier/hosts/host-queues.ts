@@ -1,5 +1,5 @@
+import { bareAnswer } from '../../http/messages.js';
 import type { CrawlOptions } from '../../options/options.js';
-import { bareAnswer } from '../../records.js';
 import type { Waiting } from '../../store/store.js';
 import type { Domain, Host, Screen, Screened } from './host.js';
 import { HostDirectory } from './host-directory.js';
@@ -37,8 +37,8 @@ export class HostQueues {
   seeds = 0;
   /** Hosts that wait for the store to hand them URLs. */
   refilling = 0;
-  /** The pages are done with, and the budgets no longer matter. */
-  isChecking = false;
+  /** Only subrequests are served from here on, and the budgets no longer matter. */
+  hasClosedPages = false;
   /** Domains of a shared crawl that this worker needs a lease on. */
   readonly awayWithSubrequests = new Set<Domain>();
   /** Domains in which a host has run out of tasks since the set was last cleared. */
@@ -140,7 +140,8 @@ export class HostQueues {
     const { term } = domain;
     const arrive = (): void => {
       domain.deferred--;
-      if (!task.subrequest && (this.isChecking || domain.assignment === 'away' || domain.term !== term)) this.size--;
+      if (!task.subrequest && (this.hasClosedPages || domain.assignment === 'away' || domain.term !== term))
+        this.size--;
       else host.push(task);
       this.review(host);
     };
@@ -177,8 +178,8 @@ export class HostQueues {
   }
 
   /** Drops the pages that a budget left waiting. */
-  beginChecks(): void {
-    this.isChecking = true;
+  closePages(): void {
+    this.hasClosedPages = true;
     for (const host of this.directory.hosts) this.#abandon(host);
   }
 
@@ -190,7 +191,7 @@ export class HostQueues {
   }
 
   review(host: Host, isOwedTurn = false): void {
-    if (host.domain.budget.isSpent && !this.isChecking) this.#abandon(host);
+    if (host.domain.budget.isSpent && !this.hasClosedPages) this.#abandon(host);
     if (host.domain.assignment === 'away') {
       if (host.domain.hosts.some(({ hasSubrequests }) => hasSubrequests)) this.awayWithSubrequests.add(host.domain);
       else this.awayWithSubrequests.delete(host.domain);

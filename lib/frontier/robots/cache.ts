@@ -1,9 +1,11 @@
 import { LRUCache } from 'lru-cache';
 import { parseHeaderLine } from '../../http/header-line.js';
+import { type Answer, bareAnswer, causeOf, type Subrequest } from '../../http/messages.js';
 import { productToken } from '../../http/product-token.js';
-import { type CrawlOptions, listOf, sparingWarner } from '../../options/options.js';
+import type { CrawlOptions } from '../../options/options.js';
+import { listOf } from '../../options/rules.js';
+import { sparingWarner } from '../../options/warnings.js';
 import { withoutControls } from '../../printable.js';
-import { type Answer, bareAnswer, causeOf, type Subrequest } from '../../records.js';
 import { HOST_TROUBLE, ROBOTS_UNREAD } from '../../store/losses.js';
 import { originOf, targetOf } from '../../url/names.js';
 import {

@@ -1,14 +1,21 @@
-import { type CrawlOptions, sparingWarner } from '../../options/options.js';
+import { causeOf, type Subrequest } from '../../http/messages.js';
+import type { CrawlOptions } from '../../options/options.js';
+import { sparingWarner } from '../../options/warnings.js';
 import { quoted } from '../../printable.js';
-import { causeOf, type Subrequest } from '../../records.js';
+import type { Listing } from '../../store/store.js';
 import { hostOf } from '../../url/names.js';
 import { resolveLink } from '../../url/resolve-link.js';
-import type { StoreClient } from '../store-client.js';
 import { MAX_SITEMAP_BYTES, SitemapReader } from './reader.js';
 
 /** The protocol forbids an index within an index, but sites have them. */
 const MAX_INDEX_LEVELS = 3;
 const MAX_FILES_A_HOST = 50_000;
+
+interface ListingStore {
+  addListed(listings: readonly Listing[]): Promise<void>;
+  isInScope(url: string): boolean;
+  isNearScope(url: string): boolean;
+}
 
 /** Finds the sitemaps and feeds of the crawled origins, and passes their URLs to the store. */
 export class SitemapDiscovery {
@@ -19,11 +26,11 @@ export class SitemapDiscovery {
   readonly #origins = new Set<string>();
   readonly #files = new Set<string>();
   readonly #filesByHost = new Map<string, number>();
-  readonly #store: StoreClient;
+  readonly #store: ListingStore;
   readonly #request: (url: string, subrequest: Subrequest) => void;
   readonly #warn: (subject: string, message: string) => void;
 
-  constructor(options: CrawlOptions, store: StoreClient, request: (url: string, subrequest: Subrequest) => void) {
+  constructor(options: CrawlOptions, store: ListingStore, request: (url: string, subrequest: Subrequest) => void) {
     this.#store = store;
     this.#request = request;
     this.#warn = sparingWarner(options);

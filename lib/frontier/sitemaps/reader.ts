@@ -1,6 +1,6 @@
 import { detached } from '../../collections/detached.js';
+import type { ByteSink } from '../../http/messages.js';
 import { requireNow } from '../../package-files.js';
-import type { ByteSink } from '../../records.js';
 import type { Listing } from '../../store/store.js';
 import { resolveLink } from '../../url/resolve-link.js';
 import type { SAXParser, Tag } from 'sax';

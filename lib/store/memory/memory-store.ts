@@ -1,9 +1,12 @@
 import { type Heap, type Prioritized, priorityHeap } from '../../collections/heap.js';
 import { HintedLookup } from '../../collections/link-hints.js';
 import { listAt } from '../../collections/list-at.js';
-import type { Link, Page, Result } from '../../records.js';
+import type { FactValues } from '../../facts/list.js';
+import type { Result } from '../../http/messages.js';
+import type { Details, Link } from '../../records.js';
 import { comparable, hostOf } from '../../url/names.js';
 import { depthOf, type Entries, type Entry, FAR, inLoop, type Onward, Step } from '../admission.js';
+import { type ResultWriter, requeue, settleFirst, type Update } from '../settling.js';
 import type {
   Changes,
   EndingCount,
@@ -23,6 +26,7 @@ interface Settled extends Omit<Result, 'redirectTo'>, Onward<MemoryEntry> {
   title: string;
   detail: string | undefined;
   isInLoop: boolean;
+  facts: Details['facts'];
   /** Kept only with the hashes. */
   figures?: Pick<PageFigures, 'hash' | 'latencyMs'>;
   /** Kept only when they carry anchors. */
@@ -35,6 +39,7 @@ interface MemoryEntry extends Entry, Prioritized {
 
 export class MemoryStore implements Store {
   readonly keeps: Store['keeps'];
+  phase = 'crawl' as const;
   readonly backlog = new MemoryBacklog((url) => this.#queue(this.#entryOf(url)));
   readonly #checks = new Map<string, Row>();
   /** By the `comparable` form of their URLs. */
@@ -76,8 +81,32 @@ export class MemoryStore implements Store {
     onward: (entry) => entry.settled!,
   };
 
-  constructor({ hashes = false } = {}) {
-    this.keeps = { anchors: false, hashes, bodies: false };
+  readonly #results: ResultWriter<MemoryEntry> = {
+    saveResult: (entry, { page, details, targets, redirect }) => {
+      const { url, outcome, status, reason, title, links } = page;
+      const { detail, facts, contentHash, latencyMs = null } = details;
+      if (outcome === 'ok') this.#pageByHost.set(hostOf(url), url);
+      const anchors = links[0]?.text === undefined ? null : links.map((link) => ({ ...link }));
+      entry.settled = {
+        outcome,
+        status,
+        reason,
+        detail,
+        title,
+        redirect,
+        isInLoop: false,
+        targets,
+        facts,
+        links: anchors,
+      };
+      if (contentHash) entry.settled.figures = { hash: Buffer.from(contentHash).toString('base64'), latencyMs };
+    },
+    removeResult: (entry) => (entry.settled = null),
+    markLoop: (entry) => (entry.settled!.isInLoop = true),
+  };
+
+  constructor({ hashes = false, facts = [] }: Partial<Store['keeps']> = {}) {
+    this.keeps = { anchors: false, hashes, bodies: false, facts };
   }
 
   async resume(): Promise<Resumption> {
@@ -85,7 +114,7 @@ export class MemoryStore implements Store {
   }
 
   async addSeeds(seeds: readonly StoredSeed[], rules: Rules): Promise<Changes> {
-    return this.#step(rules, (step) => {
+    return this.#step(rules, ({ step }) => {
       for (const seed of seeds) {
         const { url } = step.seed(seed.url);
         if (!this.#seeds.has(url)) this.#seeds.set(url, { ...seed, url });
@@ -94,7 +123,7 @@ export class MemoryStore implements Store {
   }
 
   async addListed(listings: readonly Listing[], rules: Rules): Promise<Changes> {
-    return this.#step(rules, (step) => {
+    return this.#step(rules, ({ step }) => {
       for (const { url } of listings) step.list(url);
     });
   }
@@ -102,12 +131,11 @@ export class MemoryStore implements Store {
   async fallBack(url: string, rules: Rules): Promise<Changes> {
     const seed = this.#seeds.get(url)!;
     seed.hasFallenBack = true;
-    return this.#step(rules, (step) => step.seed(seed.fallbackUrl!));
+    return this.#step(rules, ({ step }) => step.seed(seed.fallbackUrl!));
   }
 
   async reopen(url: string, rules: Rules): Promise<Changes> {
-    const entry = Object.assign(this.#entryOf(url), { settled: null, isSettled: false, isIn: false });
-    return this.#step(rules, (step) => step.admit(entry));
+    return this.#step(rules, (update) => requeue(update, this.#entryOf(url)));
   }
 
   async *requeueUnanswered(): AsyncIterable<Changes> {}
@@ -122,7 +150,7 @@ export class MemoryStore implements Store {
   }
 
   async widen(scopeKeys: readonly string[], rules: Rules): Promise<Changes> {
-    return this.#step(rules, (step) => {
+    return this.#step(rules, ({ step }) => {
       for (const key of scopeKeys) {
         const entries = this.#outside.get(key) ?? [];
         for (const entry of entries) if (rules.isInScope(entry.url)) step.admit(entry);
@@ -149,13 +177,11 @@ export class MemoryStore implements Store {
   }
 
   async settle(settlements: readonly Settlement[], rules: Rules): Promise<Changes> {
-    const changes = this.#step(rules, (step) => {
-      for (const { page, details } of settlements) {
-        this.#settleOne(page, details.detail, step);
-        if (!details.contentHash) continue;
-        const hash = Buffer.from(details.contentHash).toString('base64');
-        this.#entryOf(page.url).settled!.figures = { hash, latencyMs: details.latencyMs ?? null };
-      }
+    const changes = this.#step(rules, (update) => {
+      for (const settlement of settlements)
+        settleFirst(update, this.#entryOf(settlement.page.url), settlement, (links, see) =>
+          this.#targets.valuesOf(links, see),
+        );
     });
     for (const { page } of settlements) {
       const { depth, outcome, reason } = this.#rowOf(this.#entryOf(page.url));
@@ -188,6 +214,10 @@ export class MemoryStore implements Store {
         ...entry.settled!.figures,
       };
     });
+  }
+
+  async facts(urls: readonly string[]): Promise<Partial<FactValues>[]> {
+    return urls.map((url) => this.#entryOf(url).settled!.facts ?? {});
   }
 
   async has(url: string): Promise<boolean> {
@@ -266,26 +296,11 @@ export class MemoryStore implements Store {
     queue.put(entry);
   }
 
-  #step(rules: Rules, write: (step: Step<MemoryEntry>) => void): Changes {
+  #step(rules: Rules, write: (update: Update<MemoryEntry, ResultWriter<MemoryEntry>>) => void): Changes {
     this.#maxRedirects = rules.maxRedirects;
     const step = new Step(this.#entries, rules);
-    write(step);
+    write({ step, entries: this.#entries, results: this.#results });
     return step.finish();
-  }
-
-  #settleOne(page: Page, detail: string | undefined, step: Step<MemoryEntry>): void {
-    const { url, outcome, status, reason, title } = page;
-    if (outcome === 'ok') this.#pageByHost.set(hostOf(url), url);
-    const entry = this.#entryOf(url);
-    const targets = step.seeLinks(page, (links, see) => this.#targets.valuesOf(links, see));
-    const { links } = page;
-    const redirect = step.seeRedirect(page, entry);
-    const anchors = links[0]?.text === undefined ? null : links.map((link) => ({ ...link }));
-    entry.settled = { outcome, status, reason, detail, title, redirect, isInLoop: false, targets, links: anchors };
-    entry.isSettled = true;
-    // Every member is marked, so that the rows do not depend on which came last.
-    if (redirect) for (const member of step.loopOf(entry)) member.settled!.isInLoop = true;
-    step.settle(entry, entry.settled);
   }
 
   #rowOf(entry: MemoryEntry): Row {

@@ -8,11 +8,11 @@ const GIVEN = 'json_to_recordset($1) n (id bigint, "modifiedAt" float8)';
 
 /** Adds the URLs of a sitemap or feed. In a recrawl it also queues, and returns, those whose date says that they changed. */
 export async function noteListings(
-  { step, set, query }: Work,
+  { step, entries, query }: Work,
   listings: readonly Listing[],
   isRevisiting: boolean,
 ): Promise<string[]> {
-  await set.load(listings.map(({ url }) => url));
+  await entries.load(listings.map(({ url }) => url));
   const given = json(listings.map(({ url, modifiedAt }) => ({ id: step.list(url).id, modifiedAt })));
   const news = `SELECT DISTINCT c.id, url, redirect_id IS NOT NULL
     FROM ${GIVEN} JOIN crawled c USING (id) LEFT JOIN listings l USING (id)
@@ -22,8 +22,8 @@ export async function noteListings(
     ? await query<[number, string, boolean]>(news, given, (await readMeta<number>(query, 'recrawlStartedAt'))!)
     : [];
   for (const [id, url, isRedirect] of changed) {
-    set.writes.add('newRevisits', queueRow({ id, url }, isRedirect));
-    set.count(url, 1);
+    entries.writes.add('newRevisits', queueRow({ id, url }, isRedirect));
+    entries.count(url, 1);
   }
   // Outside a recrawl the first date stays, so that the next recrawl still sees a later one as news.
   await query(

@@ -1,5 +1,5 @@
 import { setTimeout } from 'node:timers/promises';
-import type { AnyOptions } from '../../options/rules.js';
+import type { AnyOptions } from '../../options/options.js';
 import { StateReader } from '../sql/reader.js';
 import { readMeta, writeMeta } from '../sql/sql.js';
 import { refusal } from '../state-name.js';
@@ -84,7 +84,7 @@ export function openPostgresStore<Options extends AnyOptions>(
       return options.delayMs ?? 0;
     });
     await membership.join();
-    return { store: new PostgresStore(connection, membership, options.keepPages ?? false), options };
+    return { store: new PostgresStore(connection, membership, options), options };
   });
 }
 
@@ -97,10 +97,8 @@ export function openPostgresReader<Options extends AnyOptions>(
     if (!(await formatOf(connection))) throw noCrawl(connection);
     await connection.freeze();
     const stored = await readMeta<StoredOptions>(connection.query, 'options');
-    return {
-      store: new StateReader(postgresSql(connection)),
-      options: stored ? continued(stored, given, true) : given,
-    };
+    const options = stored ? continued(stored, given, true) : given;
+    return { store: new StateReader(postgresSql(connection), options), options };
   });
 }
 

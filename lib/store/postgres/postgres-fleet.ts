@@ -164,7 +164,6 @@ export class PostgresFleet implements Fleet {
   }
 
   async queueChecks(): Promise<void> {
-    if (this.#steps.isRevisiting) return;
     await locked(this.#connection, {}, (query) =>
       query(`DELETE FROM due_checks d WHERE NOT EXISTS (
           SELECT FROM urls WHERE id = d.id AND standing = 'outside' AND hops IS NOT NULL);

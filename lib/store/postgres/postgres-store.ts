@@ -1,17 +1,30 @@
+import type { AnyOptions } from '../../options/options.js';
 import type { Page } from '../../records.js';
 import { hostOf } from '../../url/names.js';
+import { requeue, settle } from '../settling.js';
 import { recentPages, unansweredIds } from '../sql/earlier-runs.js';
 import { StateReader } from '../sql/reader.js';
 import { readMeta } from '../sql/sql.js';
 import { completePages, type Revisit, type StateStore } from '../sql/state-store.js';
-import type { Changes, Listing, Resumption, Row, Rules, Settlement, Store, StoredSeed, Waiting } from '../store.js';
+import { unreadPages } from '../sql/unread.js';
+import type {
+  Changes,
+  Listing,
+  Resumption,
+  Row,
+  Rules,
+  Settlement,
+  Store,
+  StoredSeed,
+  UnreadPages,
+  Waiting,
+} from '../store.js';
 import type { Connection } from './connection.js';
 import { noteListings } from './listings.js';
 import type { Membership } from './membership.js';
 import { PostgresFleet, type Taken, UNCHECKED } from './postgres-fleet.js';
 import { postgresSql } from './postgres-sql.js';
 import { applyLimits, recount, trace, unreadSince } from './resuming.js';
-import { requeue, settleNew, settleRevisits } from './settling.js';
 import { LAST_OPENINGS, type Openings, Steps, sweep } from './steps.js';
 import { ids, json, keyOf } from './values.js';
 import { queueRow, type SharedEntry } from './working-set.js';
@@ -33,15 +46,18 @@ type WaitingCells = [
 export class PostgresStore extends StateReader implements StateStore {
   readonly keeps: Store['keeps'];
   readonly fleet: PostgresFleet;
+  readonly unread: UnreadPages;
   readonly #connection: Connection;
   readonly #membership: Membership;
   readonly #steps: Steps;
   /** Only this process knows what it has taken, so all of that is waiting again for the domain's next holder. */
   readonly #taken: Taken = new Map();
 
-  constructor(connection: Connection, membership: Membership, keepsBodies: boolean) {
-    super(postgresSql(connection, membership));
-    this.keeps = { anchors: true, hashes: true, bodies: keepsBodies };
+  constructor(connection: Connection, membership: Membership, options: AnyOptions) {
+    super(postgresSql(connection, membership), options);
+    this.keeps = { anchors: true, hashes: true, bodies: options.keepPages ?? false, facts: this.storedFacts };
+    const isOrphan = 'worker NOT IN (SELECT id FROM workers WHERE expires_at > now_ms())';
+    this.unread = unreadPages(this, () => membership.id, isOrphan);
     this.#connection = connection;
     this.#membership = membership;
     this.#steps = new Steps(connection, membership);
@@ -71,7 +87,7 @@ export class PostgresStore extends StateReader implements StateStore {
       false,
     );
     await steps.run(rules, (work) => recount(work.query, this.#queue, rules.maxPagesPerDomain), false);
-    const readsSitemaps = rules.usesSitemaps && this.#membership.isFirst && this.phase !== 'follow-up';
+    const readsSitemaps = rules.usesSitemaps && this.#membership.isFirst;
     return {
       waiting: 0,
       pages: (await query<[number]>('SELECT pages FROM totals'))[0]![0],
@@ -85,8 +101,8 @@ export class PostgresStore extends StateReader implements StateStore {
       WITH given AS (SELECT * FROM json_to_recordset($1) n (url text, "fallbackUrl" text, "isNamed" boolean)),
       named AS (UPDATE seeds SET is_named = true WHERE NOT is_named AND url = ANY (ARRAY(SELECT url FROM given WHERE "isNamed")))
       INSERT INTO seeds (url, fallback_url, is_named) SELECT * FROM given ON CONFLICT DO NOTHING`;
-    return this.#steps.run(rules, async ({ step, set, query }) => {
-      await set.load(seeds.map(({ url }) => url));
+    return this.#steps.run(rules, async ({ step, entries, query }) => {
+      await entries.load(seeds.map(({ url }) => url));
       await query(statement, json(seeds.map((seed) => ({ ...seed, url: step.seed(seed.url).url }))));
     });
   }
@@ -102,11 +118,11 @@ export class PostgresStore extends StateReader implements StateStore {
 
   async fallBack(url: string, rules: Rules): Promise<Changes> {
     const statement = 'UPDATE seeds SET has_fallen_back = true WHERE url = $1 RETURNING fallback_url';
-    const changes = await this.#steps.run(rules, async ({ step, set, query, isFenced }) => {
+    const changes = await this.#steps.run(rules, async ({ step, entries, query, isFenced }) => {
       if (isFenced) return;
       const [fallbackUrl] = (await query<[string]>(statement, url))[0]!;
-      await set.load([url, fallbackUrl]);
-      set.dequeue(set.find(url)!);
+      await entries.load([url, fallbackUrl]);
+      entries.dequeue(entries.find(url)!);
       step.seed(fallbackUrl);
     });
     this.#taken.get(hostOf(url))?.delete(url);
@@ -115,10 +131,10 @@ export class PostgresStore extends StateReader implements StateStore {
 
   reopen(url: string, rules: Rules): Promise<Changes> {
     return this.#steps.run(rules, async (work) => {
-      const { set, isFenced } = work;
-      await set.load([url]);
-      const entry = set.find(url)!;
-      await set.loadChains([entry]);
+      const { entries, isFenced } = work;
+      await entries.load([url]);
+      const entry = entries.find(url)!;
+      await entries.loadChains([entry]);
       // Another worker's chain may have come back first.
       if (!isFenced && entry.onward?.redirect) requeue(work, entry);
     });
@@ -126,25 +142,23 @@ export class PostgresStore extends StateReader implements StateStore {
 
   /** A worker that joins others is part of their run. */
   async *requeueUnanswered(rules: Rules): AsyncIterable<Changes> {
-    if (this.phase !== 'crawl' || !this.#membership.isFirst) return;
+    if (!this.#membership.isFirst) return;
     const countFailed = "SELECT count(*) FROM results WHERE id = ANY ($1) AND outcome = 'failed'";
     for await (const batch of unansweredIds(this.sql)) {
       yield await this.#steps.run(rules, async (work) => {
-        work.set.counts.failed -= (await work.query<[number]>(countFailed, ids(batch)))[0]![0];
-        for (const entry of await work.set.loadIds(batch)) if (entry.isSettled) requeue(work, entry);
+        work.entries.counts.failed -= (await work.query<[number]>(countFailed, ids(batch)))[0]![0];
+        for (const entry of await work.entries.loadIds(batch)) if (entry.isSettled) requeue(work, entry);
       });
     }
   }
 
-  /** As in a file, a revisit does not wait on the strength of an earlier run. */
   async pagesOn(hosts: readonly string[]): Promise<(string | null)[]> {
-    if (this.#steps.isRevisiting) return hosts.map(() => null);
     const statement = `SELECT (SELECT url FROM hosts h JOIN urls ON id = page_id WHERE h.key = j.value) FROM ${this.sql.list} ORDER BY j.key`;
     return (await this.sql.query<[string | null]>(statement, json(hosts.map(keyOf)))).flat();
   }
 
   async recentPages(): Promise<string[]> {
-    return this.#steps.isRevisiting ? [] : recentPages(this.sql.query);
+    return recentPages(this.sql.query);
   }
 
   widen(scopeKeys: readonly string[], rules: Rules): Promise<Changes> {
@@ -183,20 +197,26 @@ export class PostgresStore extends StateReader implements StateStore {
   }
 
   async settle(settlements: readonly Settlement[], rules: Rules): Promise<Changes> {
-    const settle = this.#steps.isRevisiting ? settleRevisits : settleNew;
-    let entries: SharedEntry[] | null = null;
+    const redirects = settlements.flatMap(({ page }) => page.redirectTo ?? []);
+    let settled: SharedEntry[] | null = null;
     const changes = await this.#steps.run(rules, async (work) => {
-      entries = work.isFenced ? null : await settle(work, settlements);
+      const { step, entries, results, query, now } = work;
+      if (work.isFenced) return void (settled = null);
+      const urls = settlements.flatMap(({ page }) => [page.url, ...page.links.map(({ url }) => step.nameOf(url))]);
+      await entries.load([...urls, ...redirects]);
+      await entries.loadChains(redirects.map((url) => entries.find(url)));
+      settled = settlements.map(({ page }) => entries.find(page.url)!);
+      if (step.isRevisit) await results.loadEarlier(query, settled);
+      settled.forEach((entry, at) => settle(work, entry, settlements[at]!, now));
     });
     for (const { page } of settlements) this.#taken.get(hostOf(page.url))?.delete(page.url);
-    if (!entries) return { ...changes, isRefused: true };
-    const pages = settlements.map(({ page }, at): [Page, SharedEntry] => [page, entries![at]!]);
+    if (!settled) return { ...changes, isRefused: true };
+    const pages = settlements.map(({ page }, at): [Page, SharedEntry] => [page, settled![at]!]);
     await completePages(this, pages);
     return changes;
   }
 
   async unchecked(): Promise<Pick<Waiting, 'url' | 'depth'>[]> {
-    if (this.#steps.isRevisiting) return [];
     const rows = await this.sql.query<[string, number | null]>(`SELECT url, depth FROM ${UNCHECKED}`);
     return rows.map(([url, depth]) => ({ url, depth }));
   }

@@ -1,40 +1,29 @@
+import { retrace } from '../settling.js';
+import { HELD_BACK, limitsOf, RETRACE } from '../sql/retrace.js';
 import { type Query, readMeta, writeMeta } from '../sql/sql.js';
 import type { Resumption, Rules } from '../store.js';
-import { markLoop } from './settling.js';
 import type { Work } from './steps.js';
 
 async function column<T>(query: Query, statement: string, ...values: number[]): Promise<T[]> {
   return (await query<[T]>(statement, ...values)).map(([value]) => value);
 }
 
-/** Works out depths and membership afresh from the seeds and listings, over the links as they are now. */
 export async function trace(work: Work): Promise<void> {
-  const { step, set, query } = work;
-  await query(`DELETE FROM queue; DELETE FROM revisits; UPDATE results SET is_in_loop = false WHERE is_in_loop;
-    UPDATE urls u SET depth = NULL, hops = NULL, is_listed = false,
-      is_in = EXISTS (SELECT FROM seeds WHERE url = u.url AND has_fallen_back)`);
-  const seeds = await column<string>(
-    query,
-    'SELECT CASE WHEN has_fallen_back THEN fallback_url ELSE url END FROM seeds',
-  );
-  await set.load(seeds);
-  for (const url of seeds) step.seed(url);
-  for (const { url } of await set.loadIds(await column(query, 'SELECT id FROM listings'))) step.list(url);
-  const redirects = await set.loadIds(await column(query, 'SELECT id FROM results WHERE redirect_id IS NOT NULL'));
-  await set.loadChains(redirects);
-  for (const entry of redirects) markLoop(work, entry);
-  await writeMeta(query, 'needsTracing', undefined);
-  await writeMeta(query, 'counted', undefined);
+  const { entries, query } = work;
+  await query(RETRACE.clear);
+  const seeds = await column<string>(query, RETRACE.seeds);
+  await entries.load(seeds);
+  const redirects = await entries.loadIds(await column(query, RETRACE.redirects));
+  await entries.loadChains(redirects);
+  retrace(work, seeds, await entries.loadIds(await column(query, RETRACE.listed)), redirects);
 }
 
 /** Queues what a raised limit lets in. */
-export async function applyLimits({ step, set, query }: Work, { maxDepth, maxRedirects }: Rules): Promise<void> {
-  const limits = `${maxDepth} ${maxRedirects}`;
-  if ((await readMeta(query, 'limits')) === limits) return;
-  const heldBack = await column<number>(query, "SELECT id FROM urls WHERE NOT is_in AND standing = 'admitted'");
-  for (const entry of await set.loadIds(heldBack)) step.admit(entry);
-  await writeMeta(query, 'limits', limits);
-  await writeMeta(query, 'maxRedirects', maxRedirects);
+export async function applyLimits({ step, entries, query }: Work, rules: Rules): Promise<void> {
+  if ((await readMeta(query, 'limits')) === limitsOf(rules)) return;
+  for (const entry of await entries.loadIds(await column(query, HELD_BACK))) step.admit(entry);
+  await writeMeta(query, 'limits', limitsOf(rules));
+  await writeMeta(query, 'maxRedirects', rules.maxRedirects);
 }
 
 /** Counts the hosts' queues and pages afresh, unless the steps have kept them for this queue and this budget. */

@@ -178,6 +178,11 @@ export const MIGRATIONS = [
     FROM (SELECT split_part(url, '/', 3) AS host, max(id) AS id FROM crawled WHERE outcome = 'ok' GROUP BY 1) c
     WHERE key = c.host;
   `,
+  `
+  CREATE TABLE facts (id bigint PRIMARY KEY, json text NOT NULL);
+  -- The pages that no reader has finished with, and as JSON what they had beyond their results.
+  CREATE TABLE unread (id bigint PRIMARY KEY, worker bigint NOT NULL, fields text NOT NULL);
+  `,
 ];
 
 export const FORMAT_VERSION = MIGRATIONS.length;

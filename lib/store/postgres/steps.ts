@@ -1,5 +1,6 @@
 import { slices } from '../../collections/slices.js';
 import { Step } from '../admission.js';
+import type { Update } from '../settling.js';
 import { type SeedCells, seedOf } from '../sql/reader.js';
 import { paged, type Query } from '../sql/sql.js';
 import type { StateStore } from '../sql/state-store.js';
@@ -7,12 +8,12 @@ import type { Changes, Rules } from '../store.js';
 import type { Connection } from './connection.js';
 import { locked } from './crawl-lock.js';
 import type { Membership } from './membership.js';
+import { ResultRows } from './result-rows.js';
 import { json, keyOf } from './values.js';
 import { type SharedEntry, WorkingSet } from './working-set.js';
 
-export interface Work {
-  step: Step<SharedEntry>;
-  set: WorkingSet;
+export interface Work extends Update<SharedEntry, ResultRows> {
+  entries: WorkingSet;
   query: Query;
   /** By the database's clock. */
   now: number;
@@ -65,20 +66,28 @@ export class Steps {
         if (lastStep === serial) return;
         if (lastStep === null) this.#membership.noteFenced();
         await this.#learn(query, rules, openings);
-        const set = new WorkingSet(query, lastId, this.isRevisiting);
-        const work = { step: new Step(set, rules), set, query, now, isFenced: lastStep === null };
+        const entries = new WorkingSet(query, lastId, this.isRevisiting);
+        const results = new ResultRows(entries, id, now, this.isRevisiting);
+        const work = {
+          step: new Step(entries, rules, this.isRevisiting),
+          entries,
+          results,
+          query,
+          now,
+          isFenced: lastStep === null,
+        };
         await write(work);
         await sweep(work, (swept = [...this.#unswept]), rules);
         for (let lowered; (lowered = work.step.lowered).length > 0; work.step.spread(lowered))
-          await set.loadOnward(lowered);
+          await entries.loadOnward(lowered);
         changes = work.step.finish();
-        for (const url of changes.landings) if (!rules.isInScope(url)) set.writes.add('landings', url);
-        set.writes.add('worker', { id, last_step: serial, allowance: set.counts.pages });
-        await set.flush(rules);
+        for (const url of changes.landings) if (!rules.isInScope(url)) entries.writes.add('landings', url);
+        entries.writes.add('worker', { id, last_step: serial, allowance: entries.counts.pages });
+        await entries.flush(rules);
       },
     ).then(() => {
       for (const key of swept) this.#unswept.delete(key);
-      return this.isRevisiting ? { landings: changes.landings, queued: [] } : changes;
+      return changes;
     });
   }
 
@@ -101,11 +110,11 @@ export class Steps {
 }
 
 /** Admits the URLs under these scope keys that have come into scope. */
-export async function sweep({ step, set, query }: Work, scopeKeys: readonly string[], rules: Rules): Promise<void> {
+export async function sweep({ step, entries, query }: Work, scopeKeys: readonly string[], rules: Rules): Promise<void> {
   for (const keys of slices(scopeKeys.map(keyOf), 4096)) {
     const underKeys = 'scope_key = ANY (ARRAY(SELECT json_array_elements_text($1)))';
     const rows = await query<[number]>(`SELECT id FROM outside WHERE ${underKeys} ORDER BY id`, json(keys));
-    const admitted = (await set.loadIds(rows.flat())).filter(({ url }) => rules.isInScope(url));
+    const admitted = (await entries.loadIds(rows.flat())).filter(({ url }) => rules.isInScope(url));
     if (admitted.length === 0) continue;
     for (const entry of admitted) step.admit(entry);
     const isAdmitted = 'id IN (SELECT json_array_elements_text($2)::bigint)';

@@ -22,6 +22,10 @@ const COMMON = {
   outside: `INSERT INTO outside SELECT * FROM ${rowsAs('outside')}`,
   results: `INSERT INTO results SELECT * FROM ${rowsAs('results')}`,
   bodies: `INSERT INTO bodies SELECT * FROM ${rowsAs('bodies')}`,
+  facts: `INSERT INTO facts SELECT * FROM ${rowsAs('facts')}`,
+  unread: `INSERT INTO unread SELECT * FROM ${rowsAs('unread')}
+    ON CONFLICT (id) DO UPDATE SET worker = excluded.worker, fields = excluded.fields`,
+  flags: "INSERT INTO meta SELECT json_array_elements_text($), 'true' ON CONFLICT DO NOTHING",
   feeds: `INSERT INTO feeds SELECT * FROM ${rowsAs('feeds')} ON CONFLICT DO NOTHING`,
   landings: 'INSERT INTO landings (url) SELECT json_array_elements_text($)',
   hosts: `INSERT INTO hosts AS h (key, name, domain, waiting, pages, has_work, page_id)
@@ -36,7 +40,8 @@ const COMMON = {
     FROM ${rowsAs('workers')} WHERE w.id = n.id`,
 };
 
-const REMOVE_RESULTS = `WITH gone AS (DELETE FROM results WHERE id = ${IDS} RETURNING id)
+const REMOVE_RESULTS = `WITH gone AS (DELETE FROM results WHERE id = ${IDS} RETURNING id),
+  facts AS (DELETE FROM facts WHERE id = ANY (ARRAY(SELECT id FROM gone)))
   DELETE FROM bodies WHERE id = ANY (ARRAY(SELECT id FROM gone))`;
 
 const BEFORE = { replaced: REMOVE_RESULTS };

@@ -1,8 +1,12 @@
 import { slices } from '../../collections/slices.js';
-import { barePage, type Link, type Outcome, type Page } from '../../records.js';
+import type { FactName, FactValues } from '../../facts/list.js';
+import type { Outcome } from '../../http/messages.js';
+import type { AnyOptions } from '../../options/options.js';
+import { barePage, type Link, type Page } from '../../records.js';
 import { inLoop } from '../admission.js';
 import { refusal } from '../state-name.js';
 import type { EndingCount, PageFigures, Row, Standing, StoredResults, StoredSeed } from '../store.js';
+import { storedFactsOf } from '../stored-options.js';
 import { unpackAnchors } from './anchors.js';
 import { paged, type Sql, type Truth } from './sql.js';
 
@@ -33,8 +37,10 @@ export function seedOf([, url, fallbackUrl, isNamed, fell]: SeedCells): StoredSe
 /** What can be read from a state, with or without a crawl running on it. */
 export class StateReader implements StoredResults {
   readonly sql: Sql;
+  readonly storedFacts: FactName[];
 
-  constructor(sql: Sql) {
+  constructor(sql: Sql, options: AnyOptions) {
+    this.storedFacts = storedFactsOf(options);
     this.sql = sql;
   }
 
@@ -139,11 +145,25 @@ export class StateReader implements StoredResults {
   async *pages(): AsyncGenerator<Page> {
     const statement = 'SELECT id, url FROM crawled WHERE id > $1 ORDER BY id LIMIT 256';
     for await (const batch of paged<[number, string]>(this.sql.query, statement)) {
-      const urls = batch.map(([, url]) => url);
-      const links = await this.links(urls);
-      for (const [at, row] of (await this.rows(urls)).entries())
-        yield { ...barePage(row, row), title: row.title, links: links[at]! };
+      yield* (await this.pagesAt(batch.map(([, url]) => url))).values();
     }
+  }
+
+  /** Those of the URLs that are stored, whole. */
+  async pagesAt(wanted: readonly string[]): Promise<Map<string, Page>> {
+    const rows = await this.rows(wanted);
+    const urls = rows.map(({ url }) => url);
+    const [links, facts] = [await this.links(urls), await this.facts(urls)];
+    return new Map(
+      rows.map((row, at) => [row.url, { ...barePage(row, row), title: row.title, links: links[at]!, ...facts[at] }]),
+    );
+  }
+
+  async facts(urls: readonly string[]): Promise<Partial<FactValues>[]> {
+    // An older format, which is read as it is, has no such table.
+    if (this.storedFacts.length === 0) return urls.map(() => ({}));
+    const rows = await this.#crawled<[string | null]>('(SELECT json FROM facts WHERE id = c.id)', urls);
+    return rows.map(([json]) => JSON.parse(json ?? '{}') as Partial<FactValues>);
   }
 
   /** What `linkGraph` needs of each page. It holds all URLs in memory, as the graph will anyway, and is much quicker. */

@@ -1,5 +1,5 @@
 import { isUnanswered } from '../losses.js';
-import { RETRY_INTERVAL_MS } from './schedule.js';
+import { RETRY_INTERVAL_MS } from '../revisit-intervals.js';
 import { paged, readMeta, writeMeta } from './sql.js';
 import type { Revisit, StateStore } from './state-store.js';
 
@@ -86,7 +86,7 @@ export async function changesOf({ sql }: StateStore): Promise<[url: string, chan
 export async function endRecrawl(store: StateStore): Promise<void> {
   const isLeft = 'is_settled AND NOT is_in';
   await store.sql.atomically(async (query) => {
-    for (const table of ['results', 'bodies'])
+    for (const table of ['results', 'bodies', 'facts'])
       await query(`DELETE FROM ${table} WHERE id IN (SELECT id FROM urls WHERE ${isLeft})`);
     await query(`UPDATE urls SET is_settled = FALSE WHERE ${isLeft}`);
     await query('DELETE FROM pages_before');

@@ -1,4 +1,4 @@
-import type { AnyOptions } from '../../options/rules.js';
+import type { AnyOptions } from '../../options/options.js';
 import { StateReader } from '../sql/reader.js';
 import { continued, type Opened, type Opening, resumed, type StoredOptions, toStored } from '../stored-options.js';
 import { sqliteSql } from './sqlite-sql.js';
@@ -23,7 +23,7 @@ export function openSqliteStore<Options extends AnyOptions>(
   );
   try {
     file.db.setMeta('options', toStored(options));
-    return { store: new SqliteStore(file, options.keepPages ?? false), options };
+    return { store: new SqliteStore(file, options), options };
   } catch (error) {
     file.close();
     throw error;
@@ -45,5 +45,5 @@ export function openSqliteReader<Options extends AnyOptions>(
     },
     given,
   );
-  return { store: new StateReader(sqliteSql(file)), options };
+  return { store: new StateReader(sqliteSql(file), options), options };
 }

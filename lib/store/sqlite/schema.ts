@@ -126,6 +126,11 @@ export const MIGRATIONS = [
   -- The URLs whose comparable form is another than their own.
   CREATE TABLE spellings (comparable TEXT PRIMARY KEY, id INTEGER NOT NULL) WITHOUT ROWID;
   `,
+  `
+  CREATE TABLE facts (id INTEGER PRIMARY KEY, json TEXT NOT NULL);
+  -- The pages that no reader has finished with, and as JSON what they had beyond their results.
+  CREATE TABLE unread (id INTEGER PRIMARY KEY, worker INTEGER NOT NULL, fields TEXT NOT NULL);
+  `,
 ];
 
 export const FORMAT_VERSION = MIGRATIONS.length;

@@ -1,8 +1,13 @@
-import type { Page, Validators } from '../../records.js';
+import type { Validators } from '../../http/messages.js';
+import type { AnyOptions } from '../../options/options.js';
+import type { Page } from '../../records.js';
 import { depthOf, Step } from '../admission.js';
+import { requeue, retrace, settle, type Update } from '../settling.js';
 import { recentPages, unansweredIds } from '../sql/earlier-runs.js';
 import { StateReader } from '../sql/reader.js';
+import { HELD_BACK, limitsOf, RETRACE } from '../sql/retrace.js';
 import { completePages, type Revisit, type StateStore } from '../sql/state-store.js';
+import { unreadPages } from '../sql/unread.js';
 import type { StoredEntry } from '../sql/url-row.js';
 import type { Changes, Listing, Resumption, Row, Rules, Settlement, Store, StoredSeed, Waiting } from '../store.js';
 import type { Database } from './database.js';
@@ -22,6 +27,7 @@ export class SqliteStore extends StateReader implements StateStore {
   readonly urls: UrlTable;
   readonly lookups: Lookups;
   readonly backlog: SqliteBacklog;
+  readonly unread = unreadPages(this, () => 0, 'TRUE');
   phase: StateStore['phase'] = 'crawl';
   readonly #db: Database;
   readonly #revisits: Queue;
@@ -29,15 +35,15 @@ export class SqliteStore extends StateReader implements StateStore {
   /** After a failed transaction the cache is ahead of the file, so nothing more may be written. */
   #failure: unknown;
 
-  constructor(file: StateFile, keepsBodies: boolean, filterBits = FILTER_BITS) {
-    super(sqliteSql(file));
+  constructor(file: StateFile, options: AnyOptions, filterBits = FILTER_BITS) {
+    super(sqliteSql(file), options);
     this.#db = file.db;
-    this.keeps = { anchors: true, hashes: true, bodies: keepsBodies };
+    this.keeps = { anchors: true, hashes: true, bodies: options.keepPages ?? false, facts: this.storedFacts };
     this.urls = new UrlTable(this.#db, filterBits);
     this.lookups = this.urls.lookups;
     this.backlog = new SqliteBacklog(this.#db);
     this.#revisits = new Queue(this.#db, 'revisits');
-    this.#results = new ResultTable(this.#db, this.urls);
+    this.#results = new ResultTable(this.#db, () => this.#queue);
   }
 
   async resume(rules: Rules): Promise<Resumption> {
@@ -45,32 +51,33 @@ export class SqliteStore extends StateReader implements StateStore {
     const isRevisiting = this.phase === 'revisit';
     // A recrawl changes the table between runs.
     this.urls.forget();
-    this.#step(rules, (step) => {
-      if (db.meta('needsTracing') && !isRevisiting) this.#trace(step);
-      const limits = `${rules.maxDepth} ${rules.maxRedirects}`;
-      if (db.meta('limits') === limits) return;
-      const sql = "SELECT id FROM urls WHERE NOT is_in AND standing = 'admitted'";
-      for (const [id] of db.all<[number]>(sql)) step.admit(this.urls.withId(id));
-      db.setMeta('limits', limits);
+    const column = (sql: string): string[] => db.all<[string]>(sql).flat();
+    const entries = (sql: string): StoredEntry[] => db.all<[number]>(sql).map(([id]) => this.urls.withId(id));
+    this.#step(rules, (update) => {
+      if (!isRevisiting && db.meta('needsTracing')) {
+        db.exec(RETRACE.clear);
+        retrace(update, column(RETRACE.seeds), entries(RETRACE.listed), entries(RETRACE.redirects));
+      }
+      if (db.meta('limits') === limitsOf(rules)) return;
+      for (const entry of entries(HELD_BACK)) update.step.admit(entry);
+      db.setMeta('limits', limitsOf(rules));
       db.setMeta('maxRedirects', rules.maxRedirects);
     });
-    const column = (sql: string): string[] => db.all<[string]>(sql).flat();
-    const readsSitemaps = rules.usesSitemaps && this.phase !== 'follow-up';
     const pagesByHost = `SELECT ${HOST} AS host, count(*) AS pages FROM crawled WHERE outcome = 'ok' GROUP BY 1`;
     this.#queue.forgetTaken();
     return {
       waiting: this.backlog.restart(this.#queue, rules.maxPagesPerDomain ? pagesByHost : null),
       pages: isRevisiting ? 0 : db.get<[number]>("SELECT count(*) FROM crawled WHERE outcome = 'ok'")![0],
       landings: column('SELECT url FROM crawled WHERE depth = 0 AND redirect_id IS NULL'),
-      origins: readsSitemaps ? column(`SELECT DISTINCT ${ORIGIN} FROM crawled`) : [],
-      feeds: readsSitemaps ? column('SELECT url FROM feeds') : [],
+      origins: rules.usesSitemaps ? column(`SELECT DISTINCT ${ORIGIN} FROM crawled`) : [],
+      feeds: rules.usesSitemaps ? column('SELECT url FROM feeds') : [],
     };
   }
 
   async addSeeds(seeds: readonly StoredSeed[], rules: Rules): Promise<Changes> {
     const sql = `INSERT INTO seeds (url, fallback_url, is_named) VALUES (?, ?, ?)
       ON CONFLICT DO UPDATE SET is_named = 1 WHERE excluded.is_named AND NOT is_named`;
-    return this.#step(rules, (step) => {
+    return this.#step(rules, ({ step }) => {
       for (const { url, fallbackUrl, isNamed } of seeds) this.#db.run(sql, step.seed(url).url, fallbackUrl, +isNamed);
     });
   }
@@ -83,7 +90,7 @@ export class SqliteStore extends StateReader implements StateStore {
     const note = `INSERT INTO listings VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE
       SET seen_at = ?3, modified_at = iif(?4 AND ?2 > coalesce(modified_at, 0), ?2, modified_at)`;
     const isRevisiting = this.phase === 'revisit';
-    const changes = this.#step(rules, (step) => {
+    const changes = this.#step(rules, ({ step }) => {
       const startedAt = this.#db.meta<number>('recrawlStartedAt') ?? 0;
       for (const { url, modifiedAt } of listings) {
         const entry = step.list(url);
@@ -99,7 +106,7 @@ export class SqliteStore extends StateReader implements StateStore {
   }
 
   async fallBack(url: string, rules: Rules): Promise<Changes> {
-    return this.#step(rules, (step) => {
+    return this.#step(rules, ({ step }) => {
       const sql = 'UPDATE seeds SET has_fallen_back = 1 WHERE url = ? RETURNING fallback_url';
       this.#queue.remove(this.urls.find(url)!);
       step.seed(this.#db.all<[string]>(sql, url)[0]![0]);
@@ -107,32 +114,28 @@ export class SqliteStore extends StateReader implements StateStore {
   }
 
   async reopen(url: string, rules: Rules): Promise<Changes> {
-    return this.#step(rules, (step) => this.#requeue(this.urls.find(url)!, step));
+    return this.#step(rules, (update) => requeue(update, this.urls.find(url)!));
   }
 
   async *requeueUnanswered(rules: Rules): AsyncIterable<Changes> {
-    if (this.phase !== 'crawl') return;
     for await (const ids of unansweredIds(this.sql))
-      yield this.#step(rules, (step) => ids.forEach((id) => this.#requeue(this.urls.withId(id), step)));
+      yield this.#step(rules, (update) => ids.forEach((id) => requeue(update, this.urls.withId(id))));
   }
 
-  /** A revisit that gets no answer loses nothing, so it does not wait on the strength of an earlier run. */
   async pagesOn(hosts: readonly string[]): Promise<(string | null)[]> {
     // `0` is the character after `/`.
     const sql = `SELECT url FROM urls u CROSS JOIN results r
       WHERE url >= ?1 || '/' AND url < ?1 || '0' AND r.id = u.id AND outcome = 'ok' LIMIT 1`;
     const pageOf = (origin: string): string | undefined => this.#db.get<[string]>(sql, origin)?.[0];
-    return hosts.map((host) =>
-      this.phase === 'revisit' ? null : (pageOf(`https://${host}`) ?? pageOf(`http://${host}`) ?? null),
-    );
+    return hosts.map((host) => pageOf(`https://${host}`) ?? pageOf(`http://${host}`) ?? null);
   }
 
   async recentPages(): Promise<string[]> {
-    return this.phase === 'revisit' ? [] : recentPages(this.sql.query);
+    return recentPages(this.sql.query);
   }
 
   async widen(scopeKeys: readonly string[], rules: Rules): Promise<Changes> {
-    return this.#step(rules, (step) => {
+    return this.#step(rules, ({ step }) => {
       for (const key of scopeKeys) {
         for (const [id] of this.#db.all<[number]>('SELECT id FROM outside WHERE scope_key = ?', key)) {
           const entry = this.urls.withId(id);
@@ -149,15 +152,10 @@ export class SqliteStore extends StateReader implements StateStore {
   }
 
   async settle(settlements: readonly Settlement[], rules: Rules): Promise<Changes> {
-    const settled: [Page, StoredEntry][] = [];
-    const changes = this.#step(rules, (step) => {
-      for (const settlement of settlements) {
-        const entry = this.urls.find(settlement.page.url)!;
-        settled.push([settlement.page, entry]);
-        this.#queue.remove(entry);
-        // Another revisit may have left this URL to be crawled afresh.
-        if (entry.isSettled || this.phase !== 'revisit') this.#results.write(entry, settlement, step);
-      }
+    let settled: [Page, StoredEntry][] = [];
+    const changes = this.#step(rules, (update) => {
+      settled = settlements.map(({ page }) => [page, this.urls.find(page.url)!]);
+      settlements.forEach((settlement, at) => settle(update, settled[at]![1], settlement, Date.now()));
     });
     await completePages(this, settled);
     return changes;
@@ -167,9 +165,7 @@ export class SqliteStore extends StateReader implements StateStore {
     const sql = `SELECT url, depth FROM outside JOIN urls USING (id)
       WHERE standing = 'outside' AND hops IS NOT NULL AND id NOT IN (SELECT id FROM checks WHERE fetched_at >= ?)`;
     const since = this.#db.meta<number>('recrawlStartedAt') ?? 0;
-    return this.phase === 'revisit'
-      ? []
-      : this.#db.all<[string, number | null]>(sql, since).map(([url, depth]) => ({ url, depth }));
+    return this.#db.all<[string, number | null]>(sql, since).map(([url, depth]) => ({ url, depth }));
   }
 
   async saveChecks(rows: readonly Row[]): Promise<void> {
@@ -197,12 +193,6 @@ export class SqliteStore extends StateReader implements StateStore {
     return this.phase === 'revisit' ? this.#revisits : this.urls.queue;
   }
 
-  #requeue(entry: StoredEntry, step: Step<StoredEntry>): void {
-    this.#results.remove(entry);
-    entry.isIn = false;
-    step.admit(entry);
-  }
-
   #waiting(entry: StoredEntry): Waiting {
     const { id, url, depth, isSettled } = entry;
     const mayFallBack = depth === 0 && !isSettled;
@@ -227,30 +217,15 @@ export class SqliteStore extends StateReader implements StateStore {
     return (etag ?? lastModified) === null ? null : { etag, lastModified };
   }
 
-  /** Works out depths and membership afresh from the seeds and listings, over the links as they are now. */
-  #trace(step: Step<StoredEntry>): void {
-    const [db, urls] = [this.#db, this.urls];
-    db.exec(`DELETE FROM queue; DELETE FROM revisits; UPDATE results SET is_in_loop = 0 WHERE is_in_loop;
-      UPDATE urls SET depth = NULL, hops = NULL, is_listed = 0,
-        is_in = url IN (SELECT url FROM seeds WHERE has_fallen_back)`);
-    urls.forget();
-    for (const [url] of db.all<[string]>('SELECT iif(has_fallen_back, fallback_url, url) FROM seeds')) step.seed(url);
-    for (const [id] of db.all<[number]>('SELECT id FROM listings')) step.list(urls.withId(id).url);
-    for (const [id] of db.all<[number]>('SELECT id FROM results WHERE redirect_id IS NOT NULL')) {
-      this.#results.markLoop(urls.withId(id), step);
-    }
-    db.setMeta('needsTracing', undefined);
-  }
-
-  #step(rules: Rules, write: (step: Step<StoredEntry>) => void): Changes {
+  #step(rules: Rules, write: (update: Update<StoredEntry>) => void): Changes {
     if (this.#failure) throw this.#failure;
     try {
       return this.#db.transaction(() => {
-        const step = new Step(this.urls, rules);
-        write(step);
+        const step = new Step(this.urls, rules, this.phase === 'revisit');
+        write({ step, entries: this.urls, results: this.#results });
         const changes = step.finish();
         this.urls.flush();
-        return this.phase === 'revisit' ? { landings: changes.landings, queued: [] } : changes;
+        return changes;
       });
     } catch (error) {
       this.#failure = error;

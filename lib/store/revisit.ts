@@ -1,8 +1,8 @@
-import type { Outcome, Page } from '../../records.js';
-import type { Entries, Entry } from '../admission.js';
-import { isUnanswered, NOT_REVISITED } from '../losses.js';
-import type { Settlement } from '../store.js';
-import { nextIntervalMs, PATIENCE_MS } from './schedule.js';
+import type { Outcome } from '../http/messages.js';
+import type { Page } from '../records.js';
+import { isUnanswered, NOT_REVISITED } from './losses.js';
+import { nextIntervalMs, PATIENCE_MS } from './revisit-intervals.js';
+import type { Settlement } from './store.js';
 
 export const EARLIER_COLUMNS = 'outcome, status, content_hash, interval_ms, failing_since';
 export type Earlier = [
@@ -41,20 +41,4 @@ export function revisitVerdict(earlier: Earlier, { page, details }: Settlement, 
   }
   const hasChanged = Buffer.compare(hash ?? NOTHING, details.contentHash ?? NOTHING) !== 0 || status !== page.status;
   return { stored: 'replaced', intervalMs: nextIntervalMs(intervalMs, hasChanged) };
-}
-
-/** Forgets a page and the redirects from its new target on, which leaves them to be crawled afresh after the revisits. */
-export function forgetChain<E extends Entry>(
-  entries: Entries<E>,
-  page: E,
-  target: string,
-  forget: (entry: E) => void,
-): void {
-  forget(page);
-  for (let hop = entries.find(target); hop?.isSettled; ) {
-    const { redirect } = entries.onward(hop);
-    if (!redirect) break;
-    forget(hop);
-    hop = redirect;
-  }
 }

@@ -1,0 +1,23 @@
+import { needsOf, pickFacts } from '../lib/extract/page-content.js';
+import { PageParser, type PageSource } from '../lib/extract/page-parser.js';
+import type { Fact } from '../lib/facts/fact.js';
+import { FACTS } from '../lib/facts/list.js';
+import type { CrawlOptions } from '../lib/options/options.js';
+
+export interface ReadOptions extends Pick<CrawlOptions, 'keep' | 'obeyNofollow'> {
+  /** Further facts, which need not be on the list. */
+  facts?: Fact<unknown>[];
+}
+
+const parser = new PageParser();
+
+/** What one page holds, by the fast path or by parse5 alone, in a form to compare. */
+export function readPage(source: PageSource, options: ReadOptions, path: 'skim' | 'sax' = 'skim'): { urls: string[] } {
+  const needs = needsOf(options);
+  const facts = [...needs.facts.map((name) => FACTS[name]), ...(options.facts ?? [])];
+  const content = parser.read(source, needs, facts, path);
+  const { urlIds, ...rest } = content;
+  const urls = urlIds.map((id) => parser.dictionary.urls[id]!);
+  parser.dictionary.supplement();
+  return { ...rest, ...pickFacts(content, needs, needs.facts), urls };
+}

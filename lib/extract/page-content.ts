@@ -1,0 +1,33 @@
+import { type FactName, FACTS, type FactValues, factsAmong } from '../facts/list.js';
+import type { CrawlOptions } from '../options/options.js';
+import { listOf } from '../options/rules.js';
+import type { Needs, Page } from '../records.js';
+import type { PageContent } from './page-parser.js';
+
+/** What the options ask for, with what a crawl needs. */
+export function needsOf({ keep, obeyNofollow = false }: CrawlOptions, crawl?: Needs): Needs {
+  const kept = listOf(keep);
+  return {
+    anchors: kept.includes('anchors') || crawl?.anchors === true,
+    hashes: crawl?.hashes ?? false,
+    bodies: crawl?.bodies ?? false,
+    obeyNofollow: obeyNofollow || crawl?.obeyNofollow === true,
+    facts: factsAmong([...kept, ...(crawl?.facts ?? [])]),
+  };
+}
+
+/** Some of the facts that were read, by name. */
+export function pickFacts({ facts }: PageContent, read: Needs, names: readonly FactName[]): Partial<FactValues> {
+  return Object.fromEntries(names.map((name) => [name, facts[read.facts.indexOf(name)]]));
+}
+
+/** Gives a record that is no page the empty value of each fact, so that `keep` holds for all. */
+export function withEmptyFacts(page: Page, names: readonly FactName[]): Page {
+  for (const name of names)
+    if (page[name] === undefined) Object.assign(page, { [name]: structuredClone(FACTS[name].empty) });
+  return page;
+}
+
+export function asTrap(page: Page): Page {
+  return { ...page, outcome: 'skipped', reason: 'trap' };
+}

@@ -1,0 +1,103 @@
+import type { Fact } from '../facts/fact.js';
+import { feeds } from '../facts/feeds.js';
+import { isNofollow } from '../facts/nofollow.js';
+import { title } from '../facts/title.js';
+import { mediaTypeOf } from '../http/media-type.js';
+import type { Needs } from '../records.js';
+import { isResolved, linkResolver, type Resolve, resolveHeaderLink } from '../url/resolve-link.js';
+import { Scanner } from './fast-path/scanner.js';
+import { skim } from './fast-path/skim.js';
+import { RAW_TEXT_ELEMENTS } from './fast-path/skim-patterns.js';
+import { type TagTables, tagTables } from './fast-path/tag-tables.js';
+import { LinkLister, type PageLinks } from './page-links.js';
+import { decodedBody, encodingOf, withEncodedQuery } from './parse/charset.js';
+import { LinkCollector } from './parse/links.js';
+import { refreshTarget } from './parse/meta-refresh.js';
+import { PageReader } from './parse/page-reader.js';
+import { parseWithSax, resetSax } from './parse/sax.js';
+
+export interface PageSource {
+  url: string;
+  contentType: string;
+  /** The `Refresh` header. */
+  refresh?: string;
+  body: Buffer;
+}
+
+export interface PageContent extends PageLinks {
+  title: string;
+  feeds: string[];
+  /** In the order in which they were asked for. */
+  facts: unknown[];
+  hasTooManyLinks?: boolean;
+}
+
+const SELF_CLOSED_RAW_TEXT = new RegExp(`<(${RAW_TEXT_ELEMENTS.join('|')})((?:[\\t\\n\\r ][^<>]*)?)/>`, 'g');
+
+const ALWAYS = [title, feeds, isNofollow];
+
+function markupOf(body: Buffer, encoding: string, isXml: boolean): string {
+  const text = decodedBody(body, encoding);
+  // In XML `<script/>` is complete. Read as HTML, it would swallow the page.
+  return isXml ? text.replace(SELF_CLOSED_RAW_TEXT, '<$1$2></$1>') : text;
+}
+
+/** Reads pages one after another, and remembers their links. A thread has one. */
+export class PageParser {
+  readonly #scanner = Scanner.create();
+  readonly #lister = new LinkLister(this.#scanner);
+  readonly dictionary = this.#lister.dictionary;
+  #facts: Fact<unknown>[] = [];
+  #tables!: TagTables;
+
+  /** `path: 'sax'` leaves out the fast path, to check it. */
+  read(
+    source: PageSource,
+    wanted: Pick<Needs, 'anchors' | 'obeyNofollow'>,
+    asked: readonly Fact<unknown>[],
+    path: 'skim' | 'sax' = 'skim',
+  ): PageContent {
+    const facts = [...ALWAYS, ...asked];
+    if (facts.length !== this.#facts.length || facts.some((fact, at) => fact !== this.#facts[at]))
+      this.#tables = tagTables((this.#facts = facts));
+    const tables = this.#tables;
+    const links = new LinkCollector(wanted);
+    const reader = new PageReader(
+      links,
+      facts,
+      path === 'sax' ? parseWithSax : (html, into) => skim(Buffer.from(html), into, tables),
+    );
+    const refreshed = source.refresh && refreshTarget(source.refresh);
+    if (refreshed) links.add(resolveHeaderLink(refreshed, source.url) ?? undefined);
+    const type = mediaTypeOf(source.contentType);
+    const isXml = type?.essence === 'application/xhtml+xml';
+    const encoding = encodingOf(source.body, type?.charset, isXml);
+    if (path === 'sax') parseWithSax(markupOf(source.body, encoding, isXml), reader);
+    else if (encoding === 'UTF-8' && !isXml) skim(source.body, reader, tables, this.#scanner);
+    else skim(Buffer.from(markupOf(source.body, encoding, isXml)), reader, tables, this.#scanner);
+
+    const base = baseOf(links, source.url);
+    const isBaseResolved = isResolved(base);
+    const resolveAsUtf8 = linkResolver(base, isBaseResolved);
+    const resolve: Resolve =
+      encoding === 'UTF-8' ? resolveAsUtf8 : (href) => resolveAsUtf8(withEncodedQuery(href, encoding));
+    const context = { resolve, html: () => decodedBody(source.body, encoding) };
+    const values = reader.collectors.map((collector) => collector.value(context));
+    const [title, feeds, isNofollow] = values.splice(0, ALWAYS.length) as [string, string[], boolean];
+    const hasLinks = !(wanted.obeyNofollow && isNofollow);
+    const listed = hasLinks ? this.#lister.linksOf(links, resolve, isBaseResolved ? base : null) : { urlIds: [] };
+    if (!listed) return { title: '', urlIds: [], feeds: [], facts: [], hasTooManyLinks: true };
+    return Object.assign(listed, { title, feeds, facts: values });
+  }
+
+  /** After a throw, which may have left what is kept between pages half changed. */
+  reset(): void {
+    this.#lister.forget();
+    resetSax();
+  }
+}
+
+function baseOf({ base }: LinkCollector, pageUrl: string): string {
+  const url = base === undefined ? null : URL.parse(base, pageUrl);
+  return url === null || url.protocol === 'data:' || url.protocol === 'javascript:' ? pageUrl : url.href;
+}

@@ -1,0 +1,74 @@
+import type { Fact, Tag } from '../../facts/fact.js';
+import { isUnendorsed } from '../../facts/nofollow.js';
+import { refreshTarget } from './meta-refresh.js';
+
+const PAGINATION = /(?:^|\s)(?:next|prev|previous)(?:\s|$)/i;
+
+/** Declared as a fact's tags are. `a` is not among them: the fast path never passes over one unseen. */
+export const LINK_TAGS: Fact<unknown>['tags'] = {
+  area: true,
+  base: true,
+  frame: true,
+  iframe: true,
+  link: { rel: ['next', 'prev'] },
+  meta: { 'http-equiv': ['refresh'] },
+};
+
+export interface Anchor {
+  href: string;
+  text: string;
+  /** Stands in for missing text: the `alt` of an image in the link, or of an `area`. */
+  alt: string;
+  rel: string;
+}
+
+/** Gathers the links of one page as they are written. */
+export class LinkCollector {
+  /** Unless anchors are wanted: each href, less its fragment. A number stands for those that the scanner had noted by then. */
+  readonly hrefs = new Set<string | number>();
+  /** Every occurrence of a link, when anchors are wanted. */
+  readonly anchors: Anchor[] | null;
+  base: string | undefined;
+  /** The anchor that text goes to. */
+  open: Anchor | null = null;
+  readonly #obeysNofollow: boolean;
+
+  constructor(wanted: { anchors: boolean; obeyNofollow: boolean }) {
+    this.anchors = wanted.anchors ? [] : null;
+    this.#obeysNofollow = wanted.obeyNofollow;
+  }
+
+  /** Nothing of an `a` matters but its href. */
+  get wantsBareHrefs(): boolean {
+    return !this.anchors && !this.#obeysNofollow;
+  }
+
+  startTag(tag: Tag): void {
+    const { name } = tag;
+    if (name === 'a') this.open = this.add(tag.attribute('href'), tag.attribute('rel'));
+    else if (name === 'area') this.add(tag.attribute('href'), tag.attribute('rel'), tag.attribute('alt'));
+    else if (name === 'frame' || name === 'iframe') this.add(tag.attribute('src') || undefined);
+    else if (name === 'img' && this.open) this.open.alt ||= tag.attribute('alt') ?? '';
+    else if (name === 'base' && !tag.isInNoscript) this.base ??= tag.attribute('href');
+    else if (name === 'link' && PAGINATION.test(tag.attribute('rel') ?? ''))
+      this.add(tag.attribute('href') || undefined, tag.attribute('rel'));
+    else if (name === 'meta' && !tag.isInNoscript && tag.attribute('http-equiv')?.toLowerCase() === 'refresh')
+      this.add(refreshTarget(tag.attribute('content') ?? '') ?? undefined);
+  }
+
+  /** Notes a link, and returns its anchor when anchors are wanted. */
+  add(written: string | undefined, rel = '', alt = ''): Anchor | null {
+    if (written === undefined || (this.#obeysNofollow && isUnendorsed(rel))) return null;
+    const href = withoutFragment(written);
+    const anchor = this.anchors && { href, text: '', alt, rel };
+    if (anchor) this.anchors!.push(anchor);
+    else this.hrefs.add(href);
+    return anchor;
+  }
+}
+
+function withoutFragment(href: string): string {
+  const start = href.indexOf('#');
+  // White space before the `#` belongs to the URL, and would be trimmed without it.
+  return start < 0 || href.charCodeAt(start - 1) <= 0x20 ? href : href.slice(0, start);
+}

@@ -1,0 +1,60 @@
+import { type Answer, bareAnswer, lengthOf, type OutgoingRequest, type Transport } from '../../http/messages.js';
+import { type CrawlOptions, DEFAULTS } from '../../options/options.js';
+import { sparingWarner } from '../../options/warnings.js';
+import { hostOf } from '../../url/names.js';
+import { Connections } from './connections.js';
+import { Dialer } from './dial.js';
+import { Exchange } from './exchange.js';
+import { openFileLimit, socketLimits } from './socket-limit.js';
+
+export interface Network {
+  /** The innermost transport. */
+  send: Transport;
+  /** How many requests the open files allow at once. */
+  concurrency: number;
+  close: () => void;
+}
+
+export function network(options: CrawlOptions): Network {
+  const fileLimit = openFileLimit();
+  const sockets = socketLimits(options, fileLimit);
+  const { concurrency, maxOpen } = sockets;
+  const { timeoutMs = DEFAULTS.timeoutMs, maxBodyBytes = DEFAULTS.maxBodyBytes } = options;
+  const limits = { timeoutMs, maxBodyBytes };
+  const warn = sparingWarner(options);
+  const warnOfFiles = (message: string): void => warn('this machine', `${message}; ulimit -n allows more`);
+  const fitting = `${fileLimit} files may be open, so`;
+  const connections = new Connections(new Dialer(options), sockets, () =>
+    warnOfFiles(`${fitting} at most ${maxOpen} connections are`),
+  );
+  if (concurrency < (options.concurrency ?? DEFAULTS.concurrency))
+    warnOfFiles(`${fitting} the concurrency is ${concurrency}`);
+  const exchanges = new Set<Exchange>();
+  let isClosed = false;
+
+  async function send(request: OutgoingRequest): Promise<Answer> {
+    if (isClosed || !request.control.maySend()) return bareAnswer('failed', 'cancelled');
+    const start = performance.now();
+    let exchange!: Exchange;
+    const answer = await new Promise<Answer>((resolve) => {
+      exchanges.add((exchange = new Exchange(request, limits, connections, resolve)));
+      request.control.cancel = () => exchange.cancel();
+    });
+    exchanges.delete(exchange);
+    options.meter?.countRequest(performance.now() - start, lengthOf(answer.parts));
+    if (answer.fault?.isShortage) {
+      connections.keepIdle(0);
+      warnOfFiles(exchange.advice!);
+    } else if (exchange.advice) {
+      warn(hostOf(request.url), exchange.advice);
+    }
+    return answer;
+  }
+
+  function close(): void {
+    isClosed = true;
+    for (const exchange of exchanges) exchange.cancel();
+    connections.close();
+  }
+  return { send, concurrency, close };
+}

@@ -1,0 +1,80 @@
+import { LRUCache } from 'lru-cache';
+import type { Cookie, CookieJar } from 'tough-cookie';
+import { requireNow } from '../../package-files.js';
+import { hostOf } from '../../url/names.js';
+import { siteOfHost } from '../../url/site.js';
+
+const MAX_COOKIE_BYTES = 4096;
+const MAX_COOKIES_A_SITE = 50;
+const MAX_JAR_BYTES = 32 * 2 ** 20;
+/** About what a cookie, or a site's jar, costs in memory beyond its text. */
+const OVERHEAD_BYTES = 1024;
+
+interface SiteJar {
+  jar: CookieJar;
+  /** Oldest first. */
+  cookies: Map<string, { cookie: Cookie; bytes: number }>;
+}
+
+/** The jar finds no cookie for a host with a trailing dot. */
+function asJarSees(url: string): string {
+  return url.replace(/^(https?:\/\/[^/:]*[^/:.])\.(?=[:/])/, '$1');
+}
+
+/** The jar decodes the path of a URL before it compares it, but not that of a cookie. */
+function decodedPath(path: string): string {
+  try {
+    return decodeURI(Buffer.from(path, 'latin1').toString());
+  } catch {
+    return path;
+  }
+}
+
+/** undici would refuse every later request to the site for a byte that no header may hold. */
+function isSendable({ key, value }: Cookie): boolean {
+  return /^[\t -~\x80-\xff]*$/.test(key + value);
+}
+
+/** Cookies by RFC 6265. No cookie reaches beyond its site, so each site has a jar, and the oldest jars go first. */
+export class Cookies {
+  readonly #jars = new LRUCache<string, SiteJar>({ maxSize: MAX_JAR_BYTES });
+  /** Loaded with the first cookie. */
+  #library: typeof import('tough-cookie') | undefined;
+
+  headerFor(url: string): string {
+    if (!this.#library) return '';
+    const place = asJarSees(url);
+    return this.#jars.get(siteOfHost(hostOf(place)))?.jar.getCookieStringSync(place) ?? '';
+  }
+
+  remember(url: string, lines: readonly string[]): void {
+    this.#library ??= requireNow('tough-cookie') as typeof import('tough-cookie');
+    const place = asJarSees(url);
+    const site = siteOfHost(hostOf(place));
+    const { jar, cookies } = this.#jars.get(site) ?? {
+      jar: new this.#library.CookieJar(null, { looseMode: true }),
+      cookies: new Map() as SiteJar['cookies'],
+    };
+    for (const line of lines.slice(-MAX_COOKIES_A_SITE)) {
+      const parsed = line.length > MAX_COOKIE_BYTES ? undefined : this.#library.Cookie.parse(line, { loose: true });
+      if (!parsed || !isSendable(parsed)) continue;
+      parsed.domain &&= parsed.domain.replace(/\.$/, '');
+      parsed.path &&= decodedPath(parsed.path);
+      const cookie = jar.setCookieSync(parsed, place, { ignoreError: true });
+      if (!cookie) continue;
+      const key = `${cookie.domain};${cookie.path};${cookie.key}`;
+      cookies.delete(key);
+      cookies.set(key, { cookie, bytes: OVERHEAD_BYTES + line.length });
+    }
+    let weight = OVERHEAD_BYTES;
+    for (const [key, { cookie, bytes }] of cookies) {
+      if (cookies.size <= MAX_COOKIES_A_SITE) {
+        weight += bytes;
+      } else {
+        cookies.delete(key);
+        jar.store.removeCookie(cookie.domain, cookie.path, cookie.key, () => {});
+      }
+    }
+    this.#jars.set(site, { jar, cookies }, { size: weight });
+  }
+}

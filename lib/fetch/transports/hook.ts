@@ -1,0 +1,103 @@
+import { inspect } from 'node:util';
+import { isDeclaredHtml } from '../../http/classify.js';
+import { parseHeaderLine } from '../../http/header-line.js';
+import { type Answer, bareAnswer, type Cancellation, lengthOf, type OutgoingRequest } from '../../http/messages.js';
+import {
+  answerTo,
+  type FetchRequest,
+  type FetchResponse,
+  headersOf,
+  type NetworkResponse,
+} from '../../http/response.js';
+import { InputError } from '../../input-error.js';
+import { DEFAULTS } from '../../options/options.js';
+import { quoted } from '../../printable.js';
+import { literalAddress } from '../../url/address.js';
+import { hostOf, withoutPort } from '../../url/names.js';
+import { resolveLink } from '../../url/resolve-link.js';
+import { SeedTrust, type Trust } from '../../url/seed-trust.js';
+import type { Wrapper } from './wrapper.js';
+
+class Unanswered extends Error {
+  readonly reason: string | null;
+  readonly answer: Answer;
+
+  constructor(answer: Answer) {
+    super(`the request failed: ${answer.reason}`);
+    this.reason = answer.reason;
+    this.answer = answer;
+  }
+}
+
+/** A hook may point at this machine or its network by address. A name is still checked, since a link may have chosen it. */
+function trustAfterRerouting(from: string, to: string, trust: Trust): Trust {
+  const hostname = withoutPort(hostOf(to));
+  const isChosen = hostname !== withoutPort(hostOf(from)) && (hostname === 'localhost' || literalAddress(hostname));
+  return isChosen ? Object.assign(new SeedTrust(), { allowsPrivate: () => true }) : trust;
+}
+
+function changed(request: OutgoingRequest, { url: written, method, headers }: FetchRequest): OutgoingRequest {
+  const url = resolveLink(String(written));
+  if (url === null) throw new InputError(`fetch: ${quoted(String(written))} is not an http or https URL`);
+  const lines = Object.entries(headersOf(headers)).map(([name, value]) => {
+    const isOurs = request.headers[name] === value;
+    if (isOurs || parseHeaderLine(`${name}: ${String(value)}`)) return [name, String(value)];
+    throw new InputError(`fetch: the header ${quoted(name)} is not ASCII, or steers the connection`);
+  });
+  const trust = trustAfterRerouting(request.url, url, request.trust);
+  return {
+    ...request,
+    url,
+    method,
+    headers: Object.fromEntries(lines) as OutgoingRequest['headers'],
+    trust,
+    wantsAnyBody: true,
+  };
+}
+
+/** Runs the user's `fetch`. A failure of the network that it lets through is the URL's, and any other throw the crawl's. */
+export const withHook: Wrapper = (next, { fetch: hook, maxBodyBytes = DEFAULTS.maxBodyBytes }) => {
+  if (!hook) return next;
+
+  async function run(request: OutgoingRequest): Promise<Answer> {
+    const { url, method, headers, subrequest } = request;
+    let last: Answer | undefined;
+    const send = async (given: FetchRequest): Promise<NetworkResponse> => {
+      // The hook sees a subrequest's body first, and what it returns goes to the subrequest.
+      const parts: Buffer[] = [];
+      const open = subrequest?.open && (() => ({ write: (chunk: Buffer) => parts.push(chunk), end() {} }));
+      const answer = (last = await next({
+        ...changed(request, given),
+        subrequest: subrequest && { ...subrequest, open },
+      }));
+      if (answer.fault || answer.status === null) throw new Unanswered(answer);
+      return { status: answer.status, headers: answer.headers, body: Buffer.concat(answer.parts ?? parts) };
+    };
+    try {
+      const response: unknown = await hook!({ url, method, headers: { ...headers } }, send);
+      if (typeof response !== 'object' || response === null)
+        throw new InputError(`fetch: expected { status, headers, body }; got ${inspect(response)}`);
+      const { status, headers: received, body } = response as FetchResponse;
+      // The network found no HTML in a body without a type.
+      if (last?.reason === 'not-html' && received === last.headers && !isDeclaredHtml(last.headers))
+        return { ...last, parts: null };
+      const answer = await answerTo(request, { status, headers: received, body });
+      if (lengthOf(answer.parts) > maxBodyBytes) return bareAnswer('failed', 'too-large', answer.status);
+      return last?.isCut ? { ...answer, isCut: true } : answer;
+    } catch (error) {
+      if (error instanceof Unanswered) return error.answer;
+      throw error;
+    }
+  }
+
+  // A hook that never returns must not keep the crawl from stopping.
+  return (request) =>
+    new Promise((resolve, reject) => {
+      const control: Cancellation = { maySend: () => request.control.maySend() };
+      request.control.cancel = () => {
+        control.cancel?.();
+        resolve(bareAnswer('failed', 'cancelled'));
+      };
+      run({ ...request, control }).then(resolve, reject);
+    });
+};

@@ -1,0 +1,20 @@
+import type { Scheduler } from './scheduler.js';
+
+/** Something that takes part in scheduling, such as the fleet or the link checks. Each frontier makes its own. */
+export type PartFactory = (scheduler: Scheduler) => Part;
+
+export interface Part {
+  /** Nothing waits or is in flight. True means that the part has added work or waits for some, so the crawl goes on. */
+  onIdle(): boolean;
+  /** False holds every request back. */
+  readonly mayRequest?: boolean;
+  /** Decides how far the seeds are read ahead, in place of the frontier. */
+  readonly wantsSeeds?: boolean;
+  onSeeds?(count: number): void;
+  onBusy?(): void;
+  /** URLs were queued for a domain that is not served here. */
+  onOtherDomain?(): void;
+  /** The crawl is being cut short. */
+  onStopping?(): void;
+  close?(): Promise<void>;
+}

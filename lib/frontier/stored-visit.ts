@@ -1,0 +1,31 @@
+import { bareAnswer } from '../http/messages.js';
+import { freeLease } from '../own-records.js';
+import type { Page, Visit } from '../records.js';
+import type { Scheduler } from './scheduler.js';
+
+/**
+ * Carries a page that is stored already through the stages: a redirect whose chain ended elsewhere, a link check, or
+ * what the last run's reader did not get. A stage may count on a body where the outcome is `ok`, so that is not shown.
+ */
+export function storedVisit(page: Page, scheduler: Scheduler): Visit {
+  const { url, depth, outcome, reason, status, redirectTo } = page;
+  const answer =
+    outcome === 'ok' ? bareAnswer('skipped', 'stored') : { ...bareAnswer(outcome, reason, status), redirectTo };
+  const lease = freeLease(page, scheduler, answer);
+  const letGo = scheduler.hold();
+  scheduler.watchdog?.open(lease, url);
+  const close = (isRead: boolean, fields?: Page | null): Page[] => {
+    if (isRead) scheduler.noteRead(page);
+    scheduler.watchdog?.close(lease);
+    letGo();
+    return [{ ...fields, ...page }];
+  };
+  lease.fetch = async (_transport, fetcher) => {
+    scheduler.fetcher = fetcher;
+    return answer;
+  };
+  lease.complete = async (fields) => close(false, fields);
+  lease.settle = async () => close(true);
+  lease.skip = async () => void close(true);
+  return { url, depth, purpose: 'page', outcome: answer.outcome, lease };
+}

@@ -1,0 +1,144 @@
+// What passes between the frontier and the transports.
+import type { Trust } from '../url/seed-trust.js';
+
+export type Outcome = 'ok' | 'redirect' | 'failed' | 'skipped' | 'checked';
+
+/** How the request for a URL ended. */
+export interface Result {
+  outcome: Outcome;
+  /** The HTTP status, or null when no answer came. */
+  status: number | null;
+  /** A stable code that says why a URL failed or was skipped. */
+  reason: string | null;
+  redirectTo: string | null;
+}
+
+/** Names are in lower case. */
+export type ResponseHeaders = Record<string, string | string[] | undefined>;
+
+/** Takes a body as it arrives. */
+export interface ByteSink {
+  write(chunk: Buffer): void;
+  end(): void;
+  destroy?(): void;
+}
+
+/** A request that the frontier makes for itself. Its answer goes no further than the fetcher. */
+export interface Subrequest {
+  purpose: 'robots' | 'sitemap' | 'check';
+  method?: 'HEAD' | 'GET';
+  /** It asks whether a host is there: first, once, and for a URL that was allowed before. */
+  isProbe?: boolean;
+  /** The body is cut off here. */
+  maxBytes?: number;
+  mayFollow(redirectTo: string): boolean;
+  /** Called for each attempt that gets a 2xx. Without it, only the status matters. */
+  open?(url: string): ByteSink;
+  /** Called once, with the answer at the end of all redirects and retries. */
+  finish(url: string, answer: Answer): Promise<void> | void;
+  /** For a subrequest that may be dropped before it starts. */
+  cancel?(): void;
+}
+
+/** What lets a server answer "not modified". */
+export interface Validators {
+  etag: string | null;
+  lastModified: string | null;
+}
+
+export interface OutgoingRequest {
+  url: string;
+  method: string;
+  /** Names are in lower case. Requests share this object, so a transport replaces it and never changes it. */
+  headers: Readonly<Record<string, string>>;
+  /** The URL under which the page is known. `url` may be another spelling of it. */
+  pageUrl: string;
+  depth: number | null;
+  trust: Trust;
+  subrequest: Subrequest | null;
+  validators: Validators | null;
+  /** The host has sent something that is not quite HTTP. */
+  needsRepair: boolean;
+  /** A kept connection has failed it already. */
+  needsFreshConnection: boolean;
+  /** Shared by all copies of the request. */
+  control: Cancellation;
+  /** The answer should carry its `transcript`. */
+  isRecorded?: boolean;
+  /** The answer should carry even a body that the crawl has no use for, if that is small. */
+  wantsAnyBody?: boolean;
+}
+
+/** Lighter than an `AbortController`, which every request would pay for. */
+export interface Cancellation {
+  /** Connecting takes time, so this is asked again just before sending. */
+  maySend(): boolean;
+  /** Set by the transport that is at work. */
+  cancel?(): void;
+}
+
+/** A failure is an answer too. A rejection ends the crawl. */
+export type Transport = (request: OutgoingRequest) => Promise<Answer>;
+
+/** What the frontier needs to know of a failure, beyond its reason. */
+export interface Fault {
+  /** The same request may well succeed later. */
+  isRetryable?: boolean;
+  /** Nothing there took the connection, or spoke TLS. */
+  isUnreached?: boolean;
+  /** A connection that had been idle was closed before any answer, as servers do without notice. */
+  isStale?: boolean;
+  /** A lenient reading might understand the answer. */
+  isMalformed?: boolean;
+  /** The server sent its own certificate only. Browsers find the missing one themselves. */
+  lacksIntermediate?: boolean;
+  /** This machine has run out of sockets or memory, so the request was never sent. */
+  isShortage?: boolean;
+}
+
+/** An answer as it came, before any decoding but that of chunks. */
+export interface Transcript {
+  date: Date;
+  status: number;
+  /** Names and values in turn. */
+  headers: string[];
+  chunks: Buffer[];
+  isComplete: boolean;
+}
+
+export interface Answer extends Result {
+  headers: ResponseHeaders;
+  /** The decompressed body of a page, in the pieces in which it came: joining them would cost a copy of each large page. */
+  parts: Buffer[] | null;
+  cached?: boolean;
+  hash?: string;
+  /** The very rule behind the reason. */
+  detail?: string;
+  fault?: Fault;
+  /** The body went on past a subrequest's limit. */
+  isCut?: boolean;
+  transcript?: Transcript;
+}
+
+export function bareAnswer(outcome: Outcome, reason: string | null, status: number | null = null): Answer {
+  return { outcome, status, reason, redirectTo: null, headers: {}, parts: null };
+}
+
+export function bodyOf({ parts }: Pick<Answer, 'parts'>): Buffer | null {
+  return parts && (parts.length === 1 ? parts[0]! : Buffer.concat(parts));
+}
+
+export function lengthOf(parts: readonly Uint8Array[] | null | undefined): number {
+  return parts?.reduce((sum, part) => sum + part.length, 0) ?? 0;
+}
+
+/** The first value of a header that the server may have repeated. */
+export function firstHeader(headers: ResponseHeaders, name: string): string | undefined {
+  const value = headers[name];
+  return Array.isArray(value) ? value[0] : value;
+}
+
+/** Why a request gave nothing, in a few words. */
+export function causeOf({ status, reason, redirectTo }: Result): string {
+  return reason === 'http-status' ? `status ${status}` : (reason ?? `redirects to ${redirectTo}`);
+}

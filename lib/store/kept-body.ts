@@ -1,0 +1,16 @@
+// Most crawls need neither module, and each thread would load them for itself.
+import type { Details, Needs } from '../records.js';
+
+const sha256 = (body: Buffer): Buffer =>
+  process.getBuiltinModule('node:crypto').createHash('sha256').update(body).digest();
+const gzipped = (body: Buffer): Buffer => process.getBuiltinModule('node:zlib').gzipSync(body, { level: 4 });
+
+export type KeptBody = Pick<Details, 'contentHash' | 'body'>;
+
+/** What a store keeps of a page's bytes. They are copies: a small buffer is a view of a pool, which a thread would send whole. */
+export function keptBody({ body, contentType }: { body: Buffer; contentType: string }, needs: Needs): KeptBody {
+  return {
+    contentHash: needs.hashes ? new Uint8Array(sha256(body)) : undefined,
+    body: needs.bodies ? { contentType, gzip: new Uint8Array(gzipped(body)) } : undefined,
+  };
+}
