@@ -1,8 +1,8 @@
 import { type Duplex, Writable } from 'node:stream';
 import { finished } from 'node:stream/promises';
 import { linkChecks } from './audit/link-checks.js';
-import { joinedExtractor } from './extract/extract-links.js';
-import { joinedFetcher } from './fetch/fetch-pages.js';
+import { extractor } from './extract/extract-links.js';
+import { fetcher } from './fetch/fetch-pages.js';
 import { FleetWorker } from './fleet/fleet-worker.js';
 import { FrontierStream, type Setup } from './frontier/frontier-stream.js';
 import type { PartFactory } from './frontier/part.js';
@@ -40,9 +40,9 @@ export function assemble(
   consume: PageConsumer,
 ): Pipeline {
   // A proxy variable can make the fetcher throw, and by then no file or thread should be open.
-  const fetcher = joinedFetcher(options);
+  const fetching = fetcher(options, true);
   const frontier = new FrontierStream(seeds, options, open(), true);
-  const extractor = joinedExtractor(options);
+  const extracting = extractor(options, true);
   const sink = new Writable({
     objectMode: true,
     // With room for more, the sink would let the crawl end, and close its state, before they were read.
@@ -59,7 +59,7 @@ export function assemble(
   });
   // It loads only now, while the parser threads start.
   const { chainUnchecked } = requireNow('stream-chain') as typeof import('stream-chain');
-  const streams = chainUnchecked([frontier, fetcher, extractor, sink], { skipEvents: true }).streams as Duplex[];
+  const streams = chainUnchecked([frontier, fetching, extracting, sink], { skipEvents: true }).streams as Duplex[];
 
   // A chain passes no error on to its members.
   const abort = (): void => streams.forEach((stream) => stream.destroy());

@@ -46,8 +46,9 @@ export async function readCommandLine(usage: Usage, args: readonly string[]): Pr
     });
 
   for (const flag of flagsOf(usage.command)) {
-    const { placeholder, isRepeatable } = flag.rule;
-    const help = flag.default ? `${flag.help} (default: ${flagText(flag, flag.default)})` : flag.help;
+    const { placeholder, isRepeatable, expected } = flag.rule;
+    const more = placeholder === 'kind' ? `: ${expected}` : isRepeatable ? '; repeatable' : '';
+    const help = `${flag.help}${more}${flag.default ? ` (default: ${flagText(flag, flag.default)})` : ''}`;
     command.optionsGroup(`${flag.group}:`).option(`--${flag.name}${placeholder ? ` <${placeholder}>` : ''}`, help);
     command.on(`option:${flag.name}`, (text?: string) => {
       // Commander would take the next flag for the value.

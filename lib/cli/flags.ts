@@ -1,4 +1,4 @@
-import { flagName, group, type Option, type OptionsOf } from '../options/option.js';
+import { flag, flagName, group, type Option, type OptionsOf } from '../options/option.js';
 import type { AnyOptions } from '../options/options.js';
 import { badValue, path, SWITCH, wholeNumber } from '../options/rules.js';
 import { OPTIONS } from '../options/table.js';
@@ -9,32 +9,32 @@ import { DEFAULT_LIMIT } from '../search/search.js';
 /** The rows that only the command line has. */
 const COMMAND_OPTIONS = {
   ...group('Options', '', {
-    limit: { rule: wholeNumber(1), default: DEFAULT_LIMIT, commands: 'search', help: 'how many hits' },
-    json: { rule: SWITCH, commands: 'search', help: 'print JSON, with word counts' },
-    port: { rule: wholeNumber(0, 65_535), commands: 'ui', help: 'the port on 127.0.0.1 (default: a free one)' },
+    limit: flag(wholeNumber(1), 'how many hits', { default: DEFAULT_LIMIT, commands: 'search' }),
+    json: flag(SWITCH, 'print JSON, with word counts', { commands: 'search' }),
+    port: flag(wholeNumber(0, 65_535), 'the port on 127.0.0.1 (default: a free one)', { commands: 'ui' }),
   }),
   ...group('Recrawl', 'recrawl', {
-    all: { rule: SWITCH, help: 'revisit every URL, due or not' },
-    watch: { rule: SWITCH, help: 'keep going as URLs fall due' },
+    all: flag(SWITCH, 'revisit every URL, due or not'),
+    watch: flag(SWITCH, 'keep going as URLs fall due'),
   }),
   ...group('What to crawl', 'crawl', {
-    seeds: { rule: path('file'), help: 'read seeds from a list, or from stdin with -' },
+    seeds: flag(path('file'), 'read seeds from a list, or from stdin with -'),
   }),
   ...group('Keeping', 'crawl recrawl ui', {
-    index: { rule: SWITCH, help: 'keep pages, and build the search index at the end' },
+    index: flag(SWITCH, 'keep pages, and build the search index at the end'),
   }),
   ...group('Output', 'crawl recrawl export', {
     ...OUTPUT_OPTIONS,
-    failOnBroken: {
-      rule: SWITCH,
-      help: 'exit with 2 if a link is broken or pages were lost; links out of scope need --check-links',
-    },
-    ndjson: { rule: SWITCH, commands: 'crawl recrawl', help: 'print a JSON line on stdout for each URL' },
-    quiet: { rule: SWITCH, commands: 'crawl recrawl export words rank index', help: 'print errors only' },
-    verbose: { rule: SWITCH, commands: 'crawl recrawl words', help: 'print a line on stderr for each URL' },
+    failOnBroken: flag(
+      SWITCH,
+      'exit with 2 if a link is broken or pages were lost; links out of scope need --check-links',
+    ),
+    ndjson: flag(SWITCH, 'print a JSON line on stdout for each URL', { commands: 'crawl recrawl' }),
+    quiet: flag(SWITCH, 'print errors only', { commands: 'crawl recrawl export words rank index' }),
+    verbose: flag(SWITCH, 'print a line on stderr for each URL', { commands: 'crawl recrawl words' }),
   }),
   ...group('General', 'crawl recrawl export words rank index', {
-    config: { rule: path('file'), help: 'the same options as JSON, in camelCase; flags win' },
+    config: flag(path('file'), 'the same options as JSON, in camelCase; flags win'),
   }),
 };
 

@@ -22,7 +22,7 @@ function best(heading: string, ranking: Ranking): string[] {
 
 /** The reason codes with their counts, most frequent first. */
 function reasonsOf({ reasons }: Tally): string {
-  const sorted = [...reasons].sort((a, b) => b[1] - a[1]);
+  const sorted = [...reasons].sort((a, b) => b[1] - a[1] || (a[0] < b[0] ? -1 : 1));
   return sorted.map(([reason, count]) => `${formatCount(count)} ${reason}`).join(', ');
 }
 

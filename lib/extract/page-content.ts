@@ -1,7 +1,7 @@
-import { type FactName, FACTS, type FactValues, factsAmong } from '../facts/list.js';
+import { type FactName, FACTS, factsAmong } from '../facts/list.js';
 import type { CrawlOptions } from '../options/options.js';
 import { listOf } from '../options/rules.js';
-import type { Needs, Page } from '../records.js';
+import type { Details, Needs, Page } from '../records.js';
 import type { PageContent } from './page-parser.js';
 
 /** What the options ask for, with what a crawl needs. */
@@ -16,8 +16,9 @@ export function needsOf({ keep, obeyNofollow = false }: CrawlOptions, crawl?: Ne
   };
 }
 
-/** Some of the facts that were read, by name. */
-export function pickFacts({ facts }: PageContent, read: Needs, names: readonly FactName[]): Partial<FactValues> {
+/** Some of the facts that were read, by name, if any are named. */
+export function pickFacts({ facts }: PageContent, read: Needs, names: readonly FactName[]): Details['facts'] {
+  if (names.length === 0) return undefined;
   return Object.fromEntries(names.map((name) => [name, facts[read.facts.indexOf(name)]]));
 }
 

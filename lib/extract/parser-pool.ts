@@ -2,11 +2,12 @@ import { availableParallelism } from 'node:os';
 import { setTimeout } from 'node:timers/promises';
 import { lengthOf } from '../http/messages.js';
 import type { CrawlOptions } from '../options/options.js';
-import type { Crawl, Link } from '../records.js';
+import type { Crawl, Link, Needs } from '../records.js';
 import type { KeptBody } from '../store/kept-body.js';
 import { batched } from '../stream/batched.js';
 import { BATCH_BYTES, BatchMemory } from './batch-memory.js';
 import { freeBodies } from './free-bodies.js';
+import { needsOf } from './page-content.js';
 import { linksFrom } from './page-links.js';
 import type { PageContent } from './page-parser.js';
 import { ParserThread, TASKS_PER_THREAD, ThreadLost } from './parser-thread.js';
@@ -30,6 +31,7 @@ export interface Reading {
 export interface Parsed {
   content: PageContent & KeptBody;
   links: Link[];
+  needs: Needs;
 }
 
 /** Null is a page that was left unread, because the crawl was interrupted while a thread was stuck. */
@@ -61,7 +63,7 @@ export function parserPool(options: CrawlOptions, ownsBodies: boolean): ParserPo
   }
 
   async function run(pages: Reading[]): Promise<Read[]> {
-    const { needs } = reader;
+    const needs = needsOf(options, reader.needs);
     const bytes = lengthOf(pages[0]!.parts);
     const isLarge = bytes > BATCH_BYTES;
     const memory = isLarge ? BatchMemory.holding(bytes) : (spareMemory.pop() ?? BatchMemory.holding(BATCH_BYTES));
@@ -87,7 +89,7 @@ export function parserPool(options: CrawlOptions, ownsBodies: boolean): ParserPo
     if (options.meter) options.meter.stageMs.extract += result.elapsedMs;
     applySupplement(thread.urls, result.supplement);
     return result.contents.map((content) =>
-      'whyUnreadable' in content ? content : { content, links: linksFrom(content, thread.urls) },
+      'whyUnreadable' in content ? content : { content, links: linksFrom(content, thread.urls), needs },
     );
   }
 

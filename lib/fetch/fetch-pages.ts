@@ -1,6 +1,6 @@
 import { type Answer, bodyOf, lengthOf } from '../http/messages.js';
 import { type CrawlOptions, checkOptions } from '../options/options.js';
-import { type UrlRecord, visitOf } from '../own-records.js';
+import { visitOf } from '../own-records.js';
 import type { Fetched, Visit } from '../records.js';
 import type { Stage } from '../stream/typed.js';
 import { unordered } from '../stream/unordered.js';
@@ -18,62 +18,36 @@ const MAX_UNREAD_BYTES = 8 * 2 ** 20;
  * like any other. Without a frontier there is no robots.txt, pace or retry, and a redirect is reported but not followed.
  */
 export function fetchPages(options: CrawlOptions = {}): Stage<Fetched> {
-  const trust = new SeedTrust();
-  return fetcher(
-    options,
-    (record: UrlRecord) => visitOf('fetchPages', record, trust),
-    (visit, answer): Fetched => {
-      const { outcome, status, reason, redirectTo, headers, cached, hash } = answer;
-      const { cached: _cached, hash: _hash, ...fields } = visit as Fetched;
-      const body = bodyOf(answer);
-      return {
-        ...fields,
-        outcome,
-        status,
-        reason,
-        redirectTo,
-        headers,
-        body,
-        ...(cached && { cached }),
-        ...(hash && { hash }),
-      };
-    },
-    ({ body }) => body?.length ?? 0,
-  );
+  return fetcher(options, false) as Stage<Fetched>;
 }
 
-/** The same right before our own extractor, which takes the answer as it is. */
-export function joinedFetcher(options: CrawlOptions): Stage<Visit & Answer> {
-  return fetcher(
-    options,
-    (visit: Visit) => visit,
-    (visit, answer) => Object.assign(answer, visit),
-    ({ parts }) => lengthOf(parts),
-  );
-}
-
-function fetcher<In, Out>(
-  options: CrawlOptions,
-  visitFor: (record: In) => Visit,
-  recordFor: (visit: Visit, answer: Answer) => Out,
-  outputBytes: (record: Out) => number,
-): Stage<Out> {
+/** `isJoined` says that our frontier comes before and our extractor behind, which takes the answer as it is. */
+export function fetcher(options: CrawlOptions, isJoined: boolean): Stage<unknown> {
   checkOptions(options);
   const { send, concurrency, close } = network(options);
   const closers = [close];
   const transport = WRAPPERS.reduceRight((next, wrap) => wrap(next, options, (closer) => closers.push(closer)), send);
-  const stage: Stage<Out> & Watched = unordered<In, Out>({
+  const trust = new SeedTrust();
+  const stage: Stage<unknown> & Watched = unordered<Visit, Partial<Fetched & Answer>>({
     async run(record) {
-      const visit = visitFor(record);
+      const visit = isJoined ? record : visitOf('fetchPages', record, trust);
       const answer = await visit.lease.fetch(transport, stage);
-      return answer ? [recordFor(visit, answer)] : [];
+      return answer ? [isJoined ? Object.assign(answer, visit) : fetchedOf(visit, answer)] : [];
     },
     maxRunning: concurrency,
     maxHeld: concurrency + MAX_UNREAD,
     maxHeldBytes: MAX_UNREAD_BYTES,
-    outputBytes,
+    outputBytes: ({ body, parts }) => body?.length ?? lengthOf(isJoined ? parts : null),
     signal: options.signal,
     close: async () => closers.forEach((closer) => closer()),
   });
   return stage;
+}
+
+/** The record may be a `Page` of an earlier crawl, whose `cached` and `hash` no longer hold. */
+function fetchedOf(record: Visit & Partial<Fetched>, answer: Answer): Fetched {
+  const { cached: _cached, hash: _hash, ...visit } = record;
+  const { outcome, status, reason, redirectTo, headers, cached, hash } = answer;
+  const fetched = { ...visit, outcome, status, reason, redirectTo, headers, body: bodyOf(answer) };
+  return { ...fetched, ...(cached && { cached }), ...(hash && { hash }) };
 }

@@ -1,7 +1,7 @@
 import { checkLink } from '../audit/link-checks.js';
 import type { Part } from '../frontier/part.js';
 import { cancelRequests, type Scheduler } from '../frontier/scheduler.js';
-import { warn } from '../options/warnings.js';
+import { warn } from '../options/options.js';
 import { type Fleet, type FleetView, MAX_LOAD, type Report } from '../store/coordinator.js';
 import { BudgetShare } from './budget-share.js';
 import { HostAssignment } from './host-assignment.js';

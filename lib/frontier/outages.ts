@@ -1,7 +1,6 @@
 import { type Answer, bareAnswer } from '../http/messages.js';
 import { isSilence } from '../http/retry.js';
-import { type CrawlOptions, DEFAULTS } from '../options/options.js';
-import { sparingWarner, warn } from '../options/warnings.js';
+import { type CrawlOptions, DEFAULTS, sparingWarner, warn } from '../options/options.js';
 import { originOf } from '../url/names.js';
 import { Availability, type Diagnosis, type Failed, type HostHealth } from './hosts/availability.js';
 import type { Host } from './hosts/host.js';

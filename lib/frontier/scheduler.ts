@@ -1,6 +1,5 @@
 import type { Cancellation } from '../http/messages.js';
-import type { CrawlOptions } from '../options/options.js';
-import { sparingWarner } from '../options/warnings.js';
+import { type CrawlOptions, sparingWarner } from '../options/options.js';
 import type { Crawl, Page } from '../records.js';
 import type { FleetCounts } from '../store/coordinator.js';
 import type { Store } from '../store/store.js';

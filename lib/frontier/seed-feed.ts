@@ -1,6 +1,6 @@
 import { Readable } from 'node:stream';
 import { setImmediate } from 'node:timers/promises';
-import { type WarningOptions, warn } from '../options/warnings.js';
+import { type WarningOptions, warn } from '../options/options.js';
 import { notASeed, parseSeed, type Seed } from '../url/seed.js';
 
 export type Seeds = string | URL | Iterable<string | URL> | AsyncIterable<string | URL>;

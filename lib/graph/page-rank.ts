@@ -1,5 +1,4 @@
-import { checkOptions, DEFAULTS, type RankOptions } from '../options/options.js';
-import { warn } from '../options/warnings.js';
+import { checkOptions, DEFAULTS, type RankOptions, warn } from '../options/options.js';
 import type { Source } from '../stream/typed.js';
 import type { Digraph } from './digraph.js';
 import { lazyRows } from './lazy-rows.js';

@@ -21,6 +21,17 @@ export type OptionTable = Record<string, Option>;
 
 export type OptionsOf<Table> = { [Name in keyof Table]?: Table[Name] extends { rule: Rule<infer T> } ? T : never };
 
+type Usage = Pick<Option, 'default' | 'commands' | 'state'>;
+
+/** A row that the command line has too. The help gets the rule's choices and the default by itself. */
+export function flag<T, More extends Usage = object>(
+  rule: Rule<T>,
+  help: string,
+  more?: More,
+): { rule: Rule<T> } & NoInfer<More> {
+  return { rule, help, ...(more as More) };
+}
+
 /** Gives rows their heading, and their commands unless they name their own. */
 export function group<Rows extends OptionTable>(heading: string, commands: string, rows: Rows): Rows {
   const entries = Object.entries(rows).map(([name, row]) => [name, { group: heading, commands, ...row }]);

@@ -5,7 +5,6 @@ import { Meter } from '../meter.js';
 import type { Option, OptionsOf, OptionTable } from './option.js';
 import { badValue } from './rules.js';
 import { CRAWL_OPTIONS, GROUP_OPTIONS, OPTIONS, RANK_OPTIONS } from './table.js';
-import { type WarningOptions, warn } from './warnings.js';
 
 /** Every crawling stage takes these and uses the ones that concern it. */
 export interface CrawlOptions extends OptionsOf<typeof CRAWL_OPTIONS> {
@@ -62,4 +61,26 @@ export function warnOfMisspelt(options: AnyOptions): void {
     const meant = Object.keys(OPTIONS).find((known) => isSameKey(singular(known), singular(name)));
     if (meant && meant !== name) warn(options, `${name}: no such option, so it is ignored; did you mean ${meant}?`);
   }
+}
+
+export interface WarningOptions {
+  /** Receives what does not stop the work, such as a bad seed. The default is `process.emitWarning`. */
+  onWarning?: (message: string) => void;
+}
+
+export function warn({ onWarning }: WarningOptions, message: string): void {
+  if (onWarning) onWarning(message);
+  else process.emitWarning(message, 'CrawlrankWarning');
+}
+
+const MAX_REPEATS = 10;
+
+/** Warns once about each subject, and about ten subjects at most, since a long list has thousands. */
+export function sparingWarner(options: WarningOptions): (subject: string, message: string) => void {
+  const subjects = new Set<string>();
+  return (subject, message) => {
+    if (subjects.has(subject) || subjects.size === MAX_REPEATS) return;
+    subjects.add(subject);
+    warn(options, `${subject}: ${message}${subjects.size === MAX_REPEATS ? ' (no more such warnings follow)' : ''}`);
+  };
 }

@@ -5,7 +5,7 @@ import { parseResolveEntry } from '../http/resolve-entry.js';
 import type { FetchHook } from '../http/response.js';
 import type { Link } from '../records.js';
 import { ignoredParams } from '../url/ignored-params.js';
-import { group } from './option.js';
+import { flag, group } from './option.js';
 import {
   callback,
   duration,
@@ -62,108 +62,71 @@ const SIGNAL = valueWhere<AbortSignal>('an AbortSignal', (value) => typeof value
 
 export const CRAWL_OPTIONS = {
   ...group('What to crawl', CRAWLS, {
-    scope: {
-      rule: oneOf('domain', 'site', 'prefix', 'all'),
-      default: 'domain',
+    scope: flag(oneOf('domain', 'site', 'prefix', 'all'), 'links to fetch', { default: 'domain', state: 'fixed' }),
+    include: flag(PATTERNS, 'follow only URLs in which it is found', { state: 'fixed' }),
+    exclude: flag(PATTERNS, 'follow no URL in which it is found', { state: 'fixed' }),
+    ignoreQuery: flag(SWITCH, 'drop the query from every URL', { state: 'fixed' }),
+    ignoreParam: flag(PARAMETERS, 'drop that parameter, beside session ids, or none; * is a wildcard', {
       state: 'fixed',
-      help: 'links to fetch: domain, site, prefix or all',
-    },
-    include: { rule: PATTERNS, state: 'fixed', help: 'follow only URLs in which it is found; repeatable' },
-    exclude: { rule: PATTERNS, state: 'fixed', help: 'follow no URL in which it is found; repeatable' },
-    ignoreQuery: { rule: SWITCH, state: 'fixed', help: 'drop the query from every URL' },
-    ignoreParam: {
-      rule: PARAMETERS,
-      state: 'fixed',
-      help: 'drop that parameter, beside session ids, or none; * is a wildcard; repeatable',
-    },
-    order: {
-      rule: oneOf('breadth', 'rank'),
-      default: 'breadth',
-      state: 'shared',
-      help: 'breadth, or rank for the best-linked pages first',
-    },
-    sitemaps: { rule: SWITCH, state: 'fixed', commands: WITH_UI, help: 'also take URLs from sitemaps and feeds' },
-    checkLinks: {
-      rule: SWITCH,
+    }),
+    order: flag(oneOf('breadth', 'rank'), 'oldest or best-linked pages first', { default: 'breadth', state: 'shared' }),
+    sitemaps: flag(SWITCH, 'also take URLs from sitemaps and feeds', { state: 'fixed', commands: WITH_UI }),
+    checkLinks: flag(SWITCH, 'also ask for the status of links that are out of scope', {
       state: 'shared',
       commands: 'crawl recrawl ui',
-      help: 'also ask for the status of links that are out of scope',
-    },
-    obeyNofollow: { rule: SWITCH, state: 'fixed', help: 'neither follow nor rank nofollow, ugc and sponsored links' },
-    ignoreRobots: { rule: SWITCH, state: 'fixed', commands: WITH_UI, help: 'fetch what robots.txt forbids' },
+    }),
+    obeyNofollow: flag(SWITCH, 'neither follow nor rank nofollow, ugc and sponsored links', { state: 'fixed' }),
+    ignoreRobots: flag(SWITCH, 'fetch what robots.txt forbids', { state: 'fixed', commands: WITH_UI }),
   }),
   ...group('Limits', CRAWLS, {
-    maxPages: { rule: wholeNumber(1), state: 'shared', help: 'stop at exactly this many pages' },
-    maxPagesPerDomain: { rule: wholeNumber(1), state: 'shared', help: 'the same, for each domain' },
-    maxDepth: { rule: wholeNumber(0), state: 'shared', help: 'most links from a seed; 0 fetches the seeds only' },
-    maxTimeMs: { rule: duration(), help: 'stop after this long, such as 30s, 5m or 2h' },
+    maxPages: flag(wholeNumber(1), 'stop at exactly this many pages', { state: 'shared' }),
+    maxPagesPerDomain: flag(wholeNumber(1), 'the same, for each domain', { state: 'shared' }),
+    maxDepth: flag(wholeNumber(0), 'most links from a seed; 0 fetches the seeds only', { state: 'shared' }),
+    maxTimeMs: flag(duration(), 'stop after this long, such as 30s, 5m or 2h'),
   }),
   ...group('Requests', WITH_UI, {
-    concurrency: { rule: wholeNumber(1, 10_000), default: 64, help: 'requests in flight' },
-    hostConcurrency: {
-      rule: wholeNumber(1, 10_000),
-      default: 2,
-      state: 'shared',
-      help: 'requests in flight to one host',
-    },
-    delayMs: {
-      rule: duration((ms) => ms >= 0 && ms < Infinity),
-      default: 0,
-      state: 'shared',
-      help: 'pause between requests to one host, which then go one at a time',
-    },
-    retries: {
-      rule: wholeNumber(0, 100),
+    concurrency: flag(wholeNumber(1, 10_000), 'requests in flight', { default: 64 }),
+    hostConcurrency: flag(wholeNumber(1, 10_000), 'requests in flight to one host', { default: 2, state: 'shared' }),
+    delayMs: flag(
+      duration((ms) => ms >= 0 && ms < Infinity),
+      'pause between requests to one host, which then go one at a time',
+      { default: 0, state: 'shared' },
+    ),
+    retries: flag(wholeNumber(0, 100), 'further attempts after a temporary failure', {
       default: 2,
       state: 'remembered',
-      help: 'further attempts after a temporary failure',
-    },
-    patienceMs: {
-      rule: duration(),
-      default: 300_000,
-      state: 'remembered',
-      help: 'wait for a host or network that is away',
-    },
-    timeoutMs: { rule: duration(), default: 30_000, state: 'remembered', help: 'for a whole request' },
-    maxBodyBytes: { rule: size(256), default: 10 * 2 ** 20, state: 'shared', help: 'largest page, decompressed' },
-    maxRedirects: { rule: wholeNumber(0, 100), default: 10, state: 'shared', help: 'longest chain of redirects' },
-    userAgent: { rule: AGENT, state: 'remembered', help: 'the User-Agent header (default: crawlrank/VERSION)' },
-    resolve: {
-      rule: oneOrMore(RESOLVE),
-      state: 'remembered',
-      help: 'HOST:PORT:ADDRESS, as in curl; HOST may be *; repeatable',
-    },
-    header: { rule: secret(oneOrMore(HEADER)), help: "'Name: value', sent to the seeds' domains only; repeatable" },
-    proxy: { rule: secret(PROXY), help: 'an http or https proxy (default: HTTP_PROXY and HTTPS_PROXY)' },
-    insecure: { rule: SWITCH, state: 'remembered', help: 'accept any TLS certificate' },
-    privateAddresses: {
-      rule: oneOf('seeds', 'allow', 'deny'),
+    }),
+    patienceMs: flag(duration(), 'wait for a host or network that is away', { default: 300_000, state: 'remembered' }),
+    timeoutMs: flag(duration(), 'for a whole request', { default: 30_000, state: 'remembered' }),
+    maxBodyBytes: flag(size(256), 'largest page, decompressed', { default: 10 * 2 ** 20, state: 'shared' }),
+    maxRedirects: flag(wholeNumber(0, 100), 'longest chain of redirects', { default: 10, state: 'shared' }),
+    userAgent: flag(AGENT, 'the User-Agent header (default: crawlrank/VERSION)', { state: 'remembered' }),
+    resolve: flag(oneOrMore(RESOLVE), 'HOST:PORT:ADDRESS, as in curl; HOST may be *', { state: 'remembered' }),
+    header: flag(secret(oneOrMore(HEADER)), "'Name: value', sent to the seeds' domains only"),
+    proxy: flag(secret(PROXY), 'an http or https proxy (default: HTTP_PROXY and HTTPS_PROXY)'),
+    insecure: flag(SWITCH, 'accept any TLS certificate', { state: 'remembered' }),
+    privateAddresses: flag(oneOf('seeds', 'allow', 'deny'), 'private addresses to reach', {
       default: 'seeds',
       state: 'remembered',
-      help: 'which addresses that are not public to reach: seeds, allow or deny',
-    },
-    threads: {
-      rule: wholeNumber(1, 64),
+    }),
+    threads: flag(wholeNumber(1, 64), 'parser threads (default: one less than the cores, 1 to 4)', {
       commands: `${WITH_UI} index`,
-      help: 'parser threads (default: one less than the cores, 1 to 4)',
-    },
+    }),
   }),
   ...group('Keeping', 'crawl recrawl', {
-    state: {
-      rule: secret(path('file|url')),
-      commands: 'crawl',
-      help: 'keep the crawl in a file, or share it at postgres://...; the same command resumes it',
-    },
-    leaseMs: {
-      rule: LEASE,
+    state: flag(
+      secret(path('file|url')),
+      'keep the crawl in a file, or share it at postgres://...; the same command resumes it',
+      { commands: 'crawl' },
+    ),
+    leaseMs: flag(LEASE, 'on PostgreSQL, how long a silent worker keeps its hosts', {
       default: 20_000,
       state: 'remembered',
-      help: 'on PostgreSQL, how long a silent worker keeps its hosts',
-    },
-    keepPages: { rule: SWITCH, state: 'shared', help: 'keep compressed pages in the state' },
-    save: { rule: path('dir'), commands: CRAWLS, help: 'write each page to a file' },
-    cache: { rule: CACHE, commands: 'crawl words', help: 'the same, and read such files in place of fetching' },
-    warc: { rule: path('file'), commands: CRAWLS, help: 'add requests and answers to a WARC archive' },
+    }),
+    keepPages: flag(SWITCH, 'keep compressed pages in the state', { state: 'shared' }),
+    save: flag(path('dir'), 'write each page to a file', { commands: CRAWLS }),
+    cache: flag(CACHE, 'the same, and read such files in place of fetching', { commands: 'crawl words' }),
+    warc: flag(path('file'), 'add requests and answers to a WARC archive', { commands: CRAWLS }),
   }),
   /** What a page carries beyond its title and link targets. */
   keep: { rule: listFrom<Keep>('anchors', ...FACT_NAMES) },
@@ -181,26 +144,23 @@ export const CRAWL_OPTIONS = {
 };
 
 export const RANK_OPTIONS = group('Ranking', 'crawl recrawl export rank why', {
-  damping: {
-    rule: numberWhere('a number from 0 to 1', (value) => value >= 0 && value <= 1),
-    default: 0.85,
+  damping: flag(
+    numberWhere('a number from 0 to 1', (value) => value >= 0 && value <= 1),
+    'chance of following a link',
+    { default: 0.85, state: 'remembered' },
+  ),
+  iterations: flag(wholeNumber(1, 1_000_000), 'rounds (default: 30, or 1000 with a tolerance)', {
     state: 'remembered',
-    help: 'chance of following a link',
-  },
-  iterations: {
-    rule: wholeNumber(1, 1_000_000),
-    state: 'remembered',
-    help: 'rounds (default: 30, or 1000 with a tolerance)',
-  },
-  tolerance: {
-    rule: numberWhere('a number above 0, such as 1e-9', (value) => value > 0 && value < Infinity),
-    state: 'remembered',
-    help: 'stop once a round changes the scores by less than this in all',
-  },
+  }),
+  tolerance: flag(
+    numberWhere('a number above 0, such as 1e-9', (value) => value > 0 && value < Infinity),
+    'stop once a round changes the scores by less than this in all',
+    { state: 'remembered' },
+  ),
 });
 
 export const GROUP_OPTIONS = group('Ranking', 'crawl recrawl export', {
-  groupBy: { rule: oneOf('domain', 'site'), default: 'domain', state: 'remembered', help: 'rank by domain or site' },
+  groupBy: flag(oneOf('domain', 'site'), 'what to rank', { default: 'domain', state: 'remembered' }),
 });
 
 export const OPTIONS = { ...CRAWL_OPTIONS, ...RANK_OPTIONS, ...GROUP_OPTIONS };

@@ -1,5 +1,6 @@
 import type { FactName } from '../facts/list.js';
 import { Meter } from '../meter.js';
+import { flag } from '../options/option.js';
 import { listFrom, listOf, path } from '../options/rules.js';
 import { treeJson, treeText } from '../results/link-tree.js';
 import type { RankedCrawl } from '../results/ranked-crawl.js';
@@ -60,8 +61,8 @@ export type OutputName = keyof typeof OUTPUTS;
 export const OUTPUT_NAMES = Object.keys(OUTPUTS) as OutputName[];
 
 export const OUTPUT_OPTIONS = {
-  out: { rule: path('dir'), help: 'folder for pages.csv, pagerank_results.csv and crawled_pages.csv (default: .)' },
-  write: { rule: listFrom(...OUTPUT_NAMES), help: `more files: ${OUTPUT_NAMES.join(', ')}` },
+  out: flag(path('dir'), 'folder for pages.csv, pagerank_results.csv and crawled_pages.csv (default: .)'),
+  write: flag(listFrom(...OUTPUT_NAMES), `more files: ${OUTPUT_NAMES.join(', ')}`),
 };
 
 function outputsOf(write: readonly OutputName[] = []): Output[] {

@@ -5,7 +5,7 @@ import type { Ranking } from '../graph/page-rank.js';
 import type { RankedCrawl } from '../results/ranked-crawl.js';
 import type { Row } from '../store/store.js';
 
-type Cells = Record<string, string | number | null>;
+export type Cells = Record<string, string | number | null>;
 
 /** A CSV file: its columns, and its rows in batches. */
 export interface Table {

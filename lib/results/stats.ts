@@ -6,9 +6,7 @@ import { Tally } from './tally.js';
 /** Counts the final rows, which differ from the emitted pages where a redirect later proved to be in a loop. */
 export async function finalTally({ store }: RankedCrawl): Promise<Tally> {
   const tally = new Tally();
-  for (const [status, pages] of await store.pagesByStatus())
-    tally.count({ outcome: 'ok', status, reason: null }, pages);
-  for await (const rows of store.otherRows()) for (const row of rows) tally.count(row);
+  for (const ending of await store.endings()) tally.count(ending, ending.count);
   return tally;
 }
 

@@ -2,7 +2,7 @@ import { detached } from '../collections/detached.js';
 import { type Digraph, digraph } from '../graph/digraph.js';
 import { IdList, Numbering } from '../graph/id-list.js';
 import { InputError } from '../input-error.js';
-import { type WarningOptions, warn } from '../options/warnings.js';
+import { type WarningOptions, warn } from '../options/options.js';
 import type { EdgeFormat, EdgeSink } from './edge-format.js';
 import { SAMPLE_LINES } from './edge-layout.js';
 import { edgeTable } from './edge-table.js';

@@ -1,6 +1,6 @@
 import { Readable } from 'node:stream';
 import { InputError } from '../input-error.js';
-import { type WarningOptions, warn } from '../options/warnings.js';
+import { type WarningOptions, warn } from '../options/options.js';
 import type { Source } from '../stream/typed.js';
 import { notASeed } from '../url/seed.js';
 import { MAX_ROW_LINES } from './cells.js';

@@ -1,5 +1,5 @@
 import { InputError } from '../input-error.js';
-import { type WarningOptions, warn } from '../options/warnings.js';
+import { type WarningOptions, warn } from '../options/options.js';
 import { parseSeed } from '../url/seed.js';
 import { splitCells } from './cells.js';
 

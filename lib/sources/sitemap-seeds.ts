@@ -1,6 +1,6 @@
 import { SitemapReader } from '../frontier/sitemaps/reader.js';
 import { InputError } from '../input-error.js';
-import { type WarningOptions, warn } from '../options/warnings.js';
+import { type WarningOptions, warn } from '../options/options.js';
 import { quoted } from '../printable.js';
 
 /** The URLs of a sitemap or feed that was saved as a file. */

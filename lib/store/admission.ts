@@ -46,7 +46,7 @@ export function depthOf({ depth }: Pick<Entry, 'depth'>): number | null {
 }
 
 /** The row of a redirect that is in a loop, or whose chain is too long. */
-export function inLoop(row: Row): Row {
+export function inLoop<Ended extends Pick<Row, 'outcome' | 'reason'>>(row: Ended): Ended {
   return { ...row, outcome: 'failed', reason: 'redirect-loop' };
 }
 

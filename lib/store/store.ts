@@ -96,7 +96,7 @@ export interface PageFigures extends Pick<Row, 'title' | 'depth'> {
   latencyMs: number | null;
 }
 
-export interface EndingCount extends Ending {
+export interface EndingCount extends Ending, Pick<Row, 'outcome'> {
   isCheck: boolean;
   count: number;
 }
@@ -122,8 +122,7 @@ export interface StoredResults {
   figures(urls: readonly string[]): Promise<PageFigures[]>;
   /** The facts that are kept of pages, in the order asked. */
   facts(urls: readonly string[]): Promise<Partial<FactValues>[]>;
-  pagesByStatus(): Promise<[status: number, count: number][]>;
-  /** The results and checks that have a reason or a detail, counted by how they ended. */
+  /** The final results and checks, counted by how they ended. */
   endings(): Promise<EndingCount[]>;
   /** How many URLs are in the queues, taken or not. */
   waitingCount(): Promise<number>;

@@ -2,10 +2,9 @@ import { isDeepStrictEqual } from 'node:util';
 import { type FactName, storedAmong } from '../facts/list.js';
 import { productToken } from '../http/product-token.js';
 import { flagName, type Option } from '../options/option.js';
-import { type AnyOptions, DEFAULTS } from '../options/options.js';
+import { type AnyOptions, DEFAULTS, warn } from '../options/options.js';
 import { listOf, SWITCH } from '../options/rules.js';
 import { OPTIONS } from '../options/table.js';
-import { warn } from '../options/warnings.js';
 import { refusal } from './state-name.js';
 
 type Name = keyof AnyOptions;

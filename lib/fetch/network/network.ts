@@ -1,6 +1,5 @@
 import { type Answer, bareAnswer, lengthOf, type OutgoingRequest, type Transport } from '../../http/messages.js';
-import { type CrawlOptions, DEFAULTS } from '../../options/options.js';
-import { sparingWarner } from '../../options/warnings.js';
+import { type CrawlOptions, DEFAULTS, sparingWarner } from '../../options/options.js';
 import { hostOf } from '../../url/names.js';
 import { Connections } from './connections.js';
 import { Dialer } from './dial.js';

@@ -1,6 +1,5 @@
 import { causeOf, type Subrequest } from '../../http/messages.js';
-import type { CrawlOptions } from '../../options/options.js';
-import { sparingWarner } from '../../options/warnings.js';
+import { type CrawlOptions, sparingWarner } from '../../options/options.js';
 import { quoted } from '../../printable.js';
 import type { Listing } from '../../store/store.js';
 import { hostOf } from '../../url/names.js';

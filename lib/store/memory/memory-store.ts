@@ -240,28 +240,15 @@ export class MemoryStore implements Store {
     yield rows.sort((a, b) => (a.url < b.url ? -1 : 1));
   }
 
-  async pagesByStatus(): Promise<[number, number][]> {
-    const counts = new Map<number, number>();
-    for (const { settled } of this.#byUrl.values()) {
-      if (settled?.outcome === 'ok') counts.set(settled.status!, (counts.get(settled.status!) ?? 0) + 1);
-    }
-    return [...counts];
-  }
-
   async endings(): Promise<EndingCount[]> {
-    const endings = this.#finalChecks.map(
-      ({ status, reason }): EndingCount => ({ status, reason, isCheck: true, count: 1 }),
-    );
-    for (const { settled } of this.#byUrl.values()) {
-      if (settled?.reason)
-        endings.push({
-          status: settled.status,
-          reason: settled.reason,
-          detail: settled.detail,
-          isCheck: false,
-          count: 1,
-        });
+    const endings: EndingCount[] = this.#finalChecks.map((row) => ({ ...row, isCheck: true, count: 1 }));
+    const pages = new Map<number | null, number>();
+    for (const entry of this.#byUrl.values()) {
+      const { settled } = entry;
+      if (settled?.outcome === 'ok') pages.set(settled.status, (pages.get(settled.status) ?? 0) + 1);
+      else if (settled) endings.push({ ...this.#rowOf(entry), detail: settled.detail, isCheck: false, count: 1 });
     }
+    for (const [status, count] of pages) endings.push({ outcome: 'ok', status, reason: null, isCheck: false, count });
     return endings;
   }
 

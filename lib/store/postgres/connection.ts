@@ -1,8 +1,7 @@
 // Only this module and `connect.ts` touch the driver.
 import { setTimeout } from 'node:timers/promises';
 import pg from 'pg';
-import { DEFAULTS } from '../../options/options.js';
-import { type WarningOptions, warn } from '../../options/warnings.js';
+import { DEFAULTS, type WarningOptions, warn } from '../../options/options.js';
 import type { Query, Value } from '../sql/sql.js';
 import { refusal } from '../state-name.js';
 import type { Address } from './address.js';

@@ -1,5 +1,6 @@
 import { domainOfHost } from '../../url/names.js';
 import { type Fleet, type FleetView, MAX_LOAD, type Report, type RestNote } from '../coordinator.js';
+import { UNCHECKED } from '../sql/earlier-runs.js';
 import type { Query, Value } from '../sql/sql.js';
 import { refusal } from '../state-name.js';
 import type { Resumption, Waiting } from '../store.js';
@@ -11,11 +12,6 @@ import { LAST_OPENINGS, type Openings, type Steps } from './steps.js';
 import { json, keyOf } from './values.js';
 
 const CHECKS_A_CLAIM = 512;
-
-/** The links out of scope that have no check from this crawl or recrawl. */
-export const UNCHECKED = `outside JOIN urls u USING (id) WHERE standing = 'outside' AND hops IS NOT NULL AND NOT EXISTS (
-  SELECT FROM checks WHERE id = u.id
-    AND fetched_at >= coalesce((SELECT value::bigint FROM meta WHERE key = 'recrawlStartedAt'), 0))`;
 
 // A worker counts as busy from the statement that shows it work, so there is no moment at which work is nobody's.
 const RENEW = `

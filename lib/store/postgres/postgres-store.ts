@@ -2,7 +2,7 @@ import type { AnyOptions } from '../../options/options.js';
 import type { Page } from '../../records.js';
 import { hostOf } from '../../url/names.js';
 import { requeue, settle } from '../settling.js';
-import { recentPages, unansweredIds } from '../sql/earlier-runs.js';
+import { unansweredIds } from '../sql/earlier-runs.js';
 import { StateReader } from '../sql/reader.js';
 import { readMeta } from '../sql/sql.js';
 import { completePages, type Revisit, type StateStore } from '../sql/state-store.js';
@@ -22,7 +22,7 @@ import type {
 import type { Connection } from './connection.js';
 import { noteListings } from './listings.js';
 import type { Membership } from './membership.js';
-import { PostgresFleet, type Taken, UNCHECKED } from './postgres-fleet.js';
+import { PostgresFleet, type Taken } from './postgres-fleet.js';
 import { postgresSql } from './postgres-sql.js';
 import { applyLimits, recount, trace, unreadSince } from './resuming.js';
 import { LAST_OPENINGS, type Openings, Steps, sweep } from './steps.js';
@@ -157,10 +157,6 @@ export class PostgresStore extends StateReader implements StateStore {
     return (await this.sql.query<[string | null]>(statement, json(hosts.map(keyOf)))).flat();
   }
 
-  async recentPages(): Promise<string[]> {
-    return recentPages(this.sql.query);
-  }
-
   widen(scopeKeys: readonly string[], rules: Rules): Promise<Changes> {
     return this.#steps.run(rules, (work) => sweep(work, scopeKeys, rules));
   }
@@ -214,11 +210,6 @@ export class PostgresStore extends StateReader implements StateStore {
     const pages = settlements.map(({ page }, at): [Page, SharedEntry] => [page, settled![at]!]);
     await completePages(this, pages);
     return changes;
-  }
-
-  async unchecked(): Promise<Pick<Waiting, 'url' | 'depth'>[]> {
-    const rows = await this.sql.query<[string, number | null]>(`SELECT url, depth FROM ${UNCHECKED}`);
-    return rows.map(([url, depth]) => ({ url, depth }));
   }
 
   /** A check that is no longer this worker's is left to its new one. */

@@ -1,5 +1,5 @@
 import { retrace } from '../settling.js';
-import { HELD_BACK, limitsOf, RETRACE } from '../sql/retrace.js';
+import { HELD_BACK, limitsOf, RETRACE } from '../sql/earlier-runs.js';
 import { type Query, readMeta, writeMeta } from '../sql/sql.js';
 import type { Resumption, Rules } from '../store.js';
 import type { Work } from './steps.js';

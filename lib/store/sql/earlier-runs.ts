@@ -1,14 +1,9 @@
+// The statements with which a run takes up what earlier ones left.
 import { isUnanswered } from '../losses.js';
+import type { Rules } from '../store.js';
 import { paged, type Query, type Sql } from './sql.js';
 
 type Cells = [id: number, status: number | null, reason: string | null, detail: string | null];
-
-const RECENT_PAGES = 4;
-
-export async function recentPages(query: Query): Promise<string[]> {
-  const statement = `SELECT url FROM crawled WHERE outcome = 'ok' ORDER BY id DESC LIMIT ${RECENT_PAGES}`;
-  return (await query<[string]>(statement)).flat();
-}
 
 async function* unanswered(query: Query, table: string, detail: string): AsyncGenerator<number[]> {
   const statement = `SELECT id, status, reason, ${detail} FROM ${table} WHERE id > $1 AND reason IS NOT NULL ORDER BY id LIMIT 1024`;
@@ -24,3 +19,22 @@ export async function* unansweredIds({ query, list }: Sql): AsyncGenerator<numbe
     await query(`DELETE FROM checks WHERE id IN (SELECT CAST(j.value AS bigint) FROM ${list})`, JSON.stringify(ids));
   yield* unanswered(query, 'crawled', 'detail');
 }
+
+/** The statements that clear all depths, and that list where tracing starts. They run on either database. */
+export const RETRACE = {
+  clear: `DELETE FROM queue; DELETE FROM revisits; UPDATE results SET is_in_loop = FALSE WHERE is_in_loop;
+    UPDATE urls SET depth = NULL, hops = NULL, is_listed = FALSE, is_in = url IN (SELECT url FROM seeds WHERE has_fallen_back);
+    DELETE FROM meta WHERE key IN ('needsTracing', 'counted')`,
+  seeds: 'SELECT CASE WHEN has_fallen_back THEN fallback_url ELSE url END FROM seeds',
+  listed: 'SELECT id FROM listings',
+  redirects: 'SELECT id FROM results WHERE redirect_id IS NOT NULL',
+};
+
+/** The URLs that only a limit keeps out, and the text that changes when a limit does. */
+export const HELD_BACK = "SELECT id FROM urls WHERE NOT is_in AND standing = 'admitted'";
+export const limitsOf = ({ maxDepth, maxRedirects }: Rules): string => `${maxDepth} ${maxRedirects}`;
+
+/** The links out of scope that have no check from this crawl or recrawl. */
+export const UNCHECKED = `outside JOIN urls u USING (id) WHERE standing = 'outside' AND hops IS NOT NULL AND NOT EXISTS (
+  SELECT 1 FROM checks WHERE id = u.id
+    AND fetched_at >= coalesce((SELECT CAST(value AS bigint) FROM meta WHERE key = 'recrawlStartedAt'), 0))`;

@@ -5,13 +5,15 @@ import type { AnyOptions } from '../../options/options.js';
 import { barePage, type Link, type Page } from '../../records.js';
 import { inLoop } from '../admission.js';
 import { refusal } from '../state-name.js';
-import type { EndingCount, PageFigures, Row, Standing, StoredResults, StoredSeed } from '../store.js';
+import type { EndingCount, PageFigures, Row, Standing, StoredResults, StoredSeed, Waiting } from '../store.js';
 import { storedFactsOf } from '../stored-options.js';
 import { unpackAnchors } from './anchors.js';
+import { UNCHECKED } from './earlier-runs.js';
 import { paged, type Sql, type Truth } from './sql.js';
 
 /** A `Map` holds no more. */
 const MOST_RANKED = 2 ** 24;
+const FINAL_CHECKS = "checks c CROSS JOIN urls u WHERE u.id = c.id AND standing = 'outside' AND hops IS NOT NULL";
 
 type RowCells = [string, Outcome, number | null, string | null, number | null, string | null, string, Truth];
 export type SeedCells = [position: number, url: string, fallbackUrl: string | null, isNamed: Truth, fell: Truth];
@@ -63,8 +65,9 @@ export class StateReader implements StoredResults {
     const others = await this.sql.query<[string]>(
       "SELECT url FROM results r CROSS JOIN urls u WHERE u.id = r.id AND outcome != 'ok' AND is_in",
     );
-    const checked = await this.sql.query<RowCells>(`SELECT url, outcome, status, reason, depth, redirect_to, '', FALSE
-      FROM checks c CROSS JOIN urls u WHERE u.id = c.id AND standing = 'outside' AND hops IS NOT NULL`);
+    const checked = await this.sql.query<RowCells>(
+      `SELECT url, outcome, status, reason, depth, redirect_to, '', FALSE FROM ${FINAL_CHECKS}`,
+    );
     const checks = new Map(checked.map((cells) => [cells[0], rowOf(cells)]));
     for (const urls of slices([...others.flat(), ...checks.keys()].sort(), 1024)) {
       const rows = (await this.rows(urls.filter((url) => !checks.has(url)))).reverse();
@@ -98,23 +101,26 @@ export class StateReader implements StoredResults {
     return { pages, waiting, failed };
   }
 
-  pagesByStatus(): Promise<[number, number][]> {
-    return this.sql.query("SELECT status, count(*) FROM crawled WHERE outcome = 'ok' GROUP BY status");
+  async endings(): Promise<EndingCount[]> {
+    type Cells = [Outcome, number | null, string | null, string | null, isEndless: Truth, isCheck: Truth, number];
+    const rows = await this.sql.query<Cells>(`
+      SELECT outcome, status, reason, detail, is_endless, FALSE, count(*) FROM crawled GROUP BY 1, 2, 3, 4, 5 UNION ALL
+      SELECT outcome, status, reason, NULL, FALSE, TRUE, count(*) FROM ${FINAL_CHECKS} GROUP BY 1, 2, 3`);
+    return rows.map(([outcome, status, reason, detail, isEndless, isCheck, count]) => {
+      const ending = { outcome, status, reason, detail, isCheck: Boolean(isCheck), count };
+      return isEndless ? inLoop(ending) : ending;
+    });
   }
 
-  async endings(): Promise<EndingCount[]> {
-    const rows = await this.sql.query<[number | null, string | null, string | null, Truth, number]>(`
-      SELECT status, reason, detail, FALSE, count(*) FROM crawled WHERE coalesce(reason, detail) IS NOT NULL GROUP BY 1, 2, 3
-      UNION ALL
-      SELECT status, reason, NULL, TRUE, count(*) FROM checks c CROSS JOIN urls u
-        WHERE u.id = c.id AND standing = 'outside' AND hops IS NOT NULL GROUP BY 1, 2`);
-    return rows.map(([status, reason, detail, isCheck, count]) => ({
-      status,
-      reason,
-      detail,
-      isCheck: Boolean(isCheck),
-      count,
-    }));
+  async unchecked(): Promise<Pick<Waiting, 'url' | 'depth'>[]> {
+    const rows = await this.sql.query<[string, number | null]>(`SELECT url, depth FROM ${UNCHECKED}`);
+    return rows.map(([url, depth]) => ({ url, depth }));
+  }
+
+  async recentPages(): Promise<string[]> {
+    return (
+      await this.sql.query<[string]>("SELECT url FROM crawled WHERE outcome = 'ok' ORDER BY id DESC LIMIT 4")
+    ).flat();
   }
 
   async waitingCount(): Promise<number> {

@@ -58,11 +58,6 @@ export class Database {
     return this.#explaining(() => this.#prepared(sql).all(...values) as Row[]);
   }
 
-  /** Runs a query that takes the last key and gives the next rows in order of their first column, until none is left. */
-  *paged<Row extends [Value, ...Value[]]>(sql: string, before: Row[0]): Generator<Row[]> {
-    for (let rows, last = before; (rows = this.all<Row>(sql, last)).length > 0; last = rows.at(-1)![0]) yield rows;
-  }
-
   transaction<T>(write: () => T): T {
     this.run('BEGIN IMMEDIATE');
     try {

@@ -3,9 +3,8 @@ import type { AnyOptions } from '../../options/options.js';
 import type { Page } from '../../records.js';
 import { depthOf, Step } from '../admission.js';
 import { requeue, retrace, settle, type Update } from '../settling.js';
-import { recentPages, unansweredIds } from '../sql/earlier-runs.js';
+import { HELD_BACK, limitsOf, RETRACE, unansweredIds } from '../sql/earlier-runs.js';
 import { StateReader } from '../sql/reader.js';
-import { HELD_BACK, limitsOf, RETRACE } from '../sql/retrace.js';
 import { completePages, type Revisit, type StateStore } from '../sql/state-store.js';
 import { unreadPages } from '../sql/unread.js';
 import type { StoredEntry } from '../sql/url-row.js';
@@ -130,10 +129,6 @@ export class SqliteStore extends StateReader implements StateStore {
     return hosts.map((host) => pageOf(`https://${host}`) ?? pageOf(`http://${host}`) ?? null);
   }
 
-  async recentPages(): Promise<string[]> {
-    return recentPages(this.sql.query);
-  }
-
   async widen(scopeKeys: readonly string[], rules: Rules): Promise<Changes> {
     return this.#step(rules, ({ step }) => {
       for (const key of scopeKeys) {
@@ -159,13 +154,6 @@ export class SqliteStore extends StateReader implements StateStore {
     });
     await completePages(this, settled);
     return changes;
-  }
-
-  async unchecked(): Promise<Pick<Waiting, 'url' | 'depth'>[]> {
-    const sql = `SELECT url, depth FROM outside JOIN urls USING (id)
-      WHERE standing = 'outside' AND hops IS NOT NULL AND id NOT IN (SELECT id FROM checks WHERE fetched_at >= ?)`;
-    const since = this.#db.meta<number>('recrawlStartedAt') ?? 0;
-    return this.#db.all<[string, number | null]>(sql, since).map(([url, depth]) => ({ url, depth }));
   }
 
   async saveChecks(rows: readonly Row[]): Promise<void> {

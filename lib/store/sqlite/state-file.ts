@@ -3,7 +3,7 @@ import { dirname, resolve } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { makeFolder } from '../../files.js';
 import { InputError } from '../../input-error.js';
-import { type WarningOptions, warn } from '../../options/warnings.js';
+import { type WarningOptions, warn } from '../../options/options.js';
 import { Database } from './database.js';
 import { APPLICATION_ID, FORMAT_VERSION, MIGRATIONS, OLDEST_READABLE } from './schema.js';
 

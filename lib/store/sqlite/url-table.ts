@@ -33,7 +33,8 @@ export class UrlTable implements Entries<StoredEntry> {
     this.#db = db;
     this.queue = new Queue(db, 'queue');
     this.filter = new BloomFilter(filterBits);
-    for (const rows of db.paged<[number, string]>('SELECT id, url FROM urls WHERE id > ? ORDER BY id LIMIT 4096', 0)) {
+    const statement = 'SELECT id, url FROM urls WHERE id > ? ORDER BY id LIMIT 4096';
+    for (let rows; (rows = db.all<[number, string]>(statement, this.#lastId)).length > 0; ) {
       for (const [, url] of rows) this.filter.add(comparable(url));
       this.#lastId = this.#lastWrittenId = rows.at(-1)![0];
     }
