@@ -114,6 +114,7 @@ export const urls: Target = {
     const url = resolveLink(written, base);
     assert.equal(linkResolver(base)(written), url);
     if (url === null) return;
+    assert.notEqual(resolveLink(url), null);
     assert.equal(comparable(comparable(url)), comparable(url));
     const cut = cutParams(url);
     assert.equal(cutParams(cut), cut);

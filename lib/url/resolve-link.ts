@@ -15,6 +15,8 @@ function hasEndlessName(href: string): boolean {
 export function resolveLink(href: string, base?: string): string | null {
   const url = href.length > MAX_HOST_LENGTH && hasEndlessName(href) ? null : URL.parse(href, base);
   if (url === null || (url.protocol !== 'https:' && url.protocol !== 'http:')) return null;
+  // What this gives is resolved again later, and a name can grow, or stop parsing, when it becomes Punycode.
+  if (url.href.includes('xn--') && (hasEndlessName(url.origin) || !URL.canParse(url.origin))) return null;
   if (url.username !== '' || url.password !== '') {
     url.username = '';
     url.password = '';

@@ -41,11 +41,12 @@ test('an international name that no name server could know is no link', (t) => {
   const hrefs = [
     `//${name}/`,
     `ht\ttp://${encodeURI(name)}`,
+    `//${'é.'.repeat(40)}test/;jsessionid=1`,
     `//u:${name}@a.test/${name}`,
     `//${'é'.repeat(20)}.test/${'a'.repeat(300)}`,
   ];
   t.deepEqual(
     hrefs.map((href) => resolveLink(href, 'http://a.test/') !== null),
-    [false, false, true, true],
+    [false, false, false, true, true],
   );
 });
