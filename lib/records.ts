@@ -1,6 +1,6 @@
 // The records that flow between the stages: Visit → Fetched → Page.
 import type { Writable } from 'node:stream';
-import type { FactName, FactValues, Keep } from './facts/list.js';
+import { type FactName, FACTS, type FactValues, type Keep } from './facts/list.js';
 import type { Answer, Outcome, ResponseHeaders, Result, Transport, Validators } from './http/messages.js';
 import type { FetchResponse } from './http/response.js';
 import type { Watched } from './stream/watched.js';
@@ -124,4 +124,11 @@ export interface Details extends Partial<Validators> {
 export function barePage({ url, depth }: Pick<Visit, 'url' | 'depth'>, result: Result): Page {
   const { outcome, status, reason, redirectTo } = result;
   return { url, outcome, status, reason, depth, redirectTo, title: '', links: [], cached: false };
+}
+
+/** Gives a record that is no page the empty value of each fact, so that `keep` holds for all. */
+export function withEmptyFacts<T extends Partial<FactValues>>(page: T, names: readonly FactName[]): T {
+  for (const name of names)
+    if (page[name] === undefined) Object.assign(page, { [name]: structuredClone(FACTS[name].empty) });
+  return page;
 }

@@ -1,3 +1,4 @@
+import { exclusions, shownPattern } from '../frontier/link-rules.js';
 import { UrlNaming } from '../frontier/url-naming.js';
 import { outDegree, targetsOf } from '../graph/digraph.js';
 import { causeOf } from '../http/messages.js';
@@ -39,11 +40,9 @@ function ruleAgainst(url: string, place: Place | undefined, { options, crawl }: 
   if (!place)
     return `nothing links to it${options.obeyNofollow ? ', unless by a link that --obey-nofollow drops' : ''}`;
   const { standing, depth, hops, isIn } = place;
-  const patterns = (list: AnyOptions['include']): RegExp[] => listOf(list).map((pattern) => new RegExp(pattern));
-  const shown = (pattern: RegExp): string => pattern.source.replaceAll('\\/', '/');
-  if (standing === 'excluded')
-    return `it matches --exclude ${shown(patterns(options.exclude).find((it) => url.search(it) >= 0)!)}`;
-  if (standing === 'unlisted') return `it matches no --include (${patterns(options.include).map(shown).join(', ')})`;
+  if (standing === 'excluded') return exclusions(options)(url) ?? 'an option of an earlier run excluded it';
+  if (standing === 'unlisted')
+    return `it matches no --include (${listOf(options.include).map(shownPattern).join(', ')})`;
   if (standing === 'refused') return "the script's follow function refused it";
   if (standing === 'outside') return `it is outside --scope ${options.scope ?? DEFAULTS.scope}`;
   const { maxDepth = Infinity, maxRedirects = DEFAULTS.maxRedirects, maxPages = Infinity, maxPagesPerDomain } = options;

@@ -4,6 +4,7 @@ import { quoted } from '../printable.js';
 import { VERSION } from '../version.js';
 import { readConfig } from './config-file.js';
 import { flagsOf, flagText, type Settings, valueOf } from './flags.js';
+import { printData } from './stdout.js';
 
 export interface Usage {
   /** As the rows of the option table name it. */
@@ -34,7 +35,7 @@ export async function readCommandLine(usage: Usage, args: readonly string[]): Pr
     .description(usage.description)
     .allowExcessArguments()
     .allowUnknownOption(usage.takesDashedOperands ?? false)
-    .configureOutput({ outputError() {} })
+    .configureOutput({ outputError() {}, writeOut: (text) => void printData(text).catch(() => {}) })
     .addHelpText('after', usage.epilogue ?? '')
     .exitOverride((error) => {
       if (error.exitCode === 0) throw error;

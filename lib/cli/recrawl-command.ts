@@ -30,7 +30,7 @@ const USAGE: Usage = {
   description:
     'Asks again for the URLs that are due, follows new links, ranks again, and lists the differences in changes.csv. ' +
     'Options default to those of the stored crawl, whatever default is shown below. ' +
-    'Its scope, patterns, and rules for queries, sitemaps, nofollow and robots.txt cannot change.',
+    'Those that decide which links count, such as the scope and the patterns, cannot change.',
 };
 
 export async function recrawlCommand(args: readonly string[]): Promise<number> {

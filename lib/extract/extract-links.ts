@@ -5,12 +5,21 @@ import { InputError } from '../input-error.js';
 import { type CrawlOptions, checkOptions, sparingWarner } from '../options/options.js';
 import { furtherFields, visitOf } from '../own-records.js';
 import { quoted } from '../printable.js';
-import { barePage, type Crawl, type Fetched, type Lease, type Page, type PageWith, type Visit } from '../records.js';
+import {
+  barePage,
+  type Crawl,
+  type Fetched,
+  type Lease,
+  type Page,
+  type PageWith,
+  type Visit,
+  withEmptyFacts,
+} from '../records.js';
 import type { Stage } from '../stream/typed.js';
 import { unordered } from '../stream/unordered.js';
 import { unfedExtractors } from '../stream/watched.js';
 import { SeedTrust } from '../url/seed-trust.js';
-import { asTrap, needsOf, pickFacts, withEmptyFacts } from './page-content.js';
+import { asTrap, needsOf, pickFacts } from './page-content.js';
 import { parserPool } from './parser-pool.js';
 
 /** With the fetcher's limits, this bounds the pages that a kill can catch between their request and the store. */

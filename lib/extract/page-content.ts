@@ -1,4 +1,4 @@
-import { type FactName, FACTS, factsAmong } from '../facts/list.js';
+import { type FactName, factsAmong } from '../facts/list.js';
 import type { CrawlOptions } from '../options/options.js';
 import { listOf } from '../options/rules.js';
 import type { Details, Needs, Page } from '../records.js';
@@ -20,13 +20,6 @@ export function needsOf({ keep, obeyNofollow = false }: CrawlOptions, crawl?: Ne
 export function pickFacts({ facts }: PageContent, read: Needs, names: readonly FactName[]): Details['facts'] {
   if (names.length === 0) return undefined;
   return Object.fromEntries(names.map((name) => [name, facts[read.facts.indexOf(name)]]));
-}
-
-/** Gives a record that is no page the empty value of each fact, so that `keep` holds for all. */
-export function withEmptyFacts(page: Page, names: readonly FactName[]): Page {
-  for (const name of names)
-    if (page[name] === undefined) Object.assign(page, { [name]: structuredClone(FACTS[name].empty) });
-  return page;
 }
 
 export function asTrap(page: Page): Page {

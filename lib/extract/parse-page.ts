@@ -4,9 +4,9 @@ import { answerOf } from '../http/response.js';
 import { InputError } from '../input-error.js';
 import { type CrawlOptions, checkOptions } from '../options/options.js';
 import { quoted } from '../printable.js';
-import { barePage, type PageWith } from '../records.js';
+import { barePage, type PageWith, withEmptyFacts } from '../records.js';
 import { resolveLink } from '../url/resolve-link.js';
-import { asTrap, needsOf, pickFacts, withEmptyFacts } from './page-content.js';
+import { asTrap, needsOf, pickFacts } from './page-content.js';
 import { linksFrom } from './page-links.js';
 import { PageParser } from './page-parser.js';
 

@@ -10,11 +10,14 @@ export interface Tag {
 /** Reads one page. Nothing inside a `template` reaches it. */
 export interface Collector<Value> {
   /** While this holds it hears all tags and text, and the fast path is off. Otherwise it hears only what it declared. */
-  readonly isListening?: boolean;
+  isListening?: boolean;
   startTag?(tag: Tag): void;
   /** The trimmed content of a declared `title`, `script` or `style`, which holds no markup. */
   rawText?(text: string, tag: Tag): void;
-  /** These two are called only while it is listening. Blocks begin and end with a line break; collapse white space. */
+  /**
+   * These two are called only while it is listening. Blocks begin and end with a line break, so collapse white space.
+   * Tags come as they are written: an end tag that the page leaves out is not implied.
+   */
   text?(text: string, isInNoscript: boolean): void;
   endTag?(name: string): void;
   value(page: PageContext): Value;

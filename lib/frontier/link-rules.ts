@@ -13,10 +13,24 @@ function compile(patterns: CrawlOptions['include']): RegExp[] {
   );
 }
 
+/** Returns the function that says why the options keep a URL out unless it is a seed, in the words that `why` prints. */
+export function exclusions(options: CrawlOptions): (url: string) => string | null {
+  const exclude = compile(options.exclude);
+  return (url) => {
+    const match = exclude.find((pattern) => pattern.test(url));
+    if (match) return `it matches --exclude ${shownPattern(match)}`;
+    return null;
+  };
+}
+
+export function shownPattern(pattern: string | RegExp): string {
+  return new RegExp(pattern).source.replaceAll('\\/', '/');
+}
+
 /** Decides which links are followed. */
 export function linkRules(scope: Scope, options: CrawlOptions): Rules {
   const include = compile(options.include);
-  const exclude = compile(options.exclude);
+  const whyExcluded = exclusions(options);
 
   function isRefused(link: Link): boolean {
     if (!options.follow) return false;
@@ -44,7 +58,7 @@ export function linkRules(scope: Scope, options: CrawlOptions): Rules {
     isInScope: (url) => scope.has(url),
     scopeKey: (url) => scope.keyOf(url),
     judge(link, isSeedRedirect) {
-      if (exclude.some((pattern) => pattern.test(link.url))) return 'excluded';
+      if (whyExcluded(link.url)) return 'excluded';
       if (isSeedRedirect) return 'admitted';
       if (include.length > 0 && !include.some((pattern) => pattern.test(link.url))) return 'unlisted';
       if (isRefused(link)) return 'refused';

@@ -12,7 +12,7 @@ export type Standing =
   | 'outside'
   /** Matches no `include`, until a seed redirects to it. */
   | 'unlisted'
-  /** Matches an `exclude`, until it is given as a seed. */
+  /** Kept out by an option such as `exclude`, until it is given as a seed. */
   | 'excluded'
   /** Refused by `follow`, for good. */
   | 'refused';

@@ -3,7 +3,7 @@ import test from 'ava';
 import { progressLine } from '../../lib/cli/progress.js';
 import { parseDuration, parseSize } from '../../lib/options/units.js';
 import { Tally } from '../../lib/results/tally.js';
-import { cli } from '../support/run.js';
+import { cli, startCli } from '../support/run.js';
 
 const files = {
   'list.txt': '',
@@ -85,4 +85,10 @@ test('progress has a bar where there is a budget and a terminal', (t) => {
     /^█{5}░{15} 1,500\/6,000 pages, \S+\/s, 7 queued, 2 failed/,
   );
   t.regex(progressLine(tally, { queueSize: 7, progress: { pagesBefore: 0 } })(false), /^1,500 pages, /);
+});
+
+test('help for a reader that has gone is no error', async (t) => {
+  const run = startCli(t, ['--help']);
+  run.child.stdout.destroy();
+  t.like(await run.done, { status: 0, stderr: '' });
 });

@@ -36,6 +36,21 @@ export function storeContract(name, open, declare = test) {
       await check(t, { store, rules, take, settle });
     });
 
+  contract('counts the final results by how they ended', {}, async (t, { store, settle }) => {
+    await settle(page(SEED, ONE, TWO));
+    await settle(page(TWO), moved(ONE, ONE));
+    const endings = (await store.endings()).map(({ outcome, reason, count }) => [outcome, reason, count].join());
+    t.deepEqual(endings.sort(), ['failed,redirect-loop,1', 'ok,,2']);
+  });
+
+  contract('keeps the facts of a page', {}, async (t, { store, rules, take }) => {
+    await take();
+    await store.settle([{ page: page(SEED), details: { facts: { text: 'é "\0"' } } }], rules);
+    // No fact on the list is small enough to be stored, so one stands in.
+    store.storedFacts = ['text'];
+    t.deepEqual(await store.facts([SEED]), [{ text: 'é "\0"' }]);
+  });
+
   contract('queues a URL once, for its host, in order', {}, async (t, { store, rules, take, settle }) => {
     t.deepEqual((await store.addSeeds(seeds(SEED), rules)).queued, []);
     const other = at('', 'b.test');

@@ -2,7 +2,7 @@ import { slices } from '../../collections/slices.js';
 import type { FactName, FactValues } from '../../facts/list.js';
 import type { Outcome } from '../../http/messages.js';
 import type { AnyOptions } from '../../options/options.js';
-import { barePage, type Link, type Page } from '../../records.js';
+import { barePage, type Link, type Page, withEmptyFacts } from '../../records.js';
 import { inLoop } from '../admission.js';
 import { refusal } from '../state-name.js';
 import type { EndingCount, PageFigures, Row, Standing, StoredResults, StoredSeed, Waiting } from '../store.js';
@@ -169,7 +169,7 @@ export class StateReader implements StoredResults {
     // An older format, which is read as it is, has no such table.
     if (this.storedFacts.length === 0) return urls.map(() => ({}));
     const rows = await this.#crawled<[string | null]>('(SELECT json FROM facts WHERE id = c.id)', urls);
-    return rows.map(([json]) => JSON.parse(json ?? '{}') as Partial<FactValues>);
+    return rows.map(([json]) => withEmptyFacts(JSON.parse(json ?? '{}') as Partial<FactValues>, this.storedFacts));
   }
 
   /** What `linkGraph` needs of each page. It holds all URLs in memory, as the graph will anyway, and is much quicker. */
