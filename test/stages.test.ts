@@ -1,12 +1,12 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { Readable, Transform } from 'node:stream';
+import { PassThrough, Readable, Transform } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { setTimeout } from 'node:timers/promises';
 import { gzipSync } from 'node:zlib';
 import test from 'ava';
 import { crawl, extractLinks, fetchPages, frontier, parsePage, writeResults } from '../lib/index.js';
-import { cli, crawled, ending, scratch } from './support/run.js';
+import { cli, crawled, ending, LIBRARY, scratch, start } from './support/run.js';
 import { closedPort, hang, html, inTurn, linking, redirect, reply, serve, text, until } from './support/server.js';
 
 const byUrl = (a, b) => (a.url < b.url ? -1 : 1);
@@ -147,30 +147,64 @@ test('fields that stages add come out on every page', async (t) => {
 
 const STUCK = {
   'no extractor': [() => [fetchPages()], /no stage answers the frontier; put extractLinks last/],
-  'nothing after the frontier': [() => [], /stuck at http.*robots.txt: no stage answers/],
   'no fetcher': [() => [extract()], /has no body; put fetchPages/],
   'a fetcher that loses the lease': [
     () => [mapping(({ url }) => ({ url, body: '' })), extract()],
     /keep each record's lease/,
-  ],
-  'a filter that does not skip': [
-    () => [fetchPages(), (records) => records.filter(({ url }) => !url.endsWith('/a')), extract()],
-    /stuck at http.*\/a: a stage dropped it without calling lease.skip/,
   ],
 };
 // One after the other, since an extractor that waits in another pipeline makes the frontier more patient.
 for (const [name, [stages, message]] of Object.entries(STUCK)) {
   test.serial(`a pipeline with ${name} ends with an error that says why`, async (t) => {
     const server = await serve(t, { '/': linking('/a'), '/a': '' });
-    await t.throwsAsync(run(frontier(server.url(), { timeoutMs: 500 }), ...stages()), { message });
+    await t.throwsAsync(run(frontier(server.url()), ...stages()), { message });
   });
 }
+
+for (const [stages, message] of Object.entries({
+  '': /stuck at http.*robots.txt: no stage answers/,
+  "fetchPages(), (all) => all.filter(({ url }) => !url.endsWith('/a')), extractLinks(),":
+    /stuck at http.*\/a: a stage has dropped it/,
+})) {
+  test(`a script that has lost a lease does not end silently: ${message}`, async (t) => {
+    const server = await serve(t, { '/': linking('/a'), '/a': '' });
+    const script = `const { extractLinks, fetchPages, frontier } = await import('${LIBRARY}');
+      await stream.promises.pipeline(frontier('${server.url()}'), ${stages} (all) => all.toArray());`;
+    const { status, stderr } = await start(t, process.execPath, ['--input-type=module', '-e', script]).done;
+    t.regex(stderr, message);
+    t.is(status, 1);
+  });
+}
+
+test('pages that come round again are not taken for answers', async (t) => {
+  const server = await serve(t, { '/': `<title>new</title>${linking('/gone')}` });
+  const old = parsePage('old', server.url(), { keep: ['text'] });
+  await t.throwsAsync(run([old], extract()), { message: /has no body/ });
+  t.like(await run([{ ...old, id: 1 }], fetchPages(), extract()), [{ title: 'new', text: undefined, id: 1 }]);
+  const settle = (records) => records.flatMap((it) => it.lease.settle({ ...it, ...parsePage(it.body ?? '', it.url) }));
+  t.like(await run(frontier(server.url()), fetchPages(), settle), [
+    { title: 'new' },
+    { outcome: 'failed', status: 404 },
+  ]);
+});
+
+test('next fills in what a hook leaves out, and a body without a type is still sniffed', async (t) => {
+  const server = await serve(t, { '/': linking('/bytes'), '/bytes': reply(200, {}, '\0\x01') });
+  const fetch = ({ url }, next) => next({ url }).then((it) => ({ ...it, headers: { ...it.headers } }));
+  t.like(await crawled(server.url(), { fetch }), { '/': { outcome: 'ok' }, '/bytes': { reason: 'not-html' } });
+});
 
 test('a slow stage is not taken for a stuck one', async (t) => {
   const server = await serve(t, { '/': '' });
   const slowly = (record) => setTimeout(4000, record);
   const pipelines = [
     [fetchPages(), mapping(slowly), ownExtractor],
+    [
+      fetchPages(),
+      new PassThrough({ objectMode: true }),
+      (records) => records.map(slowly, { concurrency: 4 }),
+      extract(),
+    ],
     [
       fetchPages(),
       new Transform({ objectMode: true, transform: (record, _, done) => void slowly().then(() => done(null, record)) }),

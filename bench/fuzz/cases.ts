@@ -76,13 +76,14 @@ export function pumpOf(target: Target, input: string, seed: number): (bytes: num
     );
 }
 
-/** The shortest of several runs, since other work on the machine only ever adds time. */
+/** The least CPU time of several runs. By the clock, other work on the machine would look like growth. */
 async function timeMs(read: () => unknown, runs: number): Promise<number> {
   let leastMs = Infinity;
   for (let run = 0; run < runs; run++) {
-    const start = performance.now();
+    const start = process.cpuUsage();
     await read();
-    leastMs = Math.min(leastMs, performance.now() - start);
+    const { user, system } = process.cpuUsage(start);
+    leastMs = Math.min(leastMs, (user + system) / 1000);
   }
   return leastMs;
 }

@@ -70,7 +70,7 @@ export function extractor(options: CrawlOptions, isJoined: boolean): Stage<Page>
 
   function checked(record: Fetched): Visit {
     const visit = visitOf('extractLinks', record, trust);
-    if ((record.body ?? record.outcome) === undefined && record.status === undefined)
+    if (record.body === undefined && (record.outcome === 'ok' || (record.outcome ?? record.status) === undefined))
       throw new InputError(
         `extractLinks: ${quoted(visit.url)} has no body; put fetchPages, or your own fetcher, before it`,
       );

@@ -1,3 +1,4 @@
+import { FACT_NAMES } from '../facts/list.js';
 import { type Answer, bodyOf, lengthOf } from '../http/messages.js';
 import { type CrawlOptions, checkOptions } from '../options/options.js';
 import { visitOf } from '../own-records.js';
@@ -44,9 +45,12 @@ export function fetcher(options: CrawlOptions, isJoined: boolean): Stage<unknown
   return stage;
 }
 
-/** The record may be a `Page` of an earlier crawl, whose `cached` and `hash` no longer hold. */
-function fetchedOf(record: Visit & Partial<Fetched>, answer: Answer): Fetched {
-  const { cached: _cached, hash: _hash, ...visit } = record;
+/** The record may be a `Page` of an earlier crawl, of which only the user's own fields still hold. */
+function fetchedOf(record: Visit, answer: Answer): Fetched {
+  const stale = ['cached', 'hash', ...('links' in record ? FACT_NAMES : [])];
+  const visit = Object.fromEntries(
+    Object.entries(record).filter(([name]) => !stale.includes(name)),
+  ) as unknown as Visit;
   const { outcome, status, reason, redirectTo, headers, cached, hash } = answer;
   const fetched = { ...visit, outcome, status, reason, redirectTo, headers, body: bodyOf(answer) };
   return { ...fetched, ...(cached && { cached }), ...(hash && { hash }) };

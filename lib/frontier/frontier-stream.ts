@@ -255,7 +255,7 @@ export class FrontierStream extends Readable {
       const { inFlight, fetcher } = this.#scheduler;
       return this.#holds === openLeases && inFlight.size === 0 && !self.isReaderBusy() && !fetcher?.isReaderBusy();
     };
-    return new Watchdog(this.#given, isStalled, (error) => this.destroy(error));
+    return new Watchdog(() => this.#scheduler, isStalled);
   }
 
   #noteBusy(): void {

@@ -79,16 +79,15 @@ export class TaskLease implements Lease {
 
   async accept(record: Extracted): Promise<Answer | null> {
     if (!this.#answer) return this.#release(this.#grant.refusal ?? (await answerTo(this.#request, record)));
-    // A record that says nothing of the answer leaves it as our fetcher gave it.
-    return answerOf(
-      this.#request.url,
-      (record.outcome ?? record.status) === undefined ? { ...this.#answer, ...record } : record,
-    );
+    // A record that says nothing of the answer, or claims a page that it does not have, leaves it as it came.
+    const isSilent = (record.outcome ?? record.status) === undefined || (record.outcome === 'ok' && !record.body);
+    return answerOf(this.#request.url, isSilent ? { ...record, ...this.#answer } : record);
   }
 
   async settle(result: Extracted | Promise<Extracted>): Promise<Page[]> {
     const scheduler = this.#scheduler;
     const letGo = scheduler.hold();
+    if (scheduler.watchdog) scheduler.watchdog.hasWorked = true;
     try {
       const found = await result;
       const answer = await this.accept(found);

@@ -26,6 +26,11 @@ export function storedVisit(page: Page, scheduler: Scheduler): Visit {
   };
   lease.complete = async (fields) => close(false, fields);
   lease.settle = async () => close(true);
-  lease.skip = async () => void close(true);
+  lease.skip = async () => {
+    // The stage let it pass when it was fetched, and drops it now only because of how it is shown.
+    if (outcome === 'ok')
+      scheduler.warn(url, "its reader missed it; let records with the reason 'stored' pass, and run again");
+    close(outcome !== 'ok');
+  };
   return { url, depth, purpose: 'page', outcome: answer.outcome, lease };
 }

@@ -1,45 +1,52 @@
 import { InputError } from '../input-error.js';
-import { type CrawlOptions, DEFAULTS } from '../options/options.js';
 import type { Lease } from '../records.js';
 import { unfedExtractors } from '../stream/watched.js';
 
 const TICK_MS = 250;
-const FIRST_ANSWER_MS = 3000;
+/** While there is no sign of an extractor. A user's fetcher may be waiting for a slow host. */
+const FIRST_ANSWER_MS = { ourFetcher: 3000, other: 10_000 };
+/** Otherwise a stage further down may only be slow, which cannot be seen from here. */
+const WARNING_MS = 10_000;
+const LAST_MS = 300_000;
 
-const CAUSES = {
-  unanswered:
-    "no stage answers the frontier; put extractLinks last and keep each record's lease, or call lease.settle(), " +
-    'with a promise if the work takes long',
-  dropped: 'a stage dropped it without calling lease.skip(), or has held it for longer than timeoutMs',
-};
+const UNANSWERED =
+  "no stage answers the frontier; put extractLinks last and keep each record's lease, or call lease.settle(), " +
+  'with a promise if the work takes long';
+const DROPPED = 'a stage has dropped it without calling lease.skip(), or is slow to pass it on';
+
+interface WatchedCrawl {
+  fetcher: object | null;
+  fail: (error: Error) => void;
+  warn: (subject: string, message: string) => void;
+}
+
+/** One listener serves them all, since a process may run many crawls. */
+const watching = new Set<Watchdog>();
+const beforeExit = (): void => watching.forEach((watchdog) => watchdog.check(Infinity));
 
 /**
  * Ends a pipeline that a user put together and that cannot work. It is stalled when the crawl waits for nothing but open
- * leases, and the stages that got them ask for more. A slow stage does not ask for more, and so may take any time.
+ * leases, and the stages that got them ask for more. That is certain once the process has nothing left to wait for.
  */
 export class Watchdog {
+  /** A lease has been settled, so the pipeline can work. */
+  hasWorked = false;
   readonly #urls = new Map<Lease, string>();
+  readonly #crawl: () => WatchedCrawl;
   readonly #isStalled: (openLeases: number) => boolean;
-  readonly #fail: (error: Error) => void;
-  readonly #timeoutMs: number;
   #timer: NodeJS.Timeout | undefined;
   #stalledMs = 0;
-  /** A page has come back to the frontier, so the pipeline can work. */
-  hasWorked = false;
 
-  constructor(
-    { timeoutMs = DEFAULTS.timeoutMs }: CrawlOptions,
-    isStalled: (openLeases: number) => boolean,
-    fail: (error: Error) => void,
-  ) {
-    this.#timeoutMs = timeoutMs || Infinity;
+  constructor(crawl: () => WatchedCrawl, isStalled: (openLeases: number) => boolean) {
+    this.#crawl = crawl;
     this.#isStalled = isStalled;
-    this.#fail = fail;
   }
 
   open(lease: Lease, url: string): void {
     this.#urls.set(lease, url);
-    this.#timer ??= setInterval(() => this.#tick(), TICK_MS);
+    if (this.#timer) return;
+    this.#timer = setInterval(() => this.check(TICK_MS), TICK_MS).unref();
+    if (watching.add(this).size === 1) process.on('beforeExit', beforeExit);
   }
 
   close(lease: Lease): void {
@@ -49,15 +56,16 @@ export class Watchdog {
 
   stop(): void {
     clearInterval(this.#timer);
-    this.#timer = undefined;
+    if (watching.delete(this) && watching.size === 0) process.off('beforeExit', beforeExit);
   }
 
-  #tick(): void {
+  check(elapsedMs: number): void {
     const [url] = this.#urls.values();
-    if (url === undefined) return this.stop();
-    this.#stalledMs = this.#isStalled(this.#urls.size) ? this.#stalledMs + TICK_MS : 0;
+    this.#stalledMs = url && this.#isStalled(this.#urls.size) ? this.#stalledMs + elapsedMs : 0;
+    const { fetcher, fail, warn } = this.#crawl();
     const mayWork = this.hasWorked || unfedExtractors.size > 0;
-    if (this.#stalledMs >= FIRST_ANSWER_MS + (mayWork ? this.#timeoutMs : 0))
-      this.#fail(new InputError(`the crawl is stuck at ${url}: ${CAUSES[mayWork ? 'dropped' : 'unanswered']}`));
+    if (this.#stalledMs >= (mayWork ? LAST_MS : FIRST_ANSWER_MS[fetcher ? 'ourFetcher' : 'other']))
+      fail(new InputError(`the crawl is stuck at ${url}: ${mayWork ? DROPPED : UNANSWERED}`));
+    else if (this.#stalledMs === WARNING_MS) warn(url!, `the crawl waits for it: ${DROPPED}`);
   }
 }

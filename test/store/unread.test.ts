@@ -3,11 +3,14 @@ import { pipeline } from 'node:stream/promises';
 import { setTimeout } from 'node:timers/promises';
 import { crawl, extractLinks, fetchPages, frontier, readState } from '../../lib/index.js';
 import { cli, scratch, startCli } from '../support/run.js';
-import { linking, redirect, serve, settled } from '../support/server.js';
+import { linking, redirect, serve, settled, until } from '../support/server.js';
 import { stateKinds } from '../support/states.js';
 
 const PAGES = 150;
 const urlsOf = (pages) => pages.map(({ url }) => url).sort();
+
+/** Waits until the crawl has run well ahead of its reader, and stands still. */
+const stalled = (site) => until(() => site.log.length > 80).then(() => settled(() => site.log.length));
 
 async function prepare(t, kind, filler = '') {
   const paths = Array.from({ length: PAGES }, (_, at) => `/${at}`);
@@ -36,7 +39,7 @@ for (const kind of stateKinds()) {
     const { site, options, stored, all } = await prepare(t, kind);
     const finished = [];
     for await (const page of crawl(site.url(), options)) {
-      if (finished.length === 5 && (await settled(() => site.log.length))) break;
+      if (finished.length === 5 && (await stalled(site))) break;
       finished.push(page);
     }
     const ahead = (await stored()).filter((url) => !urlsOf(finished).includes(url));
@@ -83,6 +86,17 @@ for (const kind of stateKinds()) {
       return pipeline(frontier(site.url(), options), fetchPages(options), measure, extractLinks(options), sink);
     };
     await t.throwsAsync(run(9), { message: 'full' });
+    const warnings = [];
+    const onlyPages = (records) =>
+      records.flatMap((it) => (it.reason === 'stored' ? it.lease.skip().then(() => []) : [it]));
+    const stages = [
+      frontier(site.url(), { ...options, onWarning: (it) => warnings.push(it) }),
+      fetchPages(options),
+      onlyPages,
+      measure,
+    ];
+    await pipeline(...stages, extractLinks(options), (pages) => pages.forEach((page) => finished.push(page)));
+    t.regex(warnings[0], /let records with the reason 'stored' pass/);
     await run(Infinity);
     t.deepEqual(urlsOf(finished), all);
     t.deepEqual(
@@ -107,7 +121,7 @@ for (const kind of stateKinds()) {
     ];
     const killed = startCli(t, args);
     killed.child.stdout.pause();
-    await settled(() => site.log.length);
+    await stalled(site);
     killed.child.kill('SIGKILL');
     killed.child.stdout.resume();
     const printed = ({ stdout }) =>

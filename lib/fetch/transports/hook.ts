@@ -1,5 +1,5 @@
 import { inspect } from 'node:util';
-import { isDeclaredHtml } from '../../http/classify.js';
+import { markNotHtml } from '../../http/classify.js';
 import { parseHeaderLine } from '../../http/header-line.js';
 import { type Answer, bareAnswer, type Cancellation, lengthOf, type OutgoingRequest } from '../../http/messages.js';
 import {
@@ -36,7 +36,12 @@ function trustAfterRerouting(from: string, to: string, trust: Trust): Trust {
   return isChosen ? Object.assign(new SeedTrust(), { allowsPrivate: () => true }) : trust;
 }
 
-function changed(request: OutgoingRequest, { url: written, method, headers }: FetchRequest): OutgoingRequest {
+function changed(request: OutgoingRequest, given: FetchRequest): OutgoingRequest {
+  const {
+    url: written = request.url,
+    method = request.method,
+    headers = request.headers,
+  } = given as Partial<FetchRequest>;
   const url = resolveLink(String(written));
   if (url === null) throw new InputError(`fetch: ${quoted(String(written))} is not an http or https URL`);
   const lines = Object.entries(headersOf(headers)).map(([name, value]) => {
@@ -78,10 +83,10 @@ export const withHook: Wrapper = (next, { fetch: hook, maxBodyBytes = DEFAULTS.m
       if (typeof response !== 'object' || response === null)
         throw new InputError(`fetch: expected { status, headers, body }; got ${inspect(response)}`);
       const { status, headers: received, body } = response as FetchResponse;
-      // The network found no HTML in a body without a type.
-      if (last?.reason === 'not-html' && received === last.headers && !isDeclaredHtml(last.headers))
-        return { ...last, parts: null };
       const answer = await answerTo(request, { status, headers: received, body });
+      // The network found no HTML in a body without a type, and dropped it.
+      if (last?.reason === 'not-html' && answer.parts?.[0]!.length === 0)
+        return { ...markNotHtml(answer), parts: null };
       if (lengthOf(answer.parts) > maxBodyBytes) return bareAnswer('failed', 'too-large', answer.status);
       return last?.isCut ? { ...answer, isCut: true } : answer;
     } catch (error) {
