@@ -1,7 +1,7 @@
 import { needsOf, pickFacts } from '../lib/extract/page-content.js';
 import { PageParser, type PageSource } from '../lib/extract/page-parser.js';
 import type { Fact } from '../lib/facts/fact.js';
-import { FACTS } from '../lib/facts/list.js';
+import { AUDIT_FACTS, FACTS } from '../lib/facts/list.js';
 import type { CrawlOptions } from '../lib/options/options.js';
 
 export interface ReadOptions extends Pick<CrawlOptions, 'keep' | 'obeyNofollow'> {
@@ -21,3 +21,5 @@ export function readPage(source: PageSource, options: ReadOptions, path: 'skim' 
   parser.dictionary.supplement();
   return { ...rest, ...pickFacts(content, needs, needs.facts), urls };
 }
+
+export const AUDITING: ReadOptions = { facts: AUDIT_FACTS.map((name) => FACTS[name]) };

@@ -2,6 +2,7 @@ export { crawl, type Frontier, frontier } from './crawl.js';
 export { extractLinks } from './extract/extract-links.js';
 export { type ParseOptions, parsePage } from './extract/parse-page.js';
 export type { FactValues, Keep } from './facts/list.js';
+export type { PageFacts } from './facts/page-facts.js';
 export { fetchPages } from './fetch/fetch-pages.js';
 export type { Seeds } from './frontier/seed-feed.js';
 export { byDomain, type DomainRow } from './graph/by-domain.js';

@@ -1,6 +1,6 @@
 // The records that flow between the stages: Visit → Fetched → Page.
 import type { Writable } from 'node:stream';
-import { type FactName, FACTS, type FactValues, type Keep } from './facts/list.js';
+import { type FactName, FACTS, type FactValues, type Keep, type StoredFacts } from './facts/list.js';
 import type { Answer, Outcome, ResponseHeaders, Result, Transport, Validators } from './http/messages.js';
 import type { FetchResponse } from './http/response.js';
 import type { Watched } from './stream/watched.js';
@@ -32,7 +32,7 @@ type KeptNames<Kept extends readonly Keep[]> = number extends Kept['length'] ? n
 
 /** A page of a crawl whose `keep` is written out, as in `PageWith<['text']>`. */
 export type PageWith<Kept extends readonly Keep[]> = Omit<Page, 'links'> &
-  Pick<FactValues, KeptNames<Kept> & FactName> & {
+  Pick<FactValues, KeptNames<Kept> & keyof FactValues> & {
     links: ('anchors' extends KeptNames<Kept> ? Required<Link> : Link)[];
   };
 
@@ -110,7 +110,7 @@ export interface Details extends Partial<Validators> {
   contentHash?: Uint8Array;
   body?: { contentType: string; gzip: Uint8Array };
   /** Those that the store keeps. */
-  facts?: Partial<FactValues>;
+  facts?: StoredFacts;
   /** As JSON, what else a resume needs to emit the page again. */
   unread?: string;
   latencyMs?: number;
@@ -127,7 +127,7 @@ export function barePage({ url, depth }: Pick<Visit, 'url' | 'depth'>, result: R
 }
 
 /** Gives a record that is no page the empty value of each fact, so that `keep` holds for all. */
-export function withEmptyFacts<T extends Partial<FactValues>>(page: T, names: readonly FactName[]): T {
+export function withEmptyFacts<T extends StoredFacts>(page: T, names: readonly FactName[]): T {
   for (const name of names)
     if (page[name] === undefined) Object.assign(page, { [name]: structuredClone(FACTS[name].empty) });
   return page;

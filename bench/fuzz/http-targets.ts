@@ -6,15 +6,17 @@ import { Readable } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
 import { MIMEType } from 'node:util';
 import { brotliCompressSync, deflateRawSync, deflateSync, gzipSync } from 'node:zlib';
-import { refreshTarget } from '../../lib/extract/parse/meta-refresh.js';
 import { forbidsFollowing, isUnendorsed } from '../../lib/facts/nofollow.js';
+import { srcsetUrls } from '../../lib/facts/srcset.js';
 import { MAX_HEADER_BYTES, repairing } from '../../lib/fetch/network/repair.js';
 import { Cookies } from '../../lib/fetch/transports/cookie-jars.js';
 import { codingsOf, decoding } from '../../lib/http/body.js';
 import { classify, looksComplete, looksLikeHtml } from '../../lib/http/classify.js';
 import { Failure } from '../../lib/http/failure.js';
+import { headerLinks } from '../../lib/http/link-header.js';
 import { mediaTypeOf } from '../../lib/http/media-type.js';
 import { bareAnswer } from '../../lib/http/messages.js';
+import { refreshTarget } from '../../lib/http/refresh.js';
 import { retryAfterMs } from '../../lib/http/retry.js';
 import { quoted, withoutPasswords } from '../../lib/printable.js';
 import type { Random } from './random.js';
@@ -22,7 +24,7 @@ import { bytesOf, chunksOf, type Target } from './target.js';
 
 const HEADER_VALUES =
   `text/html; charset=UTF-8|application/xhtml+xml;charset="koi8-r"|120|Sun, 06 Nov 1994 08:49:37 GMT|0; url='/next'|
-noindex, max-snippet:20, otherbot: nofollow|gzip, chunked|http://u:p@a.test/caf\xc3\xa9?q|<?xml version="1.0"?><html>`.replace(
+noindex, max-snippet:20, otherbot: nofollow|gzip, chunked|</a,b>; rel="canonical", <c>; hreflang=de|http://u:p@a.test/caf\xc3\xa9?q|<?xml version="1.0"?><html>`.replace(
     '\n',
     '',
   );
@@ -36,8 +38,8 @@ export const headers: Target = {
   read(value) {
     const all = { location: value, 'retry-after': value, date: value, 'content-encoding': value };
     assert.ok(retryAfterMs({ ...bareAnswer('failed', null), headers: all }) >= 0);
-    for (const read of [mediaTypeOf, refreshTarget, forbidsFollowing, isUnendorsed, quoted, withoutPasswords])
-      read(value);
+    const readers = [mediaTypeOf, refreshTarget, headerLinks, srcsetUrls, forbidsFollowing, isUnendorsed];
+    for (const read of [...readers, quoted, withoutPasswords]) read(value);
     return [
       classify('http://a.test/', 302, all),
       codingsOf(all),

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { SAXParser } from 'parse5-sax-parser';
-import { readPage } from '../read-page.js';
+import { AUDITING, type ReadOptions, readPage } from '../read-page.js';
 import { realisticPage } from './markup.js';
 import type { Random } from './random.js';
 import { bytesOf, type Target } from './target.js';
@@ -8,13 +8,22 @@ import { bytesOf, type Target } from './target.js';
 const TOKENS =
   `< > </ /> <!-- --> --!> <![CDATA[ ]]> <? & &amp; &# <a </a> <a/href= href=" <svg> </svg> <svg/> <path> </path> <g/>
   <math> <script> </script> <style> <title> </title> <textarea> <noscript> </noscript> <template> </template> <plaintext>
-  <meta <link <base charset rel=next <foreignObject> <p> ../ //u:p@`.split(/\s+/);
+  <meta <link <base charset rel=next <foreignObject> id= style=url( <h1> </h1> <main> </nav> <img srcset= <p> ../ //u:p@`.split(
+    /\s+/,
+  );
 
 function contentOf(input: string, random: Random): (parser: 'skim' | 'sax') => object {
   const contentType = random.of(
     'text/html|text/html|text/html; charset=utf-8|text/html; charset=big5|application/xhtml+xml',
   );
-  const options = random.pick([{}, {}, { keep: ['anchors'] }, { keep: ['text'] }, { obeyNofollow: true }] as const);
+  const options = random.pick<ReadOptions>([
+    {},
+    {},
+    { keep: ['anchors'] },
+    { keep: ['text'] },
+    { obeyNofollow: true },
+    AUDITING,
+  ]);
   const source = { url: 'http://a.test/x/y/z?q', contentType, body: bytesOf(input) };
   return (parser) => readPage(source, options, parser);
 }

@@ -1,5 +1,6 @@
 // What a site says about itself: robots.txt, sitemaps and URLs.
 import assert from 'node:assert/strict';
+import { cssUrls } from '../../lib/facts/css-urls.js';
 import { compileRules, forbiddingRule, parseRobots } from '../../lib/frontier/robots/rules.js';
 import { SitemapReader } from '../../lib/frontier/sitemaps/reader.js';
 import { trapIn } from '../../lib/frontier/traps.js';
@@ -121,4 +122,21 @@ export const urls: Target = {
     assert.equal(new URL(cut).origin, new URL(url).origin);
     assert.ok(!new URL(cut).searchParams.has('PHPSESSID'));
   },
+};
+
+export const styleSheets: Target = {
+  name: 'style sheets',
+  tokens: ['url(', '@import', 'image-set(', '/*', '*/', '\\', '@supports', '{', '}', '(', ')', '"', '\n'],
+  generate(random) {
+    const hrefs = random.list(6, () => random.of('a.png|../b c.woff2?v=1#x|//a.test/c(1).svg'));
+    const rule = (href: string): string =>
+      random.of(`@import "${href}" print;|a{b:url('${href}'),url(data:,x)}|/* url(no) */a{b:image-set("${href}" 1x)}`);
+    const css = hrefs.map(rule).join('\n');
+    assert.deepEqual(
+      cssUrls(css).map(({ href, line }) => [href, line]),
+      hrefs.map((href, at) => [href, at + 1]),
+    );
+    return css;
+  },
+  read: (css) => cssUrls(css),
 };

@@ -1,11 +1,13 @@
 import { isDeepStrictEqual } from 'node:util';
 import { CORPORA, htmlFiles } from '../debian.js';
-import { readPage } from '../read-page.js';
+import { AUDITING, readPage } from '../read-page.js';
 import type { Figures, Scenario } from '../scenario.js';
 
 const CONTENT_TYPES = { jdk: ['text/html'], postgresql: ['text/html', 'application/xhtml+xml'] };
 
-function compare(corpus: keyof typeof CORPORA, contentType: string, keep: ('anchors' | 'text')[]): Figures {
+const READINGS = { links: {}, anchors: { keep: ['anchors'] }, text: { keep: ['text'] }, audit: AUDITING } as const;
+
+function compare(corpus: keyof typeof CORPORA, contentType: string, reading: keyof typeof READINGS): Figures {
   const ms = { skim: 0, sax: 0 };
   const files = htmlFiles(corpus);
   let bytes = 0;
@@ -14,7 +16,7 @@ function compare(corpus: keyof typeof CORPORA, contentType: string, keep: ('anch
     const source = { url: `http://corpus.test/${file.path}`, contentType, body: file.read() };
     const read = (parser: 'skim' | 'sax'): { urls: string[] } => {
       const start = performance.now();
-      const content = readPage(source, { keep }, parser);
+      const content = readPage(source, READINGS[reading], parser);
       ms[parser] += performance.now() - start;
       return content;
     };
@@ -24,18 +26,16 @@ function compare(corpus: keyof typeof CORPORA, contentType: string, keep: ('anch
     links += skimmed.urls.length;
   }
   const rate = (time: number): number => bytes / 2 ** 20 / (time / 1000);
-  const name = [corpus, contentType, ...keep].join(', ');
+  const name = [corpus, contentType, reading].join(', ');
   return { name, pages: files.length, links, skimmerMbPerSecond: rate(ms.skim), parse5MbPerSecond: rate(ms.sax) };
 }
 
 /** The skimmer against parse5 alone on every page of the real corpora. Any difference fails. */
 export const skimmer: Scenario = async () =>
   (Object.keys(CORPORA) as (keyof typeof CORPORA)[]).flatMap((corpus) =>
-    CONTENT_TYPES[corpus].flatMap((type) => [
-      compare(corpus, type, []),
-      compare(corpus, type, ['anchors']),
-      compare(corpus, type, ['text']),
-    ]),
+    CONTENT_TYPES[corpus].flatMap((type) =>
+      (Object.keys(READINGS) as (keyof typeof READINGS)[]).map((reading) => compare(corpus, type, reading)),
+    ),
   );
 
 /** Markup that never closes what it opens, as a prefix and a unit that is repeated. */
@@ -66,8 +66,8 @@ export const unclosed: Scenario = async ({ runs }) =>
       const body = Buffer.from(prefix + unit.repeat((megabytes * 2 ** 20) / unit.length));
       const times = Array.from({ length: runs }, () => {
         const start = performance.now();
-        for (const keep of [[], ['anchors']] as const) {
-          readPage({ url: 'http://corpus.test/', contentType: 'application/xhtml+xml', body }, { keep });
+        for (const options of Object.values(READINGS)) {
+          readPage({ url: 'http://corpus.test/', contentType: 'application/xhtml+xml', body }, options);
         }
         return performance.now() - start;
       });

@@ -1,4 +1,4 @@
-import { storedAmong } from '../facts/list.js';
+import { type Keep, storedAmong } from '../facts/list.js';
 import { InputError } from '../input-error.js';
 import { Meter } from '../meter.js';
 import { filesOf, neededFor } from '../output/outputs.js';
@@ -19,7 +19,7 @@ export function settingsOf(
   const terminal = new Terminal(chosen.quiet);
   const needs = neededFor(chosen.write);
   if (chosen.index || (chosen.state !== undefined && needs.includes('words'))) chosen.keepPages = true;
-  const keep = [...needs.filter((need) => need === 'anchors'), ...storedAmong(needs)];
+  const keep = [...needs.filter((need) => need === 'anchors'), ...storedAmong(needs)] as Keep[];
   return {
     settings: { ...chosen, keep, meter: new Meter(), onWarning: (message) => terminal.warn(message) },
     terminal,

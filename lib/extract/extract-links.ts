@@ -1,6 +1,6 @@
 import type { Keep } from '../facts/list.js';
 import { forbidsFollowing } from '../facts/nofollow.js';
-import { type Answer, firstHeader, lengthOf } from '../http/messages.js';
+import { type Answer, lengthOf } from '../http/messages.js';
 import { InputError } from '../input-error.js';
 import { type CrawlOptions, checkOptions, sparingWarner } from '../options/options.js';
 import { furtherFields, visitOf } from '../own-records.js';
@@ -19,7 +19,7 @@ import type { Stage } from '../stream/typed.js';
 import { unordered } from '../stream/unordered.js';
 import { unfedExtractors } from '../stream/watched.js';
 import { SeedTrust } from '../url/seed-trust.js';
-import { asTrap, needsOf, pickFacts } from './page-content.js';
+import { asTrap, headersToRead, needsOf, pickFacts } from './page-content.js';
 import { parserPool } from './parser-pool.js';
 
 /** With the fetcher's limits, this bounds the pages that a kill can catch between their request and the store. */
@@ -79,9 +79,9 @@ export function extractor(options: CrawlOptions, isJoined: boolean): Stage<Page>
     return visit;
   }
 
-  async function settle(page: Page, { headers, parts }: Answer, lease: Lease): Promise<Page[]> {
+  async function settle(page: Page, { headers, parts, isFile }: Answer, lease: Lease): Promise<Page[]> {
     const { url } = page;
-    const head = { url, contentType: String(headers['content-type'] ?? ''), refresh: firstHeader(headers, 'refresh') };
+    const head = { url, contentType: String(headers['content-type'] ?? ''), headers: headersToRead(headers), isFile };
     const parsed = await pool.read({ head, parts: parts! }, lease.crawl);
     if (!parsed) return lease.complete(null);
     if ('whyUnreadable' in parsed) {

@@ -1,8 +1,9 @@
-import { type FactName, factsAmong } from '../facts/list.js';
+import { type FactName, FACTS, factsAmong } from '../facts/list.js';
+import { firstHeader, type ResponseHeaders } from '../http/messages.js';
 import type { CrawlOptions } from '../options/options.js';
 import { listOf } from '../options/rules.js';
 import type { Details, Needs, Page } from '../records.js';
-import type { PageContent } from './page-parser.js';
+import type { PageContent, PageSource } from './page-parser.js';
 
 /** What the options ask for, with what a crawl needs. */
 export function needsOf({ keep, obeyNofollow = false }: CrawlOptions, crawl?: Needs): Needs {
@@ -24,4 +25,16 @@ export function pickFacts({ facts }: PageContent, read: Needs, names: readonly F
 
 export function asTrap(page: Page): Page {
   return { ...page, outcome: 'skipped', reason: 'trap' };
+}
+
+const READ_HEADERS = [...new Set(['refresh', ...Object.values(FACTS).flatMap((fact) => fact.headers ?? [])])];
+
+/** Those that a parser thread may need, which most pages do not have. */
+export function headersToRead(headers: ResponseHeaders): PageSource['headers'] {
+  let read: PageSource['headers'];
+  for (const name of READ_HEADERS) {
+    const values = headers[name];
+    if (values !== undefined) (read ??= {})[name] = name === 'refresh' ? firstHeader(headers, name)! : String(values);
+  }
+  return read;
 }

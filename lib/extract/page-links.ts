@@ -1,5 +1,6 @@
 import { linkHints } from '../collections/link-hints.js';
 import { label } from '../facts/label.js';
+import { isUnendorsed } from '../facts/nofollow.js';
 import type { Link } from '../records.js';
 import type { Resolve } from '../url/resolve-link.js';
 import { LinkMemo } from './fast-path/link-memo.js';
@@ -81,10 +82,13 @@ export class LinkLister {
       let id = idByHref.get(anchor.href);
       if (id === undefined) idByHref.set(anchor.href, (id = identify(anchor.href)));
       if (!this.#add(id)) return null;
-      // Of several anchors with one target, the first that has text speaks for the link.
-      if (id === NO_URL || labels.get(id)?.text) continue;
-      const text = label(anchor.text) || label(anchor.alt);
-      if (text !== '' || !labels.has(id)) labels.set(id, { text, rel: label(anchor.rel) });
+      if (id === NO_URL) continue;
+      // Of several anchors with one target, the first that has text speaks for the link. One that endorses it is enough.
+      const earlier = labels.get(id);
+      const text = earlier?.text || label(anchor.text) || label(anchor.alt);
+      const [wasEndorsed, isEndorsed] = [earlier && !isUnendorsed(earlier.rel), !isUnendorsed(anchor.rel)];
+      const speaks = !earlier || (wasEndorsed === isEndorsed ? text !== earlier.text : isEndorsed);
+      labels.set(id, { text, rel: speaks ? label(anchor.rel) : earlier.rel });
     }
     const chosen = [...labels.values()];
     return { urlIds: this.#urlIds, anchors: { texts: chosen.map((it) => it.text), rels: chosen.map((it) => it.rel) } };

@@ -1,4 +1,4 @@
-import type { Fact } from '../facts/fact.js';
+import type { Fact, PageContext } from '../facts/fact.js';
 import { feeds } from '../facts/feeds.js';
 import { isNofollow } from '../facts/nofollow.js';
 import { title } from '../facts/title.js';
@@ -12,15 +12,17 @@ import { type TagTables, tagTables } from './fast-path/tag-tables.js';
 import { LinkLister, type PageLinks } from './page-links.js';
 import { decodedBody, encodingOf, withEncodedQuery } from './parse/charset.js';
 import { LinkCollector } from './parse/links.js';
-import { refreshTarget } from './parse/meta-refresh.js';
+import { refreshTarget } from '../http/refresh.js';
 import { PageReader } from './parse/page-reader.js';
 import { parseWithSax, resetSax } from './parse/sax.js';
+import { Subscriptions } from './parse/subscriptions.js';
 
 export interface PageSource {
   url: string;
   contentType: string;
-  /** The `Refresh` header. */
-  refresh?: string;
+  /** `Refresh`, and those that the facts declare. */
+  headers?: Record<string, string>;
+  isFile?: boolean;
   body: Buffer;
 }
 
@@ -47,7 +49,7 @@ export class PageParser {
   readonly #scanner = Scanner.create();
   readonly #lister = new LinkLister(this.#scanner);
   readonly dictionary = this.#lister.dictionary;
-  #facts: Fact<unknown>[] = [];
+  #subscriptions = new Subscriptions([]);
   #tables!: TagTables;
 
   /** `path: 'sax'` leaves out the fast path, to check it. */
@@ -58,16 +60,17 @@ export class PageParser {
     path: 'skim' | 'sax' = 'skim',
   ): PageContent {
     const facts = [...ALWAYS, ...asked];
-    if (facts.length !== this.#facts.length || facts.some((fact, at) => fact !== this.#facts[at]))
-      this.#tables = tagTables((this.#facts = facts));
+    const last = this.#subscriptions.facts;
+    if (facts.length !== last.length || facts.some((fact, at) => fact !== last[at]))
+      [this.#subscriptions, this.#tables] = [new Subscriptions(facts), tagTables(facts)];
     const tables = this.#tables;
     const links = new LinkCollector(wanted);
     const reader = new PageReader(
       links,
-      facts,
-      path === 'sax' ? parseWithSax : (html, into) => skim(Buffer.from(html), into, tables),
+      this.#subscriptions,
+      path === 'sax' ? parseWithSax : (html, into, line) => skim(Buffer.from(html), into, tables, null, line),
     );
-    const refreshed = source.refresh && refreshTarget(source.refresh);
+    const refreshed = source.headers?.refresh && refreshTarget(source.headers.refresh);
     if (refreshed) links.add(resolveHeaderLink(refreshed, source.url) ?? undefined);
     const type = mediaTypeOf(source.contentType);
     const isXml = type?.essence === 'application/xhtml+xml';
@@ -81,7 +84,15 @@ export class PageParser {
     const resolveAsUtf8 = linkResolver(base, isBaseResolved);
     const resolve: Resolve =
       encoding === 'UTF-8' ? resolveAsUtf8 : (href) => resolveAsUtf8(withEncodedQuery(href, encoding));
-    const context = { resolve, html: () => decodedBody(source.body, encoding) };
+    const context: PageContext = {
+      url: source.url,
+      base,
+      resolve,
+      html: () => decodedBody(source.body, encoding),
+      bytes: source.body.length,
+      header: (name) => source.headers?.[name] ?? '',
+      isFile: source.isFile ?? false,
+    };
     const values = reader.collectors.map((collector) => collector.value(context));
     const [title, feeds, isNofollow] = values.splice(0, ALWAYS.length) as [string, string[], boolean];
     const hasLinks = !(wanted.obeyNofollow && isNofollow);

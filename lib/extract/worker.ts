@@ -44,9 +44,9 @@ function contentOf(source: PageSource, { needs }: Task): TaskResult['contents'][
 export default function readPages(task: Task): TaskResult {
   const start = performance.now();
   const memory = new BatchMemory(task.buffer);
-  const contents = task.heads.map(({ url, contentType, refresh }, at) => {
+  const contents = task.heads.map(({ url, contentType, headers, isFile }, at) => {
     memory.current = at;
-    return contentOf({ url, contentType, refresh, body: memory.body(task.ends, at) }, task);
+    return contentOf({ url, contentType, headers, isFile, body: memory.body(task.ends, at) }, task);
   });
   memory.current = -1;
   return { contents, supplement: parser.dictionary.supplement(), elapsedMs: performance.now() - start };

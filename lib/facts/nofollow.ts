@@ -6,11 +6,17 @@ export function isUnendorsed(rel: string): boolean {
 }
 
 /** Reads a robots meta tag or an `X-Robots-Tag`. What follows the name of a particular agent is not for us. */
-export function forbidsFollowing(directives: string): boolean {
+function holds(directives: string, pattern: RegExp): boolean {
   const general = directives.split(/(?:^|,)\s*(?!max-|unavailable_after)[\w-]+\s*:/i, 1)[0]!;
-  return general
-    .split(/[,;]/)
-    .some((directive) => !directive.includes(':') && /\b(?:nofollow|none)\b/i.test(directive));
+  return general.split(/[,;]/).some((directive) => !directive.includes(':') && pattern.test(directive));
+}
+
+export function forbidsFollowing(directives: string): boolean {
+  return holds(directives, /\b(?:nofollow|none)\b/i);
+}
+
+export function forbidsIndexing(directives: string): boolean {
+  return holds(directives, /\b(?:noindex|none)\b/i);
 }
 
 /** Whether a robots meta tag says nofollow. */

@@ -4,12 +4,12 @@ import { oneLine } from './label.js';
 /** The visible text, on one line. */
 export const text: Fact<string> = {
   tags: {},
+  readsText: true,
   empty: '',
   isTooLargeToStore: true,
   collector() {
     let all = '';
     return {
-      isListening: true,
       text(piece, isInNoscript) {
         if (!isInNoscript) all += piece;
       },

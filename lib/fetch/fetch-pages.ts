@@ -1,4 +1,4 @@
-import { FACT_NAMES } from '../facts/list.js';
+import { KEPT_FACTS } from '../facts/list.js';
 import { type Answer, bodyOf, lengthOf } from '../http/messages.js';
 import { type CrawlOptions, checkOptions } from '../options/options.js';
 import { visitOf } from '../own-records.js';
@@ -47,7 +47,7 @@ export function fetcher(options: CrawlOptions, isJoined: boolean): Stage<unknown
 
 /** The record may be a `Page` of an earlier crawl, of which only the user's own fields still hold. */
 function fetchedOf(record: Visit, answer: Answer): Fetched {
-  const stale = ['cached', 'hash', ...('links' in record ? FACT_NAMES : [])];
+  const stale = ['cached', 'hash', ...('links' in record ? KEPT_FACTS : [])];
   const visit = Object.fromEntries(
     Object.entries(record).filter(([name]) => !stale.includes(name)),
   ) as unknown as Visit;

@@ -111,6 +111,8 @@ export interface Answer extends Result {
   /** The decompressed body of a page, in the pieces in which it came: joining them would cost a copy of each large page. */
   parts: Buffer[] | null;
   cached?: boolean;
+  /** It was read from a folder that is being crawled. */
+  isFile?: boolean;
   hash?: string;
   /** The very rule behind the reason. */
   detail?: string;

@@ -1,4 +1,4 @@
-import { FACT_NAMES, type Keep } from '../facts/list.js';
+import { KEPT_FACTS, type Keep } from '../facts/list.js';
 import { parseHeaderLine } from '../http/header-line.js';
 import { PROXY_FORM, parseProxyUrl } from '../http/proxy-url.js';
 import { parseResolveEntry } from '../http/resolve-entry.js';
@@ -129,7 +129,7 @@ export const CRAWL_OPTIONS = {
     warc: flag(path('file'), 'add requests and answers to a WARC archive', { commands: CRAWLS }),
   }),
   /** What a page carries beyond its title and link targets. */
-  keep: { rule: listFrom<Keep>('anchors', ...FACT_NAMES) },
+  keep: { rule: listFrom<Keep>('anchors', ...KEPT_FACTS) },
   /** Asked once about each new URL that passes the patterns. A URL that it refuses stays refused. */
   follow: { rule: callback<(link: Link) => boolean>() },
   /** Asked once about each new URL that may be fetched. The highest goes first. It takes the place of `order`. */

@@ -1,4 +1,4 @@
-import type { FactValues } from '../facts/list.js';
+import type { StoredFacts } from '../facts/list.js';
 import type { Validators } from '../http/messages.js';
 import type { Details, Link, Needs, Page } from '../records.js';
 import type { Seed } from '../url/seed.js';
@@ -121,7 +121,7 @@ export interface StoredResults {
   /** What the report needs of pages, in the order asked. The hash is empty where none was kept. */
   figures(urls: readonly string[]): Promise<PageFigures[]>;
   /** The facts that are kept of pages, in the order asked. */
-  facts(urls: readonly string[]): Promise<Partial<FactValues>[]>;
+  facts(urls: readonly string[]): Promise<StoredFacts[]>;
   /** The final results and checks, counted by how they ended. */
   endings(): Promise<EndingCount[]>;
   /** How many URLs are in the queues, taken or not. */

@@ -51,3 +51,8 @@ export function comparable(url: string): string {
     return /[\w.~-]/.test(character) ? character : `%${hex.toUpperCase()}`;
   });
 }
+
+/** One form for the URLs under which a static host may serve one file: `/a/` and `/a/index.html`, or `/a` and `/a.html`. */
+export function fileForm(url: string): string {
+  return withoutQuery(comparable(url)).replace(/(?:(?<=\/)index)?(?:\.html)?$/, '');
+}

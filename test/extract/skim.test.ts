@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import test from 'ava';
 import fc from 'fast-check';
-import { readPage } from '../../bench/read-page.js';
+import { AUDITING, readPage } from '../../bench/read-page.js';
 
 const words = (text) => fc.constantFrom(...text.split(/\s+/));
 const joined = (...parts) => fc.tuple(...parts).map((list) => list.join(''));
@@ -10,7 +10,7 @@ const weighted = (...pairs) => fc.oneof(...pairs.map(([weight, arbitrary]) => ({
 
 const names =
   words(`a a a a A area base frame iframe link meta META title title script SCRIPT style textarea noscript noframes
-  noembed xmp template svg math mi foreignObject desc path g p br pre div b img image font abbr a-b scripty table`);
+  noembed xmp template svg math mi foreignObject desc path g p br pre div b img image font abbr a-b scripty table h1 main nav`);
 const noise = fc.constantFrom(
   ...`< > </ /> / <! <!-- --> --!> <!--> <!---> - <? <![CDATA[ ]]> " ' = & &amp; &Amp; &lt &#x41; &copy # é <a </a </script <script </title </> <!DOCTYPE`.split(
     ' ',
@@ -20,7 +20,7 @@ const noise = fc.constantFrom(
 const link = fc.nat(999).map((number) => `/${number}`);
 const value = weighted(
   [4, link],
-  [1, words('refresh 0;url=/r text/html robots nofollow')],
+  [1, words('refresh 0;url=/r text/html robots nofollow url(/u) canonical')],
   [3, joined(link, several(noise, 3))],
   [1, several(noise, 2)],
 );
@@ -34,7 +34,9 @@ const assignment = weighted(
 const gap = weighted([12, fc.constant(' ')], [1, fc.constantFrom('', '/', '\n', '\r', '\f')]);
 const attribute = joined(
   gap,
-  words('href href href HREF hreflang src rel alt name type http-equiv content encoding color xlink:href'),
+  words(
+    'href href href HREF hreflang src rel alt name type http-equiv content encoding color xlink:href id style srcset',
+  ),
   assignment,
 );
 const attributes = several(attribute, 3);
@@ -66,8 +68,8 @@ const opener = words(
 );
 const markup = weighted([3, fragment], [1, joined(fragment, opener, filler, fragment)]);
 
-for (const options of [{}, { keep: ['anchors'] }, { keep: ['text'] }, { obeyNofollow: true }]) {
-  test(`the skimmer agrees with parse5 on malformed markup, with ${JSON.stringify(options)}`, (t) => {
+for (const options of [{}, { keep: ['anchors'] }, { keep: ['text'] }, { obeyNofollow: true }, AUDITING]) {
+  test(`the skimmer agrees with parse5 on malformed markup, with ${options === AUDITING ? 'an audit' : JSON.stringify(options)}`, (t) => {
     let links = 0;
     const property = fc.property(markup, (text) => {
       const source = { url: 'http://a.test/x/y', contentType: 'text/html; charset=utf-8', body: Buffer.from(text) };
@@ -128,9 +130,9 @@ const noting = (tags, listensIn) => ({
     const heard = [];
     return {
       isListening: false,
-      startTag({ name, attribute }) {
-        heard.push([name, attribute('href'), attribute('name')]);
-        this.isListening ||= name === listensIn;
+      startTag(tag) {
+        heard.push([tag.name, tag.attribute('href'), tag.attribute('name')]);
+        this.isListening ||= tag.name === listensIn;
       },
       rawText: (text) => heard.push(text),
       text: (text) => heard.push(...text.replaceAll('\n', '')),

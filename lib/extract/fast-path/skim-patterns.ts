@@ -1,9 +1,10 @@
 // Every pattern here is sticky or global. Nothing follows a repeat of whole tags, so a failure never goes back into an
 // earlier tag: it costs no more than the tag that it failed on, and the skimmer then moves past that. Counted repeats
 // bound the regex stack.
+import { BLOCKS } from '../parse/page-reader.js';
 
 export const SPACE = '[\\t\\n\\f\\r ]';
-const NAME_END = '[\\t\\n\\f\\r />]';
+export const NAME_END = '[\\t\\n\\f\\r />]';
 const VALUE = `(?:="[^"]*"|='[^']*'|=[^\\t\\n\\f\\r "'>][^\\t\\n\\f\\r >]*)?`;
 export const ATTRIBUTE = `${SPACE}+[\\w:@.-]+${VALUE}`;
 export const TAG_END = `(?:${ATTRIBUTE}){0,32}${SPACE}*/?>`;
@@ -32,5 +33,6 @@ export const COMMENT = /<!--(?:-?>|[^]*?(?:--!?>|$))|<(?:[!?]|\/(?!$))[^>]*>?/y;
 
 export const RAW_TEXT_ENDS = new Map(RAW_TEXT_ELEMENTS.map((name) => [name, new RegExp(`</${name}${NAME_END}`, 'gi')]));
 
-/** Characters that the tokeniser rewrites. `&amp;` is the one reference that the skimmer reads itself. */
-export const NEEDS_DECODING = /[\0\r]|&(?!amp;)/;
+/** In a plain run. */
+export const BLOCK_TAG = new RegExp(`</?(?:${[...BLOCKS].join('|')})(?:[\\t\\n\\f\\r /][^>]*)?>`, 'gi');
+export const TAG = /<[^>]*>/g;

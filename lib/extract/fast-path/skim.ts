@@ -1,16 +1,9 @@
+import { lineCounter } from '../../facts/line-counter.js';
 import type { Attribute, PageReader } from '../parse/page-reader.js';
 import { decodeAttributes, decodeText, parseWithSax } from '../parse/sax.js';
+import { decodeReferences, decodeUtf8, textOfRun } from './decode.js';
 import type { Scanner } from './scanner.js';
-import {
-  COMMENT,
-  NEEDS_DECODING,
-  RAW_TEXT_ENDS,
-  SVG_END,
-  SVG_RUN,
-  SVG_START,
-  TAG_OPEN,
-  TAG_PART,
-} from './skim-patterns.js';
+import { COMMENT, RAW_TEXT_ENDS, SVG_END, SVG_RUN, SVG_START, TAG_OPEN, TAG_PART } from './skim-patterns.js';
 import type { TagTables } from './tag-tables.js';
 
 /** A string of the whole page costs as much as scanning it, so the skimmer first tries a window of this size. */
@@ -23,22 +16,18 @@ const WINDOW_BYTES = 2048;
  * one text, or the whole rest of the page. Each step moves forward and looks at its own markup only, so time is linear.
  *
  * `page` is UTF-8, and is viewed as Latin-1. Pieces are cut at ASCII characters, and only those that matter are decoded.
- * Nearly all of a page passes through the scanner. Without one, each tag is read here.
+ * Nearly all of a page passes through the scanner. Without one, each tag is read here, or each plain run.
  */
-export function skim(page: Buffer, reader: PageReader, tables: TagTables, scanner: Scanner | null = null): void {
-  const skimmer = new Skimmer(page, reader, tables, scanner);
+export function skim(page: Buffer, reader: PageReader, tables: TagTables, given: Scanner | null, firstLine = 1): void {
+  const scanner = tables.plainRun ? null : given;
+  const skimmer = new Skimmer(page, reader, tables, scanner, firstLine);
   scanner?.load(page, tables.notable);
   for (let at = 0; at < page.length; ) at = skimmer.step(at);
 }
 
-function decodeUtf8(bytes: string): string {
-  return /[\x80-\xff]/.test(bytes) ? Buffer.from(bytes, 'latin1').toString() : bytes;
-}
-
 function rawTextOf(name: string, markup: string): string {
-  // The content of `noscript` is read again as markup, which does its own decoding.
-  if (name === 'noscript' && !markup.includes('\0')) return markup;
-  return name === 'title' && !NEEDS_DECODING.test(markup) ? markup.replaceAll('&amp;', '&') : decodeText(name, markup);
+  if (markup.includes('\0') || name === 'textarea') return decodeText(name, markup);
+  return name === 'title' ? decodeReferences(markup, 'text') : markup.replace(/\r\n?/g, '\n');
 }
 
 /**
@@ -50,20 +39,27 @@ class Skimmer {
   readonly #reader: PageReader;
   readonly #tables: TagTables;
   readonly #scanner: Scanner | null;
+  readonly #lineAt: (position: number) => number = () => 0;
   /** The window, and where in the page it starts. */
   #html = '';
   #start = 0;
 
-  constructor(page: Buffer, reader: PageReader, tables: TagTables, scanner: Scanner | null) {
+  constructor(page: Buffer, reader: PageReader, tables: TagTables, scanner: Scanner | null, firstLine: number) {
     this.#page = page;
     this.#reader = reader;
     this.#tables = tables;
     this.#scanner = scanner;
+    if (tables.plainRun) this.#widen(0);
+    if (reader.readsLines) this.#lineAt = lineCounter(this.#html, firstLine);
   }
 
   /** Takes and returns a position in the page. */
   step(from: number): number {
     let at = from;
+    const { plainRun } = this.#tables;
+    const runEnd = plainRun && !this.#reader.isListening ? this.#endOf(plainRun, at) : -1;
+    if (runEnd >= 0 && this.#reader.wantsText) this.#reader.text(textOfRun(this.#piece(at, runEnd)));
+    if (runEnd >= 0 && this.#html[(at = runEnd)] !== '<') return at;
     if (this.#scanner && !this.#reader.isListening) {
       const { links, isInTemplate } = this.#reader;
       at = this.#scanner.skip(from, this.#tables.skipsAnchors && links.wantsBareHrefs && !isInTemplate);
@@ -88,7 +84,7 @@ class Skimmer {
   }
 
   #markup(at: number): number {
-    const afterIdle = this.#reader.isListening ? -1 : this.#endOf(this.#tables.idleRun, at);
+    const afterIdle = this.#tables.plainRun || this.#reader.isListening ? -1 : this.#endOf(this.#tables.idleRun, at);
     if (afterIdle >= 0) return afterIdle;
     const open = this.#match(TAG_OPEN, at);
     if (open) return this.#tag(at, open[2]!.toLowerCase(), open[1] === '/');
@@ -103,9 +99,9 @@ class Skimmer {
     const next = this.#html.indexOf('<', at);
     if (next < 0 && !this.#isWindowLast) return this.#widen(at);
     const end = next < 0 ? this.#html.length : next;
-    if (this.#reader.isListening) {
+    if (this.#reader.wantsText) {
       const text = this.#piece(at, end);
-      this.#reader.text(NEEDS_DECODING.test(text) ? decodeText('b', text) : text.replaceAll('&amp;', '&'));
+      this.#reader.text(text.includes('\0') ? decodeText('b', text) : decodeReferences(text, 'text'));
     }
     return end;
   }
@@ -127,13 +123,15 @@ class Skimmer {
       return end;
     }
 
-    const markup = this.#piece(afterName, end);
-    if (NEEDS_DECODING.test(markup)) attributes = decodeAttributes(markup);
-    else for (const it of attributes) it.value = decodeUtf8(it.value).replaceAll('&amp;', '&');
+    const markup = this.#html.slice(afterName, end);
+    if (/[\0\r&\x80-\xff]/.test(markup)) {
+      if (markup.includes('\0')) attributes = decodeAttributes(decodeUtf8(markup));
+      else for (const it of attributes) it.value = decodeReferences(decodeUtf8(it.value), 'attribute');
+    }
     const rawEnd = this.#rawTextEnd(name, end);
     if (rawEnd === 'unsure') return this.#handOver(at);
     const content = rawEnd !== null ? 'raw' : part[1]!.endsWith('/') ? 'nothing' : 'markup';
-    this.#reader.startTag({ name: name === 'image' ? 'img' : name, attributes, content });
+    this.#reader.startTag({ name: name === 'image' ? 'img' : name, attributes, line: this.#lineAt(at), content });
     if (rawEnd !== null && this.#reader.wantsRawText) this.#reader.rawText(rawTextOf(name, this.#piece(end, rawEnd)));
     return rawEnd ?? end;
   }
@@ -155,13 +153,14 @@ class Skimmer {
     for (let next = end; next >= 0; next = this.#endOf(SVG_RUN, end)) end = next;
     if (end >= 0) end = this.#endOf(SVG_END, end);
     if (end < 0) return this.#handOver(at);
-    if (this.#reader.isListening || !this.#tables.skipsIcons) parseWithSax(this.#piece(at, end), this.#reader);
+    if (this.#reader.isListening || !this.#tables.skipsIcons)
+      parseWithSax(this.#piece(at, end), this.#reader, this.#lineAt(at));
     return end;
   }
 
   #handOver(at: number): number {
     if (!this.#isWindowLast) return this.#widen(at);
-    parseWithSax(this.#piece(at, this.#html.length), this.#reader);
+    parseWithSax(this.#piece(at, this.#html.length), this.#reader, this.#lineAt(at));
     return this.#html.length;
   }
 

@@ -1,8 +1,8 @@
 import { listAt } from '../../collections/list-at.js';
-import type { Fact, TagFilter } from '../../facts/fact.js';
+import { ANY_TAG, type Fact, type TagFilter } from '../../facts/fact.js';
 import { LINK_TAGS } from '../parse/links.js';
-import { wordsPattern } from '../parse/page-reader.js';
-import { ATTRIBUTE, RAW_TEXT_ELEMENTS, SHAPES, SPACE, TAG_END } from './skim-patterns.js';
+import { wordsPattern } from '../parse/subscriptions.js';
+import { ATTRIBUTE, NAME_END, RAW_TEXT_ELEMENTS, SHAPES, SPACE, TAG_END } from './skim-patterns.js';
 
 /** Elements that change how the rest of a page is read. */
 const STRUCTURAL = [...RAW_TEXT_ELEMENTS, 'template', '/template', 'plaintext', 'svg', 'math'];
@@ -17,29 +17,50 @@ export interface TagTables {
   /** No fact reads an `a`, so the scanner may note its href and go on. */
   skipsAnchors: boolean;
   skipsIcons: boolean;
+  /**
+   * Matches a run of text and of tags that no fact reads. It takes the scanner's place when a fact needs what the scanner
+   * leaps over: text, lines, or an attribute of any tag. No `<` or `>` stands inside its tags.
+   */
+  plainRun: RegExp | null;
 }
 
 /** A filtered attribute has to be quoted, and to hold none of the words and no reference that could spell one. */
-function idleTag(name: string, filters: TagFilter[]): string {
-  const matching = filters
+function mayMatch(filters: TagFilter[]): string {
+  const patterns = filters
     .flatMap((filter) => Object.entries(filter))
-    .map(([attribute, words]) => `${wordsPattern([attribute])}(?!="(?![^"]*(?:&|${wordsPattern(words)})))`);
-  return `${name}(?:(?!${SPACE}+(?:${matching.join('|')}))${ATTRIBUTE}){0,16}${SPACE}*/?>`;
+    .map(
+      ([name, words]) => wordsPattern([name]) + (words === true ? '' : `(?!="(?![^"]*(?:&|${wordsPattern(words)})))`),
+    );
+  return patterns.join('|') || '(?!)';
+}
+
+function idleTag(name: string, filters: TagFilter[]): string {
+  return `${name}(?:(?!${SPACE}+(?:${mayMatch(filters)}))${ATTRIBUTE}){0,16}${SPACE}*/?>`;
+}
+
+function plainRun(notable: string[], anyTagFilters: TagFilter[]): RegExp {
+  const attribute = `${SPACE}+(?!${mayMatch(anyTagFilters)})[\\w:@.-]+(?:="[^"<>]*"|='[^'<>]*'|=[^\\t\\n\\f\\r "'<>]+)?`;
+  const tag = `<(?!(?:${notable.join('|')}|a)${NAME_END})/?[a-z][a-z\\d-]*(?:${attribute}){0,32}${SPACE}*/?>`;
+  return new RegExp(`(?:[^<\\0]+|${tag}){1,256}`, 'iy');
 }
 
 export function tagTables(facts: readonly Fact<unknown>[]): TagTables {
   const declared = new Map<string, (true | TagFilter)[]>();
   for (const tags of [LINK_TAGS, ...facts.map((fact) => fact.tags)])
     for (const [name, filter] of Object.entries(tags)) listAt(declared, name).push(filter);
+  const anyTagFilters = (declared.get(ANY_TAG) ?? []) as TagFilter[];
+  const needsAll = declared.delete(ANY_TAG) || facts.some((fact) => fact.readsText || fact.readsLines);
   const idleTags = [...declared].flatMap(([name, filters]) =>
     filters.includes(true) || name === 'a' || STRUCTURAL.includes(name) ? [] : idleTag(name, filters as TagFilter[]),
   );
   if (!declared.has('script')) idleTags.push(`script${TAG_END}[^<]*</script>`);
+  // The tokeniser reads `image` as `img`.
+  const notable = [...STRUCTURAL, ...declared.keys(), ...(declared.has('img') ? ['image'] : [])];
   return {
-    // The tokeniser reads `image` as `img`.
-    notable: [...STRUCTURAL, ...declared.keys(), ...(declared.has('img') ? ['image'] : [])],
+    notable,
     idleRun: new RegExp(`(?:<(?:${idleTags.join('|') || '(?!)'})[^<]*){1,256}`, 'iy'),
     skipsAnchors: !declared.has('a'),
-    skipsIcons: ![...declared.keys()].some((name) => IN_ICONS.test(name)),
+    skipsIcons: !needsAll && ![...declared.keys()].some((name) => IN_ICONS.test(name.replace('/', ''))),
+    plainRun: needsAll ? plainRun(notable, anyTagFilters) : null,
   };
 }

@@ -1,6 +1,6 @@
 import type { Fact, Tag } from '../../facts/fact.js';
 import { isUnendorsed } from '../../facts/nofollow.js';
-import { refreshTarget } from './meta-refresh.js';
+import { refreshTarget } from '../../http/refresh.js';
 
 const PAGINATION = /(?:^|\s)(?:next|prev|previous)(?:\s|$)/i;
 

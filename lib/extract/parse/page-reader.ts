@@ -1,7 +1,8 @@
-import type { Collector, Fact, Tag } from '../../facts/fact.js';
+import type { Collector, Tag } from '../../facts/fact.js';
 import { LinkCollector } from './links.js';
+import { Subscriptions } from './subscriptions.js';
 
-const BLOCKS = new Set(
+export const BLOCKS = new Set(
   `address article aside blockquote body br button caption center dd details dialog dir div dl dt fieldset figcaption
   figure footer form h1 h2 h3 h4 h5 h6 head header hgroup hr html legend li listing main menu nav ol optgroup option p
   plaintext pre search section select summary table tbody td textarea tfoot th thead tr ul xmp`.split(/\s+/),
@@ -17,20 +18,32 @@ export interface Attribute {
 export interface StartTag {
   name: string;
   attributes: Attribute[];
+  /** 0 unless the reader `readsLines`. */
+  line: number;
   /** `raw` is text without markup, as in a `script`. In SVG the same elements hold `markup`, or `nothing`. */
   content: 'raw' | 'markup' | 'nothing';
 }
 
-export function wordsPattern(words: readonly string[]): string {
-  return words.map((word) => word.replace(/\W/g, '\\$&')).join('|');
-}
+/** Reads markup that starts on that line of the page. */
+export type Parse = (html: string, reader: PageReader, firstLine: number) => void;
 
-function isDeclared({ tags }: Fact<unknown>, tag: Tag): boolean {
-  const filter = Object.hasOwn(tags, tag.name) && tags[tag.name]!;
-  if (typeof filter === 'boolean') return filter;
-  return Object.entries(filter).some(([name, words]) =>
-    new RegExp(wordsPattern(words), 'i').test(tag.attribute(name) ?? ''),
-  );
+class ReadTag implements Tag {
+  readonly name: string;
+  readonly line: number;
+  readonly isInNoscript: boolean;
+  readonly #attributes: Attribute[];
+
+  constructor({ name, line, attributes }: StartTag, isInNoscript: boolean) {
+    this.name = name;
+    this.line = line;
+    this.isInNoscript = isInNoscript;
+    this.#attributes = attributes;
+  }
+
+  attribute(wanted: string): string | undefined {
+    for (const { name, value } of this.#attributes) if (name === wanted) return value;
+    return undefined;
+  }
 }
 
 /**
@@ -41,8 +54,10 @@ export class PageReader {
   readonly links: LinkCollector;
   /** One for each fact. */
   readonly collectors: Collector<unknown>[];
-  readonly #facts: readonly Fact<unknown>[];
-  readonly #parse: (html: string, reader: PageReader) => void;
+  readonly readsLines: boolean;
+  readonly #subscriptions: Subscriptions;
+  readonly #readsText: boolean;
+  readonly #parse: Parse;
   /** The last start tag, and the collectors that declared it and take its raw text. */
   #tag!: Tag;
   #rawTextTakers: Collector<unknown>[] = [];
@@ -51,14 +66,12 @@ export class PageReader {
   #isInNoscript = false;
 
   /** `parse` reads the content of `noscript`, which arrives as raw text. */
-  constructor(
-    links: LinkCollector,
-    facts: readonly Fact<unknown>[],
-    parse: (html: string, reader: PageReader) => void,
-  ) {
+  constructor(links: LinkCollector, subscriptions: Subscriptions, parse: Parse) {
     this.links = links;
-    this.collectors = facts.map((fact) => fact.collector());
-    this.#facts = facts;
+    this.collectors = subscriptions.facts.map((fact) => fact.collector());
+    this.readsLines = subscriptions.readsLines;
+    this.#subscriptions = subscriptions;
+    this.#readsText = subscriptions.facts.some((fact) => fact.readsText);
     this.#parse = parse;
   }
 
@@ -67,23 +80,27 @@ export class PageReader {
     return this.links.open !== null || this.#hiddenBy !== null || this.collectors.some((it) => it.isListening);
   }
 
+  get wantsText(): boolean {
+    return this.#readsText || this.isListening;
+  }
+
   get isInTemplate(): boolean {
     return this.#templates > 0;
   }
 
-  startTag({ name, attributes, content }: StartTag): void {
+  startTag(start: StartTag): void {
+    const { name, content } = start;
     if (name === 'template') this.#templates++;
     if (this.#templates > 0) return;
-    const attribute = (wanted: string): string | undefined => attributes.find((it) => it.name === wanted)?.value;
-    const tag = (this.#tag = { name, attribute, isInNoscript: this.#isInNoscript });
+    const tag = (this.#tag = new ReadTag(start, this.#isInNoscript));
     const isSvgLabel = content !== 'raw' && HIDDEN_IN_SVG.has(name);
     this.links.startTag(tag);
-    this.#rawTextTakers = [];
-    this.collectors.forEach((collector, at) => {
-      const isWanted = !isSvgLabel && isDeclared(this.#facts[at]!, tag);
-      if (isWanted && collector.rawText) this.#rawTextTakers.push(collector);
-      if (isWanted || collector.isListening) collector.startTag?.(tag);
-    });
+    const wanted = isSvgLabel ? 0 : this.#subscriptions.ofStartTag(tag);
+    if (content === 'raw') this.#rawTextTakers = this.collectors.filter((it, at) => wanted & (1 << at) && it.rawText);
+    for (let at = 0; at < this.collectors.length; at++) {
+      const collector = this.collectors[at]!;
+      if (wanted & (1 << at) || collector.isListening) collector.startTag?.(tag);
+    }
     if (isSvgLabel && content === 'markup') this.#hiddenBy ??= name;
     else if (BLOCKS.has(name)) this.text('\n');
   }
@@ -94,13 +111,20 @@ export class PageReader {
     if (name === 'a') this.links.open = null;
     else if (name === this.#hiddenBy || name === 'svg') this.#hiddenBy = null;
     else if (BLOCKS.has(name)) this.text('\n');
-    for (const collector of this.collectors) if (collector.isListening) collector.endTag?.(name);
+    const wanted = this.#subscriptions.ofEndTag(name);
+    this.collectors.forEach(
+      (collector, at) => (wanted & (1 << at) || collector.isListening) && collector.endTag?.(name),
+    );
   }
 
   text(text: string): void {
     if (this.#templates > 0 || this.#hiddenBy !== null) return;
     if (this.links.open) this.links.open.text += text;
-    for (const collector of this.collectors) if (collector.isListening) collector.text?.(text, this.#isInNoscript);
+    const { facts } = this.#subscriptions;
+    for (let at = 0; at < facts.length; at++) {
+      const collector = this.collectors[at]!;
+      if (facts[at]!.readsText || collector.isListening) collector.text?.(text, this.#isInNoscript);
+    }
   }
 
   /** Of the element that has just started. */
@@ -108,12 +132,12 @@ export class PageReader {
     if (this.#templates > 0) return false;
     const { name } = this.#tag;
     if (this.#rawTextTakers.length > 0) return true;
-    return name === 'noscript' ? !this.#isInNoscript : VISIBLE_RAW_TEXT.has(name) && this.isListening;
+    return name === 'noscript' ? !this.#isInNoscript : VISIBLE_RAW_TEXT.has(name) && this.wantsText;
   }
 
   rawText(text: string): void {
     if (!this.wantsRawText) return;
-    for (const collector of this.#rawTextTakers) collector.rawText!(text.trim(), this.#tag);
+    for (const collector of this.#rawTextTakers) collector.rawText!(text, this.#tag);
     if (this.#tag.name === 'noscript' && !this.#isInNoscript) this.#readNoscript(text);
     else if (VISIBLE_RAW_TEXT.has(this.#tag.name)) this.text(text);
   }
@@ -122,7 +146,7 @@ export class PageReader {
   #readNoscript(html: string): void {
     const [anchor, hiddenBy] = [this.links.open, this.#hiddenBy];
     this.#isInNoscript = true;
-    this.#parse(html, this);
+    this.#parse(html, this, this.#tag.line);
     this.#isInNoscript = false;
     [this.links.open, this.#hiddenBy, this.#templates] = [anchor, hiddenBy, 0];
   }

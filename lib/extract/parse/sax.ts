@@ -1,10 +1,13 @@
 import type { EndTag, SAXParser, StartTag, Text } from 'parse5-sax-parser';
+import { lineCounter } from '../../facts/line-counter.js';
 import { requireNow } from '../../package-files.js';
 import { type Attribute, PageReader } from './page-reader.js';
 
 /** parse5 loads when it is first asked, since the whole crawl waits for a thread's first page. */
-function newParser(): SAXParser {
-  return new (requireNow('parse5-sax-parser') as typeof import('parse5-sax-parser')).SAXParser();
+function newParser(sourceCodeLocationInfo = false): SAXParser {
+  return new (requireNow('parse5-sax-parser') as typeof import('parse5-sax-parser')).SAXParser({
+    sourceCodeLocationInfo,
+  });
 }
 
 /** The events come during `write`. The stream also passes the text on, and takes no more until that has been read. */
@@ -22,18 +25,21 @@ function isInRawText(parser: SAXParser): boolean {
 }
 
 /** Reads all of `html` with parse5, the authority on what a page holds. */
-export function parseWithSax(html: string, reader: PageReader): void {
-  const parser = newParser();
+export function parseWithSax(html: string, reader: PageReader, firstLine = 1): void {
+  const parser = newParser(reader.readsLines);
+  // parse5's own count takes a line break after `&` for two.
+  const lineAt = reader.readsLines ? lineCounter(html, firstLine) : null;
   let raw: string | null = null;
   const closeRaw = (): void => {
     if (raw !== null) reader.rawText(raw);
     raw = null;
   };
-  parser.on('startTag', ({ tagName, attrs, selfClosing }: StartTag) => {
+  parser.on('startTag', ({ tagName, attrs, selfClosing, sourceCodeLocation }: StartTag) => {
     if (isInRawText(parser)) raw = '';
     reader.startTag({
       name: tagName,
       attributes: attrs,
+      line: lineAt?.(sourceCodeLocation!.startOffset) ?? 0,
       content: raw !== null ? 'raw' : selfClosing ? 'nothing' : 'markup',
     });
   });

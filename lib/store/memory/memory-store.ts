@@ -1,7 +1,7 @@
 import { type Heap, type Prioritized, priorityHeap } from '../../collections/heap.js';
 import { HintedLookup } from '../../collections/link-hints.js';
 import { listAt } from '../../collections/list-at.js';
-import type { FactValues } from '../../facts/list.js';
+import type { StoredFacts } from '../../facts/list.js';
 import type { Result } from '../../http/messages.js';
 import type { Details, Link } from '../../records.js';
 import { comparable, hostOf } from '../../url/names.js';
@@ -216,7 +216,7 @@ export class MemoryStore implements Store {
     });
   }
 
-  async facts(urls: readonly string[]): Promise<Partial<FactValues>[]> {
+  async facts(urls: readonly string[]): Promise<StoredFacts[]> {
     return urls.map((url) => this.#entryOf(url).settled!.facts ?? {});
   }
 

@@ -1,5 +1,5 @@
 import { slices } from '../../collections/slices.js';
-import type { FactName, FactValues } from '../../facts/list.js';
+import { type FactName, keptOf, type StoredFacts } from '../../facts/list.js';
 import type { Outcome } from '../../http/messages.js';
 import type { AnyOptions } from '../../options/options.js';
 import { barePage, type Link, type Page, withEmptyFacts } from '../../records.js';
@@ -161,15 +161,18 @@ export class StateReader implements StoredResults {
     const urls = rows.map(({ url }) => url);
     const [links, facts] = [await this.links(urls), await this.facts(urls)];
     return new Map(
-      rows.map((row, at) => [row.url, { ...barePage(row, row), title: row.title, links: links[at]!, ...facts[at] }]),
+      rows.map((row, at) => [
+        row.url,
+        { ...barePage(row, row), title: row.title, links: links[at]!, ...keptOf(facts[at]!) },
+      ]),
     );
   }
 
-  async facts(urls: readonly string[]): Promise<Partial<FactValues>[]> {
+  async facts(urls: readonly string[]): Promise<StoredFacts[]> {
     // An older format, which is read as it is, has no such table.
     if (this.storedFacts.length === 0) return urls.map(() => ({}));
     const rows = await this.#crawled<[string | null]>('(SELECT json FROM facts WHERE id = c.id)', urls);
-    return rows.map(([json]) => withEmptyFacts(JSON.parse(json ?? '{}') as Partial<FactValues>, this.storedFacts));
+    return rows.map(([json]) => withEmptyFacts(JSON.parse(json ?? '{}') as StoredFacts, this.storedFacts));
   }
 
   /** What `linkGraph` needs of each page. It holds all URLs in memory, as the graph will anyway, and is much quicker. */

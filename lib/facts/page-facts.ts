@@ -1,0 +1,109 @@
+import { headerLinks } from '../http/link-header.js';
+import { refreshTarget } from '../http/refresh.js';
+import { comparable, fileForm } from '../url/names.js';
+import { resolveHeaderLink } from '../url/resolve-link.js';
+import type { Fact, Tag } from './fact.js';
+import { label } from './label.js';
+import { forbidsIndexing } from './nofollow.js';
+
+/** What a search engine reads of a page. */
+export interface PageFacts {
+  /** It has no `noindex`, does not refresh to another page, and names no other canonical URL. */
+  indexable: boolean;
+  /** The first in the `Link` header or in a tag, as an absolute URL. */
+  canonical: string;
+  /** The directives of `X-Robots-Tag` and of the robots meta tags. */
+  robots: string;
+  description: string;
+  /** The first that has text. */
+  h1: string;
+  lang: string;
+  /** Runs of visible characters between white space. */
+  words: number;
+  /** Of the decompressed body. */
+  bytes: number;
+}
+
+const HEADING = /^h[1-6]$/;
+
+function wordCounter(): { add(text: string): void; count: number } {
+  let wasSpace = true;
+  return {
+    count: 0,
+    add(text) {
+      let starts = 0;
+      let isSpace = wasSpace;
+      for (let at = 0; at < text.length; at++) {
+        const code = text.charCodeAt(at);
+        if (code <= 0x20 || code === 0xa0) isSpace = true;
+        else if (isSpace) [isSpace, starts] = [false, starts + 1];
+      }
+      wasSpace = isSpace;
+      this.count += starts;
+    },
+  };
+}
+
+export const facts: Fact<PageFacts> = {
+  tags: {
+    html: { lang: true },
+    meta: { name: ['robots', 'description'], 'http-equiv': ['refresh'] },
+    link: { rel: ['canonical'] },
+    h1: true,
+  },
+  headers: ['link', 'refresh', 'x-robots-tag'],
+  readsText: true,
+  empty: { indexable: false, canonical: '', robots: '', description: '', h1: '', lang: '', words: 0, bytes: 0 },
+  collector() {
+    const found = { canonical: '', description: '', h1: '', lang: '', refreshes: false };
+    const robots: string[] = [];
+    const words = wordCounter();
+
+    function readMeta(tag: Tag): void {
+      const [name, content = ''] = [tag.attribute('name')?.trim().toLowerCase(), tag.attribute('content')];
+      if (name === 'robots') robots.push(content);
+      if (name === 'description') found.description ||= label(content);
+      if (tag.attribute('http-equiv')?.toLowerCase() === 'refresh' && !tag.isInNoscript)
+        found.refreshes ||= refreshTarget(content) !== null;
+    }
+
+    return {
+      startTag(tag) {
+        const { name } = tag;
+        if (HEADING.test(name)) this.isListening = name === 'h1' && !/\S/.test(found.h1);
+        else if (name === 'img') found.h1 += ` ${tag.attribute('alt') ?? ''} `;
+        else if (name === 'html') found.lang ||= label(tag.attribute('lang') ?? '');
+        else if (name === 'meta') readMeta(tag);
+        else if (name === 'link' && /(?:^|\s)canonical(?:\s|$)/i.test(tag.attribute('rel') ?? ''))
+          found.canonical ||= tag.attribute('href') ?? '';
+      },
+      endTag(name) {
+        if (HEADING.test(name)) this.isListening = false;
+      },
+      text(text, isInNoscript) {
+        if (isInNoscript) return;
+        words.add(text);
+        if (this.isListening) found.h1 += text;
+      },
+      value(page) {
+        const inHeader = headerLinks(page.header('link')).find(({ rels }) => rels.includes('canonical'))?.href;
+        const canonical =
+          (inHeader ? resolveHeaderLink(inHeader, page.url) : found.canonical && page.resolve(found.canonical)) ?? '';
+        const formOf = page.isFile ? fileForm : comparable;
+        const directives = [page.header('x-robots-tag'), ...robots];
+        const leadsOn = found.refreshes || refreshTarget(page.header('refresh')) !== null;
+        return {
+          indexable:
+            !directives.some(forbidsIndexing) && !leadsOn && formOf(canonical || page.url) === formOf(page.url),
+          canonical,
+          robots: label(directives.filter(Boolean).join(', ')),
+          description: found.description,
+          h1: label(found.h1),
+          lang: found.lang,
+          words: words.count,
+          bytes: page.bytes,
+        };
+      },
+    };
+  },
+};
