@@ -38,6 +38,10 @@ const SELF_CLOSED_RAW_TEXT = new RegExp(`<(${RAW_TEXT_ELEMENTS.join('|')})((?:[\
 
 const ALWAYS = [title, feeds, isNofollow];
 
+function withoutBom(body: Buffer): Buffer {
+  return body[0] === 0xef && body[1] === 0xbb && body[2] === 0xbf ? body.subarray(3) : body;
+}
+
 function markupOf(body: Buffer, encoding: string, isXml: boolean): string {
   const text = decodedBody(body, encoding);
   // In XML `<script/>` is complete. Read as HTML, it would swallow the page.
@@ -76,7 +80,7 @@ export class PageParser {
     const isXml = type?.essence === 'application/xhtml+xml';
     const encoding = encodingOf(source.body, type?.charset, isXml);
     if (path === 'sax') parseWithSax(markupOf(source.body, encoding, isXml), reader);
-    else if (encoding === 'UTF-8' && !isXml) skim(source.body, reader, tables, this.#scanner);
+    else if (encoding === 'UTF-8' && !isXml) skim(withoutBom(source.body), reader, tables, this.#scanner);
     else skim(Buffer.from(markupOf(source.body, encoding, isXml)), reader, tables, this.#scanner);
 
     const base = baseOf(links, source.url);
