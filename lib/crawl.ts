@@ -1,12 +1,13 @@
 import { Readable } from 'node:stream';
-import type { Keep } from './facts/list.js';
+import { AUDIT_FACTS, type Keep } from './facts/list.js';
 import { FrontierStream, type Setup } from './frontier/frontier-stream.js';
 import type { Seeds } from './frontier/seed-feed.js';
 import { InputError } from './input-error.js';
 import { openStore } from './open-state.js';
-import { type CrawlOptions, checkOptions, warnOfMisspelt } from './options/options.js';
+import { type CrawlOptions, warnOfMisspelt } from './options/options.js';
 import { assemble, setupOf } from './pipeline.js';
 import type { PageWith, Visit } from './records.js';
+import { withFolders } from './sources/folder-seeds.js';
 import type { CrawlStore } from './store/coordinator.js';
 import { MemoryStore } from './store/memory/memory-store.js';
 import { openSqliteStore } from './store/sqlite/open.js';
@@ -22,11 +23,11 @@ export type Frontier = Source<Visit> & {
 };
 
 function open(options: CrawlOptions): Setup | Promise<Setup> {
-  checkOptions(options);
   warnOfMisspelt(options);
   if ('index' in options) throw new InputError('index: no such option; crawl with keepPages, then call buildIndex');
   const { state } = options;
-  if (state === undefined) return setupOf({ store: new MemoryStore(), options });
+  if (state === undefined)
+    return setupOf({ store: new MemoryStore({ facts: options.audit ? AUDIT_FACTS : [] }), options });
   const opening = { purpose: 'crawl', inherits: false } as const;
   const owning = (opened: Opened<CrawlStore, CrawlOptions>): Setup => ({
     ...setupOf(opened),
@@ -40,6 +41,7 @@ function open(options: CrawlOptions): Setup | Promise<Setup> {
 
 /** The URLs to fetch, each once, as the pace and the limits allow. The stream ends when none is left. */
 export function frontier(seeds: Seeds, options: CrawlOptions = {}): Frontier {
+  [seeds, options] = withFolders(seeds, options);
   return new FrontierStream(seeds, options, open(options), false);
 }
 
@@ -48,6 +50,7 @@ export function crawl<const Kept extends readonly Keep[] = []>(
   seeds: Seeds,
   options: CrawlOptions & { keep?: Kept } = {},
 ): Source<PageWith<Kept>> {
+  [seeds, options] = withFolders(seeds, options);
   let markRead: ((wasRead: boolean) => void) | undefined;
   const { done, abort } = assemble(
     seeds,

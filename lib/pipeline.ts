@@ -1,5 +1,6 @@
 import { type Duplex, Writable } from 'node:stream';
 import { finished } from 'node:stream/promises';
+import { assetChecks } from './audit/asset-checks.js';
 import { linkChecks } from './audit/link-checks.js';
 import { extractor } from './extract/extract-links.js';
 import { fetcher } from './fetch/fetch-pages.js';
@@ -7,7 +8,9 @@ import { FleetWorker } from './fleet/fleet-worker.js';
 import { FrontierStream, type Setup } from './frontier/frontier-stream.js';
 import type { PartFactory } from './frontier/part.js';
 import type { Seeds } from './frontier/seed-feed.js';
+import { unlinkedFiles } from './frontier/unlinked-files.js';
 import type { CrawlOptions } from './options/options.js';
+import { listOf } from './options/rules.js';
 import { requireNow } from './package-files.js';
 import type { Page } from './records.js';
 import type { CrawlStore } from './store/coordinator.js';
@@ -17,8 +20,11 @@ import type { Opened } from './store/stored-options.js';
 export function setupOf({ store, options }: Opened<CrawlStore, CrawlOptions>): Setup {
   const { fleet } = store;
   const parts: PartFactory[] = fleet ? [(scheduler) => new FleetWorker(fleet, scheduler)] : [];
+  if (listOf(options.folders).length > 0) parts.push(unlinkedFiles);
   // In a fleet the checks are only listed here. Each worker then claims some.
-  if (options.checkLinks) parts.push(linkChecks(() => fleet?.queueChecks().then(() => []) ?? store.unchecked()));
+  if (options.checkLinks && !options.offline)
+    parts.push(linkChecks(() => fleet?.queueChecks().then(() => []) ?? store.unchecked()));
+  if (options.audit) parts.push(assetChecks(store));
   return { store, options, parts };
 }
 

@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { Folders } from '../../lib/folder/folder.js';
 import { linkRules } from '../../lib/frontier/link-rules.js';
 import { Scope } from '../../lib/frontier/scope.js';
 import { bareAnswer } from '../../lib/http/messages.js';
@@ -40,7 +41,7 @@ function timeStore(settings: WebSettings, filterBits: number): Promise<{ ms: num
   return withScratch(async (folder) => {
     const web = new GeneratedWeb(settings, 80);
     const store = new SqliteStore(openStateFile(join(folder, 'crawl.db'), 'create'), {}, filterBits);
-    const rules = linkRules(new Scope('all'), {});
+    const rules = linkRules(new Scope('all', new Folders()), {});
     await store.resume(rules);
     const { queued } = await store.addSeeds(
       [{ url: web.urlOf(0), fallbackUrl: null, isNamed: true, hasFallenBack: false }],

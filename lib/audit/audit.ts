@@ -1,97 +1,119 @@
-import { slices } from '../collections/slices.js';
-import type { Link } from '../records.js';
+import { join, relative, sep } from 'node:path';
+import { FINDING_KINDS, type FindingKind, parseIgnored } from '../options/finding-kinds.js';
+import { listOf } from '../options/rules.js';
+import { withoutControls, withoutPasswords } from '../printable.js';
 import type { RankedCrawl } from '../results/ranked-crawl.js';
-import type { Row } from '../store/store.js';
-import { targetOf } from '../url/names.js';
+import { encodedFragment } from '../url/resolve-link.js';
+import { type Finding, type FindingGroup, groupsOf } from './finding.js';
+import { judgedFragment } from './findings/broken-fragment.js';
+import type { Check, PageFault } from './findings/check.js';
+import { CHECKS } from './findings/list.js';
+import { eachOccurrence, type Occurrence } from './occurrences.js';
+import { isAsset } from './reference-urls.js';
+import { Site } from './site.js';
 
-/** These say that we are not let in, and nothing of the link. */
-const BLOCKED = new Set([401, 403, 429, 999]);
-/** Cloudflare puts this in the place of a mail address, and its script puts the address back. */
-const MAIL_STAND_IN = '/cdn-cgi/l/email-protection';
+/** A page can make an href of megabytes. */
+const MAX_TEXT_LENGTH = 2048;
 
-function isBroken({ url, outcome, status, reason }: Row): boolean {
-  return outcome === 'failed' && reason !== 'unreadable' && !BLOCKED.has(status!) && targetOf(url) !== MAIL_STAND_IN;
+/** How many occurrences were judged, and how many were not. */
+export interface Coverage {
+  links: number;
+  assets: number;
+  fragments: number;
+  /** The options kept them from being asked for. */
+  leftOut: number;
+  /** Their targets are no pages of the crawl, or they are routes. */
+  unjudgedFragments: number;
+  /** Findings that `ignore` dropped. */
+  ignored: number;
 }
 
-export interface BrokenLink {
-  target: string;
-  status: number | null;
-  reason: string;
-  /** Empty for a seed, or a URL from a sitemap, that no page links to. */
-  source: string;
-  text: string;
+export interface Audit {
+  site: Site;
+  groups: FindingGroup[];
+  coverage: Coverage;
+  /** The checks that could not be made, each with what the crawl lacks. */
+  skipped: Map<FindingKind, string>;
 }
 
-export interface SourcedLink extends Link {
-  source: string;
+/** Text from a page, fit for any output. */
+function shown(text: string): string {
+  return withoutPasswords(withoutControls(text.length > MAX_TEXT_LENGTH ? `${text.slice(0, MAX_TEXT_LENGTH)}…` : text));
 }
 
-/** Follows links through the rows that are no pages. */
-export class Audit {
-  readonly rows: ReadonlyMap<string, Row>;
-  readonly #crawl: RankedCrawl;
+function cover(coverage: Coverage, occurrence: Occurrence): void {
+  const { referrer, role, target, fragment } = occurrence;
+  if (!target || referrer.url === '') return;
+  if (target.verdict === 'left out') coverage.leftOut++;
+  else if (target.verdict !== 'unchecked' && target.verdict !== 'incomplete')
+    coverage[isAsset(role) ? 'assets' : 'links']++;
+  if (fragment && target.verdict === 'good' && !isAsset(role))
+    coverage[judgedFragment(occurrence) === null ? 'unjudgedFragments' : 'fragments']++;
+}
 
-  private constructor(crawl: RankedCrawl, rows: Map<string, Row>) {
-    this.#crawl = crawl;
-    this.rows = rows;
+function fileFinder({ folders }: Site): (url: string) => string {
+  const roots = new Map(folders.all.map((folder) => [folder, relative('', folder.path)]));
+  let last = { url: '', file: '' };
+  return (url) => {
+    const folder = url === last.url ? undefined : folders.at(url);
+    if (folder)
+      last = { url, file: withoutControls(join(roots.get(folder)!, folder.pathOf(url)).replaceAll(sep, '/')) };
+    return url === last.url ? last.file : '';
+  };
+}
+
+async function runChecks(crawl: RankedCrawl): Promise<Audit> {
+  const site = await Site.of(crawl);
+  const coverage = { links: 0, assets: 0, fragments: 0, leftOut: 0, unjudgedFragments: 0, ignored: 0 };
+  const ignored = listOf(site.options.ignore).map((text) => parseIgnored(text)!);
+  const fileOf = fileFinder(site);
+  const findings: Finding[] = [];
+  function add(kind: FindingKind, fault: PageFault, href: string | null = null, line = 0): void {
+    const { url: page, stake } = fault.referrer;
+    const [target, cause] = [shown(fault.target ?? ''), shown(fault.cause)];
+    const matches = (pattern: RegExp | null): boolean => !pattern || pattern.test(page) || pattern.test(target);
+    const subject = href === null ? shown(fault.subject ?? cause) : target;
+    if (ignored.some((rule) => rule.kind === kind && matches(rule.pattern))) coverage.ignored++;
+    else
+      findings.push({
+        kind,
+        page,
+        target,
+        href: href && shown(href),
+        cause,
+        file: fileOf(page),
+        line: line || null,
+        stake,
+        subject,
+      });
   }
 
-  static async of(crawl: RankedCrawl): Promise<Audit> {
-    const rows = new Map<string, Row>();
-    for await (const batch of crawl.store.otherRows()) for (const row of batch) rows.set(row.url, row);
-    return new Audit(crawl, rows);
+  const skipped = new Map<FindingKind, string>();
+  const perOccurrence: [FindingKind, Check][] = [];
+  for (const kind of FINDING_KINDS) {
+    const check = CHECKS[kind];
+    const lack = check.lacks?.(site);
+    if (lack) skipped.set(kind, lack);
+    else for (const fault of check.ofSite?.(site) ?? []) add(kind, fault);
+    if (!lack && check.ofOccurrence) perOccurrence.push([kind, check]);
   }
-
-  /** A URL and its redirects. The members of a loop are failures, so a chain always ends. */
-  chainFrom(url: string): string[] {
-    const chain = new Set([url]);
-    for (
-      let row = this.rows.get(url);
-      row?.outcome === 'redirect' && !chain.has(row.redirectTo!);
-      row = this.rows.get(row.redirectTo!)
-    ) {
-      chain.add(row.redirectTo!);
+  await eachOccurrence(site, (occurrence) => {
+    cover(coverage, occurrence);
+    const { referrer, href, line, url, fragment } = occurrence;
+    for (const [kind, check] of perOccurrence) {
+      const cause = check.ofOccurrence!(occurrence, site);
+      if (!cause) continue;
+      const whole = url !== null && fragment ? `${url}#${encodedFragment(fragment)}` : (url ?? href);
+      add(kind, { referrer, target: whole, cause }, href, line);
     }
-    return [...chain];
-  }
+  });
+  return { site, groups: groupsOf(findings), coverage, skipped };
+}
 
-  endOf(url: string): string {
-    return this.rows.has(url) ? this.chainFrom(url).at(-1)! : url;
-  }
+const audits = new WeakMap<RankedCrawl, Promise<Audit>>();
 
-  /** The links, as written, whose targets are among these URLs, from at most `maxSources` pages. */
-  async linksTo(urls: ReadonlySet<string>, maxSources = Infinity): Promise<SourcedLink[]> {
-    const { graph, store } = this.#crawl;
-    const isWanted = Uint8Array.from(graph.urls, (url) => Number(urls.has(url)));
-    const sources = new Set<string>();
-    graph.eachWrittenLink(
-      (source, target) => isWanted[target] && sources.size < maxSources && sources.add(graph.urls[source]!),
-    );
-    const found: SourcedLink[] = [];
-    for (const batch of slices([...sources], 64)) {
-      for (const [at, links] of (await store.links(batch)).entries())
-        for (const link of links) if (urls.has(link.url)) found.push({ ...link, source: batch[at]! });
-    }
-    return found;
-  }
-
-  get brokenRows(): Row[] {
-    return [...this.rows.values()].filter(isBroken);
-  }
-
-  /** Every source of every broken target, by target, then source. A link to a redirect counts for where it ends. */
-  async brokenLinks(): Promise<BrokenLink[]> {
-    const sourcesOf = new Map(this.brokenRows.map(({ url }) => [url, new Map<string, string>()]));
-    const leadingThere = new Set([...this.rows.keys()].filter((url) => sourcesOf.has(this.endOf(url))));
-    for (const { url, source, text = '' } of await this.linksTo(leadingThere)) {
-      const sources = sourcesOf.get(this.endOf(url))!;
-      if (!sources.get(source)) sources.set(source, text);
-    }
-    return [...sourcesOf.keys()].sort().flatMap((target) => {
-      const { status, reason } = this.rows.get(target)!;
-      const sources = sourcesOf.get(target)!;
-      const names = sources.size > 0 ? [...sources.keys()].sort() : [''];
-      return names.map((source) => ({ target, status, reason: reason!, source, text: sources.get(source) ?? '' }));
-    });
-  }
+/** The one model behind `findings.csv`, `check`, the report and the local page. A crawl is audited once. */
+export function auditOf(crawl: RankedCrawl): Promise<Audit> {
+  if (!audits.has(crawl)) audits.set(crawl, runChecks(crawl));
+  return audits.get(crawl)!;
 }

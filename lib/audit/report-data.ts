@@ -6,7 +6,7 @@ export interface Excerpt<T> {
   total: number;
 }
 
-export interface Reference {
+export interface PageLink {
   url: string;
   text: string;
 }
@@ -23,16 +23,28 @@ export type PageItem = [
 ];
 export type DomainItem = [domain: string, pages: number, outgoingLinks: number, score: number];
 
-export interface Finding {
+export interface FindingItem {
   /** The URL that it is about, if it is about one. */
   url: string | null;
   note: string;
   /** The share of all rank that it touches. */
   stake: number;
-  related: Excerpt<Reference>;
+  related: Excerpt<PageLink>;
 }
 
-export type FindingKind = 'broken' | 'chains' | 'missingTitles' | 'repeatedTitles' | 'identical' | 'sitemapOnly';
+/** One kind of finding. */
+export interface CheckItem {
+  /** Of its groups in `findings`. */
+  key: string;
+  kind: string;
+  heading: string;
+  isError: boolean;
+  /** Its rows in `findings.csv`, and the rank of their pages. */
+  count: number;
+  stake: number;
+  /** What the crawl lacks, if the check was not made. */
+  lacks: string | null;
+}
 
 export interface Picture {
   /** Best first. */
@@ -50,18 +62,19 @@ export interface ReportData {
   pages: Excerpt<PageItem>;
   domains: Excerpt<DomainItem>;
   pictures: { pages: Picture; domains: Picture };
-  findings: Record<FindingKind, Excerpt<Finding>>;
+  checks: CheckItem[];
+  findings: Record<string, Excerpt<FindingItem>>;
 }
 
 export interface Explanation {
   url: string;
   title: string;
   verdict: string;
-  chain: Reference[];
+  chain: PageLink[];
   /** The pages that give it most, each with its share of this page's score. */
   sources: { url: string; share: number }[];
-  linksIn: Reference[];
-  linksOut: Reference[];
+  linksIn: PageLink[];
+  linksOut: PageLink[];
 }
 
 export interface CrawlForm {

@@ -1,3 +1,4 @@
+import { Folders } from '../folder/folder.js';
 import { exclusions, shownPattern } from '../frontier/link-rules.js';
 import { UrlNaming } from '../frontier/url-naming.js';
 import { outDegree, targetsOf } from '../graph/digraph.js';
@@ -8,8 +9,9 @@ import { nodeOf, OUTSIDE_TREE, ROOT } from '../results/link-tree.js';
 import type { RankedCrawl } from '../results/ranked-crawl.js';
 import type { Place, StateReader } from '../store/sql/reader.js';
 import { domainOf } from '../url/names.js';
-import type { Audit } from './audit.js';
-import type { Explanation, Reference } from './report-data.js';
+import type { LinkTargets } from './link-targets.js';
+import type { Explanation, PageLink } from './report-data.js';
+import { causeInWords } from './verdict.js';
 
 const SOURCES_SHOWN = 10;
 const LINKS_SHOWN = 200;
@@ -19,21 +21,9 @@ export interface Analysis {
   state: StateReader;
   options: AnyOptions;
   crawl: RankedCrawl;
-  audit: Audit;
+  targets: LinkTargets;
   parents: Int32Array;
 }
-
-const SKIP_CAUSES: Record<string, string> = {
-  robots: 'robots.txt keeps it out',
-  trap: 'it looks like a crawler trap',
-  'not-html': 'it is not HTML',
-  'private-address': 'its address is not public; see --private-addresses',
-  'rate-limited': 'its host was given up, because it limited our requests',
-  'host-failing': 'its host was given up, because it was away or kept failing',
-  'network-down': 'this machine could not reach the network',
-  'bot-challenge': 'its host answers only browsers',
-  'missing-intermediate': 'its server leaves out a certificate that only browsers can find',
-};
 
 /** The rule that kept out a URL which has no row. */
 function ruleAgainst(url: string, place: Place | undefined, { options, crawl }: Analysis): string {
@@ -62,26 +52,25 @@ function ruleAgainst(url: string, place: Place | undefined, { options, crawl }: 
 
 async function verdictOn(url: string, analysis: Analysis): Promise<string> {
   const place = await analysis.state.placeOf(url);
-  const row = analysis.audit.rows.get(url);
-  const check = row || place ? undefined : [...analysis.audit.rows.values()].find((it) => it.redirectTo === url);
+  const row = analysis.targets.rows.get(url);
+  const check = row || place ? undefined : [...analysis.targets.rows.values()].find((it) => it.redirectTo === url);
   if (check) return `It was requested only to check ${check.url}, which redirects to it.`;
   if (!row) return `Not crawled: ${ruleAgainst(url, place, analysis)}.`;
   if (row.outcome === 'redirect')
-    return `It redirects to ${analysis.audit.chainFrom(url).slice(1).join(', then to ')}.`;
+    return `It redirects to ${analysis.targets.chainFrom(url).slice(1).join(', then to ')}.`;
   if (row.outcome === 'checked') return `It is out of scope, and was only checked: status ${row.status}.`;
   const detail = place?.detail;
-  const cause =
-    row.outcome === 'failed' ? `It failed: ${causeOf(row)}` : `Not crawled: ${SKIP_CAUSES[row.reason!] ?? row.reason}`;
+  const cause = row.outcome === 'failed' ? `It failed: ${causeOf(row)}` : `Not crawled: ${causeInWords(row)}`;
   return `${cause}${detail ? ` (${detail})` : ''}.`;
 }
 
 /** The links by which a page is first reached, from the seed on. */
-async function chainTo(node: number, { state, crawl, audit, parents }: Analysis): Promise<Reference[]> {
+async function chainTo(node: number, { state, crawl, targets, parents }: Analysis): Promise<PageLink[]> {
   const { names } = crawl.pages.graph;
-  const chain: Reference[] = [];
+  const chain: PageLink[] = [];
   for (let at = node; at >= 0 && parents[at] !== OUTSIDE_TREE; at = parents[at]!) {
     const [links = []] = parents[at] === ROOT ? [] : await state.links([names[parents[at]!]!]);
-    chain.push({ url: names[at]!, text: links.find(({ url }) => audit.endOf(url) === names[at])?.text ?? '' });
+    chain.push({ url: names[at]!, text: links.find(({ url }) => targets.endOf(url) === names[at])?.text ?? '' });
   }
   return chain.reverse();
 }
@@ -99,10 +88,10 @@ function sourcesOf(node: number, { crawl: { pages }, options }: Analysis): Expla
 
 /** How a URL was reached and where its rank comes from, or what kept it out. */
 export async function explain(written: string, analysis: Analysis): Promise<Explanation> {
-  const { state, crawl, audit, parents, options } = analysis;
-  const url = new UrlNaming(options).nameOf(written);
-  const aliases = new Set([url, ...[...audit.rows.keys()].filter((other) => audit.endOf(other) === url)]);
-  const incoming = (await audit.linksTo(aliases, LINKS_SHOWN)).filter(({ source }) => source !== url);
+  const { state, crawl, targets, parents, options } = analysis;
+  const url = new UrlNaming(options, new Folders(options.folders)).nameOf(written);
+  const aliases = new Set([url, ...[...targets.rows.keys()].filter((other) => targets.endOf(other) === url)]);
+  const incoming = (await targets.linksTo(aliases, LINKS_SHOWN)).filter(({ source }) => source !== url);
   const linksIn = incoming.map(({ source, text = '' }) => ({ url: source, text }));
   const node = nodeOf(crawl.pages.graph.names, url);
   if (node < 0)

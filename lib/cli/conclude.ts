@@ -1,4 +1,4 @@
-import { Audit } from '../audit/audit.js';
+import { LinkTargets } from '../audit/link-targets.js';
 import { filesOf } from '../output/outputs.js';
 import { writeFiles } from '../output/write-results.js';
 import type { RankedCrawl } from '../results/ranked-crawl.js';
@@ -34,12 +34,15 @@ export async function conclude(
 
   // Results that the user did not ask to cut short, or that hold nothing, never replace earlier ones.
   const mayReplace = hasPages && !interruption?.isStdoutClosed;
-  const isWritten = crawl.domainRows.length > 0 && (mayReplace || !holdsAny(out, [...filesOf(settings.write).keys()]));
+  const isWritten = crawl.domainRows.length > 0 && (mayReplace || !holdsAny(out, [...filesOf(settings).keys()]));
   const paths = isWritten ? await writeFiles(crawl, settings, meter) : [];
   if (interruption?.isStdoutClosed) return interruption.exitStatus ?? 0;
   const run = pages === undefined ? undefined : { pages, elapsedMs: meter.elapsedMs };
-  if (hasPages) terminal.say(...summary(crawl, tally, await crawl.store.waitingCount(), settings, run), '');
-  if (isWritten) terminal.say(`Wrote ${paths.join(', ')}`);
+  if (hasPages && !settings.isCheck)
+    terminal.say(...summary(crawl, tally, await crawl.store.waitingCount(), settings, run), '');
+  const hasFailed =
+    settings.audit && (await (await import('./conclude-audit.js')).concludeAudit(crawl, settings, terminal));
+  if (paths.length > 0) terminal.say(`Wrote ${paths.join(', ')}`);
 
   if (state && settings.index && hasPages && !interruption?.signal.aborted) {
     const start = performance.now();
@@ -52,9 +55,9 @@ export async function conclude(
   const failure = error ?? interruption?.stdoutError;
   if (failure) throw failure;
   if (!hasPages) terminal.error(await whyNoPage(crawl, tally));
-  const broken = settings.failOnBroken ? await (await Audit.of(crawl)).brokenLinks() : [];
+  const broken = settings.failOnBroken ? await (await LinkTargets.of(crawl)).brokenLinks() : [];
   const brokenFile = paths.find((path) => path.endsWith('broken_links.csv')) ?? null;
   if (broken.length > 0) terminal.error(...brokenLines(broken, brokenFile));
   const hasGaps = settings.failOnBroken && hasPages && failsCheck(shortfall);
-  return interruption?.exitStatus ?? (broken.length > 0 || hasGaps ? 2 : hasPages ? 0 : 1);
+  return interruption?.exitStatus ?? (broken.length > 0 || hasGaps || hasFailed ? 2 : hasPages ? 0 : 1);
 }

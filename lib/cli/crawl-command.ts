@@ -1,25 +1,27 @@
-import { storedAmong } from '../facts/list.js';
 import { linkGraph } from '../graph/link-graph.js';
 import { InputError } from '../input-error.js';
 import { openStore } from '../open-state.js';
 import { neededFor } from '../output/outputs.js';
 import { checkStoredFacts } from '../output/write-results.js';
 import { rankCrawl, storedGraph } from '../results/ranked-crawl.js';
+import { withFolders } from '../sources/folder-seeds.js';
 import { MemoryStore } from '../store/memory/memory-store.js';
 import { markIndexStale } from '../store/sql/index-state.js';
+import { storedFactsOf } from '../store/stored-options.js';
 import { WordCounts } from '../text/word-counts.js';
-import { readCommandLine, type Usage } from './command-line.js';
+import { type CommandLine, readCommandLine, type Usage } from './command-line.js';
 import { conclude } from './conclude.js';
 import { Interruption } from './interruption.js';
 import { readOperands } from './operands.js';
 import { runStages } from './run-stages.js';
 import { hasPipedInput, openSeeds } from './seed-source.js';
-import { prepareFolders, settingsOf } from './settings.js';
+import { type FullSettings, prepareFiles, settingsOf } from './settings.js';
 
 const USAGE: Usage = {
   command: 'crawl',
   operands: `[SEED...] [options]       crawl and rank
        crawlrank SEED MAX_PAGES THREADS    --scope all, --max-pages, --concurrency
+       crawlrank check SEED|FOLDER...      find what is broken on a site
        crawlrank rank [EDGES.csv]          rank any source,target list
        crawlrank export STATE              write the files from a stored crawl
        crawlrank recrawl STATE             bring a stored crawl up to date
@@ -30,7 +32,7 @@ const USAGE: Usage = {
        crawlrank words CONFIG.json         count the words of a crawl`,
   description:
     'Crawls from the seeds, ranks domains and pages by PageRank, and writes CSV files. ' +
-    'A seed is a URL or a domain name. Seeds also come from --seeds or a piped stdin.',
+    'A seed is a URL, a domain name or a folder. Seeds also come from --seeds or a piped stdin.',
   epilogue: `
 Examples:
   crawlrank example.com                               one whole site
@@ -39,9 +41,18 @@ Examples:
 };
 
 export async function crawlCommand(args: readonly string[]): Promise<number> {
-  const line = await readCommandLine(USAGE, args);
-  const { seeds, implied } = readOperands(line.operands);
-  const { settings: given, terminal } = settingsOf(line, { ...implied, namedSeeds: seeds });
+  return runCrawl(await readCommandLine(USAGE, args));
+}
+
+/** `manner` is what sets `check` apart. */
+export async function runCrawl(
+  line: CommandLine,
+  manner: Pick<FullSettings, 'writesOnlyNamed' | 'isCheck'> = {},
+): Promise<number> {
+  const { seeds: named, implied } = readOperands(line.operands);
+  const { settings: chosen, terminal } = settingsOf(line, implied);
+  const [seeds, given] = withFolders(named, { ...chosen, ...manner });
+  given.namedSeeds = seeds;
   const namesNoSeed = seeds.length === 0 && given.seeds === undefined;
   if (namesNoSeed && given.state === undefined && process.stdin.isTTY) {
     line.help();
@@ -50,7 +61,7 @@ export async function crawlCommand(args: readonly string[]): Promise<number> {
   if (given.keepPages && given.state === undefined)
     throw new InputError(`${given.index ? '--index' : '--keep-pages'}: needs --state FILE to keep the pages in`);
 
-  await prepareFolders(given);
+  await prepareFiles(given);
   const opening = {
     purpose: 'crawl',
     inherits: namesNoSeed,
@@ -58,10 +69,10 @@ export async function crawlCommand(args: readonly string[]): Promise<number> {
   } as const;
   const state = given.state === undefined ? null : await openStore(given.state, given, opening);
   const settings = state?.options ?? given;
-  const needs = neededFor(settings.write);
-  const store = state?.store ?? new MemoryStore({ hashes: needs.includes('hashes'), facts: storedAmong(needs) });
+  const needs = neededFor(settings);
+  const store = state?.store ?? new MemoryStore({ hashes: needs.includes('hashes'), facts: storedFactsOf(settings) });
   try {
-    if (state) checkStoredFacts(state.store, settings.write);
+    if (state) checkStoredFacts(state.store, settings);
     const source = await openSeeds(seeds, settings, terminal);
     const interruption = new Interruption(terminal);
     const live = state ? undefined : linkGraph();

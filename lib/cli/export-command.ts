@@ -1,10 +1,11 @@
 import { reading } from '../open-state.js';
+import { namesOnlyAuditFiles } from '../output/outputs.js';
 import { checkStoredFacts } from '../output/write-results.js';
 import { rankCrawl, storedGraph } from '../results/ranked-crawl.js';
 import { readCommandLine, type Usage } from './command-line.js';
 import { conclude } from './conclude.js';
 import { stateOperand } from './operands.js';
-import { prepareFolders, settingsOf } from './settings.js';
+import { prepareFiles, settingsOf } from './settings.js';
 
 const USAGE: Usage = {
   command: 'export',
@@ -15,9 +16,10 @@ const USAGE: Usage = {
 export async function exportCommand(args: readonly string[]): Promise<number> {
   const line = await readCommandLine(USAGE, args);
   const { settings: given, terminal } = settingsOf(line, { save: undefined, cache: undefined, index: false });
+  given.writesOnlyNamed = namesOnlyAuditFiles(given.write);
   return reading(stateOperand('export', line.operands), given, async ({ store, options: settings }) => {
-    checkStoredFacts(store, settings.write);
-    await prepareFolders(settings);
+    checkStoredFacts(store, given);
+    await prepareFiles(settings);
     const crawl = await settings.meter.time('rank', async () => rankCrawl(await storedGraph(store), store, settings));
     return conclude(crawl, settings, terminal);
   });

@@ -1,6 +1,7 @@
+import { FINDING_KINDS } from '../options/finding-kinds.js';
 import { flag, flagName, group, type Option, type OptionsOf } from '../options/option.js';
 import type { AnyOptions } from '../options/options.js';
-import { badValue, path, SWITCH, wholeNumber } from '../options/rules.js';
+import { badValue, listFrom, oneOf, path, SWITCH, wholeNumber } from '../options/rules.js';
 import { OPTIONS } from '../options/table.js';
 import { OUTPUT_OPTIONS } from '../output/outputs.js';
 import { quoted } from '../printable.js';
@@ -19,6 +20,14 @@ const COMMAND_OPTIONS = {
   }),
   ...group('What to crawl', 'crawl', {
     seeds: flag(path('file'), 'read seeds from a list, or from stdin with -'),
+  }),
+  ...group('Audit', 'crawl recrawl export', {
+    format: flag(oneOf('text', 'json', 'github'), 'print the findings (check prints text)'),
+    failOn: flag(
+      listFrom('error', 'warning', 'none', ...FINDING_KINDS),
+      'exit with 2 for such findings: error, warning, none or kinds (check: error)',
+    ),
+    baseline: flag(path('file'), 'an earlier findings.csv, whose findings are only counted'),
   }),
   ...group('Keeping', 'crawl recrawl ui', {
     index: flag(SWITCH, 'keep pages, and build the search index at the end'),
@@ -48,6 +57,7 @@ export interface Flag extends Option {
 const HEADINGS = [
   'Options',
   'Recrawl',
+  'Audit',
   'What to crawl',
   'Limits',
   'Requests',
@@ -57,8 +67,9 @@ const HEADINGS = [
   'General',
 ];
 
-/** In the order of the help. */
+/** In the order of the help. `check` is a crawl whose stdout is taken. */
 export function flagsOf(command: string): Flag[] {
+  if (command === 'check') return flagsOf('crawl').filter(({ name }) => name !== 'ndjson');
   return Object.entries<Option>({ ...OPTIONS, ...COMMAND_OPTIONS })
     .filter(([, { commands, help }]) => help && commands?.split(' ').includes(command))
     .map(([setting, option]) => ({ ...option, name: flagName(setting), setting: setting as keyof Settings }))

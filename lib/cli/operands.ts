@@ -1,11 +1,13 @@
 import { statSync } from 'node:fs';
+import { pageTypeOf } from '../folder/folder.js';
 import { InputError } from '../input-error.js';
 import { quoted } from '../printable.js';
+import { isFolderSeed } from '../sources/folder-seeds.js';
 import { isDatabaseUrl, shownState } from '../store/state-name.js';
 import { parseSeed } from '../url/seed.js';
 import type { Settings } from './flags.js';
 
-export const COMMANDS = ['rank', 'export', 'recrawl', 'words', 'index', 'search', 'why', 'ui'] as const;
+export const COMMANDS = ['check', 'rank', 'export', 'recrawl', 'words', 'index', 'search', 'why', 'ui'] as const;
 const MAX_SHORT_FORM_THREADS = 64;
 
 const isNumber = (text: string): boolean => /^[+-]?\d+(?:\.\d+)?$/.test(text);
@@ -22,14 +24,18 @@ function checkSeed(text: string): void {
   const refuse = (why: string): never => {
     throw new InputError(`${quoted(text)} ${why}`);
   };
+  if (isFolderSeed(text)) return;
   if (isDatabaseUrl(text)) throw new InputError(`${shownState(text)} is a state, not a seed; put --state before it`);
   if (isNumber(text)) refuse(`is a number, not a seed; for a page limit use --max-pages ${text}`);
+  if (!text.includes('://') && isFile(text) && pageTypeOf(text))
+    refuse('is a file, not a seed; give the folder that holds it');
   if (!text.includes('://') && isFile(text)) refuse(`is a file, not a seed; to read seeds from it use --seeds ${text}`);
   if (parseSeed(text)) return;
   if (text === '-') refuse('is not a seed; to read seeds from stdin use --seeds -');
   if ((COMMANDS as readonly string[]).includes(text)) refuse('is a command, and has to be the first argument');
-  if (/^[\w-]+$/.test(text)) refuse(`is neither a command (${COMMANDS.join(', ')}) nor a seed such as example.com`);
-  refuse('is not a seed; expected an http or https URL, or a domain name');
+  if (/^[\w-]+$/.test(text))
+    refuse(`is neither a command (${COMMANDS.join(', ')}) nor a seed such as example.com, and no folder has that name`);
+  refuse('is not a seed; expected an http or https URL, a domain name, or a folder that exists');
 }
 
 function wholeNumber(name: string, text: string, most: number, expected: string): number {

@@ -16,7 +16,7 @@ import { formatCount, formatDuration } from './format.js';
 import { Interruption } from './interruption.js';
 import { stateOperand } from './operands.js';
 import { runStages } from './run-stages.js';
-import { type FullSettings, prepareFolders, settingsOf } from './settings.js';
+import { type FullSettings, prepareFiles, settingsOf } from './settings.js';
 import type { Terminal } from './terminal.js';
 
 /** Between rounds `--watch` waits for the next URL that is due, but looks at the sitemaps hourly. */
@@ -39,8 +39,8 @@ export async function recrawlCommand(args: readonly string[]): Promise<number> {
   const { settings: given, terminal } = settingsOf(line, { state, cache: undefined });
   const { store, options: settings } = await openStore(state, given, { purpose: 'recrawl', inherits: true });
   try {
-    checkStoredFacts(store, settings.write);
-    await prepareFolders(settings);
+    checkStoredFacts(store, settings);
+    await prepareFiles(settings);
     const interruption = new Interruption(terminal);
     let shareOf = sharesBy(rank((await storedGraph(store)).digraph(), { ...settings, onWarning() {} }));
     for (let takesAll = settings.all; ; takesAll = false) {

@@ -52,7 +52,9 @@ export async function runStages(
   }
   const { hasReadSitemaps, wasStopped } = frontier;
   const unchecked =
-    settings.checkLinks && wasStopped && store.phase !== 'revisit' ? (await store.unchecked()).length : 0;
+    settings.checkLinks && !settings.offline && wasStopped && store.phase !== 'revisit'
+      ? (await store.unchecked()).length
+      : 0;
   if (unchecked > 0) {
     const message = `the crawl was cut short with ${counted(unchecked, 'link')} not checked`;
     // A link checker that passes must not hide this, even when quiet.

@@ -1,13 +1,23 @@
+import type { Finding } from '../audit/finding.js';
 import { type Keep, storedAmong } from '../facts/list.js';
+import { explaining } from '../file-errors.js';
 import { InputError } from '../input-error.js';
 import { Meter } from '../meter.js';
-import { filesOf, neededFor } from '../output/outputs.js';
+import { type FileChoice, filesOf, neededFor } from '../output/outputs.js';
+import { readBaseline } from '../sources/read-baseline.js';
 import type { CommandLine } from './command-line.js';
 import type { Settings } from './flags.js';
+import { openInput } from './input-file.js';
 import { prepareFolder } from './out-folder.js';
 import { Terminal } from './terminal.js';
 
-export type FullSettings = Settings & { meter: Meter; out: string };
+export interface FullSettings extends Settings, Pick<FileChoice, 'writesOnlyNamed'> {
+  meter: Meter;
+  out: string;
+  /** The summary is about the findings, and not about ranks. */
+  isCheck?: boolean;
+  isInBaseline?: (finding: Finding) => boolean;
+}
 
 /** Joins the config file, what the operands imply and the flags, each of which wins over the one before. */
 export function settingsOf(
@@ -17,7 +27,10 @@ export function settingsOf(
   if (given.quiet && given.verbose) throw new InputError('--quiet and --verbose: give only one of them');
   const chosen = { out: '.', ...configured, ...(given.verbose && { quiet: false }), ...implied, ...given };
   const terminal = new Terminal(chosen.quiet);
-  const needs = neededFor(chosen.write);
+  if (chosen.format && chosen.ndjson)
+    throw new InputError('--format and --ndjson: both print on stdout; give only one');
+  if (chosen.format ?? chosen.failOn ?? chosen.baseline ?? neededFor(chosen).includes('audit')) chosen.audit = true;
+  const needs = neededFor(chosen);
   if (chosen.index || (chosen.state !== undefined && needs.includes('words'))) chosen.keepPages = true;
   const keep = [...needs.filter((need) => need === 'anchors'), ...storedAmong(needs)] as Keep[];
   return {
@@ -26,9 +39,15 @@ export function settingsOf(
   };
 }
 
-/** Proves that everything can be written before the first request. */
-export async function prepareFolders({ out, write, save, cache }: FullSettings): Promise<void> {
-  await prepareFolder('--out', out, [...filesOf(write).keys()]);
+/** Reads the baseline and proves that everything can be written, before the first request. */
+export async function prepareFiles(settings: FullSettings): Promise<void> {
+  const { out, save, cache, baseline } = settings;
+  if (baseline !== undefined)
+    settings.isInBaseline = await explaining(`--baseline ${baseline}`, async () =>
+      readBaseline(await openInput(baseline)),
+    );
+  const files = [...filesOf(settings).keys()];
+  if (files.length > 0) await prepareFolder('--out', out, files);
   if (save) await prepareFolder('--save', save);
   if (typeof cache === 'string') await prepareFolder('--cache', cache);
 }

@@ -1,4 +1,4 @@
-import type { BrokenLink } from '../audit/audit.js';
+import type { BrokenLink } from '../audit/link-targets.js';
 import type { Ranking } from '../graph/page-rank.js';
 import { causeOf } from '../http/messages.js';
 import type { RankedCrawl } from '../results/ranked-crawl.js';
@@ -48,7 +48,7 @@ export function summary(
   if (crawled > 1)
     return [...lines, ...best(`Best ${group}s of ${formatCount(crawl.domainRows.length)}:`, crawl.domains)];
   const hint = `Only one ${group} was crawled. To rank ${group}s against each other, use --scope all --max-pages N.`;
-  const isAudit = settings.checkLinks || settings.failOnBroken;
+  const isAudit = settings.audit || settings.checkLinks || settings.failOnBroken;
   return [...lines, ...best('Best pages:', crawl.pages), ...(isAudit ? [] : ['', hint])];
 }
 

@@ -1,5 +1,5 @@
 import { analysisOf } from '../audit/analysis.js';
-import type { Explanation, Reference } from '../audit/report-data.js';
+import type { Explanation, PageLink } from '../audit/report-data.js';
 import { explain } from '../audit/why.js';
 import { InputError } from '../input-error.js';
 import { reading } from '../open-state.js';
@@ -20,7 +20,7 @@ const USAGE: Usage = {
 function linesOf({ url, title, verdict, chain, sources, linksIn }: Explanation): string[] {
   const section = (heading: string, lines: string[]): string[] =>
     lines.length > 0 ? ['', heading, ...lines.map((line) => `  ${line}`)] : [];
-  const linkLine = (link: Reference): string => (link.text ? `${link.url}  "${link.text}"` : link.url);
+  const linkLine = (link: PageLink): string => (link.text ? `${link.url}  "${link.text}"` : link.url);
   const percent = (share: number): string => `${(share * 100).toFixed(1)}%`.padStart(6);
   const rest = 1 - sources.reduce((sum, { share }) => sum + share, 0);
   const restLine =

@@ -6,6 +6,7 @@ import { InputError } from '../input-error.js';
 import type { Meter } from '../meter.js';
 import { listOf } from '../options/rules.js';
 import { writeAtomically } from '../output/atomic-file.js';
+import { withFolders } from '../sources/folder-seeds.js';
 import { MemoryStore } from '../store/memory/memory-store.js';
 import { type WordCount, WordCounts } from '../text/word-counts.js';
 import { readCommandLine, type Usage } from './command-line.js';
@@ -72,14 +73,15 @@ export async function wordsCommand(args: readonly string[]): Promise<number> {
     terminal.warn('maxDepth is 0, so no page is visited; the start pages are at depth 1');
   } else {
     const exclude = [...listOf(settings.exclude), ...config.ignoredUrls];
+    const [seeds, crawling] = withFolders(config.startPages, { ...settings, exclude, audit: false });
     const run = {
       store: new MemoryStore(),
-      settings: { ...settings, exclude },
+      settings: crawling,
       terminal,
       stopped: interruption.signal,
       words,
     };
-    urlsVisited = (await runStages(config.startPages, run)).tried;
+    urlsVisited = (await runStages(seeds, run)).tried;
   }
 
   const result = resultJson(words.ranked(config.ignoredWords).slice(0, config.popularWordCount), urlsVisited);

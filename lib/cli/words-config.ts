@@ -5,6 +5,7 @@ import { isSameKey } from '../options/options.js';
 import { badValue, numberWhere, oneOrMore, type Rule, textWhere, wholeNumber } from '../options/rules.js';
 import { parseNumber } from '../options/units.js';
 import { quoted } from '../printable.js';
+import { isFolderSeed } from '../sources/folder-seeds.js';
 import { wholeJavaPattern } from '../text/java-pattern.js';
 import { notASeed, parseSeed } from '../url/seed.js';
 import { readJsonObject } from './json-file.js';
@@ -77,7 +78,7 @@ export function readWordsConfig(path: string, warn: (message: string) => void): 
     const written = checked(await readJsonObject(path), (message) => warn(`${path}: ${message}`));
     const ignoredUrls = patterns('ignoredUrls', written.ignoredUrls);
     const startPages = written.startPages.filter((page) => !ignoredUrls.some((pattern) => pattern.test(page)));
-    const bad = startPages.find((page) => !parseSeed(page));
+    const bad = startPages.find((page) => !parseSeed(page) && !isFolderSeed(page));
     if (bad !== undefined) throw new InputError(`startPages: ${notASeed(bad)}`);
     const parallelism = written.parallelism >= 1 ? written.parallelism : availableParallelism();
     const concurrency = written.implementationOverride.endsWith('SequentialWebCrawler') ? 1 : parallelism;

@@ -6,8 +6,8 @@ import type { Details, Needs, Page } from '../records.js';
 import type { PageContent, PageSource } from './page-parser.js';
 
 /** What the options ask for, with what a crawl needs. */
-export function needsOf({ keep, obeyNofollow = false }: CrawlOptions, crawl?: Needs): Needs {
-  const kept = listOf(keep);
+export function needsOf({ keep, audit, obeyNofollow = false }: CrawlOptions, crawl?: Needs): Needs {
+  const kept = [...listOf(keep), ...(audit ? ['facts'] : [])];
   return {
     anchors: kept.includes('anchors') || crawl?.anchors === true,
     hashes: crawl?.hashes ?? false,

@@ -70,8 +70,10 @@ export const facts: Fact<PageFacts> = {
     return {
       startTag(tag) {
         const { name } = tag;
-        if (HEADING.test(name)) this.isListening = name === 'h1' && !/\S/.test(found.h1);
-        else if (name === 'img') found.h1 += ` ${tag.attribute('alt') ?? ''} `;
+        if (HEADING.test(name)) {
+          found.h1 = found.h1.trimStart();
+          this.isListening = name === 'h1' && found.h1 === '';
+        } else if (name === 'img') found.h1 += ` ${tag.attribute('alt') ?? ''} `;
         else if (name === 'html') found.lang ||= label(tag.attribute('lang') ?? '');
         else if (name === 'meta') readMeta(tag);
         else if (name === 'link' && /(?:^|\s)canonical(?:\s|$)/i.test(tag.attribute('rel') ?? ''))

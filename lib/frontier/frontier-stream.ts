@@ -245,7 +245,7 @@ export class FrontierStream extends Readable {
   async #addSeeds(seeds: Seed[]): Promise<string[]> {
     await this.#resuming;
     for (const part of this.#parts) part.onSeeds?.(seeds.length);
-    for (const seed of seeds) this.#trust.add(seed);
+    for (const seed of seeds) this.#trust.add(seed, this.#scheduler.folders.at(seed.url) !== undefined);
     return this.#scheduler.store.addSeeds(seeds, (url) => this.#trust.isNamed(url));
   }
 

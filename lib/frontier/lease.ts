@@ -45,6 +45,7 @@ export class TaskLease implements Lease {
       pageUrl: url,
       depth,
       trust: scheduler.trust,
+      folders: scheduler.folders,
       subrequest,
       validators,
       needsRepair: grant.host.needsRepair,
@@ -149,7 +150,7 @@ export class TaskLease implements Lease {
       detail: answer.detail,
     };
     const attempt = { startedAt: this.#startedAt, endedAt: performance.now(), answeredBy: this.#answeredBy };
-    if (!refusal && !answer.cached) this.#learnFrom(answer, attempt);
+    if (!refusal && !answer.cached && !answer.isFile) this.#learnFrom(answer, attempt);
     if (host.pace.givenUp) scheduler.warn(host.name, `given up: ${host.pace.givenUp.why}`);
     const isPage = outcome === 'ok' && !task.subrequest;
     const wasRepaired = this.#request.needsRepair;

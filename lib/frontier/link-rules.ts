@@ -23,13 +23,19 @@ export function exclusions(options: CrawlOptions): (url: string) => string | nul
   };
 }
 
+/** Returns the function that says whether `include` lets a URL in. */
+export function inclusions(options: CrawlOptions): (url: string) => boolean {
+  const include = compile(options.include);
+  return (url) => include.length === 0 || include.some((pattern) => pattern.test(url));
+}
+
 export function shownPattern(pattern: string | RegExp): string {
   return new RegExp(pattern).source.replaceAll('\\/', '/');
 }
 
 /** Decides which links are followed. */
 export function linkRules(scope: Scope, options: CrawlOptions): Rules {
-  const include = compile(options.include);
+  const isIncluded = inclusions(options);
   const whyExcluded = exclusions(options);
 
   function isRefused(link: Link): boolean {
@@ -60,7 +66,7 @@ export function linkRules(scope: Scope, options: CrawlOptions): Rules {
     judge(link, isSeedRedirect) {
       if (whyExcluded(link.url)) return 'excluded';
       if (isSeedRedirect) return 'admitted';
-      if (include.length > 0 && !include.some((pattern) => pattern.test(link.url))) return 'unlisted';
+      if (!isIncluded(link.url)) return 'unlisted';
       if (isRefused(link)) return 'refused';
       return scope.has(link.url) ? 'admitted' : 'outside';
     },

@@ -1,9 +1,10 @@
+import { Folders } from '../folder/folder.js';
 import { type Answer, bareAnswer, type Subrequest } from '../http/messages.js';
 import type { CrawlOptions } from '../options/options.js';
 import type { Resumption } from '../store/store.js';
 import { originOf } from '../url/names.js';
-import type { Host } from './hosts/host.js';
 import type { HostQueues } from './hosts/host-queues.js';
+import type { Host } from './hosts/host.js';
 import { subrequestTask, type Task } from './hosts/task.js';
 import { RobotsCache } from './robots/cache.js';
 import { SitemapDiscovery } from './sitemaps/discovery.js';
@@ -14,17 +15,20 @@ import { trapIn } from './traps.js';
 export class Prechecks {
   readonly sitemaps: SitemapDiscovery | null;
   readonly #robots: RobotsCache | null;
+  readonly #folders: Folders;
   /** Origins of earlier runs, whose sitemaps are read once their robots.txt is. */
   readonly #resumed = new Set<string>();
 
   constructor(options: CrawlOptions, hosts: HostQueues, store: StoreClient) {
     const request = (url: string, subrequest: Subrequest): void => hosts.enqueue(subrequestTask(url, subrequest));
+    this.#folders = store.folders;
     this.sitemaps = options.sitemaps ? new SitemapDiscovery(options, store, request) : null;
     // Even when its rules are ignored, robots.txt names the sitemaps.
     const readsRobots = !options.ignoreRobots || options.sitemaps;
     this.#robots = readsRobots
       ? new RobotsCache(options, {
           request,
+          mayFollow: (url) => !options.offline || store.isNearScope(url),
           decided: (origin, { robots, refusal }) => {
             const wasResumed = this.#resumed.delete(origin);
             if (refusal) this.sitemaps?.noteFailure();
@@ -43,7 +47,9 @@ export class Prechecks {
   }
 
   resume({ origins, feeds }: Pick<Resumption, 'origins' | 'feeds'>): void {
+    for (const folder of this.#folders.all) this.sitemaps?.openFolder(folder);
     for (const origin of origins) {
+      if (this.#folders.all.some(({ base }) => originOf(base) === origin)) continue;
       const verdict = this.#robots?.verdictOn(origin);
       if (!verdict) this.#resumed.add(origin);
       else if (!verdict.refusal) this.sitemaps?.openOrigin(origin, verdict.robots.sitemaps);
@@ -56,7 +62,8 @@ export class Prechecks {
     const url = requestUrl ?? name;
     const trap = depth === 0 ? null : trapIn(url);
     if (trap) return { ...bareAnswer('skipped', 'trap'), detail: trap };
-    if (!this.#robots) return null;
+    // A folder is the user's own, whatever its robots.txt will tell others.
+    if (!this.#robots || this.#folders.at(url)) return null;
     const origin = originOf(url);
     const verdict = this.#robots.verdictOn(origin);
     if (!verdict) return undefined;

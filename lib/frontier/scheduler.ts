@@ -1,3 +1,4 @@
+import { Folders } from '../folder/folder.js';
 import type { Cancellation } from '../http/messages.js';
 import { type CrawlOptions, sparingWarner } from '../options/options.js';
 import type { Crawl, Page } from '../records.js';
@@ -44,6 +45,7 @@ export interface Progress {
 export interface Scheduler extends Driver, Crawl {
   trust: SeedTrust;
   options: CrawlOptions;
+  folders: Folders;
   hosts: HostQueues;
   activeHosts: ActiveHosts;
   outages: Outages;
@@ -61,13 +63,13 @@ export interface Scheduler extends Driver, Crawl {
 
 export function assembleScheduler(store: Store, options: CrawlOptions, timers: Timers, driver: Driver): Scheduler {
   const chains = new RedirectChains();
-  const client = new StoreClient(store, options, {
+  const client: StoreClient = new StoreClient(store, options, {
     onResumed: (waiting) => activeHosts.resume(waiting),
     onQueued: (urls, areSeeds) => activeHosts.count(urls, areSeeds),
     onRaised: (raises) => activeHosts.raise(raises),
     onSeed(seed) {
       if (seed.isNamed) driver.trust.name(seed);
-      driver.trust.add(seed);
+      driver.trust.add(seed, client.folders.at(seed.url) !== undefined);
     },
   });
   const hosts: HostQueues = new HostQueues(options, timers, {
@@ -86,6 +88,7 @@ export function assembleScheduler(store: Store, options: CrawlOptions, timers: T
   return {
     ...driver,
     options,
+    folders: client.folders,
     hosts,
     activeHosts,
     outages: new Outages(options, hosts, timers, recall),

@@ -1,3 +1,4 @@
+import { Folders } from '../folder/folder.js';
 import type { CrawlOptions } from '../options/options.js';
 import { comparable, domainOf, folderOf, hostOf, targetOf, withoutQuery } from '../url/names.js';
 import { siteOfHost } from '../url/site.js';
@@ -7,9 +8,12 @@ export class Scope {
   readonly #kind: NonNullable<CrawlOptions['scope']>;
   /** The open folders under each key. Only `prefix` opens another than the root. */
   readonly #folders = new Map<string, Set<string>>();
+  /** A folder on disk opens what lies under its URL, and no more. */
+  readonly #onDisk: Folders;
   #longestFolder = 0;
 
-  constructor(kind: NonNullable<CrawlOptions['scope']>) {
+  constructor(kind: NonNullable<CrawlOptions['scope']>, onDisk: Folders) {
+    this.#onDisk = onDisk;
     this.#kind = kind;
   }
 
@@ -18,11 +22,11 @@ export class Scope {
   }
 
   touches(url: string): boolean {
-    return this.#kind === 'all' || this.#folders.has(this.keyOf(url));
+    return this.#kind === 'all' || this.#folders.has(this.keyOf(url)) || this.#onDisk.at(url) !== undefined;
   }
 
   has(url: string): boolean {
-    if (this.#kind === 'all') return true;
+    if (this.#kind === 'all' || this.#onDisk.at(url)) return true;
     const folders = this.#folders.get(this.keyOf(url));
     if (!folders || folders.has('/')) return folders !== undefined;
     // No longer folder is open, and a link may have thousands of segments.

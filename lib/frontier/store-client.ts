@@ -1,7 +1,9 @@
 import { setImmediate } from 'node:timers/promises';
+import { Folders } from '../folder/folder.js';
 import type { Meter } from '../meter.js';
 import { type CrawlOptions, DEFAULTS } from '../options/options.js';
 import type { Page } from '../records.js';
+import type { Resource } from '../store/resource.js';
 import type {
   Changes,
   Listing,
@@ -39,6 +41,7 @@ export interface StoreClientHooks {
 
 /** The frontier's side of the store: it batches the calls, and keeps the scope in step with what they report. */
 export class StoreClient {
+  readonly folders: Folders;
   readonly naming: UrlNaming;
   /** Each page is kept until its reader has finished with it. */
   readonly tracksReading: boolean;
@@ -53,7 +56,8 @@ export class StoreClient {
   constructor(store: Store, options: CrawlOptions, hooks: StoreClientHooks) {
     this.#store = store;
     this.tracksReading = store.unread !== undefined && !options.hasNoReader;
-    this.#scope = new Scope(options.scope ?? DEFAULTS.scope);
+    this.folders = new Folders(options.folders);
+    this.#scope = new Scope(options.scope ?? DEFAULTS.scope, this.folders);
     this.#rules = {
       ...linkRules(this.#scope, options),
       // The second half of a recrawl has the listings of the first.
@@ -61,7 +65,7 @@ export class StoreClient {
       nameOf: (url) => this.naming.nameOf(url),
       learn: (seeds, landings) => this.#scope.widen([...this.#openedBy(seeds), ...landings]),
     };
-    this.naming = new UrlNaming(options);
+    this.naming = new UrlNaming(options, this.folders);
     this.#meter = options.meter;
     this.#hooks = hooks;
   }
@@ -94,6 +98,8 @@ export class StoreClient {
     if (this.tracksReading) await this.#store.unread!.add(rows);
     await this.#store.saveChecks(rows);
   });
+
+  readonly saveResource = batched<Resource, void>((resources) => this.#store.saveResources(resources));
 
   /** Pages are marked a turn of the event loop at a time, since each write is a transaction. */
   async markRead(url: string): Promise<void> {

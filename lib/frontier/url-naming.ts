@@ -1,3 +1,4 @@
+import { Folders } from '../folder/folder.js';
 import type { CrawlOptions } from '../options/options.js';
 import { listOf } from '../options/rules.js';
 import { ignoredParams, paramCutter } from '../url/ignored-params.js';
@@ -7,15 +8,24 @@ import { comparable, withoutQuery } from '../url/names.js';
 export class UrlNaming {
   readonly #cutParams: (url: string) => string;
   readonly #ignoresQuery: boolean;
+  readonly #folders: Folders | undefined;
 
-  constructor({ ignoreParam, ignoreQuery = false }: Pick<CrawlOptions, 'ignoreParam' | 'ignoreQuery'>) {
+  /** With `folders`, the URLs of one file get one name. */
+  constructor(
+    { ignoreParam, ignoreQuery = false }: Pick<CrawlOptions, 'ignoreParam' | 'ignoreQuery'>,
+    folders?: Folders,
+  ) {
+    this.#folders = folders;
     this.#cutParams = paramCutter(ignoredParams(listOf(ignoreParam)));
     this.#ignoresQuery = ignoreQuery;
   }
 
   /** The name under which a URL is stored, unless another spelling of it came first. */
   nameOf(url: string): string {
-    return this.#cutParams(this.#ignoresQuery ? withoutQuery(url) : url);
+    const folder = this.#folders?.at(url);
+    const name = this.#cutParams(this.#ignoresQuery || folder ? withoutQuery(url) : url);
+    const found = folder?.find(name);
+    return found?.kind === 'file' ? folder!.urlOf(found.path) : name;
   }
 
   isNamed(url: string, name: string): boolean {

@@ -1,5 +1,7 @@
-// What passes between the frontier and the transports.
+import { Folders } from '../folder/folder.js';
 import type { Trust } from '../url/seed-trust.js';
+
+// What passes between the frontier and the transports.
 
 export type Outcome = 'ok' | 'redirect' | 'failed' | 'skipped' | 'checked';
 
@@ -55,6 +57,7 @@ export interface OutgoingRequest {
   pageUrl: string;
   depth: number | null;
   trust: Trust;
+  folders?: Folders;
   subrequest: Subrequest | null;
   validators: Validators | null;
   /** The host has sent something that is not quite HTTP. */
@@ -92,6 +95,8 @@ export interface Fault {
   isMalformed?: boolean;
   /** The server sent its own certificate only. Browsers find the missing one themselves. */
   lacksIntermediate?: boolean;
+  /** The name servers say that there is no such host. */
+  isUnknownName?: boolean;
   /** This machine has run out of sockets or memory, so the request was never sent. */
   isShortage?: boolean;
 }

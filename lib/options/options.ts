@@ -1,5 +1,6 @@
 import { inspect } from 'node:util';
 import type { FactName } from '../facts/list.js';
+import type { FolderSeed } from '../folder/folder.js';
 import { InputError } from '../input-error.js';
 import { Meter } from '../meter.js';
 import type { Option, OptionsOf, OptionTable } from './option.js';
@@ -18,6 +19,8 @@ export interface CrawlOptions extends OptionsOf<typeof CRAWL_OPTIONS> {
   storedFacts?: FactName[];
   /** @internal Nobody takes the pages as they come, so a state need not keep track of which were read. */
   hasNoReader?: boolean;
+  /** @internal The folders among the seeds. */
+  folders?: readonly FolderSeed[];
   /** @internal The seeds that the user named one by one, where they come mixed with a list. */
   namedSeeds?: readonly string[];
 }
@@ -58,7 +61,9 @@ export function isSameKey(a: string, b: string): boolean {
 export function warnOfMisspelt(options: AnyOptions): void {
   const singular = (name: string): string => name.replace(/s$/i, '');
   for (const name of Object.keys(options)) {
-    const meant = Object.keys(OPTIONS).find((known) => isSameKey(singular(known), singular(name)));
+    const meant = Object.keys(OPTIONS).find(
+      (known) => known !== 'folders' && isSameKey(singular(known), singular(name)),
+    );
     if (meant && meant !== name) warn(options, `${name}: no such option, so it is ignored; did you mean ${meant}?`);
   }
 }

@@ -1,10 +1,13 @@
-import { KEPT_FACTS, type Keep } from '../facts/list.js';
+import { type Keep, KEPT_FACTS } from '../facts/list.js';
+import type { FolderSeed } from '../folder/folder.js';
 import { parseHeaderLine } from '../http/header-line.js';
-import { PROXY_FORM, parseProxyUrl } from '../http/proxy-url.js';
+import { parseProxyUrl, PROXY_FORM } from '../http/proxy-url.js';
 import { parseResolveEntry } from '../http/resolve-entry.js';
 import type { FetchHook } from '../http/response.js';
 import type { Link } from '../records.js';
 import { ignoredParams } from '../url/ignored-params.js';
+import { parseSeed } from '../url/seed.js';
+import { FINDING_KINDS, parseIgnored } from './finding-kinds.js';
 import { flag, group } from './option.js';
 import {
   callback,
@@ -14,12 +17,12 @@ import {
   numberWhere,
   oneOf,
   oneOrMore,
-  PATTERNS,
   path,
+  PATTERNS,
   type Rule,
-  SWITCH,
   secret,
   size,
+  SWITCH,
   textWhere,
   valueWhere,
   wholeNumber,
@@ -58,6 +61,16 @@ const LEASE = {
 const CACHE = valueWhere<Cache>('a path', (value) => typeof value === 'function' || path('').accepts(value), {
   placeholder: 'dir',
 });
+const BASE_URL = textWhere('url', 'a URL, such as https://example.com/docs/', (text) => !!parseSeed(text));
+const IGNORED = textWhere(
+  'kind[=regex]',
+  `KIND or KIND=REGEX, where KIND is one of ${FINDING_KINDS.join(', ')}`,
+  (text) => !!parseIgnored(text),
+);
+const FOLDERS = valueWhere<readonly FolderSeed[]>('a list', Array.isArray, {
+  store: (folders = []) => folders.map(({ path, base }) => `${path} at ${base}`),
+  restore: (texts) => texts.map((text) => ({ path: text.replace(/ at \S+$/, ''), base: text.split(' ').at(-1)! })),
+});
 const SIGNAL = valueWhere<AbortSignal>('an AbortSignal', (value) => typeof value === 'object');
 
 export const CRAWL_OPTIONS = {
@@ -75,8 +88,16 @@ export const CRAWL_OPTIONS = {
       state: 'shared',
       commands: 'crawl recrawl ui',
     }),
+    offline: flag(SWITCH, 'request nothing that is out of scope', { state: 'shared', commands: 'crawl recrawl' }),
+    baseUrl: flag(BASE_URL, 'where a folder is published (default: http://localhost/)', { commands: 'crawl words' }),
     obeyNofollow: flag(SWITCH, 'neither follow nor rank nofollow, ugc and sponsored links', { state: 'fixed' }),
     ignoreRobots: flag(SWITCH, 'fetch what robots.txt forbids', { state: 'fixed', commands: WITH_UI }),
+  }),
+  ...group('Audit', 'crawl recrawl export ui', {
+    audit: flag(SWITCH, 'read facts, ask for assets, and write findings.csv and facts.csv', { state: 'fixed' }),
+    ignore: flag(oneOrMore(IGNORED), 'drop that kind of finding, or those whose page or target matches', {
+      state: 'remembered',
+    }),
   }),
   ...group('Limits', CRAWLS, {
     maxPages: flag(wholeNumber(1), 'stop at exactly this many pages', { state: 'shared' }),
@@ -163,4 +184,7 @@ export const GROUP_OPTIONS = group('Ranking', 'crawl recrawl export', {
   groupBy: flag(oneOf('domain', 'site'), 'what to rank', { default: 'domain', state: 'remembered' }),
 });
 
-export const OPTIONS = { ...CRAWL_OPTIONS, ...RANK_OPTIONS, ...GROUP_OPTIONS };
+/** These follow from the seeds. */
+const DERIVED_OPTIONS = { folders: { rule: FOLDERS, state: 'fixed' } } as const;
+
+export const OPTIONS = { ...CRAWL_OPTIONS, ...RANK_OPTIONS, ...GROUP_OPTIONS, ...DERIVED_OPTIONS };

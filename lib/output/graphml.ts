@@ -1,13 +1,10 @@
 import { targetsOf } from '../graph/digraph.js';
 import type { RankedCrawl } from '../results/ranked-crawl.js';
-
-function escaped(text: string): string {
-  return text.replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
-}
+import { escapedXml } from './xml.js';
 
 /** The ranked domain graph. */
 export function* graphml({ domains, domainRows }: RankedCrawl): Generator<string> {
-  const names = domains.graph.names.map(escaped);
+  const names = domains.graph.names.map(escapedXml);
   const visits = new Map(domainRows.map((row) => [row.domain, row.visitCount]));
   yield `<?xml version="1.0" encoding="UTF-8"?>
 <graphml xmlns="http://graphml.graphdrawing.org/xmlns">

@@ -5,6 +5,7 @@ import { listFrom, listOf, path } from '../options/rules.js';
 import { treeJson, treeText } from '../results/link-tree.js';
 import type { RankedCrawl } from '../results/ranked-crawl.js';
 import { statsOf } from '../results/stats.js';
+import { factsTable, findingsTable, sitemaps } from './audit-files.js';
 import { graphml } from './graphml.js';
 import {
   brokenTable,
@@ -19,13 +20,16 @@ import {
 
 type Text = (crawl: RankedCrawl, meter: Meter) => Iterable<string> | AsyncIterable<string>;
 
-/** A CSV file is given as its rows, and any other as its text. */
-export type Content = { table: (crawl: RankedCrawl) => Table | Promise<Table> } | { text: Text };
+/** A CSV file is given as its rows, and any other as its text. One that may need further files gives all, by name. */
+export type Content =
+  | { table: (crawl: RankedCrawl) => Table | Promise<Table> }
+  | { text: Text }
+  | { parts: (crawl: RankedCrawl) => Promise<[name: string, text: Iterable<string>][]> };
 
 export interface Output {
   files: Record<string, Content>;
   /** What the crawl has to gather for it, beyond the rows and the graph. A fact is read with `crawl.store.facts`. */
-  needs?: ('anchors' | 'hashes' | 'words' | FactName)[];
+  needs?: ('anchors' | 'audit' | 'hashes' | 'words' | FactName)[];
 }
 
 async function* report(crawl: RankedCrawl): AsyncGenerator<string> {
@@ -54,6 +58,9 @@ const OUTPUTS = {
   tree: { files: { 'tree.json': { text: treeJson }, 'tree.txt': { text: treeText } } },
   report: { files: { 'report.html': { text: report } }, needs: ['anchors', 'hashes'] },
   words: { files: { 'words.csv': { table: wordsTable } }, needs: ['words'] },
+  findings: { files: { 'findings.csv': { table: findingsTable } }, needs: ['audit', 'hashes'] },
+  facts: { files: { 'facts.csv': { table: factsTable } }, needs: ['facts'] },
+  sitemap: { files: { 'sitemap.xml': { parts: sitemaps } }, needs: ['facts', 'hashes'] },
   stats: { files: { 'stats.json': { text: stats } } },
 } satisfies Record<string, Output>;
 
@@ -65,15 +72,32 @@ export const OUTPUT_OPTIONS = {
   write: flag(listFrom(...OUTPUT_NAMES), `more files: ${OUTPUT_NAMES.join(', ')}`),
 };
 
-function outputsOf(write: readonly OutputName[] = []): Output[] {
-  return [ALWAYS, ...OUTPUT_NAMES.filter((name) => listOf(write).includes(name)).map((name) => OUTPUTS[name])];
+/** What decides the files. */
+export interface FileChoice {
+  write?: readonly OutputName[];
+  audit?: boolean;
+  /** Not even the files that a crawl always writes. */
+  writesOnlyNamed?: boolean;
 }
 
-/** The files that are always written, and those of `write`, by name. */
-export function filesOf(write?: readonly OutputName[]): Map<string, Content> {
-  return new Map(outputsOf(write).flatMap(({ files }) => Object.entries(files)));
+const OF_AN_AUDIT: OutputName[] = ['findings', 'facts'];
+
+/** Outside a crawl, the files of an audit can be had alone. */
+export function namesOnlyAuditFiles(write?: readonly OutputName[]): boolean {
+  return listOf(write).length > 0 && listOf(write).every((name) => OF_AN_AUDIT.includes(name));
 }
 
-export function neededFor(write?: readonly OutputName[]): NonNullable<Output['needs']> {
-  return outputsOf(write).flatMap(({ needs = [] }) => needs);
+function outputsOf({ write, audit, writesOnlyNamed }: FileChoice): Output[] {
+  const names = [...listOf(write), ...(audit && !writesOnlyNamed ? OF_AN_AUDIT : [])];
+  const named = OUTPUT_NAMES.filter((name) => names.includes(name)).map((name) => OUTPUTS[name]);
+  return writesOnlyNamed ? named : [ALWAYS, ...named];
+}
+
+export function filesOf(choice: FileChoice): Map<string, Content> {
+  return new Map(outputsOf(choice).flatMap(({ files }) => Object.entries(files)));
+}
+
+/** An audit needs as much when it prints its findings as when it writes them. */
+export function neededFor({ write, audit }: FileChoice): NonNullable<Output['needs']> {
+  return outputsOf({ write, audit }).flatMap(({ needs = [] }) => needs);
 }

@@ -1,11 +1,10 @@
-import { Audit } from '../audit/audit.js';
-import { findingsOf } from '../audit/findings.js';
 import type { Bars, DomainItem, PageItem, Picture, ReportData } from '../audit/report-data.js';
 import { inDegrees, outDegree, targetsOf } from '../graph/digraph.js';
 import type { Ranking } from '../graph/page-rank.js';
 import { treeParents } from '../results/link-tree.js';
 import type { RankedCrawl } from '../results/ranked-crawl.js';
 import { finalTally } from '../results/stats.js';
+import { reportFindings } from './report-findings.js';
 
 /** Pages are listed until their URLs and titles, with this much for the figures of each, fill the budget. */
 const PAGES_BUDGET = 3 * 2 ** 20;
@@ -71,13 +70,12 @@ function chartsOf(depths: (number | null)[], latencies: number[]): Omit<ReportDa
 export async function reportData(crawl: RankedCrawl): Promise<ReportData> {
   const { store, pages, domains, domainRows } = crawl;
   const { names } = pages.graph;
-  const figures = { titles: [] as string[], hashes: [] as string[], parents: treeParents(crawl) };
+  const figures = { titles: [] as string[], parents: treeParents(crawl) };
   const depths: (number | null)[] = [];
   const latencies: number[] = [];
   for (let start = 0; start < names.length; start += 1024) {
-    for (const { title, depth, hash, latencyMs } of await store.figures(names.slice(start, start + 1024))) {
+    for (const { title, depth, latencyMs } of await store.figures(names.slice(start, start + 1024))) {
       figures.titles.push(title);
-      figures.hashes.push(hash);
       depths.push(depth);
       if (latencyMs !== null) latencies.push(latencyMs);
     }
@@ -119,6 +117,6 @@ export async function reportData(crawl: RankedCrawl): Promise<ReportData> {
     pages: { items: shown.map(pageItem), total: names.length },
     domains: { items: domains.order.slice(0, DOMAINS_SHOWN).map(domainItem), total: domains.order.length },
     pictures: { pages: pictureOf(pages), domains: pictureOf(domains) },
-    findings: await findingsOf(crawl, await Audit.of(crawl), figures),
+    ...(await reportFindings(crawl)),
   };
 }

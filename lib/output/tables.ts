@@ -1,4 +1,4 @@
-import { Audit } from '../audit/audit.js';
+import { LinkTargets } from '../audit/link-targets.js';
 import { slices } from '../collections/slices.js';
 import { inDegrees, outDegree, targetsOf } from '../graph/digraph.js';
 import type { Ranking } from '../graph/page-rank.js';
@@ -13,7 +13,7 @@ export interface Table {
   batches: Iterable<Cells[]> | AsyncIterable<Cells[]>;
 }
 
-function* mapped<T>(items: readonly T[], toCells: (item: T) => Cells): Generator<Cells[]> {
+export function* mapped<T>(items: readonly T[], toCells: (item: T) => Cells): Generator<Cells[]> {
   for (const slice of slices(items)) yield slice.map(toCells);
 }
 
@@ -88,6 +88,6 @@ export function wordsTable({ words }: RankedCrawl): Table {
 }
 
 export async function brokenTable(crawl: RankedCrawl): Promise<Table> {
-  const links = await (await Audit.of(crawl)).brokenLinks();
+  const links = await (await LinkTargets.of(crawl)).brokenLinks();
   return { columns: ['target', 'status', 'reason', 'source', 'text'], batches: mapped(links, (link) => ({ ...link })) };
 }

@@ -6,46 +6,74 @@ import { explaining } from '../file-errors.js';
 import { Meter } from '../meter.js';
 import { reading } from '../open-state.js';
 import type { OptionsOf } from '../options/option.js';
-import { checkOptions, type GroupOptions, type RankOptions } from '../options/options.js';
+import { checkOptions, type CrawlOptions, type GroupOptions, type RankOptions } from '../options/options.js';
 import { listOf } from '../options/rules.js';
 import { OPTIONS } from '../options/table.js';
 import { keptWords } from '../results/kept-text.js';
-import { type RankedCrawl, rankCrawl, storedGraph } from '../results/ranked-crawl.js';
+import { rankCrawl, type RankedCrawl, storedGraph } from '../results/ranked-crawl.js';
 import { StateReader } from '../store/sql/reader.js';
 import { refusal } from '../store/state-name.js';
 import { writeAtomically } from './atomic-file.js';
 import { csvSink } from './csv-sink.js';
-import { filesOf, neededFor, OUTPUT_OPTIONS, type OutputName } from './outputs.js';
+import {
+  type FileChoice,
+  filesOf,
+  namesOnlyAuditFiles,
+  neededFor,
+  OUTPUT_OPTIONS,
+  type OutputName,
+} from './outputs.js';
 import type { Table } from './tables.js';
 
-export interface WriteOptions extends OptionsOf<typeof OUTPUT_OPTIONS>, RankOptions, GroupOptions {}
+export interface WriteOptions
+  extends OptionsOf<typeof OUTPUT_OPTIONS>,
+    RankOptions,
+    GroupOptions,
+    Pick<CrawlOptions, 'ignore'> {}
 
 export function writeTable({ columns, batches }: Table, destination: string | Writable): Promise<void> {
   return pipeline(Readable.from(batches, { highWaterMark: 1 }), csvSink(destination, { columns }));
 }
 
-/** Throws if a state did not gather a fact that these outputs need. */
-export function checkStoredFacts({ sql, storedFacts }: StateReader, write: readonly OutputName[] = []): void {
-  const lacking = listOf(write).find((name) =>
-    storedAmong(neededFor([name])).some((fact) => !storedFacts.includes(fact)),
-  );
-  if (lacking) throw refusal(sql, `it lacks what --write ${lacking} needs; crawl into a new state with that option`);
+/** Throws if a state did not gather what these options need. */
+export function checkStoredFacts({ sql, storedFacts, isAudited }: StateReader, { write, audit }: FileChoice): void {
+  const isLacking = (name: OutputName): boolean => {
+    const needs = neededFor({ write: [name] });
+    return (needs.includes('audit') && !isAudited) || storedAmong(needs).some((fact) => !storedFacts.includes(fact));
+  };
+  const lacking = listOf(write).find(isLacking);
+  const remedy =
+    lacking && neededFor({ write: [lacking] }).every((need) => need !== 'audit' && need !== 'facts')
+      ? 'that option'
+      : '--audit';
+  if (lacking || (audit && !isAudited))
+    throw refusal(
+      sql,
+      `it lacks what ${lacking ? `--write ${lacking}` : 'an audit'} needs; crawl into a new state with ${remedy}`,
+    );
 }
 
 /** Writes the files of a ranked crawl, and returns their paths. */
-export async function writeFiles(crawl: RankedCrawl, options: WriteOptions, meter: Meter): Promise<string[]> {
+export async function writeFiles(
+  crawl: RankedCrawl,
+  options: WriteOptions & FileChoice,
+  meter: Meter,
+): Promise<string[]> {
   const { store } = crawl;
-  if (store instanceof StateReader && neededFor(options.write).includes('words'))
+  if (store instanceof StateReader && neededFor(options).includes('words'))
     crawl.words = await meter.time('words', () => keptWords(store.sql, options));
   const paths: string[] = [];
-  for (const [name, content] of filesOf(options.write)) {
+  async function write(name: string, fill: (path: string) => Promise<void>): Promise<void> {
     const path = join(options.out ?? '.', name);
-    const write = async (): Promise<void> =>
-      'table' in content
-        ? writeTable(await content.table(crawl), path)
-        : writeAtomically(path, (stream) => pipeline(content.text(crawl, meter), stream));
-    await explaining(`cannot write ${path}`, () => meter.time('output', write));
+    await explaining(`cannot write ${path}`, () => meter.time('output', () => fill(path)));
     paths.push(path);
+  }
+  const writeText = (name: string, text: Iterable<string> | AsyncIterable<string>): Promise<void> =>
+    write(name, (path) => writeAtomically(path, (stream) => pipeline(text, stream)));
+  for (const [name, content] of filesOf(options)) {
+    if ('table' in content) await write(name, async (path) => writeTable(await content.table(crawl), path));
+    else if ('text' in content) await writeText(name, content.text(crawl, meter));
+    else for (const [part, text] of await content.parts(crawl)) await writeText(part, text);
   }
   return paths;
 }
@@ -54,7 +82,8 @@ export async function writeFiles(crawl: RankedCrawl, options: WriteOptions, mete
 export async function writeResults(state: string, given: WriteOptions = {}): Promise<string[]> {
   checkOptions(given, { ...OPTIONS, ...OUTPUT_OPTIONS });
   return reading(state, given, async ({ store, options }) => {
-    checkStoredFacts(store, options.write);
-    return writeFiles(await rankCrawl(await storedGraph(store), store, options), options, new Meter());
+    checkStoredFacts(store, given);
+    const crawl = await rankCrawl(await storedGraph(store), store, options);
+    return writeFiles(crawl, { ...options, writesOnlyNamed: namesOnlyAuditFiles(given.write) }, new Meter());
   });
 }

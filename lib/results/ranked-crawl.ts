@@ -1,7 +1,7 @@
 import { byDomain, type DomainRow } from '../graph/by-domain.js';
-import { type LinkGraph, linkGraph } from '../graph/link-graph.js';
-import { type Ranking, rank } from '../graph/page-rank.js';
-import type { GroupOptions, RankOptions } from '../options/options.js';
+import { linkGraph, type LinkGraph } from '../graph/link-graph.js';
+import { rank, type Ranking } from '../graph/page-rank.js';
+import type { AnyOptions } from '../options/options.js';
 import type { StateReader } from '../store/sql/reader.js';
 import type { StoredResults } from '../store/store.js';
 import type { WordCounts } from '../text/word-counts.js';
@@ -9,21 +9,19 @@ import type { WordCounts } from '../text/word-counts.js';
 /** A finished crawl, as the output files and the summary read it. */
 export interface RankedCrawl {
   store: StoredResults;
+  options: AnyOptions;
   pages: Ranking;
   domains: Ranking;
   domainRows: DomainRow[];
   graph: LinkGraph;
+  seeds: string[];
   /** Where the seeds' redirects end. */
   seedLandings: string[];
   /** Present when they were asked for. */
   words?: WordCounts;
 }
 
-export async function rankCrawl(
-  graph: LinkGraph,
-  store: StoredResults,
-  options: RankOptions & GroupOptions,
-): Promise<RankedCrawl> {
+export async function rankCrawl(graph: LinkGraph, store: StoredResults, options: AnyOptions): Promise<RankedCrawl> {
   const seedUrls: string[] = [];
   for await (const seeds of store.seeds())
     for (const seed of seeds) seedUrls.push(seed.hasFallenBack ? seed.fallbackUrl! : seed.url);
@@ -31,7 +29,9 @@ export async function rankCrawl(
   const domains = byDomain(graph, options);
   return {
     store,
+    options,
     graph,
+    seeds: seedUrls,
     seedLandings: [...new Set(graph.landingsOf(seedUrls))],
     pages: rank(graph.digraph(), options),
     domains: rank(domains.digraph(), options),

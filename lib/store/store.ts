@@ -4,6 +4,7 @@ import type { Details, Link, Needs, Page } from '../records.js';
 import type { Seed } from '../url/seed.js';
 import type { HostBacklog } from './host-backlog.js';
 import type { Ending } from './losses.js';
+import type { Resource } from './resource.js';
 
 /** What the rules made of a URL when it was first seen. */
 export type Standing =
@@ -122,6 +123,9 @@ export interface StoredResults {
   figures(urls: readonly string[]): Promise<PageFigures[]>;
   /** The facts that are kept of pages, in the order asked. */
   facts(urls: readonly string[]): Promise<StoredFacts[]>;
+  pageUrls(): Promise<string[]>;
+  /** What an audit has asked for beside the crawl, in no order. */
+  resources(): Promise<Resource[]>;
   /** The final results and checks, counted by how they ended. */
   endings(): Promise<EndingCount[]>;
   /** How many URLs are in the queues, taken or not. */
@@ -169,6 +173,7 @@ export interface Store extends StoredResults {
   unchecked(): Promise<Pick<Waiting, 'url' | 'depth'>[]>;
   /** These rows count for as long as their URLs stay out of scope. */
   saveChecks(rows: readonly Row[]): Promise<void>;
+  saveResources(resources: readonly Resource[]): Promise<void>;
   /** Whether the URL was ever queued. */
   has(url: string): Promise<boolean>;
 }

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
-import { type FactName, storedAmong } from '../facts/list.js';
+import { AUDIT_FACTS, type FactName, storedAmong } from '../facts/list.js';
+import { isFolder } from '../folder/folder.js';
 import { productToken } from '../http/product-token.js';
 import { flagName, type Option } from '../options/option.js';
 import { type AnyOptions, DEFAULTS, warn } from '../options/options.js';
@@ -61,8 +62,8 @@ export function toStored(options: AnyOptions): StoredOptions {
 }
 
 /** Of a state that exists, or else of one that these options start. */
-export function storedFactsOf({ storedFacts, keep }: AnyOptions): FactName[] {
-  return storedFacts ?? storedAmong(listOf(keep));
+export function storedFactsOf({ storedFacts, keep, audit }: AnyOptions): FactName[] {
+  return storedFacts ?? storedAmong([...listOf(keep), ...(audit ? AUDIT_FACTS : [])]);
 }
 
 function shown(value: unknown): string {
@@ -74,7 +75,7 @@ function shown(value: unknown): string {
 /** Why the options cannot continue the stored crawl, or null. */
 function conflict({ fixed, remembered }: StoredOptions, options: AnyOptions): string | null {
   const differs = (name: keyof AnyOptions, was: unknown): string =>
-    `--${flagName(name)} was ${shown(was)} in this crawl, and cannot change; leave it out, or use a new state`;
+    `${name === 'folders' ? 'the list of folders' : `--${flagName(name)}`} was ${shown(was)} in this crawl, and cannot change; leave it out, or use a new state`;
   const given = toStored(options).fixed;
   for (const [name, row] of FIXED) {
     const was = fixed[name] ?? unset(row);
@@ -125,7 +126,10 @@ export function resumed<Options extends AnyOptions>(
   if (why) throw refusal({ name }, why);
   if (stored.hadSecrets && !toStored(given).hadSecrets)
     warn(given, `${name}: the last run had --header or --proxy, which are not stored; give them again if they matter`);
-  return continued(stored, given, inherits);
+  const options = continued(stored, given, inherits);
+  const gone = options.folders!.find(({ path }) => !isFolder(path));
+  if (gone) throw refusal({ name }, `its folder ${gone.path} is not there`);
+  return options;
 }
 
 /** The same for a worker that joins others. It takes their limits and pace. */

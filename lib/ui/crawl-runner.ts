@@ -21,6 +21,7 @@ export const DOWNLOADS = [
   'pagerank_results.csv',
   'crawled_pages.csv',
   'broken_links.csv',
+  'findings.csv',
   'links.csv',
   'domain_links.csv',
 ] as const;

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { json } from 'node:stream/consumers';
-import { Audit } from '../audit/audit.js';
+import { LinkTargets } from '../audit/link-targets.js';
 import type { CrawlForm } from '../audit/report-data.js';
 import { type Analysis, explain } from '../audit/why.js';
 import { InputError } from '../input-error.js';
@@ -45,7 +45,7 @@ export async function serveUi(runner: CrawlRunner, port: number): Promise<{ url:
     if (!latest) throw new Refusal(404, 'There is no crawl yet.');
     return runner.snapshots!.reading(async ({ store: state }) => {
       const crawl = { ...latest.analysis.crawl, store: state };
-      return work({ ...latest.analysis, state, crawl, audit: await Audit.of(crawl) });
+      return work({ ...latest.analysis, state, crawl, targets: await LinkTargets.of(crawl) });
     });
   }
 
@@ -83,7 +83,7 @@ export async function serveUi(runner: CrawlRunner, port: number): Promise<{ url:
       response
         .setHeader('content-type', 'text/csv; charset=utf-8')
         .setHeader('content-disposition', `attachment; filename="${file}"`);
-      const content = filesOf(OUTPUT_NAMES).get(file)!;
+      const content = filesOf({ write: OUTPUT_NAMES }).get(file)!;
       if ('table' in content) await writeTable(await content.table(crawl), response);
     });
     return void response.end();

@@ -25,6 +25,12 @@ export function resolveLink(href: string, base?: string): string | null {
   return fragment < 0 ? url.href : url.href.slice(0, fragment);
 }
 
+export function withoutFragment(href: string): string {
+  const start = href.indexOf('#');
+  // White space before the `#` belongs to the URL, and would be trimmed without it.
+  return start < 0 || href.charCodeAt(start - 1) <= 0x20 ? href : href.slice(0, start);
+}
+
 /** Header values arrive as Latin-1. Browsers send their bytes back as they came. */
 export function resolveHeaderLink(value: string, base: string): string | null {
   return resolveLink(
@@ -66,4 +72,9 @@ export function linkResolver(base: string, isBaseResolved = isResolved(base)): R
     while (href[start] === '.') start += 3;
     return folderAbove(start / 3) + href.slice(start);
   };
+}
+
+/** A fragment as a URL holds it. */
+export function encodedFragment(fragment: string): string {
+  return new URL(`http://a/#${fragment}`).hash.slice(1);
 }

@@ -29,11 +29,13 @@ export class SeedTrust implements Trust {
     this.#namedDomains.add(domainOf(url)).add(domainOf(fallbackUrl ?? url));
   }
 
-  add({ url, fallbackUrl, credentials }: Seed): void {
+  /** A folder is read from disk, so its URL opens no address. */
+  add({ url, fallbackUrl, credentials }: Seed, isFolder = false): void {
     this.firstSeed ||= url;
     const domain = domainOf(url);
     this.#domains.set(domain, url.startsWith('https:') && (this.#domains.get(domain) ?? fallbackUrl !== null));
     if (credentials) this.#credentials.set(originOf(url), credentials);
+    if (isFolder) return;
     const hostname = withoutPort(hostOf(url));
     const address = literalAddress(hostname);
     if (address) this.#addresses.add(hostname);

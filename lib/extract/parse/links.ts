@@ -1,6 +1,7 @@
 import type { Fact, Tag } from '../../facts/fact.js';
 import { isUnendorsed } from '../../facts/nofollow.js';
 import { refreshTarget } from '../../http/refresh.js';
+import { withoutFragment } from '../../url/resolve-link.js';
 
 const PAGINATION = /(?:^|\s)(?:next|prev|previous)(?:\s|$)/i;
 
@@ -65,10 +66,4 @@ export class LinkCollector {
     else this.hrefs.add(href);
     return anchor;
   }
-}
-
-function withoutFragment(href: string): string {
-  const start = href.indexOf('#');
-  // White space before the `#` belongs to the URL, and would be trimmed without it.
-  return start < 0 || href.charCodeAt(start - 1) <= 0x20 ? href : href.slice(0, start);
 }

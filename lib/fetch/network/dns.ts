@@ -75,7 +75,7 @@ export class Dns {
       if (failure || this.#isClosed) throw failure ?? new Failure('cancelled');
     }
     const found = isLocal || !config.search ? await askSystem(hostname).catch(none) : [];
-    if (found.length === 0) throw failure ?? new Failure('dns');
+    if (found.length === 0) throw failure ?? new Failure('dns', { isUnknownName: true });
     return found;
   }
 

@@ -1,5 +1,6 @@
 import { withCache } from './cache.js';
 import { withCookies } from './cookies.js';
+import { withFolder } from './folder.js';
 import { withHeaders } from './headers.js';
 import { withHook } from './hook.js';
 import { withSaving } from './saving.js';
@@ -7,4 +8,4 @@ import { withWarc } from './warc.js';
 import type { Wrapper } from './wrapper.js';
 
 /** From the outermost to the one before the network. */
-export const WRAPPERS: Wrapper[] = [withSaving, withCache, withHeaders, withCookies, withHook, withWarc];
+export const WRAPPERS: Wrapper[] = [withSaving, withCache, withHeaders, withCookies, withHook, withWarc, withFolder];

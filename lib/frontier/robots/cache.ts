@@ -34,6 +34,7 @@ export interface Verdict {
 
 export interface RobotsHooks {
   request(url: string, subrequest: Subrequest): void;
+  mayFollow(url: string): boolean;
   /** The origin's verdict has arrived. */
   decided(origin: string, verdict: Verdict): void;
 }
@@ -83,7 +84,7 @@ export class RobotsCache {
     this.#hooks.request(`${origin}/robots.txt`, {
       purpose: 'robots',
       maxBytes: MAX_ROBOTS_BYTES,
-      mayFollow: () => true,
+      mayFollow: (target) => this.#hooks.mayFollow(target),
       cancel: () => this.#pending.delete(origin),
       open() {
         chunks = [];
@@ -135,6 +136,7 @@ function refusalAfter(answer: Answer, isOwnOrigin: boolean): Answer | null {
       isRetryable: true,
       isUnreached: isOwnOrigin && fault?.isUnreached,
       lacksIntermediate: fault?.lacksIntermediate,
+      isUnknownName: fault?.isUnknownName,
     },
   };
 }

@@ -1,17 +1,25 @@
+import { packReference } from '../../facts/reference-list.js';
+import { Folder } from '../../folder/folder.js';
 import { causeOf, type Subrequest } from '../../http/messages.js';
 import { type CrawlOptions, sparingWarner } from '../../options/options.js';
 import { quoted } from '../../printable.js';
+import { type Resource, resourceOf } from '../../store/resource.js';
 import type { Listing } from '../../store/store.js';
 import { hostOf } from '../../url/names.js';
 import { resolveLink } from '../../url/resolve-link.js';
+import { MAX_ROBOTS_BYTES, parseRobots } from '../robots/rules.js';
 import { MAX_SITEMAP_BYTES, SitemapReader } from './reader.js';
 
 /** The protocol forbids an index within an index, but sites have them. */
 const MAX_INDEX_LEVELS = 3;
 const MAX_FILES_A_HOST = 50_000;
 
+/** By robots.txt, by an index, by convention, or as a page's feed. */
+type Source = 'named' | 'indexed' | 'guessed' | 'feed';
+
 interface ListingStore {
   addListed(listings: readonly Listing[]): Promise<void>;
+  saveResource(resource: Resource): Promise<void>;
   isInScope(url: string): boolean;
   isNearScope(url: string): boolean;
 }
@@ -25,11 +33,13 @@ export class SitemapDiscovery {
   readonly #origins = new Set<string>();
   readonly #files = new Set<string>();
   readonly #filesByHost = new Map<string, number>();
+  readonly #options: CrawlOptions;
   readonly #store: ListingStore;
   readonly #request: (url: string, subrequest: Subrequest) => void;
   readonly #warn: (subject: string, message: string) => void;
 
   constructor(options: CrawlOptions, store: ListingStore, request: (url: string, subrequest: Subrequest) => void) {
+    this.#options = options;
     this.#store = store;
     this.#request = request;
     this.#warn = sparingWarner(options);
@@ -39,9 +49,23 @@ export class SitemapDiscovery {
   openOrigin(origin: string, named: readonly string[]): void {
     if (this.#origins.has(origin)) return;
     this.#origins.add(origin);
-    const urls = named.flatMap((written) => resolveLink(written, `${origin}/`) ?? []);
-    for (const url of urls) this.#read(url, 0, 'named');
-    if (urls.length === 0) this.#read(`${origin}/sitemap.xml`, 0, 'guessed');
+    this.#open(`${origin}/`, named, (url) => this.#mayLeaveFor(url));
+  }
+
+  /** The sitemaps that a folder's robots.txt names elsewhere are those of the published site, and not its own. */
+  openFolder(folder: Folder): void {
+    let body: Buffer = Buffer.alloc(0);
+    this.unread++;
+    this.#request(`${folder.base}robots.txt`, {
+      purpose: 'sitemap',
+      maxBytes: MAX_ROBOTS_BYTES,
+      mayFollow: () => false,
+      open: () => ({ write: (chunk) => (body = Buffer.concat([body, chunk])), end() {} }),
+      finish: () => {
+        this.#open(folder.base, parseRobots(body, '*').sitemaps, (url) => folder.has(url));
+        this.unread--;
+      },
+    });
   }
 
   noteFailure(): void {
@@ -49,10 +73,24 @@ export class SitemapDiscovery {
   }
 
   addFeeds(urls: readonly string[]): void {
-    for (const url of urls) if (this.#store.isNearScope(url)) this.#read(url, 0, 'linked');
+    for (const url of urls) if (this.#store.isNearScope(url)) this.#read(url, 0, 'feed');
   }
 
-  #read(url: string, level: number, source: 'named' | 'linked' | 'guessed'): void {
+  #mayLeaveFor(url: string): boolean {
+    return !this.#options.offline || this.#store.isNearScope(url);
+  }
+
+  #open(root: string, named: readonly string[], isWanted: (url: string) => boolean): void {
+    const urls = named.flatMap((written) => resolveLink(written, root) ?? []).filter(isWanted);
+    for (const url of urls) this.#read(url, 0, 'named');
+    if (urls.length === 0) this.#read(`${root}sitemap.xml`, 0, 'guessed');
+  }
+
+  #isNear(url: string, from: string): boolean {
+    return this.#store.isNearScope(url) || (hostOf(url) === hostOf(from) && !this.#options.offline);
+  }
+
+  #read(url: string, level: number, source: Source): void {
     const count = this.#filesByHost.get(hostOf(url)) ?? 0;
     if (this.#files.has(url)) return;
     if (count === MAX_FILES_A_HOST)
@@ -64,13 +102,17 @@ export class SitemapDiscovery {
     this.#request(url, {
       purpose: 'sitemap',
       maxBytes: MAX_SITEMAP_BYTES,
-      mayFollow: (target) => source === 'named' || hostOf(target) === hostOf(url) || this.#store.isNearScope(target),
+      mayFollow: (target) => (source === 'named' && this.#mayLeaveFor(target)) || this.#isNear(target, url),
       open: (landing) => (reader = new SitemapReader(landing)),
       finish: async (landing, answer) => {
         if (answer.outcome !== 'ok') {
           if (answer.status !== 404 && answer.status !== 410) this.noteFailure();
           if (source !== 'guessed' || reader)
             this.#warn(url, `sitemap or feed not read to its end: ${causeOf(answer)}`);
+        }
+        if (this.#options.audit && source !== 'feed' && (source !== 'guessed' || reader)) {
+          const packed = (reader?.pages ?? []).map((page) => packReference('listing', 0, page.url)).join('');
+          await this.#store.saveResource(resourceOf('sitemap', url, answer, { references: { base: landing, packed } }));
         }
         if (reader) await this.#take(reader, landing, level, answer.isCut);
         this.unread--;
@@ -79,9 +121,8 @@ export class SitemapDiscovery {
   }
 
   async #take({ pages, sitemaps, omissions }: SitemapReader, url: string, level: number, isCut = false): Promise<void> {
-    const isNear = (child: string): boolean => hostOf(child) === hostOf(url) || this.#store.isNearScope(child);
-    const children = level < MAX_INDEX_LEVELS ? sitemaps.filter(isNear) : [];
-    for (const child of children) this.#read(child, level + 1, 'linked');
+    const children = level < MAX_INDEX_LEVELS ? sitemaps.filter((child) => this.#isNear(child, url)) : [];
+    for (const child of children) this.#read(child, level + 1, 'indexed');
     await this.#store.addListed(pages);
 
     if (isCut) omissions.push(`only the first ${MAX_SITEMAP_BYTES / 2 ** 20}MB were read, with ${pages.length} URLs`);

@@ -6,7 +6,8 @@ import type { Result } from '../../http/messages.js';
 import type { Details, Link } from '../../records.js';
 import { comparable, hostOf } from '../../url/names.js';
 import { depthOf, type Entries, type Entry, FAR, inLoop, type Onward, Step } from '../admission.js';
-import { type ResultWriter, requeue, settleFirst, type Update } from '../settling.js';
+import { type Resource, resourceKey } from '../resource.js';
+import { requeue, type ResultWriter, settleFirst, type Update } from '../settling.js';
 import type {
   Changes,
   EndingCount,
@@ -42,6 +43,7 @@ export class MemoryStore implements Store {
   phase = 'crawl' as const;
   readonly backlog = new MemoryBacklog((url) => this.#queue(this.#entryOf(url)));
   readonly #checks = new Map<string, Row>();
+  readonly #resources = new Map<string, Resource>();
   /** By the `comparable` form of their URLs. */
   readonly #byUrl = new Map<string, MemoryEntry>();
   readonly #pageByHost = new Map<string, string>();
@@ -201,6 +203,18 @@ export class MemoryStore implements Store {
 
   async saveChecks(rows: readonly Row[]): Promise<void> {
     for (const row of rows) this.#checks.set(row.url, row);
+  }
+
+  async saveResources(resources: readonly Resource[]): Promise<void> {
+    for (const resource of resources) this.#resources.set(resourceKey(resource), resource);
+  }
+
+  async resources(): Promise<Resource[]> {
+    return [...this.#resources.values()];
+  }
+
+  async pageUrls(): Promise<string[]> {
+    return [...this.#byUrl.values()].flatMap(({ url, settled }) => (settled?.outcome === 'ok' ? url : []));
   }
 
   async figures(urls: readonly string[]): Promise<PageFigures[]> {

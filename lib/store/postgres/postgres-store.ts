@@ -1,9 +1,11 @@
 import type { AnyOptions } from '../../options/options.js';
 import type { Page } from '../../records.js';
 import { hostOf } from '../../url/names.js';
+import type { Resource } from '../resource.js';
 import { requeue, settle } from '../settling.js';
 import { unansweredIds } from '../sql/earlier-runs.js';
 import { StateReader } from '../sql/reader.js';
+import { writeResources } from '../sql/resources.js';
 import { readMeta } from '../sql/sql.js';
 import { completePages, type Revisit, type StateStore } from '../sql/state-store.js';
 import { unreadPages } from '../sql/unread.js';
@@ -225,6 +227,10 @@ export class PostgresStore extends StateReader implements StateStore {
     await this.#steps.run(this.#steps.rules, async ({ query }) => {
       await query(statement, json(rows), this.#membership.id, Date.now());
     });
+  }
+
+  saveResources(resources: readonly Resource[]): Promise<void> {
+    return writeResources(this.sql, resources);
   }
 
   async has(url: string): Promise<boolean> {

@@ -183,6 +183,10 @@ export const MIGRATIONS = [
   -- The pages that no reader has finished with, and as JSON what they had beyond their results.
   CREATE TABLE unread (id bigint PRIMARY KEY, worker bigint NOT NULL, fields text NOT NULL);
   `,
+  `
+  -- The assets, style sheets and sitemaps that an audit has asked for.
+  CREATE TABLE resources (key text PRIMARY KEY, json text NOT NULL);
+  `,
 ];
 
 export const FORMAT_VERSION = MIGRATIONS.length;

@@ -4,11 +4,13 @@ import type { Outcome } from '../../http/messages.js';
 import type { AnyOptions } from '../../options/options.js';
 import { barePage, type Link, type Page, withEmptyFacts } from '../../records.js';
 import { inLoop } from '../admission.js';
+import type { Resource } from '../resource.js';
 import { refusal } from '../state-name.js';
 import type { EndingCount, PageFigures, Row, Standing, StoredResults, StoredSeed, Waiting } from '../store.js';
 import { storedFactsOf } from '../stored-options.js';
 import { unpackAnchors } from './anchors.js';
 import { UNCHECKED } from './earlier-runs.js';
+import { readResources } from './resources.js';
 import { paged, type Sql, type Truth } from './sql.js';
 
 /** A `Map` holds no more. */
@@ -40,9 +42,11 @@ export function seedOf([, url, fallbackUrl, isNamed, fell]: SeedCells): StoredSe
 export class StateReader implements StoredResults {
   readonly sql: Sql;
   readonly storedFacts: FactName[];
+  readonly isAudited: boolean;
 
   constructor(sql: Sql, options: AnyOptions) {
     this.storedFacts = storedFactsOf(options);
+    this.isAudited = options.audit ?? false;
     this.sql = sql;
   }
 
@@ -173,6 +177,14 @@ export class StateReader implements StoredResults {
     if (this.storedFacts.length === 0) return urls.map(() => ({}));
     const rows = await this.#crawled<[string | null]>('(SELECT json FROM facts WHERE id = c.id)', urls);
     return rows.map(([json]) => withEmptyFacts(JSON.parse(json ?? '{}') as StoredFacts, this.storedFacts));
+  }
+
+  async pageUrls(): Promise<string[]> {
+    return (await this.sql.query<[string]>("SELECT url FROM crawled WHERE outcome = 'ok'")).flat();
+  }
+
+  async resources(): Promise<Resource[]> {
+    return this.isAudited ? readResources(this.sql) : [];
   }
 
   /** What `linkGraph` needs of each page. It holds all URLs in memory, as the graph will anyway, and is much quicker. */

@@ -54,6 +54,7 @@ export async function beginRecrawl(store: StateStore, dueBy: number, shareOf: Sh
     if ((await readMeta(query, 'recrawlStartedAt')) === undefined)
       await query("INSERT INTO pages_before SELECT id, content_hash FROM crawled WHERE outcome = 'ok'");
     await writeMeta(query, 'recrawlStartedAt', Date.now());
+    await query('DELETE FROM resources');
   });
   for await (const batch of dueTimes(store, shareOf))
     await store.queueRevisits(batch.filter((due) => due.dueAt <= dueBy || due.isUnanswered));

@@ -131,6 +131,10 @@ export const MIGRATIONS = [
   -- The pages that no reader has finished with, and as JSON what they had beyond their results.
   CREATE TABLE unread (id INTEGER PRIMARY KEY, worker INTEGER NOT NULL, fields TEXT NOT NULL);
   `,
+  `
+  -- The assets, style sheets and sitemaps that an audit has asked for.
+  CREATE TABLE resources (key TEXT PRIMARY KEY, json TEXT NOT NULL);
+  `,
 ];
 
 export const FORMAT_VERSION = MIGRATIONS.length;

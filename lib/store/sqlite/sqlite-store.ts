@@ -2,9 +2,11 @@ import type { Validators } from '../../http/messages.js';
 import type { AnyOptions } from '../../options/options.js';
 import type { Page } from '../../records.js';
 import { depthOf, Step } from '../admission.js';
+import type { Resource } from '../resource.js';
 import { requeue, retrace, settle, type Update } from '../settling.js';
 import { HELD_BACK, limitsOf, RETRACE, unansweredIds } from '../sql/earlier-runs.js';
 import { StateReader } from '../sql/reader.js';
+import { writeResources } from '../sql/resources.js';
 import { completePages, type Revisit, type StateStore } from '../sql/state-store.js';
 import { unreadPages } from '../sql/unread.js';
 import type { StoredEntry } from '../sql/url-row.js';
@@ -162,6 +164,10 @@ export class SqliteStore extends StateReader implements StateStore {
       for (const row of rows)
         this.#db.run(sql, row.outcome, row.status, row.reason, row.redirectTo, Date.now(), row.url);
     });
+  }
+
+  saveResources(resources: readonly Resource[]): Promise<void> {
+    return writeResources(this.sql, resources);
   }
 
   async has(url: string): Promise<boolean> {

@@ -1,20 +1,11 @@
-import type { Finding, FindingKind, Reference } from '../../audit/report-data.js';
+import type { FindingItem, PageLink } from '../../audit/report-data.js';
 import { count, el, empty, leftOut, pageLink, percent, redraw, type View } from './dom.js';
 
-const HEADINGS: Record<FindingKind, string> = {
-  broken: 'Broken links',
-  chains: 'Redirect chains',
-  missingTitles: 'Missing titles',
-  repeatedTitles: 'Repeated titles',
-  identical: 'Identical pages',
-  sitemapOnly: 'Pages that only a sitemap names',
-};
-
-export function referenceLine({ url, text }: Reference): HTMLElement {
+export function referenceLine({ url, text }: PageLink): HTMLElement {
   return el('li', {}, pageLink(url), text !== '' && el('q', {}, text));
 }
 
-function findingLine({ url, note, stake, related }: Finding): HTMLElement {
+function findingLine({ url, note, stake, related }: FindingItem): HTMLElement {
   const more =
     related.total > related.items.length &&
     el('li', { class: 'note' }, `and ${count(related.total - related.items.length)} more`);
@@ -33,23 +24,21 @@ function findingLine({ url, note, stake, related }: Finding): HTMLElement {
 
 export function findings(): View {
   const element = el('div');
-  const isOpen = new Map<FindingKind, boolean>();
+  const isOpen = new Map<string, boolean>();
   return {
     element,
     update(data) {
-      const kinds = Object.keys(HEADINGS) as FindingKind[];
-      const stakeOf = (kind: FindingKind): number =>
-        data.findings[kind].items.reduce((sum, { stake }) => sum + stake, 0);
-      const found = kinds.filter((kind) => data.findings[kind].total > 0).sort((a, b) => stakeOf(b) - stakeOf(a));
-      const sections = found.map((kind) => {
-        const list = data.findings[kind];
-        const stake = el('span', { class: 'number' }, percent(stakeOf(kind)));
+      const found = data.checks
+        .filter((check) => check.count > 0)
+        .sort((a, b) => +b.isError - +a.isError || b.stake - a.stake);
+      const sections = found.map(({ key, kind, heading, isError, count: total, stake }) => {
+        const list = data.findings[key]!;
         const summary = el(
           'summary',
-          {},
-          el('h2', {}, HEADINGS[kind]),
-          el('span', { class: 'badge' }, count(list.total)),
-          stake,
+          { title: `${kind}, ${isError ? 'an error' : 'a warning'}` },
+          el('h2', {}, heading),
+          el('span', { class: 'badge' }, count(total)),
+          el('span', { class: 'number' }, percent(stake)),
         );
         const section = el(
           'details',
@@ -58,16 +47,19 @@ export function findings(): View {
           el('ul', {}, ...list.items.map(findingLine)),
           el('p', { class: 'note' }, leftOut(list, 'findings')),
         );
-        section.open = isOpen.get(kind) ?? list.total <= 10;
-        summary.addEventListener('click', () => isOpen.set(kind, !section.open));
+        section.open = isOpen.get(key) ?? list.total <= 10;
+        summary.addEventListener('click', () => isOpen.set(key, !section.open));
         return section;
       });
-      const clean = kinds.filter((kind) => !found.includes(kind)).map((kind) => HEADINGS[kind].toLowerCase());
+      const without = (lacks: string | null): string =>
+        data.checks.flatMap((check) => (check.count === 0 && check.lacks === lacks ? check.kind : [])).join(', ');
+      const lacking = new Set(data.checks.flatMap(({ lacks }) => lacks ?? []));
       redraw(
         element,
-        found.length > 0 && el('p', { class: 'note' }, 'Ordered by the share of all rank that is at stake.'),
+        found.length > 0 && el('p', { class: 'note' }, 'Errors first, then by the share of all rank that is at stake.'),
         ...sections,
-        clean.length > 0 && empty(`None found: ${clean.join(', ')}.`),
+        without(null) !== '' && empty(`None found: ${without(null)}.`),
+        ...Array.from(lacking, (lacks) => empty(`Not checked without ${lacks}: ${without(lacks)}.`)),
       );
     },
   };

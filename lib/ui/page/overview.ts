@@ -33,7 +33,7 @@ export function overview(): View {
         Pages: outcomes.ok,
         Domains: domains.total,
         Redirects: outcomes.redirect,
-        'Broken targets': findings.broken.total,
+        'Broken targets': findings.broken!.total,
         Skipped: outcomes.skipped,
       });
       const tone = (status: string): string =>

@@ -1,0 +1,7 @@
+import { isAsset } from '../reference-urls.js';
+import { type Check, isSignal } from './check.js';
+
+export const brokenLink: Check = {
+  heading: 'Broken links',
+  ofOccurrence: ({ role, target }) => target?.verdict === 'broken' && !isAsset(role) && !isSignal(role) && target.cause,
+};

@@ -1,0 +1,14 @@
+import { isAsset } from '../reference-urls.js';
+import { type Check, needsAudit } from './check.js';
+
+/** An image for other sites to show is not loaded by the page. */
+export const mixedContent: Check = {
+  heading: 'Mixed content',
+  lacks: needsAudit,
+  ofOccurrence: ({ referrer, role, url }) =>
+    isAsset(role) &&
+    role !== 'preview' &&
+    referrer.url.startsWith('https:') &&
+    url?.startsWith('http:') &&
+    'it is loaded over http from https',
+};

@@ -1,0 +1,149 @@
+import { forbidsIndexing } from '../facts/nofollow.js';
+import type { Role } from '../facts/reference-list.js';
+import { Folders } from '../folder/folder.js';
+import { exclusions, inclusions } from '../frontier/link-rules.js';
+import { Scope } from '../frontier/scope.js';
+import { UrlNaming } from '../frontier/url-naming.js';
+import type { Result } from '../http/messages.js';
+import { type AnyOptions, DEFAULTS } from '../options/options.js';
+import type { RankedCrawl } from '../results/ranked-crawl.js';
+import { failsCheck, type Shortfall, shortfallOf } from '../results/shortfall.js';
+import { type Resource, resourceKey } from '../store/resource.js';
+import type { Row } from '../store/store.js';
+import { fileForm, originOf } from '../url/names.js';
+import { MAIL_STAND_IN } from './link-targets.js';
+import { isFollowed, mayLeaveScopeFor, namesPage } from './reference-urls.js';
+import { type SitePage, sitePages } from './site-pages.js';
+import { UrlIndex } from './url-index.js';
+import { causeInWords, type Verdict, verdictOn } from './verdict.js';
+
+/** What became of a URL that something names. */
+export interface Target {
+  verdict: Verdict;
+  /** For any verdict but `good`. */
+  cause: string;
+  /** The URLs that it redirects through, the last included. */
+  hops: string[];
+  /** The page where it ends, if it is one. */
+  page: SitePage | null;
+}
+
+/** The result of one request. */
+interface Known extends Result {
+  url: string;
+  hops?: string[];
+  page?: SitePage;
+}
+
+const NO_HOPS: string[] = [];
+
+/** A finished crawl as the checks read it. */
+export class Site {
+  readonly crawl: RankedCrawl;
+  readonly options: AnyOptions;
+  readonly folders: Folders;
+  readonly pages: SitePage[];
+  /** The results that are no pages. */
+  readonly rows: Row[];
+  readonly resources: Resource[];
+  readonly waiting: number;
+  readonly shortfall: Shortfall | null;
+  readonly #scope: Scope;
+  readonly #naming: UrlNaming;
+  readonly #known: UrlIndex<Known>;
+  readonly #whyExcluded: (url: string) => string | null;
+  readonly #isIncluded: (url: string) => boolean;
+
+  static async of(crawl: RankedCrawl): Promise<Site> {
+    const { store } = crawl;
+    const rows: Row[] = [];
+    for await (const batch of store.otherRows()) for (const row of batch) rows.push(row);
+    const resources = (await store.resources()).sort((a, b) => (resourceKey(a) < resourceKey(b) ? -1 : 1));
+    const [waiting, shortfall] = [await store.waitingCount(), await shortfallOf(store)];
+    return new Site({ crawl, pages: await sitePages(crawl), rows, resources, waiting, shortfall });
+  }
+
+  private constructor(read: Pick<Site, 'crawl' | 'pages' | 'rows' | 'resources' | 'waiting' | 'shortfall'>) {
+    const { options, seeds, seedLandings } = (this.crawl = read.crawl);
+    ({
+      pages: this.pages,
+      rows: this.rows,
+      resources: this.resources,
+      waiting: this.waiting,
+      shortfall: this.shortfall,
+    } = read);
+    this.options = options;
+    this.folders = new Folders(options.folders);
+    this.#scope = new Scope(options.scope ?? DEFAULTS.scope, this.folders);
+    this.#scope.widen([...this.#scope.openedAtOnce(seeds), ...seedLandings]);
+    this.#naming = new UrlNaming(options);
+    this.#whyExcluded = exclusions(options);
+    this.#isIncluded = inclusions(options);
+    // Each of these takes the place of the ones before.
+    this.#known = new UrlIndex(this.folders);
+    const remember = (kind: Resource['kind']): void => {
+      for (const it of this.resources) if (it.kind === kind) this.#known.set(it.url, { ...it, redirectTo: null });
+    };
+    remember('asset');
+    for (const row of this.rows) this.#known.set(row.url, row);
+    remember('style');
+    for (const page of this.pages)
+      for (const url of [page.url, ...page.aliases])
+        this.#known.set(url, { url, outcome: 'ok', status: 200, reason: null, redirectTo: null, page });
+  }
+
+  /** Every page that links lead to was read. */
+  get isWhole(): boolean {
+    return this.waiting === 0 && this.options.maxDepth === undefined && !failsCheck(this.shortfall);
+  }
+
+  isInScope(url: string): boolean {
+    return this.#scope.has(url);
+  }
+
+  targetOf(written: string, role: Role = 'link'): Target {
+    let url = namesPage(role) ? this.#naming.nameOf(written) : written;
+    let hops = NO_HOPS;
+    let known = this.#known.get(url);
+    // The members of a loop are failures, but a check in the middle of a recrawl may see one before it is marked.
+    for (; known?.outcome === 'redirect' && !hops.includes(known.redirectTo!); known = this.#known.get(url))
+      hops = [...hops, (url = known.redirectTo!)];
+    if (url.endsWith(MAIL_STAND_IN)) return { verdict: 'left out', cause: '', hops, page: null };
+    if (!known) return { ...this.#withoutResult(url, hops.length > 0 ? 'link' : role), hops, page: null };
+    if (known.page) return { verdict: 'good', cause: '', hops, page: known.page };
+
+    const verdict = known.outcome === 'redirect' ? 'loop' : verdictOn(known, this.isInScope(url));
+    hops = [...hops, ...(known.hops ?? (known.redirectTo && verdict !== 'loop' ? [known.redirectTo] : []))];
+    const end = hops.at(-1);
+    const page = (end && this.#known.get(end)?.page) || null;
+    if (verdict === 'good') return { verdict, cause: '', hops, page };
+    const cause = causeInWords(verdict === 'loop' ? { status: null, reason: 'redirect-loop' } : known);
+    return { verdict, cause: end && verdict !== 'loop' ? `it redirects to ${end}: ${cause}` : cause, hops, page };
+  }
+
+  /** Where a page says that it is published, if that is the same path on another site, as in a preview or a folder. */
+  publishedBaseOf({ url, facts }: SitePage): string | null {
+    const canonical = facts?.canonical;
+    if (!canonical || this.isInScope(canonical)) return null;
+    const path = fileForm(url).slice((this.folders.at(url)?.base.length ?? originOf(url).length + 1) - 1);
+    return fileForm(canonical).endsWith(path) ? `${fileForm(canonical).slice(0, -path.length)}/` : null;
+  }
+
+  /** Whether a search engine would list the page, here or where it is published. */
+  isIndexable(page: SitePage): boolean {
+    const { facts, pointers } = page;
+    if (!facts || facts.indexable) return true;
+    if (forbidsIndexing(facts.robots) || pointers.some(({ role }) => role === 'refresh')) return false;
+    return this.publishedBaseOf(page) !== null || this.targetOf(facts.canonical || page.url).page === page;
+  }
+
+  #withoutResult(url: string, role: Role): Pick<Target, 'verdict' | 'cause'> {
+    const isAskedFor = this.isInScope(url) || mayLeaveScopeFor(role, this.options);
+    const isLeftOut = !isAskedFor || this.#whyExcluded(url) !== null || (isFollowed(role) && !this.#isIncluded(url));
+    if (isLeftOut) return { verdict: 'left out', cause: '' };
+    const cause = this.options.obeyNofollow
+      ? 'a limit or --obey-nofollow kept it out'
+      : 'a limit ended the crawl before it';
+    return { verdict: 'unchecked', cause };
+  }
+}

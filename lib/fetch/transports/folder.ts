@@ -1,0 +1,50 @@
+import { readFileSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { Folder, pageTypeOf } from '../../folder/folder.js';
+import { type Answer, lengthOf, type OutgoingRequest, type Result } from '../../http/messages.js';
+import { answerTo, type FetchResponse } from '../../http/response.js';
+import { type CrawlOptions, DEFAULTS } from '../../options/options.js';
+import type { Wrapper } from './wrapper.js';
+
+type Served = FetchResponse & Partial<Result> & { headers?: Record<string, string>; body?: Buffer };
+
+const UNREADABLE: Served = { outcome: 'failed', reason: 'unreadable' };
+
+/** Files are read at once: that costs a fraction of a round trip through the thread pool. */
+function served(folder: Folder, { url, subrequest }: OutgoingRequest, maxBodyBytes: number): Served {
+  const { kind, path } = folder.find(url);
+  if (kind === 'missing') return { status: 404 };
+  if (kind === 'folder') return { status: 301, headers: { location: folder.urlOf(`${path}/`.replace(/^\//, '')) } };
+  if (kind === 'outside') return { outcome: 'skipped', reason: 'outside-folder' };
+  if (kind === 'unreadable') return UNREADABLE;
+  const pageType = pageTypeOf(path);
+  const headers = { 'content-type': pageType ?? 'application/octet-stream' };
+  if (!(subrequest ? subrequest.open : pageType)) return { status: 200, headers };
+  try {
+    const file = join(folder.path, path);
+    if (statSync(file).size > (subrequest?.maxBytes ?? maxBodyBytes)) return { outcome: 'failed', reason: 'too-large' };
+    return { status: 200, headers, body: readFileSync(file) };
+  } catch {
+    return UNREADABLE;
+  }
+}
+
+async function answerFrom(folder: Folder, request: OutgoingRequest, options: CrawlOptions): Promise<Answer> {
+  const start = performance.now();
+  const response = served(folder, request, options.maxBodyBytes ?? DEFAULTS.maxBodyBytes);
+  const answer = await answerTo(request, response);
+  options.meter?.countRequest(performance.now() - start, lengthOf(answer.parts));
+  answer.isFile = true;
+  const { status, headers = {}, body } = response;
+  if (request.isRecorded && status) {
+    const chunks = body ? [body] : [];
+    answer.transcript = { date: new Date(), status, headers: Object.entries(headers).flat(), chunks, isComplete: true };
+  }
+  return answer;
+}
+
+/** Answers for the folders among the seeds. The request brings them, since a state may be what names them. */
+export const withFolder: Wrapper = (next, options) => (request) => {
+  const folder = request.folders?.at(request.url);
+  return folder ? answerFrom(folder, request, options) : next(request);
+};
