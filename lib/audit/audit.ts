@@ -72,7 +72,7 @@ async function runChecks(crawl: RankedCrawl): Promise<Audit> {
     const { url: page, stake } = fault.referrer;
     const [target, cause] = [shown(fault.target ?? ''), shown(fault.cause)];
     const matches = (pattern: RegExp | null): boolean => !pattern || pattern.test(page) || pattern.test(target);
-    const subject = href === null ? shown(fault.subject ?? cause) : target;
+    const subject = fault.subject === undefined ? cause : shown(fault.subject);
     if (ignored.some((rule) => rule.kind === kind && matches(rule.pattern))) coverage.ignored++;
     else
       findings.push({
@@ -104,7 +104,12 @@ async function runChecks(crawl: RankedCrawl): Promise<Audit> {
       const cause = check.ofOccurrence!(occurrence, site);
       if (!cause) continue;
       const whole = url !== null && fragment ? `${url}#${encodedFragment(fragment)}` : (url ?? href);
-      add(kind, { referrer, target: whole, cause }, href, line);
+      add(
+        kind,
+        { referrer, target: whole, cause, subject: kind === 'broken-fragment' ? whole : (url ?? href) },
+        href,
+        line,
+      );
     }
   });
   return { site, groups: groupsOf(findings), coverage, skipped };

@@ -7,7 +7,7 @@ import { withoutFragment } from '../url/resolve-link.js';
 import { LinkTargets } from './link-targets.js';
 import { referenceResolver } from './reference-urls.js';
 import type { Referrer, Resolved, SitePage } from './site-pages.js';
-import { Site } from './site.js';
+import type { Site, Target } from './site.js';
 import { UrlIndex } from './url-index.js';
 
 /** One place where the site names a URL. */

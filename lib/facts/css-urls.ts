@@ -13,6 +13,9 @@ const MAY_LOAD = /url\(|@import|image-set\(/i;
 /** Before their blocks these name URLs that are not loaded. */
 const NAMING_RULE = /^@(?:namespace|supports|(?:-moz-)?document)$/i;
 
+/** The name is looked at for each URL, so a long one would take quadratic time. */
+const LONGEST_RULE = 32;
+
 /** The URLs that a style sheet, or a `style` attribute, loads. */
 export function cssUrls(css: string, firstLine = 1): CssUrl[] {
   if (!MAY_LOAD.test(css)) return [];
@@ -32,7 +35,7 @@ export function cssUrls(css: string, firstLine = 1): CssUrl[] {
   }
 
   tokenize(css, (type, start, end) => {
-    if (type === types.AtKeyword) rule = css.slice(start, end);
+    if (type === types.AtKeyword) rule = css.slice(start, Math.min(end, start + LONGEST_RULE));
     else if (type === types.Semicolon || type === types.LeftCurlyBracket) [rule, functions.length] = ['', 0];
     else if (type === types.Function || type === types.LeftParenthesis) functions.push(css.slice(start, end));
     else if (type === types.RightParenthesis) functions.pop();

@@ -38,7 +38,7 @@ async function itemOf({ kind, subject, stake, findings }: FindingGroup, { site }
     const text = links.find(({ url }) => url === withoutFragment(place.target))?.text;
     items.push({ url: place.page, text: shortened(text || (place.line ? `line ${place.line}` : '')) });
   }
-  const url = href !== null && subject === target && /^https?:\/\//.test(target) ? target : null;
+  const url = href !== null && target.startsWith(subject) && /^https?:\/\//.test(subject) ? subject : null;
   const note = url !== null ? cause : href === null ? subject : `${subject}: ${cause}`;
   return { url, note, stake, related: { items, total: places.length } };
 }
