@@ -4,6 +4,7 @@ import type { Scheduler } from '../frontier/scheduler.js';
 import type { Answer, Result } from '../http/messages.js';
 import type { CrawlOptions } from '../options/options.js';
 import { barePage } from '../records.js';
+import { resourceOf } from '../store/resource.js';
 import type { Row, Waiting } from '../store/store.js';
 import { afterPages } from './after-pages.js';
 
@@ -35,28 +36,19 @@ export function checkLink(
   { url, depth }: Pick<Waiting, 'url' | 'depth'>,
   { hosts, store, emit, options }: Scheduler,
 ): void {
-  const done = async (row: Row): Promise<void> => {
-    await store.saveCheck(row);
-    emit([barePage(row, row)]);
-  };
-  const rowOf = (landing: string, answer: Answer): Row => ({
-    url,
-    depth,
-    title: '',
-    redirectTo: landing === url ? null : landing,
-    ...endingOf(answer, options),
-  });
-  const ask = (method: 'HEAD' | 'GET'): void =>
-    hosts.enqueue(
-      subrequestTask(url, {
-        purpose: 'check',
-        method,
-        mayFollow: () => true,
-        finish(landing, answer) {
-          const row = rowOf(landing, answer);
-          return row.outcome === 'failed' && method === 'HEAD' ? ask('GET') : done(row);
-        },
-      }),
-    );
+  function ask(method: 'HEAD' | 'GET'): void {
+    const hops: string[] = [];
+    async function finish(landing: string, answer: Answer): Promise<void> {
+      const ending = endingOf(answer, options);
+      if (ending.outcome === 'failed' && method === 'HEAD') return ask('GET');
+      const row: Row = { url, depth, title: '', redirectTo: landing === url ? null : landing, ...ending };
+      // A row has room for the last hop only.
+      if (hops.length > 1) await store.saveResource(resourceOf('chain', url, row, { hops }));
+      await store.saveCheck(row);
+      emit([barePage(row, row)]);
+    }
+    const mayFollow = (target: string): boolean => hops.push(target) > 0;
+    hosts.enqueue(subrequestTask(url, { purpose: 'check', method, mayFollow, finish }));
+  }
   ask('HEAD');
 }

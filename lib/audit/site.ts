@@ -85,7 +85,11 @@ export class Site {
       for (const it of this.resources) if (it.kind === kind) this.#known.set(it.url, { ...it, redirectTo: null });
     };
     remember('asset');
-    for (const row of this.rows) this.#known.set(row.url, row);
+    const chains = new Map(this.resources.flatMap(({ kind, url, hops }) => (kind === 'chain' ? [[url, hops]] : [])));
+    for (const row of this.rows) {
+      const hops = row.outcome === 'redirect' ? undefined : chains.get(row.url);
+      this.#known.set(row.url, hops?.at(-1) === row.redirectTo ? { ...row, hops } : row);
+    }
     remember('style');
     for (const page of this.pages)
       for (const url of [page.url, ...page.aliases])

@@ -3,8 +3,8 @@ import type { Answer, Result } from '../http/messages.js';
 
 /** A file that an audit has asked for, and that is no part of the crawl. Its result is that at the end of its redirects. */
 export interface Resource extends Omit<Result, 'redirectTo'> {
-  /** Of an `asset` only the status is known. The others were read. */
-  kind: 'asset' | 'style' | 'sitemap';
+  /** Of an `asset` only the status is known. A `chain` has the hops of a checked link. The others were read. */
+  kind: 'asset' | 'chain' | 'style' | 'sitemap';
   url: string;
   /** The URLs that it redirects through, the last included. */
   hops: string[];
