@@ -1,6 +1,6 @@
-import { type Audit, auditOf } from '../audit/audit.js';
-import { type Finding, groupsOf } from '../audit/finding.js';
-import { nearMisses } from '../audit/near-miss.js';
+import { type Audit, auditOf } from '../findings/audit.js';
+import { type Finding, groupsOf } from '../findings/finding.js';
+import { nearMisses } from '../findings/near-miss.js';
 import { listAt } from '../collections/list-at.js';
 import { slices } from '../collections/slices.js';
 import { FINDING_KINDS, type FindingKind, severityOf } from '../options/finding-kinds.js';

@@ -1,4 +1,4 @@
-import { cellsOfFinding, type Finding, type FindingGroup } from '../audit/finding.js';
+import { cellsOfFinding, type Finding, type FindingGroup } from '../findings/finding.js';
 import { type FindingKind, severityOf } from '../options/finding-kinds.js';
 import type { Settings } from './flags.js';
 import { counted } from './format.js';
@@ -11,8 +11,8 @@ const MOST_GUESSES = 1000;
 
 export interface Printing {
   groups: FindingGroup[];
-  fails(kind: FindingKind): boolean;
-  guess(finding: Finding): string | null;
+  fails: (kind: FindingKind) => boolean;
+  guess: (finding: Finding) => string | null;
 }
 
 /** A CI runner takes these for commands, at the start of a line and anywhere in it. */

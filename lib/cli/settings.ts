@@ -1,4 +1,4 @@
-import type { Finding } from '../audit/finding.js';
+import type { Finding } from '../findings/finding.js';
 import { type Keep, storedAmong } from '../facts/list.js';
 import { explaining } from '../file-errors.js';
 import { InputError } from '../input-error.js';

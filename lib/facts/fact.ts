@@ -23,7 +23,7 @@ export interface Collector<Value> {
   /** Tags come as they are written: an end tag that the page leaves out is not implied. */
   endTag?(name: string): void;
   /** The content of a declared `title`, `script` or `style`, which holds no markup. */
-  rawText?(text: string, tag: Tag): void;
+  rawText?: (text: string, tag: Tag) => void;
   /** The pieces may be cut anywhere. Blocks begin and end with a line break, so collapse white space. */
   text?(text: string, isInNoscript: boolean): void;
   value(page: PageContext): Value;

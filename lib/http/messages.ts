@@ -35,7 +35,7 @@ export interface Subrequest {
   maxBytes?: number;
   mayFollow(redirectTo: string): boolean;
   /** Called for each attempt that gets a 2xx. Without it, only the status matters. */
-  open?(url: string): ByteSink;
+  open?: (url: string) => ByteSink;
   /** Called once, with the answer at the end of all redirects and retries. */
   finish(url: string, answer: Answer): Promise<void> | void;
   /** For a subrequest that may be dropped before it starts. */

@@ -1,5 +1,5 @@
-import { auditOf } from '../audit/audit.js';
-import { cellsOfFinding, FINDING_COLUMNS } from '../audit/finding.js';
+import { auditOf } from '../findings/audit.js';
+import { cellsOfFinding, FINDING_COLUMNS } from '../findings/finding.js';
 import { Site } from '../audit/site.js';
 import { slices } from '../collections/slices.js';
 import type { RankedCrawl } from '../results/ranked-crawl.js';

@@ -1,6 +1,6 @@
-import { type Audit, auditOf } from '../audit/audit.js';
-import type { FindingGroup } from '../audit/finding.js';
-import { CHECKS } from '../audit/findings/list.js';
+import { type Audit, auditOf } from '../findings/audit.js';
+import type { FindingGroup } from '../findings/finding.js';
+import { CHECKS } from '../findings/checks/list.js';
 import type { FindingItem, PageLink, ReportData } from '../audit/report-data.js';
 import { FINDING_KINDS, type FindingKind, severityOf } from '../options/finding-kinds.js';
 import type { RankedCrawl } from '../results/ranked-crawl.js';

@@ -91,10 +91,10 @@ async function checkBoth(t, place, stateOf) {
   });
   const [out, away] = [other.url('', 'b.test'), `http://c.test:${await closedPort()}/`];
   for (const isFaulty of [true, false]) {
-    let files;
+    const files = {};
     const site = await serveTls(t, (path) => staticHost(files)(path));
     const origin = site.url().slice(0, -1);
-    files = generated(isFaulty, origin, out, away);
+    Object.assign(files, generated(isFaulty, origin, out, away));
     const seed = place === 'a folder' ? ['site', '--base-url', origin] : [origin, ...site.flags];
     const state = stateOf();
     const flags = [

@@ -58,9 +58,9 @@ browserTest(
     const headings = await page.locator('summary h2').allTextContents();
     t.deepEqual(headings.toSorted(), [
       'Broken links',
-      'Identical pages',
+      'Duplicate pages',
       'Missing titles',
-      'Pages that only a sitemap names',
+      'Pages that nothing links to',
       'Redirect chains',
       'Repeated titles',
     ]);

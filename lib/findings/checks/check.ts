@@ -1,9 +1,9 @@
 import { listAt } from '../../collections/list-at.js';
 import { forbidsIndexing } from '../../facts/nofollow.js';
 import type { Role } from '../../facts/reference-list.js';
-import type { Occurrence } from '../occurrences.js';
-import type { Referrer, SitePage } from '../site-pages.js';
-import { Site } from '../site.js';
+import type { Occurrence } from '../../audit/occurrences.js';
+import type { Referrer, SitePage } from '../../audit/site-pages.js';
+import { Site } from '../../audit/site.js';
 
 /** A finding that stands at a whole page, and at no line of it. */
 export interface PageFault {

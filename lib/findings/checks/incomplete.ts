@@ -1,5 +1,5 @@
 import { failsCheck } from '../../results/shortfall.js';
-import { causeInWords, verdictOn } from '../verdict.js';
+import { causeInWords, verdictOn } from '../../audit/verdict.js';
 import type { Check } from './check.js';
 
 export const incomplete: Check = {

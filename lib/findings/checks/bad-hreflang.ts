@@ -1,4 +1,4 @@
-import type { Resolved, SitePage } from '../site-pages.js';
+import type { Resolved, SitePage } from '../../audit/site-pages.js';
 import { type Check, needsAudit, whyNotCanonical } from './check.js';
 
 const CODE = /^([a-z]{2,3})(?:-[a-z]{4})?(?:-([a-z]{2}|\d{3}))?$/i;

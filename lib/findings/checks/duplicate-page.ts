@@ -1,5 +1,5 @@
-import { alikePages } from '../alike-pages.js';
-import type { SitePage } from '../site-pages.js';
+import { alikePages } from '../../audit/alike-pages.js';
+import type { SitePage } from '../../audit/site-pages.js';
 import type { Check, PageFault } from './check.js';
 
 export const duplicatePage: Check = {

@@ -1,4 +1,4 @@
-import { isAsset } from '../reference-urls.js';
+import { isAsset } from '../../audit/reference-urls.js';
 import { type Check, needsAudit } from './check.js';
 
 export const brokenAsset: Check = {

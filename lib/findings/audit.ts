@@ -5,12 +5,12 @@ import { withoutControls, withoutPasswords } from '../printable.js';
 import type { RankedCrawl } from '../results/ranked-crawl.js';
 import { encodedFragment } from '../url/resolve-link.js';
 import { type Finding, type FindingGroup, groupsOf } from './finding.js';
-import { judgedFragment } from './findings/broken-fragment.js';
-import type { Check, PageFault } from './findings/check.js';
-import { CHECKS } from './findings/list.js';
-import { eachOccurrence, type Occurrence } from './occurrences.js';
-import { isAsset } from './reference-urls.js';
-import { Site } from './site.js';
+import { judgedFragment } from './checks/broken-fragment.js';
+import type { Check, PageFault } from './checks/check.js';
+import { CHECKS } from './checks/list.js';
+import { eachOccurrence, type Occurrence } from '../audit/occurrences.js';
+import { isAsset } from '../audit/reference-urls.js';
+import { Site } from '../audit/site.js';
 
 /** A page can make an href of megabytes. */
 const MAX_TEXT_LENGTH = 2048;

@@ -1,8 +1,8 @@
 import { unescape } from 'node:querystring';
 import { encodedFragment } from '../../url/resolve-link.js';
-import type { Occurrence } from '../occurrences.js';
-import { isFollowed } from '../reference-urls.js';
-import type { SitePage } from '../site-pages.js';
+import type { Occurrence } from '../../audit/occurrences.js';
+import { isFollowed } from '../../audit/reference-urls.js';
+import type { SitePage } from '../../audit/site-pages.js';
 import { type Check, needsAudit } from './check.js';
 
 const MAX_REFRESHES = 5;

@@ -1,4 +1,4 @@
-import { causeInWords } from '../verdict.js';
+import { causeInWords } from '../../audit/verdict.js';
 import { type Check, whyNotCanonical } from './check.js';
 
 export const sitemapConflict: Check = {

@@ -4,8 +4,8 @@ import { requireNow } from '../package-files.js';
 import { withoutControls } from '../printable.js';
 import { fileForm } from '../url/names.js';
 import type { Finding } from './finding.js';
-import { Site } from './site.js';
-import { verdictOn } from './verdict.js';
+import { Site } from '../audit/site.js';
+import { verdictOn } from '../audit/verdict.js';
 
 /** Comparing a name with more than this many would cost more than the hint is worth. */
 const MOST_COMPARED = 20_000;

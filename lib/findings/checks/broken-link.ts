@@ -1,4 +1,4 @@
-import { isAsset } from '../reference-urls.js';
+import { isAsset } from '../../audit/reference-urls.js';
 import { type Check, isSignal } from './check.js';
 
 export const brokenLink: Check = {

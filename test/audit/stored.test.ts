@@ -1,0 +1,31 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import test from 'ava';
+import { useCluster } from '../support/postgres.js';
+import { cli, ROOT, scratch } from '../support/run.js';
+import { serve } from '../support/server.js';
+
+const db = useCluster();
+const fixture = (name) => readFileSync(join(ROOT, 'test/store/fixtures', name));
+
+async function opensWhole(t, state, cwd) {
+  const proxy = await serve(t, {});
+  for (const args of [
+    ['export', state],
+    ['--state', state, '--proxy', proxy.url()],
+  ]) {
+    const run = await cli(t, [...args, '--out', args[0].replace('--', '')], { cwd });
+    for (const file of ['findings.csv', 'facts.csv'])
+      t.is(run.read(`${args[0].replace('--', '')}/${file}`), String(fixture(`format-5.${file}`)), run.stderr);
+  }
+  t.deepEqual(proxy.log, []);
+}
+
+test.serial('an audit in a state of format 5 opens whole, and a resume asks for nothing again', (t) =>
+  opensWhole(t, 'crawl.db', scratch(t, { 'crawl.db': fixture('format-5.db') })),
+);
+
+db.dbTest('so does one in a schema of format 4', async (t) => {
+  await db.cluster.query(String(fixture('postgres-format-4.sql')));
+  await opensWhole(t, db.cluster.urlOf('format4'), scratch(t));
+});
