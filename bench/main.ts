@@ -6,6 +6,7 @@ import { DEFAULT_WEB, type WebSettings } from './generated-web.js';
 import type { Figures, Scenario } from './scenario.js';
 import { broad, broadFleet } from './scenarios/broad.js';
 import { largeState, report, watching } from './scenarios/browser.js';
+import { checkRace, checkScale } from './scenarios/check.js';
 import { corpusScenario } from './scenarios/corpus.js';
 import { fleet, fleetJdk, fleetLatency, fleetScale } from './scenarios/fleet.js';
 import { fuzz } from './scenarios/fuzz.js';
@@ -26,6 +27,8 @@ const SCENARIOS = new Map<string, Scenario>([
   ['jdk-https', corpusScenario('jdk', { transport: 'https' })],
   ['postgresql-doc', corpusScenario('postgresql')],
   ['peers', corpusScenario('jdk', { hasPeers: true })],
+  ['check', checkRace],
+  ['check-scale', checkScale],
   ['http2', http2],
   ['order', order],
   ['scale', scale],

@@ -27,8 +27,8 @@ export interface Launch {
   keepsState?: boolean;
 }
 
-export async function withScratch<T>(work: (folder: string) => Promise<T>): Promise<T> {
-  const folder = mkdtempSync(join(tmpdir(), 'crawlrank-bench-'));
+export async function withScratch<T>(work: (folder: string) => Promise<T>, parent = tmpdir()): Promise<T> {
+  const folder = mkdtempSync(join(parent, 'crawlrank-bench-'));
   try {
     return await work(folder);
   } finally {
