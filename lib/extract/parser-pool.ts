@@ -1,5 +1,6 @@
 import { availableParallelism } from 'node:os';
 import { setTimeout } from 'node:timers/promises';
+import { FACTS } from '../facts/list.js';
 import { lengthOf } from '../http/messages.js';
 import type { CrawlOptions } from '../options/options.js';
 import type { Crawl, Link, Needs } from '../records.js';
@@ -45,10 +46,15 @@ export interface ParserPool {
   close(): Promise<void>;
 }
 
+/** The main thread needs a core, unless it waits for parsers that read all text. It cannot feed more than a few. */
+function defaultThreads(options: CrawlOptions): number {
+  const readsText = options.audit || needsOf(options).facts.some((name) => FACTS[name].readsText);
+  return Math.min(Math.max(availableParallelism() - (readsText ? 0 : 1), 1), 4);
+}
+
 /** Reads pages on other threads. They travel in batches, and a page that costs a thread costs no other page. */
 export function parserPool(options: CrawlOptions, ownsBodies: boolean): ParserPool {
-  // The main thread needs a core, and cannot feed more than a few parsers.
-  const length = options.threads ?? Math.min(Math.max(availableParallelism() - 1, 1), 4);
+  const length = options.threads ?? defaultThreads(options);
   const threads = Array.from({ length }, () => new ParserThread());
   /** Fresh memory for each batch would cost more than the copy. */
   const spareMemory: BatchMemory[] = [];

@@ -33,15 +33,21 @@ export function packReference(role: Role, line: number, href: string, note = '',
   return `${role}\t${line}\t${href.replace(SEPARATORS, '')}${more}\n`;
 }
 
-const ANY = /(\w+)\t(\d+)\t([^\t\n]*)(?:\t([^\t\n]*)\t([^\n]*))?\n/g;
-const NO_LINK = new RegExp(`(?<![^\\n])(?!link)${ANY.source}`, 'g');
+const LINK = 'link\t';
 
+/** Most are links with no further cells, which are read without an array each. */
 export function unpackReferences({ packed }: ReferenceList, which: 'all' | 'no links' = 'all'): Reference[] {
-  const pattern = which === 'all' ? ANY : NO_LINK;
   const references: Reference[] = [];
-  for (let cells; (cells = pattern.exec(packed)); ) {
-    const [role, line, href] = [cells[1] as Role, Number(cells[2]), cells[3]!];
-    references.push({ role, line, href, note: cells[4] ?? '', url: cells[5] ?? '' });
+  for (let start = 0, end; (end = packed.indexOf('\n', start)) >= 0; start = end + 1) {
+    const isLink = packed.startsWith(LINK, start);
+    if (isLink && which === 'no links') continue;
+    const role = isLink ? 'link' : (packed.slice(start, packed.indexOf('\t', start)) as Role);
+    let [at, line] = [start + role.length + 1, 0];
+    for (; packed[at] !== '\t'; at++) line = 10 * line + packed.charCodeAt(at) - 0x30;
+    const reference = { role, line, href: packed.slice(at + 1, end), note: '', url: '' };
+    if (reference.href.includes('\t'))
+      [reference.href, reference.note, reference.url] = reference.href.split('\t') as [string, string, string];
+    references.push(reference);
   }
   return references;
 }

@@ -130,7 +130,7 @@ export const CRAWL_OPTIONS = {
       default: 'seeds',
       state: 'remembered',
     }),
-    threads: flag(wholeNumber(1, 64), 'parser threads (default: one less than the cores, 1 to 4)', {
+    threads: flag(wholeNumber(1, 64), 'parser threads (default: by the cores, 1 to 4)', {
       commands: `${WITH_UI} index`,
     }),
   }),

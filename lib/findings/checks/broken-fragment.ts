@@ -11,7 +11,7 @@ const idSets = new WeakMap<SitePage, Set<string>>();
 /** The name that a link's fragment asks a crawled page for. Null if there is none, as for a route or a text to find. */
 export function judgedFragment({ role, fragment, target }: Occurrence): string | null {
   if (!fragment || typeof target?.page?.ids !== 'string' || !isFollowed(role)) return null;
-  const name = fragment.trimEnd().split(':~:', 1)[0]!;
+  const name = fragment.includes(':~:') ? fragment.slice(0, fragment.indexOf(':~:')) : fragment.trimEnd();
   return name === '' || name[0] === '/' || name[0] === '!' ? null : name;
 }
 
