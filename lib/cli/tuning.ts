@@ -3,13 +3,20 @@ const AFTER_START_MS = 200;
 const SMALL_HEAP_BYTES = 64 * 2 ** 20;
 const HEAP_CHECK_MS = 250;
 
+const FLAGS = [
+  // The time is spread over hundreds of functions, and optimising them thoroughly costs more than it gains.
+  '--max-inlined-bytecode-size-cumulative=100',
+  '--no-turbo-loop-peeling',
+  // Little survives a young collection. So helper threads cost more to wake than they save.
+  '--no-parallel-scavenge',
+];
+
 const v8 = (): typeof import('node:v8') => process.getBuiltinModule('node:v8');
 
 /** Only the command does this: a library must not tune its host. */
 export function tuneProcess(): void {
   setTimeout(() => {
-    // The time is spread over hundreds of functions, and inlining them deeply costs more than it gains.
-    v8().setFlagsFromString('--max-inlined-bytecode-size-cumulative=600');
+    for (const flag of FLAGS) v8().setFlagsFromString(flag);
     paceCollections();
   }, AFTER_START_MS).unref();
 }

@@ -53,7 +53,7 @@ class ReadTag implements Tag {
 export class PageReader {
   readonly links: LinkCollector;
   /** One for each fact. */
-  readonly collectors: Collector<unknown>[];
+  readonly collectors: Collector<unknown>[] = [];
   readonly readsLines: boolean;
   readonly #subscriptions: Subscriptions;
   readonly #readsText: boolean;
@@ -68,7 +68,7 @@ export class PageReader {
   /** `parse` reads the content of `noscript`, which arrives as raw text. */
   constructor(links: LinkCollector, subscriptions: Subscriptions, parse: Parse) {
     this.links = links;
-    this.collectors = subscriptions.facts.map((fact) => fact.collector());
+    for (const fact of subscriptions.facts) this.collectors.push(fact.collector());
     this.readsLines = subscriptions.readsLines;
     this.#subscriptions = subscriptions;
     this.#readsText = subscriptions.facts.some((fact) => fact.readsText);
