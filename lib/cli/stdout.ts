@@ -2,9 +2,12 @@ import { explained } from '../file-errors.js';
 import type { Page } from '../records.js';
 import { isClosedPipe } from './interruption.js';
 
+function ignore(): void {}
+
 /** Writes to stdout. A reader that has gone away is no error. */
 export async function printing(write: () => Promise<void>): Promise<void> {
-  process.stdout.on('error', () => {});
+  // The write's own callback gets the error. One listener serves every call.
+  process.stdout.off('error', ignore).on('error', ignore);
   await write().catch((error: unknown) => {
     if (!isClosedPipe(error)) throw explained(error, 'cannot write to stdout');
   });

@@ -42,6 +42,12 @@ test.serial(
   },
 );
 
+test.serial('thousands of findings are all printed, with no warning from Node', async (t) => {
+  const many = { 'index.html': page('<a href=gone>a</a>\n'.repeat(4000)) };
+  const { stdout, stderr } = await cli(t, ['check', '.', '--format', 'json', '--quiet'], { files: many });
+  t.deepEqual([stdout.match(/"broken-link"/g).length, stderr], [4000, '']);
+});
+
 test.serial('text from a page drives no terminal and no CI runner', async (t) => {
   const hostile = { '::a,b.html': page('<a href="x%0A&#10;::error::\x1b[2J##[add-mask]\u202e">a</a>') };
   for (const format of ['text', 'json', 'github']) {
