@@ -38,7 +38,12 @@ for (const name of ['README.md', 'docs/library.md']) {
       const run = await start(t, 'bash', ['-ec', script], { cwd }).done;
       t.is(run.status, 0, run.stderr);
       t.true(site.paths().includes('/'));
-      const file = language === 'sh' ? 'pages.csv' : /csvSink\('(.*?)'/.exec(code)?.[1];
+      const file =
+        language === 'sh'
+          ? code.includes(' check ')
+            ? 'report.html'
+            : 'pages.csv'
+          : /csvSink\('(.*?)'/.exec(code)?.[1];
       t.regex(file ? run.read(file) : run.stdout, /127\.0\.0\.1/);
     });
   }
