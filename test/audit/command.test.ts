@@ -85,6 +85,7 @@ test.serial(
     const saved = [
       csv,
       `\ufeffsep=;\r\n${csv.replaceAll(',', ';').replaceAll('\n', '\r\n')};;;\r\n`,
+      `Known faults; May\n\n${csv.trimEnd()},"a note\n\nof three lines"\n`,
       Buffer.from(`\ufeff${csv.replaceAll(',', '\t')}`, 'utf16le'),
     ];
     const changed = { ...files, 'site/a/index.html': page(`\n${TEMPLATE}${linking('new')}`) };
@@ -98,6 +99,7 @@ test.serial(
     for (const [content, message] of [
       ['', /is empty/],
       ['url,title\n', /expected a findings.csv/],
+      ['kind,page,target\n"open,,\nx\n', /line 2: a quote is never closed/],
       ['kind,page,target\nodd,,\n', /line 2: "odd"/],
     ])
       t.regex(
