@@ -11,46 +11,37 @@ const FEWEST_WORDS = 12;
 const FIRST_UNSPACED = 0x2e80;
 const TEMPLATE = ['nav', 'header', 'footer', 'aside'];
 
-class Sketch {
-  readonly #least = new Int32Array(BINS).fill(EMPTY);
-  #words = 0;
-  /** The hashes of the word that is being read, and of the two before. */
-  #word = 0;
-  #last = 0;
-  #lastButOne = 0;
+function mixed(first: number, second: number, third: number): number {
+  const sum = (Math.imul(first, 0x9e3779b1) + Math.imul(second, 0x85ebca6b) + third) | 0;
+  const hash = Math.imul(sum ^ (sum >>> 16), 0x7feb352d);
+  return Math.imul(hash ^ (hash >>> 15), 0x846ca68b);
+}
 
-  add(text: string): void {
-    let word = this.#word;
-    for (let at = 0; at < text.length; at++) {
-      const code = text.charCodeAt(at);
-      const isSpace = code <= 0x20 || code === 0xa0;
-      if (!isSpace) word = Math.imul(word ^ code, 0x01000193);
-      if (word === 0 || !(isSpace || code >= FIRST_UNSPACED)) continue;
-      this.#addWord(word);
-      word = 0;
-    }
-    this.#word = word;
-  }
-
-  #addWord(word: number): void {
-    let hash = (Math.imul(this.#lastButOne, 0x9e3779b1) + Math.imul(this.#last, 0x85ebca6b) + word) | 0;
-    hash = Math.imul(hash ^ (hash >>> 16), 0x7feb352d);
-    hash = Math.imul(hash ^ (hash >>> 15), 0x846ca68b);
+/** Two bytes a bin, which are 0 for an empty one. The text has to end in a space. */
+function fingerprintOf(text: string): string {
+  const least = new Int32Array(BINS).fill(EMPTY);
+  let words = 0;
+  // The hashes of the word that is being read, and of the two before.
+  let word = 0;
+  let last = 0;
+  let lastButOne = 0;
+  for (let at = 0; at < text.length; at++) {
+    const code = text.charCodeAt(at);
+    const isSpace = code <= 0x20 || code === 0xa0;
+    if (!isSpace) word = Math.imul(word ^ code, 0x01000193);
+    if (word === 0 || !(isSpace || code >= FIRST_UNSPACED)) continue;
+    const hash = mixed(lastButOne, last, word);
     const bin = hash >>> BIN_SHIFT;
-    this.#least[bin] = Math.min(this.#least[bin]!, (hash ^ (hash >>> 16)) & (2 ** BIN_SHIFT - 1));
-    this.#lastButOne = this.#last;
-    this.#last = word;
-    this.#words++;
+    least[bin] = Math.min(least[bin]!, (hash ^ (hash >>> 16)) & ((1 << BIN_SHIFT) - 1));
+    lastButOne = last;
+    last = word;
+    word = 0;
+    words++;
   }
-
-  /** Two bytes a bin, which are 0 for an empty one. */
-  toString(): string {
-    this.add(' ');
-    if (this.#words < FEWEST_WORDS) return '';
-    const bytes = Buffer.alloc(2 * BINS);
-    this.#least.forEach((hash, bin) => bytes.writeUInt16LE(hash === EMPTY ? 0 : hash & 0xffff || 1, 2 * bin));
-    return bytes.toString('base64');
-  }
+  if (words < FEWEST_WORDS) return '';
+  const bytes = Buffer.alloc(2 * BINS);
+  least.forEach((hash, bin) => bytes.writeUInt16LE(hash === EMPTY ? 0 : hash & 0xffff || 1, 2 * bin));
+  return bytes.toString('base64');
 }
 
 export function binsOf(fingerprint: string): Uint16Array {
@@ -66,7 +57,7 @@ export const fingerprint: Fact<string> = {
   readsText: true,
   empty: '',
   collector() {
-    let sketch = new Sketch();
+    let own = '';
     let place: 'before' | 'main' | 'after' = 'before';
     let openTemplates = 0;
     // In `main`, a header holds the page's own heading.
@@ -75,16 +66,16 @@ export const fingerprint: Fact<string> = {
       startTag(tag) {
         if (isTemplate(tag.name)) openTemplates++;
         else if (place === 'before' && (tag.name === 'main' || tag.attribute('role') === 'main'))
-          [sketch, place, openTemplates] = [new Sketch(), 'main', 0];
+          [own, place, openTemplates] = ['', 'main', 0];
       },
       endTag(name) {
         if (name === 'main' && place === 'main') place = 'after';
         else if (isTemplate(name) && openTemplates > 0) openTemplates--;
       },
       text(text, isInNoscript) {
-        if (openTemplates === 0 && place !== 'after' && !isInNoscript) sketch.add(text);
+        if (openTemplates === 0 && place !== 'after' && !isInNoscript) own += text;
       },
-      value: () => sketch.toString(),
+      value: () => fingerprintOf(`${own} `),
     };
   },
 };

@@ -26,22 +26,16 @@ export interface PageFacts {
 
 const HEADING = /^h[1-6]$/;
 
-function wordCounter(): { add(text: string): void; count: number } {
+function wordsIn(text: string): number {
+  let count = 0;
   let wasSpace = true;
-  return {
-    count: 0,
-    add(text) {
-      let starts = 0;
-      let isSpace = wasSpace;
-      for (let at = 0; at < text.length; at++) {
-        const code = text.charCodeAt(at);
-        if (code <= 0x20 || code === 0xa0) isSpace = true;
-        else if (isSpace) [isSpace, starts] = [false, starts + 1];
-      }
-      wasSpace = isSpace;
-      this.count += starts;
-    },
-  };
+  for (let at = 0; at < text.length; at++) {
+    const code = text.charCodeAt(at);
+    const isSpace = code <= 0x20 || code === 0xa0;
+    if (wasSpace && !isSpace) count++;
+    wasSpace = isSpace;
+  }
+  return count;
 }
 
 export const facts: Fact<PageFacts> = {
@@ -57,7 +51,7 @@ export const facts: Fact<PageFacts> = {
   collector() {
     const found = { canonical: '', description: '', h1: '', lang: '', refreshes: false };
     const robots: string[] = [];
-    const words = wordCounter();
+    let visible = '';
 
     function readMeta(tag: Tag): void {
       const [name, content = ''] = [tag.attribute('name')?.trim().toLowerCase(), tag.attribute('content')];
@@ -84,7 +78,7 @@ export const facts: Fact<PageFacts> = {
       },
       text(text, isInNoscript) {
         if (isInNoscript) return;
-        words.add(text);
+        visible += text;
         if (this.isListening) found.h1 += text;
       },
       value(page) {
@@ -102,7 +96,7 @@ export const facts: Fact<PageFacts> = {
           description: found.description,
           h1: label(found.h1),
           lang: found.lang,
-          words: words.count,
+          words: wordsIn(visible),
           bytes: page.bytes,
         };
       },

@@ -89,19 +89,19 @@ async function runChecks(crawl: RankedCrawl): Promise<Audit> {
   }
 
   const skipped = new Map<FindingKind, string>();
-  const perOccurrence: [FindingKind, Check][] = [];
+  const perOccurrence: { kind: FindingKind; causeOf: NonNullable<Check['ofOccurrence']> }[] = [];
   for (const kind of FINDING_KINDS) {
     const check = CHECKS[kind];
     const lack = check.lacks?.(site);
     if (lack) skipped.set(kind, lack);
     else for (const fault of check.ofSite?.(site) ?? []) add(kind, fault);
-    if (!lack && check.ofOccurrence) perOccurrence.push([kind, check]);
+    if (!lack && check.ofOccurrence) perOccurrence.push({ kind, causeOf: check.ofOccurrence });
   }
   await eachOccurrence(site, (occurrence) => {
     cover(coverage, occurrence);
     const { referrer, href, line, url, fragment } = occurrence;
-    for (const [kind, check] of perOccurrence) {
-      const cause = check.ofOccurrence!(occurrence, site);
+    for (const { kind, causeOf } of perOccurrence) {
+      const cause = causeOf(occurrence, site);
       if (!cause) continue;
       const whole = url !== null && fragment ? `${url}#${encodedFragment(fragment)}` : (url ?? href);
       add(

@@ -44,6 +44,7 @@ export class Folder {
   readonly base: string;
   /** Null for a folder that cannot be listed. */
   readonly #listings = new Map<string, Map<string, Kind | 'link'> | null>();
+  readonly #fileUrls = new Map<string, string>();
 
   constructor({ path, base }: FolderSeed) {
     this.path = path;
@@ -51,14 +52,17 @@ export class Folder {
   }
 
   has(url: string): boolean {
-    return `${withoutQuery(comparable(url))}/`.startsWith(this.base);
+    const plain = comparable(url);
+    return plain.startsWith(this.base) || `${withoutQuery(plain)}/` === this.base;
   }
 
   /** The path that a URL spells, whether or not there is such a file. */
   pathOf(url: string): string {
     const written = withoutQuery(comparable(url));
     if (written.length < this.base.length) return '.';
-    const path = unescape(written.slice(this.base.length)).replace(/^\/+|(?<=\/)\/+/g, '');
+    const spelt = written.slice(this.base.length - 1);
+    const path =
+      spelt.includes('%') || spelt.includes('//') ? unescape(spelt).replace(/\/+/g, '/').slice(1) : spelt.slice(1);
     return path === '' || path.endsWith('/') ? `${path}index.html` : path;
   }
 
@@ -74,6 +78,16 @@ export class Folder {
     const kind = this.#kindOf(path);
     const isBare = (kind === 'missing' || kind === 'folder') && this.#kindOf(`${path}.html`) === 'file';
     return isBare ? { kind: 'file', path: `${path}.html` } : { kind, path };
+  }
+
+  /** The one URL of the file that a URL names. Undefined if it names none. */
+  fileUrlOf(url: string): string | undefined {
+    if (!this.#fileUrls.has(url)) {
+      const { kind, path } = this.find(url);
+      if (kind !== 'file') return undefined;
+      this.#fileUrls.set(url, this.urlOf(path));
+    }
+    return this.#fileUrls.get(url);
   }
 
   /** The paths of all files. A folder that cannot be listed stands for its index, so that it is reported. */

@@ -24,8 +24,7 @@ export class UrlNaming {
   nameOf(url: string): string {
     const folder = this.#folders?.at(url);
     const name = this.#cutParams(this.#ignoresQuery || folder ? withoutQuery(url) : url);
-    const found = folder?.find(name);
-    return found?.kind === 'file' ? folder!.urlOf(found.path) : name;
+    return folder?.fileUrlOf(name) ?? name;
   }
 
   isNamed(url: string, name: string): boolean {

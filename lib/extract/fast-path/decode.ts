@@ -1,5 +1,5 @@
 import { requireNow } from '../../package-files.js';
-import { BLOCK_TAG, TAG } from './skim-patterns.js';
+import { BLOCK_TAG } from './skim-patterns.js';
 
 type Entities = typeof import('entities/decode');
 
@@ -18,12 +18,20 @@ export function decodeReferences(markup: string, place: 'text' | 'attribute'): s
   return place === 'text' ? entities.decodeHTML(text) : entities.decodeHTMLAttribute(text);
 }
 
-/** The text of what `plainRun` matched. */
+/** The text of what `plainRun` matched. A tag ends a reference, so each piece is decoded alone. */
 export function textOfRun(run: string): string {
-  if (!run.includes('<')) return decodeReferences(run, 'text');
-  const lines = run.replace(BLOCK_TAG, '\n');
-  // A tag ends a reference, so a mark stays in its place meanwhile.
-  return lines.includes('&')
-    ? decodeReferences(lines.replace(TAG, '\0'), 'text').replaceAll('\0', '')
-    : lines.replace(TAG, '');
+  const isPlain = !run.includes('&') && !run.includes('\r');
+  let text = '';
+  for (let at = 0; at < run.length; ) {
+    if (run[at] === '<') {
+      BLOCK_TAG.lastIndex = at;
+      if (BLOCK_TAG.test(run)) text += '\n';
+      at = run.indexOf('>', at) + 1;
+    } else {
+      const open = run.indexOf('<', at);
+      const piece = run.slice(at, (at = open < 0 ? run.length : open));
+      text += isPlain ? piece : decodeReferences(piece, 'text');
+    }
+  }
+  return text;
 }

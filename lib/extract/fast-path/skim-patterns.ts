@@ -33,6 +33,4 @@ export const COMMENT = /<!--(?:-?>|[^]*?(?:--!?>|$))|<(?:[!?]|\/(?!$))[^>]*>?/y;
 
 export const RAW_TEXT_ENDS = new Map(RAW_TEXT_ELEMENTS.map((name) => [name, new RegExp(`</${name}${NAME_END}`, 'gi')]));
 
-/** In a plain run. */
-export const BLOCK_TAG = new RegExp(`</?(?:${[...BLOCKS].join('|')})(?:[\\t\\n\\f\\r /][^>]*)?>`, 'gi');
-export const TAG = /<[^>]*>/g;
+export const BLOCK_TAG = new RegExp(`</?(?:${[...BLOCKS].join('|')})${NAME_END}`, 'iy');

@@ -20,7 +20,7 @@ export interface Check {
   /** What the crawl lacks for this check, such as an option, or false. */
   lacks?(site: Site): string | false;
   /** The cause, if that occurrence is a finding. */
-  ofOccurrence?(occurrence: Occurrence, site: Site): string | false | null | undefined;
+  ofOccurrence?: (occurrence: Occurrence, site: Site) => string | false | null | undefined;
   ofSite?(site: Site): Iterable<PageFault>;
 }
 
