@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import { CORPORA, htmlFiles } from '../debian.js';
 import { AUDITING, readPage } from '../read-page.js';
@@ -7,7 +8,11 @@ const CONTENT_TYPES = { jdk: ['text/html'], postgresql: ['text/html', 'applicati
 
 const READINGS = { links: {}, anchors: { keep: ['anchors'] }, text: { keep: ['text'] }, audit: AUDITING } as const;
 
-function compare(corpus: keyof typeof CORPORA, contentType: string, reading: keyof typeof READINGS): Figures {
+async function compare(
+  corpus: keyof typeof CORPORA,
+  contentType: string,
+  reading: keyof typeof READINGS,
+): Promise<Figures> {
   const ms = { skim: 0, sax: 0 };
   const files = htmlFiles(corpus);
   let bytes = 0;
@@ -24,6 +29,8 @@ function compare(corpus: keyof typeof CORPORA, contentType: string, reading: key
     if (!isDeepStrictEqual(skimmed, read('sax'))) throw new Error(`the skimmer and parse5 disagree on ${file.path}`);
     bytes += source.body.length;
     links += skimmed.urls.length;
+    // parse5's streams, and the pages that they read, are freed only once the event loop turns.
+    await setImmediate();
   }
   const rate = (time: number): number => bytes / 2 ** 20 / (time / 1000);
   const name = [corpus, contentType, reading].join(', ');
@@ -31,12 +38,16 @@ function compare(corpus: keyof typeof CORPORA, contentType: string, reading: key
 }
 
 /** The skimmer against parse5 alone on every page of the real corpora. Any difference fails. */
-export const skimmer: Scenario = async () =>
-  (Object.keys(CORPORA) as (keyof typeof CORPORA)[]).flatMap((corpus) =>
-    CONTENT_TYPES[corpus].flatMap((type) =>
-      (Object.keys(READINGS) as (keyof typeof READINGS)[]).map((reading) => compare(corpus, type, reading)),
-    ),
-  );
+export const skimmer: Scenario = async () => {
+  const rows: Figures[] = [];
+  for (const corpus of Object.keys(CORPORA) as (keyof typeof CORPORA)[]) {
+    for (const type of CONTENT_TYPES[corpus]) {
+      for (const reading of Object.keys(READINGS) as (keyof typeof READINGS)[])
+        rows.push(await compare(corpus, type, reading));
+    }
+  }
+  return rows;
+};
 
 /** Markup that never closes what it opens, as a prefix and a unit that is repeated. */
 const UNCLOSED: Record<string, [string, string]> = {
