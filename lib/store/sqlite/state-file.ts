@@ -20,6 +20,7 @@ export type Access = 'create' | 'write' | 'read';
 /** Another URL, a mistyped one, or a list of settings. It may hold a password, which a file's name would show. */
 const MEANT_FOR_A_SERVER = /^\s*(?:[a-z][a-z\d+:]+:\/\/|postgres(?:ql)?:\/)|(?:^|\s)(?:host|password)=.*\s\w+=/i;
 const CACHE_KB = 32 * 1024;
+const LOG_PAGES = { least: 2 ** 14, most: 2 ** 17 };
 const READER_WAIT_MS = 30_000;
 const READER_POLL_MS = 50;
 
@@ -67,6 +68,15 @@ function checkpoint(db: Database): boolean {
     // The disk is full, as the crawl has said. The log stays, and is as good.
     return true;
   }
+}
+
+/**
+ * New URLs change pages all over the indexes, and a checkpoint writes each changed page once. So a large file gets a
+ * long log, or nearly every URL would cost its pages twice.
+ */
+export function fitLog(db: Database): void {
+  const pages = Math.min(Math.max(2 * Number(pragma(db, 'page_count')), LOG_PAGES.least), LOG_PAGES.most);
+  db.exec(`PRAGMA wal_autocheckpoint = ${pages}`);
 }
 
 function pathOf(name: string, access: Access): string {
@@ -126,8 +136,8 @@ export function openStateFile(
       if (format < OLDEST_READABLE) accept(writer);
     }
     // With a log, NORMAL survives any kill. A power cut can lose the last commits, but never tears one.
-    writer.exec(`PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA wal_autocheckpoint = 16384;
-      PRAGMA cache_size = -${CACHE_KB}`);
+    writer.exec(`PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA cache_size = -${CACHE_KB}`);
+    fitLog(writer);
     const closeWriter = (): void => {
       try {
         // At rest a state is one file, which also opens from a read-only folder.
