@@ -7,6 +7,8 @@ const FLAGS = [
   // The time is spread over hundreds of functions, and optimising them thoroughly costs more than it gains.
   '--max-inlined-bytecode-size-cumulative=100',
   '--no-turbo-loop-peeling',
+  // Each runs once a page, so it would take thousands of pages to be thought hot.
+  '--interrupt-budget=12000',
   // Little survives a young collection. So helper threads cost more to wake than they save.
   '--no-parallel-scavenge',
 ];

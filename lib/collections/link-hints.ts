@@ -16,7 +16,8 @@ export class HintedLookup<Value> {
     const hints = linkHints.get(links);
     if (!hints) return links.map(lookUp);
     if (this.#urls.length === 0) [this.#urls, this.#values] = [Array(SLOTS), Array(SLOTS)];
-    const values: Value[] = [];
+    // A store keeps this list, and one that grew would have spare room.
+    const values = Array<Value>(links.length);
     for (let at = 0; at < links.length; at++) {
       const link = links[at]!;
       const slot = hints[at]! & (SLOTS - 1);
@@ -24,7 +25,7 @@ export class HintedLookup<Value> {
         this.#values[slot] = lookUp(link);
         this.#urls[slot] = link.url;
       }
-      values.push(this.#values[slot]!);
+      values[at] = this.#values[slot]!;
     }
     return values;
   }

@@ -97,10 +97,10 @@ export class LinkLister {
 
 /** A loop, since `map` makes one kind of array before it is optimised and another after, and later stages pay for that. */
 export function linksFrom({ urlIds, anchors }: PageLinks, urls: readonly string[]): Link[] {
-  const links: Link[] = [];
+  const links = Array<Link>(urlIds.length);
   for (let at = 0; at < urlIds.length; at++) {
     const url = urls[urlIds[at]!]!;
-    links.push(anchors ? { url, text: anchors.texts[at]!, rel: anchors.rels[at]! } : { url });
+    links[at] = anchors ? { url, text: anchors.texts[at]!, rel: anchors.rels[at]! } : { url };
   }
   linkHints.set(links, urlIds);
   return links;

@@ -1,7 +1,9 @@
+import type { Listed } from '../collections/linked-list.js';
 import {
   type Answer,
   bareAnswer,
   bodyOf,
+  type Cancellation,
   firstHeader,
   type OutgoingRequest,
   type Transport,
@@ -27,6 +29,7 @@ export class TaskLease implements Lease {
   readonly #letGo: () => void;
   /** Without its body. Null until it has come. */
   #answer: Answer | null = null;
+  #inFlight: Listed<Cancellation> | undefined;
   #isOpen = true;
   #hasSlot: boolean;
   #startedAt = 0;
@@ -74,7 +77,7 @@ export class TaskLease implements Lease {
     // The host may have asked for a pause while the visit was on its way to the fetcher.
     const mustWait = host.pace.givenUp !== null || host.pace.pausedUntil > this.#startedAt;
     if (mustWait || !scheduler.isRunning() || !scheduler.mayRequest()) return this.complete(null).then(() => null);
-    scheduler.inFlight.add(this.#request.control);
+    this.#inFlight = scheduler.inFlight.add(this.#request.control);
     return this.#release(await transport(this.#request));
   }
 
@@ -205,7 +208,7 @@ export class TaskLease implements Lease {
   }
 
   #freeSlot(): void {
-    this.#scheduler.inFlight.delete(this.#request.control);
+    this.#scheduler.inFlight.remove(this.#inFlight);
     if (!this.#hasSlot) return;
     this.#hasSlot = false;
     this.#grant.host.pace.giveBack();

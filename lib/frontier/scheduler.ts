@@ -1,3 +1,4 @@
+import { LinkedList } from '../collections/linked-list.js';
 import { Folders } from '../folder/folder.js';
 import type { Cancellation } from '../http/messages.js';
 import { type CrawlOptions, sparingWarner } from '../options/options.js';
@@ -55,7 +56,7 @@ export interface Scheduler extends Driver, Crawl {
   prechecks: Prechecks;
   /** Pages that have failed and wait for another attempt. In a state they can wait for the next run, and are not listed. */
   retrying: Set<Task>;
-  inFlight: Set<Cancellation>;
+  inFlight: LinkedList<Cancellation>;
   /** Our own fetcher, once it has had a visit. */
   fetcher: Watched | null;
   warn(subject: string, message: string): void;
@@ -98,7 +99,7 @@ export function assembleScheduler(store: Store, options: CrawlOptions, timers: T
     needs: { ...store.keeps, obeyNofollow: options.obeyNofollow ?? false },
     budget: new Budget(options.maxPages),
     retrying: new Set(),
-    inFlight: new Set(),
+    inFlight: new LinkedList(),
     fetcher: null,
     noteRead: (page) => client.tracksReading && void driver.holding(() => client.markRead(page.url)),
     warn: sparingWarner(options),
@@ -106,7 +107,7 @@ export function assembleScheduler(store: Store, options: CrawlOptions, timers: T
 }
 
 export function cancelRequests({ inFlight }: Scheduler): void {
-  for (const control of inFlight) {
+  for (const control of inFlight.values()) {
     control.maySend = () => false;
     control.cancel?.();
   }

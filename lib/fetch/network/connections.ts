@@ -1,5 +1,6 @@
 import type { Socket } from 'node:net';
 import type { Client, Dispatcher } from 'undici';
+import { LinkedList, type Listed } from '../../collections/linked-list.js';
 import { listAt } from '../../collections/list-at.js';
 import { Failure } from '../../http/failure.js';
 import type { OutgoingRequest } from '../../http/messages.js';
@@ -22,6 +23,9 @@ export class Connection {
   isConnecting = false;
   /** It has served a request before this one. */
   isReused = false;
+  /** Its place among the busy connections, and among the idle ones. */
+  asBusy: Listed<Connection> | undefined;
+  asIdle: Listed<Connection> | undefined;
   readonly #client: Client;
   /** Set when requests go to a proxy in the clear, and not through a tunnel. */
   readonly #proxyHeaders: Record<string, string> | null;
@@ -94,9 +98,8 @@ export class Connections {
   readonly #dialer: Dialer;
   readonly #limits: SocketLimits;
   readonly #onFull: () => void;
-  readonly #busy = new Set<Connection>();
-  /** Oldest first. */
-  readonly #idle = new Set<Connection>();
+  readonly #busy = new LinkedList<Connection>();
+  readonly #idle = new LinkedList<Connection>();
   readonly #idleByOrigin = new Map<string, Connection[]>();
 
   /** `onFull` hears that a connection is closed to make room for another. */
@@ -113,7 +116,7 @@ export class Connections {
         : this.#idleByOrigin.get(originOf(request.url))?.at(-1)) ??
       new Connection(request, this.#dialer, (closed) => this.#unlist(closed) && closed.destroy());
     this.#unlist(connection);
-    this.#busy.add(connection);
+    connection.asBusy = this.#busy.add(connection);
     if (this.#busy.size + this.#idle.size > this.#limits.maxOpen) {
       this.#onFull();
       this.keepIdle(this.#limits.maxOpen - this.#busy.size);
@@ -122,31 +125,29 @@ export class Connections {
   }
 
   giveBack(connection: Connection, isReusable: boolean): void {
-    if (!this.#busy.delete(connection) || !isReusable) return connection.destroy();
+    if (!this.#busy.remove(connection.asBusy) || !isReusable) return connection.destroy();
     connection.isReused = true;
-    this.#idle.add(connection);
+    connection.asIdle = this.#idle.add(connection);
     listAt(this.#idleByOrigin, connection.origin).push(connection);
     this.keepIdle(this.#limits.maxIdle);
   }
 
   /** Closes the oldest idle connections beyond this many. */
   keepIdle(count: number): void {
-    if (this.#idle.size <= count) return;
-    for (const oldest of this.#idle) {
+    for (let oldest; this.#idle.size > count && (oldest = this.#idle.first); ) {
       this.#unlist(oldest);
       oldest.destroy();
-      if (this.#idle.size <= count) return;
     }
   }
 
   close(): void {
-    for (const connection of [...this.#busy, ...this.#idle]) connection.destroy();
-    this.#busy.clear();
+    for (const connection of this.#busy.values()) this.giveBack(connection, false);
+    this.keepIdle(0);
     this.#dialer.close();
   }
 
   #unlist(connection: Connection): boolean {
-    if (!this.#idle.delete(connection)) return false;
+    if (!this.#idle.remove(connection.asIdle)) return false;
     const siblings = this.#idleByOrigin.get(connection.origin)!;
     siblings.splice(siblings.lastIndexOf(connection), 1);
     if (siblings.length === 0) this.#idleByOrigin.delete(connection.origin);

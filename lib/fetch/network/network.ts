@@ -1,3 +1,4 @@
+import { LinkedList, type Listed } from '../../collections/linked-list.js';
 import { type Answer, bareAnswer, lengthOf, type OutgoingRequest, type Transport } from '../../http/messages.js';
 import { type CrawlOptions, DEFAULTS, sparingWarner } from '../../options/options.js';
 import { hostOf } from '../../url/names.js';
@@ -28,31 +29,32 @@ export function network(options: CrawlOptions): Network {
   );
   if (concurrency < (options.concurrency ?? DEFAULTS.concurrency))
     warnOfFiles(`${fitting} the concurrency is ${concurrency}`);
-  const exchanges = new Set<Exchange>();
+  const exchanges = new LinkedList<Exchange>();
   let isClosed = false;
 
   async function send(request: OutgoingRequest): Promise<Answer> {
     if (isClosed || !request.control.maySend()) return bareAnswer('failed', 'cancelled');
     const start = performance.now();
-    let exchange!: Exchange;
+    let listed!: Listed<Exchange>;
     const answer = await new Promise<Answer>((resolve) => {
-      exchanges.add((exchange = new Exchange(request, limits, connections, resolve)));
-      request.control.cancel = () => exchange.cancel();
+      listed = exchanges.add(new Exchange(request, limits, connections, resolve));
+      request.control.cancel = () => listed.value.cancel();
     });
-    exchanges.delete(exchange);
+    exchanges.remove(listed);
+    const { advice } = listed.value;
     options.meter?.countRequest(performance.now() - start, lengthOf(answer.parts));
     if (answer.fault?.isShortage) {
       connections.keepIdle(0);
-      warnOfFiles(exchange.advice!);
-    } else if (exchange.advice) {
-      warn(hostOf(request.url), exchange.advice);
+      warnOfFiles(advice!);
+    } else if (advice) {
+      warn(hostOf(request.url), advice);
     }
     return answer;
   }
 
   function close(): void {
     isClosed = true;
-    for (const exchange of exchanges) exchange.cancel();
+    for (const exchange of exchanges.values()) exchange.cancel();
     connections.close();
   }
   return { send, concurrency, close };
