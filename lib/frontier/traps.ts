@@ -14,6 +14,7 @@ export function trapIn(url: string): string | null {
   const segments = withoutQuery(targetOf(url)).split('/').slice(1);
   if (segments.at(-1) === '') segments.pop();
   if (segments.length > MAX_SEGMENTS) return `more than ${MAX_SEGMENTS} segments`;
-  const repeats = segments.sort().some((segment, at) => segment === segments[at + MAX_REPEATS]);
+  const isRepeated = (segment: string): boolean => segments.filter((it) => it === segment).length > MAX_REPEATS;
+  const repeats = segments.slice(MAX_REPEATS).some(isRepeated);
   return repeats ? `one segment more than ${MAX_REPEATS} times` : null;
 }
