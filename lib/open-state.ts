@@ -50,3 +50,18 @@ export async function stampOf(name: string): Promise<string | null> {
   // Windows may leave the time of a file as it is until its writer closes it.
   return files[0] ? files.map((file) => `${file?.mtimeMs} ${file?.size}`).join() : null;
 }
+
+/** Whether a process is crawling into the state, or has yet to end. */
+export async function isBeingWritten(name: string): Promise<boolean> {
+  return isDatabaseUrl(name)
+    ? (await import('./store/postgres/open.js')).hasWorkers(name)
+    : (await import('./store/sqlite/state-file.js')).isLocked(name);
+}
+
+/** Makes a state that holds no page as if it had never been used. False if it has a page, or is being written. */
+export async function discardIfPageless(name: string): Promise<boolean> {
+  if ((await stampOf(name)) === null) return true;
+  return isDatabaseUrl(name)
+    ? (await import('./store/postgres/open.js')).clearIfPageless(name)
+    : (await import('./store/sqlite/state-file.js')).removeIfPageless(name);
+}

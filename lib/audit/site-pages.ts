@@ -20,7 +20,7 @@ export type Resolved = Omit<Reference, 'url'> & { url: string | null };
 /** A page as the checks see it. What only an audit reads is null or empty without one. */
 export interface SitePage extends Referrer {
   /** The other URLs under which the same file was fetched. */
-  aliases: string[];
+  aliases: Pick<SitePage, 'url' | 'facts'>[];
   title: string;
   hash: string;
   /** From other pages. */
@@ -57,7 +57,7 @@ function withoutAliases(pages: SitePage[]): SitePage[] {
   return Array.from(byFile.values(), (same) => {
     const [page, ...others] = same.sort((a, b) => preference(a) - preference(b)) as [SitePage, ...SitePage[]];
     for (const other of others) {
-      page.aliases.push(other.url);
+      page.aliases.push({ url: other.url, facts: other.facts });
       page.stake += other.stake;
       page.inlinks += other.inlinks;
     }

@@ -12,6 +12,7 @@ import { type Resource, resourceKey } from '../store/resource.js';
 import type { Row } from '../store/store.js';
 import { fileForm, originOf } from '../url/names.js';
 import { MAIL_STAND_IN } from './link-targets.js';
+import { codeOf } from './reasons.js';
 import { isFollowed, mayLeaveScopeFor, namesPage } from './reference-urls.js';
 import { type SitePage, sitePages } from './site-pages.js';
 import { UrlIndex } from './url-index.js';
@@ -22,6 +23,8 @@ export interface Target {
   verdict: Verdict;
   /** For any verdict but `good`. */
   cause: string;
+  /** Of the result where it ends. Empty if that is good, or was never asked for. */
+  code: string;
   /** The URLs that it redirects through, the last included. */
   hops: string[];
   /** The page where it ends, if it is one. */
@@ -53,6 +56,7 @@ export class Site {
   readonly #known: UrlIndex<Known>;
   readonly #whyExcluded: (url: string) => string | null;
   readonly #isIncluded: (url: string) => boolean;
+  #unfetched: Site['unfetched'] | undefined;
 
   static async of(crawl: RankedCrawl): Promise<Site> {
     const { store } = crawl;
@@ -92,7 +96,7 @@ export class Site {
     }
     remember('style');
     for (const page of this.pages)
-      for (const url of [page.url, ...page.aliases])
+      for (const { url } of [page, ...page.aliases])
         this.#known.set(url, { url, outcome: 'ok', status: 200, reason: null, redirectTo: null, page });
   }
 
@@ -112,17 +116,26 @@ export class Site {
     // The members of a loop are failures, but a check in the middle of a recrawl may see one before it is marked.
     for (; known?.outcome === 'redirect' && !hops.includes(known.redirectTo!); known = this.#known.get(url))
       hops = [...hops, (url = known.redirectTo!)];
-    if (url.endsWith(MAIL_STAND_IN)) return { verdict: 'left out', cause: '', hops, page: null };
-    if (!known) return { ...this.#withoutResult(url, hops.length > 0 ? 'link' : role), hops, page: null };
-    if (known.page) return { verdict: 'good', cause: '', hops, page: known.page };
+    if (url.endsWith(MAIL_STAND_IN)) return { verdict: 'left out', cause: '', code: '', hops, page: null };
+    if (!known) return { ...this.#withoutResult(url, hops.length > 0 ? 'link' : role), code: '', hops, page: null };
+    if (known.page) return { verdict: 'good', cause: '', code: '', hops, page: known.page };
 
     const verdict = known.outcome === 'redirect' ? 'loop' : verdictOn(known, this.isInScope(url));
     hops = [...hops, ...(known.hops ?? (known.redirectTo && verdict !== 'loop' ? [known.redirectTo] : []))];
     const end = hops.at(-1);
     const page = (end && this.#known.get(end)?.page) || null;
-    if (verdict === 'good') return { verdict, cause: '', hops, page };
-    const cause = causeInWords(verdict === 'loop' ? { status: null, reason: 'redirect-loop' } : known);
-    return { verdict, cause: end && verdict !== 'loop' ? `it redirects to ${end}: ${cause}` : cause, hops, page };
+    if (verdict === 'good') return { verdict, cause: '', code: '', hops, page };
+    const ending = verdict === 'loop' ? { status: null, reason: 'redirect-loop' } : known;
+    const way = end && verdict !== 'loop' ? `it redirects to ${end}: ` : '';
+    return { verdict, cause: way + causeInWords(ending), code: codeOf(ending), hops, page };
+  }
+
+  /** The URLs that pages link to and that were never asked for: `unchecked` by a limit, or `left out` by the options. */
+  get unfetched(): [url: string, verdict: Verdict][] {
+    return (this.#unfetched ??= this.crawl.graph.urls
+      .filter((url) => !this.#known.get(this.#naming.nameOf(url)))
+      .sort()
+      .map((url) => [url, this.targetOf(url).verdict]));
   }
 
   /** Where a page says that it is published, if that is the same path on another site, as in a preview or a folder. */

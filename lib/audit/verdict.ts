@@ -1,34 +1,13 @@
 import type { Result } from '../http/messages.js';
 import { GIVEN_UP_REASONS } from '../store/losses.js';
 import { BLOCKED } from './link-targets.js';
+import { wordsFor } from './reasons.js';
 
 /** `incomplete` is the crawl's failure on the site itself. `left out` was not asked for, as the options say. */
 export type Verdict = 'good' | 'broken' | 'loop' | 'blocked' | 'unchecked' | 'incomplete' | 'left out';
 
-/** Why a URL gave nothing, for a person. */
-const CAUSES: Record<string, string> = {
-  robots: 'robots.txt keeps it out',
-  trap: 'it looks like a crawler trap',
-  'not-html': 'it is not HTML',
-  'private-address': 'its address is not public; see --private-addresses',
-  'rate-limited': 'its host was given up, because it limited our requests',
-  'host-failing': 'its host was given up, because it was away or kept failing',
-  'network-down': 'this machine could not reach the network',
-  'bot-challenge': 'its host answers only browsers',
-  'missing-intermediate': 'its server leaves out a certificate that only browsers can find',
-  'outside-folder': 'it is a symbolic link that leads out of the folder',
-  'redirect-loop': 'its redirects never end',
-  'bad-redirect': 'it redirects to something that is no web address',
-  'too-large': 'it is larger than --max-body',
-  unreadable: 'it could not be read',
-  connection: 'its host took no connection, or broke it off',
-  timeout: 'its host did not answer in time',
-  dns: 'its host name was not found',
-  tls: 'no secure connection could be made',
-};
-
 export function causeInWords({ status, reason }: Pick<Result, 'status' | 'reason'>): string {
-  return reason === 'http-status' ? `status ${status}` : (CAUSES[reason!] ?? reason!);
+  return reason === 'http-status' ? `status ${status}` : wordsFor(reason!)[0];
 }
 
 /** These come and go on other people's hosts. */

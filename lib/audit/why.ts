@@ -2,15 +2,14 @@ import { Folders } from '../folder/folder.js';
 import { exclusions, shownPattern } from '../frontier/link-rules.js';
 import { UrlNaming } from '../frontier/url-naming.js';
 import { outDegree, targetsOf } from '../graph/digraph.js';
-import { causeOf } from '../http/messages.js';
 import { type AnyOptions, DEFAULTS } from '../options/options.js';
 import { listOf } from '../options/rules.js';
 import { nodeOf, OUTSIDE_TREE, ROOT } from '../results/link-tree.js';
 import type { RankedCrawl } from '../results/ranked-crawl.js';
 import type { Place, StateReader } from '../store/sql/reader.js';
 import { domainOf } from '../url/names.js';
+import type { Explanation, PageLink } from './explanation.js';
 import type { LinkTargets } from './link-targets.js';
-import type { Explanation, PageLink } from './report-data.js';
 import { causeInWords } from './verdict.js';
 
 const SOURCES_SHOWN = 10;
@@ -60,7 +59,7 @@ async function verdictOn(url: string, analysis: Analysis): Promise<string> {
     return `It redirects to ${analysis.targets.chainFrom(url).slice(1).join(', then to ')}.`;
   if (row.outcome === 'checked') return `It is out of scope, and was only checked: status ${row.status}.`;
   const detail = place?.detail;
-  const cause = row.outcome === 'failed' ? `It failed: ${causeOf(row)}` : `Not crawled: ${causeInWords(row)}`;
+  const cause = row.outcome === 'failed' ? `It failed: ${causeInWords(row)}` : `Not crawled: ${causeInWords(row)}`;
   return `${cause}${detail ? ` (${detail})` : ''}.`;
 }
 

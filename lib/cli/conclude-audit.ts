@@ -7,7 +7,7 @@ import { FINDING_KINDS, type FindingKind, severityOf } from '../options/finding-
 import { listOf } from '../options/rules.js';
 import type { RankedCrawl } from '../results/ranked-crawl.js';
 import { FORMATTERS } from './finding-formats.js';
-import { counted, formatCount } from './format.js';
+import { counted, formatCount } from '../format.js';
 import type { FullSettings } from './settings.js';
 import { printData } from './stdout.js';
 import { Terminal } from './terminal.js';

@@ -2,14 +2,14 @@ import { LinkTargets } from '../audit/link-targets.js';
 import { filesOf } from '../output/outputs.js';
 import { writeFiles } from '../output/write-results.js';
 import type { RankedCrawl } from '../results/ranked-crawl.js';
-import { failsCheck, shortfallOf } from '../results/shortfall.js';
+import { failsCheck, shortfallLine, shortfallOf } from '../results/shortfall.js';
 import { finalTally } from '../results/stats.js';
 import { updateIndex } from '../search/build-index.js';
 import { StateReader } from '../store/sql/reader.js';
 import type { Interruption } from './interruption.js';
 import { holdsAny } from './out-folder.js';
 import type { FullSettings } from './settings.js';
-import { brokenLines, indexLine, shortfallLine, summary, whyNoPage } from './summary.js';
+import { brokenLines, indexLine, summary, whyNoPage } from './summary.js';
 import type { Terminal } from './terminal.js';
 
 export interface Ending {

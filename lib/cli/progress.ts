@@ -1,7 +1,7 @@
 import type { Progress } from '../frontier/scheduler.js';
 import type { Page } from '../records.js';
 import type { Tally } from '../results/tally.js';
-import { counted, formatCount, formatDuration } from './format.js';
+import { counted, formatCount, formatDuration } from '../format.js';
 
 const BAR_CELLS = 20;
 const RATE_WINDOW_MS = 5000;

@@ -12,7 +12,7 @@ import { beginRecrawl, changesOf, endRecrawl, endRevisits, nextDueAt, type Share
 import type { StateStore } from '../store/sql/state-store.js';
 import { readCommandLine, type Usage } from './command-line.js';
 import { conclude } from './conclude.js';
-import { formatCount, formatDuration } from './format.js';
+import { formatCount, formatDuration } from '../format.js';
 import { Interruption } from './interruption.js';
 import { stateOperand } from './operands.js';
 import { runStages } from './run-stages.js';

@@ -6,7 +6,7 @@ import { assemble, type PageConsumer, setupOf } from '../pipeline.js';
 import { Tally } from '../results/tally.js';
 import type { CrawlStore } from '../store/coordinator.js';
 import { WordCounts } from '../text/word-counts.js';
-import { counted } from './format.js';
+import { counted } from '../format.js';
 import { pageLine, progressLine } from './progress.js';
 import type { FullSettings } from './settings.js';
 import { printPage } from './stdout.js';

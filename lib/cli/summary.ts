@@ -1,12 +1,12 @@
 import type { BrokenLink } from '../audit/link-targets.js';
+import { codeOf, wordsFor } from '../audit/reasons.js';
 import type { Ranking } from '../graph/page-rank.js';
 import { causeOf } from '../http/messages.js';
 import type { RankedCrawl } from '../results/ranked-crawl.js';
-import type { Shortfall } from '../results/shortfall.js';
 import type { Tally } from '../results/tally.js';
 import type { IndexFigures } from '../search/build-index.js';
 import type { Settings } from './flags.js';
-import { counted, formatCount, formatDuration } from './format.js';
+import { counted, formatCount, formatDuration } from '../format.js';
 
 const BEST_SHOWN = 10;
 
@@ -52,30 +52,14 @@ export function summary(
   return [...lines, ...best('Best pages:', crawl.pages), ...(isAudit ? [] : ['', hint])];
 }
 
-export function shortfallLine(
-  { lost, notRevisited, rateLimited, unreadable, unchecked }: Shortfall,
-  hasState: boolean,
-): string {
-  const parts = [
-    lost > 0 && `${counted(lost, 'URL')} lost to a host that was away or given up`,
-    notRevisited > 0 && `${counted(notRevisited, 'URL')} not revisited for want of an answer`,
-    rateLimited > 0 && `${counted(rateLimited, 'URL')} refused with status 429`,
-    unreadable > 0 && `${counted(unreadable, 'page')} unreadable`,
-    unchecked > 0 && `${counted(unchecked, 'outside link')} not checked`,
-  ];
-  const again =
-    notRevisited > 0 ? 'a recrawl asks' : hasState ? 'a resume or a recrawl asks' : 'with --state, a resume would ask';
-  const remedy = lost + notRevisited + rateLimited + unchecked > 0 ? `; ${again} again` : '';
-  return `the crawl is incomplete: ${parts.filter(Boolean).join(', ')}${remedy}`;
-}
-
 export async function whyNoPage({ store, domainRows }: RankedCrawl, tally: Tally): Promise<string> {
   if (domainRows.length === 0) return 'no seeds: give a URL as an argument, or a list with --seeds FILE or on stdin';
   for await (const rows of store.otherRows()) {
     const row = rows.find(({ reason }) => reason !== null) ?? rows[0];
     if (!row) continue;
     const count = [...tally.reasons.values()].reduce((sum, more) => sum + more, 0);
-    const first = `${row.url}: ${causeOf(row)}`;
+    const [what, todo] = wordsFor(codeOf(row));
+    const first = `${row.url}: ${causeOf(row)}${todo && ` (${what}). ${todo}`}`;
     return count > 1
       ? `no page was crawled (${reasonsOf(tally)}); for example ${first}`
       : `no page was crawled; ${first}`;

@@ -32,8 +32,13 @@ export async function uiCommand(args: readonly string[]): Promise<number> {
   if (line.operands.length > 1) throw new InputError('ui: expected one state at most');
   const [state] = line.operands;
   const { settings, terminal } = settingsOf(line);
-  const runner = new CrawlRunner(state, argumentsOf(line.given), (path) => terminal.say(`Crawling into ${path}`));
-  if (state !== undefined && (await stampOf(state)) !== null) await runner.snapshots!.refresh(true);
+  const runner = new CrawlRunner({
+    state,
+    flags: argumentsOf(line.given),
+    options: { ignore: settings.ignore },
+    announce: (path) => terminal.say(`Crawling into ${path}`),
+  });
+  if (state !== undefined && (await stampOf(state)) !== null) await runner.snapshotsAt(0)!.refresh();
   else if (state !== undefined)
     terminal.say(`${shownState(state)} does not exist yet. The first crawl will be kept there.`);
 

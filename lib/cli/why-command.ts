@@ -1,5 +1,5 @@
 import { analysisOf } from '../audit/analysis.js';
-import type { Explanation, PageLink } from '../audit/report-data.js';
+import type { Explanation, PageLink } from '../audit/explanation.js';
 import { explain } from '../audit/why.js';
 import { InputError } from '../input-error.js';
 import { reading } from '../open-state.js';

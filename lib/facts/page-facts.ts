@@ -24,6 +24,10 @@ export interface PageFacts {
   bytes: number;
 }
 
+export const FACT_COLUMNS = 'indexable canonical robots description h1 lang words bytes'.split(
+  ' ',
+) as (keyof PageFacts)[];
+
 const HEADING = /^h[1-6]$/;
 
 function wordsIn(text: string): number {

@@ -81,6 +81,7 @@ async function runChecks(crawl: RankedCrawl): Promise<Audit> {
         target,
         href: href && shown(href),
         cause,
+        code: fault.code ?? '',
         file: fileOf(page),
         line: line || null,
         stake,
@@ -99,14 +100,15 @@ async function runChecks(crawl: RankedCrawl): Promise<Audit> {
   }
   await eachOccurrence(site, (occurrence) => {
     cover(coverage, occurrence);
-    const { referrer, href, line, url, fragment } = occurrence;
+    const { referrer, href, line, url, fragment, target } = occurrence;
     for (const { kind, causeOf } of perOccurrence) {
       const cause = causeOf(occurrence, site);
       if (!cause) continue;
       const whole = url !== null && fragment ? `${url}#${encodedFragment(fragment)}` : (url ?? href);
+      const code = target?.code && cause.includes(target.cause) ? target.code : '';
       add(
         kind,
-        { referrer, target: whole, cause, subject: kind === 'broken-fragment' ? whole : (url ?? href) },
+        { referrer, target: whole, cause, code, subject: kind === 'broken-fragment' ? whole : (url ?? href) },
         href,
         line,
       );

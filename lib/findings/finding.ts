@@ -10,6 +10,8 @@ export interface Finding {
   /** As written. Null for a finding that stands at no line. */
   href: string | null;
   cause: string;
+  /** That of the reason behind the cause, if a request failed. */
+  code: string;
   /** Relative to the current folder. Empty for a page that was fetched. */
   file: string;
   line: number | null;

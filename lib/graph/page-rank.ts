@@ -17,7 +17,8 @@ export interface Ranking {
   scores: Float64Array;
   /** The nodes by printed score, best first, then by name. */
   order: number[];
-  /** A node's score with six decimals, or with more if the lowest score needs them for three digits. */
+  /** Six, or more if the lowest score needs them for three digits. */
+  decimals: number;
   printed(node: number): string;
 }
 
@@ -39,7 +40,7 @@ export function rank(graph: Digraph, options: RankOptions): Ranking {
   const printed = (node: number): string => scores[node]!.toFixed(decimals);
   const rounded = scores.map((_, node) => Number(printed(node)));
   const order = Array.from(scores.keys()).sort((a, b) => rounded[b]! - rounded[a]! || a - b);
-  return { graph, scores, order, printed };
+  return { graph, scores, order, decimals, printed };
 }
 
 function iterate({ names, offsets, targets }: Digraph, options: RankOptions): Float64Array {

@@ -1,3 +1,4 @@
+import { FACT_COLUMNS } from '../facts/page-facts.js';
 import { auditOf } from '../findings/audit.js';
 import { cellsOfFinding, FINDING_COLUMNS } from '../findings/finding.js';
 import { Site } from '../audit/site.js';
@@ -30,7 +31,7 @@ export function factsTable({ store, pages: { graph, order } }: RankedCrawl): Tab
       yield stored.map(({ facts }, at) => ({ url: urls[at]!, ...facts!, indexable: String(facts!.indexable) }));
     }
   }
-  return { columns: 'url indexable canonical robots description h1 lang words bytes'.split(' '), batches: batches() };
+  return { columns: ['url', ...FACT_COLUMNS], batches: batches() };
 }
 
 function entryOf(element: string, url: string): string {

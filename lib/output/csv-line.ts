@@ -1,9 +1,7 @@
 import type { Duplex } from 'node:stream';
 import { requireNow } from '../package-files.js';
-import { withoutControls } from '../printable.js';
+import { cell } from './csv-cell.js';
 
-const FORMULA_START = /^\s*[=+\-@]|^[\t\r]/;
-const NUMBER = /^-\d+(?:\.\d+)?$/;
 /** Printable ASCII that starts no formula, and has none of the `"`, `,` and `|` that fast-csv quotes. */
 const PLAIN = /^(?![ =+\-@])[ !#-+\--{}~]*$/;
 
@@ -18,14 +16,6 @@ function formatted(cells: string[]): string {
 
 function isPlain(value: unknown): boolean {
   return typeof value === 'string' ? PLAIN.test(value) : typeof value === 'number' || value === null;
-}
-
-function cell(value: unknown): string {
-  if (value === null || value === undefined) return '';
-  if (typeof value === 'number') return String(value);
-  const written = typeof value === 'string' ? value : JSON.stringify(value);
-  const text = /[^ -~]/.test(written) ? written.replace(/[^\t\n]+/g, withoutControls) : written;
-  return FORMULA_START.test(text) && !NUMBER.test(text) ? `'${text}` : text;
 }
 
 /** One row with its line end. A plain one skips fast-csv, which would add 4% to a whole crawl. */

@@ -33,8 +33,11 @@ export interface Output {
 }
 
 async function* report(crawl: RankedCrawl): AsyncGenerator<string> {
-  const [{ pageShell }, { reportData }] = await Promise.all([import('./page-shell.js'), import('./report.js')]);
-  yield pageShell(await reportData(crawl)).html;
+  const [{ pageShell }, { packed }] = await Promise.all([
+    import('../report/page-shell.js'),
+    import('../report/packed.js'),
+  ]);
+  yield pageShell(await packed(crawl)).html;
 }
 
 async function* stats(crawl: RankedCrawl, meter: Meter): AsyncGenerator<string> {

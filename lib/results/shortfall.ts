@@ -1,3 +1,4 @@
+import { counted } from '../format.js';
 import { isLost, NOT_REVISITED } from '../store/losses.js';
 import type { StoredResults } from '../store/store.js';
 
@@ -29,4 +30,21 @@ export async function shortfallOf(store: StoredResults): Promise<Shortfall | nul
 /** A single 429, or an outside host, is no reason to fail a check of the site. */
 export function failsCheck(shortfall: Shortfall | null): boolean {
   return shortfall !== null && shortfall.lost + shortfall.notRevisited + shortfall.unreadable > 0;
+}
+
+export function shortfallLine(
+  { lost, notRevisited, rateLimited, unreadable, unchecked }: Shortfall,
+  hasState: boolean,
+): string {
+  const parts = [
+    lost > 0 && `${counted(lost, 'URL')} lost to a host that was away or given up`,
+    notRevisited > 0 && `${counted(notRevisited, 'URL')} not revisited for want of an answer`,
+    rateLimited > 0 && `${counted(rateLimited, 'URL')} refused with status 429`,
+    unreadable > 0 && `${counted(unreadable, 'page')} unreadable`,
+    unchecked > 0 && `${counted(unchecked, 'outside link')} not checked`,
+  ];
+  const again =
+    notRevisited > 0 ? 'a recrawl asks' : hasState ? 'a resume or a recrawl asks' : 'with --state, a resume would ask';
+  const remedy = lost + notRevisited + rateLimited + unchecked > 0 ? `; ${again} again` : '';
+  return `the crawl is incomplete: ${parts.filter(Boolean).join(', ')}${remedy}`;
 }

@@ -4,7 +4,7 @@ import { shortfallOf } from './shortfall.js';
 import { Tally } from './tally.js';
 
 /** Counts the final rows, which differ from the emitted pages where a redirect later proved to be in a loop. */
-export async function finalTally({ store }: RankedCrawl): Promise<Tally> {
+export async function finalTally({ store }: Pick<RankedCrawl, 'store'>): Promise<Tally> {
   const tally = new Tally();
   for (const ending of await store.endings()) tally.count(ending, ending.count);
   return tally;

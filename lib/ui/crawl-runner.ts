@@ -1,22 +1,21 @@
-import { type ChildProcess, spawn } from 'node:child_process';
-import { once } from 'node:events';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
-import { text } from 'node:stream/consumers';
-import { fileURLToPath } from 'node:url';
-import { type CrawlForm, formArguments, type UiStatus } from '../audit/report-data.js';
+import { dirname, join } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
+import { LRUCache } from 'lru-cache';
 import { InputError } from '../input-error.js';
-import { stampOf } from '../open-state.js';
-import { libFile } from '../package-files.js';
-import { quoted } from '../printable.js';
+import { discardIfPageless, stampOf } from '../open-state.js';
+import type { AnyOptions } from '../options/options.js';
 import { shownState } from '../store/state-name.js';
-import { parseSeed } from '../url/seed.js';
+import { checkedForm, withoutCredentials } from './crawl-form.js';
+import { CrawlProcess } from './crawl-process.js';
+import { type CrawlForm, formArguments, type UiStatus } from './protocol.js';
 import { Snapshots } from './snapshots.js';
 
-const COMMAND = fileURLToPath(libFile('../bin/crawlrank.js'));
+/** Each holds a whole graph in memory. The others are read again when they are asked for. */
+const CRAWLS_IN_MEMORY = 2;
 
-export const DOWNLOADS = [
+const DOWNLOADS = [
   'pages.csv',
   'pagerank_results.csv',
   'crawled_pages.csv',
@@ -24,92 +23,130 @@ export const DOWNLOADS = [
   'findings.csv',
   'links.csv',
   'domain_links.csv',
-] as const;
+];
 
-function checked(form: Partial<CrawlForm> | null): CrawlForm {
-  const [url, maxDepth, maxPages] = [form?.url, form?.maxDepth, form?.maxPages].map((value) =>
-    String(value ?? '').trim(),
-  ) as [string, string, string];
-  if (!parseSeed(url))
-    throw new InputError(`${quoted(url)} is not a web address. Try one such as https://example.com/.`);
-  if (!/^\d{0,9}$/.test(maxDepth)) throw new InputError('The depth has to be a whole number, 0 or more.');
-  if (!/^(?:[1-9]\d{0,9})?$/.test(maxPages))
-    throw new InputError('The page limit has to be a whole number, 1 or more.');
-  return { url, maxDepth, maxPages, followsExternal: form?.followsExternal === true };
+export function downloadsOf({ latest }: Snapshots): string[] {
+  if (!latest) return [];
+  return latest.analysis.options.audit ? [...DOWNLOADS, 'facts.csv'] : DOWNLOADS;
 }
 
-/** The crawl that the page shows. It runs as the real command, in a process of its own, and is read through its state. */
+interface Crawl {
+  state: string;
+  /** Null for one that was not started here. */
+  form: CrawlForm | null;
+}
+
+export interface RunnerSettings {
+  /** It takes the first crawl, unless it holds one already. */
+  state: string | undefined;
+  /** They go to every crawl. */
+  flags: string[];
+  /** They hold for every reading. */
+  options: AnyOptions;
+  announce: (state: string) => void;
+}
+
+/** The crawls that the page can show, oldest first. One at a time runs, and each is read through its state. */
 export class CrawlRunner {
-  snapshots: Snapshots | null;
-  readonly #flags: string[];
-  readonly #announce: (state: string) => void;
-  #crawl: ChildProcess | null = null;
-  #ended: Promise<void> = Promise.resolve();
-  #isStopping = false;
+  readonly #settings: RunnerSettings;
+  readonly #crawls: Crawl[];
+  readonly #snapshots = new LRUCache<string, Snapshots>({ max: CRAWLS_IN_MEMORY });
+  #running: { process: CrawlProcess; form: CrawlForm; ended: Promise<void> } | null = null;
+  /** Of the last start, even if its crawl left nothing. */
   #form: CrawlForm | null = null;
   #error: string | null = null;
 
-  /** `flags` go to every crawl. A `state` that does not exist yet takes the first. */
-  constructor(state: string | undefined, flags: string[], announce: (state: string) => void) {
-    this.snapshots = state === undefined ? null : new Snapshots(state);
-    this.#flags = flags;
-    this.#announce = announce;
+  constructor(settings: RunnerSettings) {
+    this.#settings = settings;
+    this.#crawls = settings.state === undefined ? [] : [{ state: settings.state, form: null }];
+  }
+
+  /** Of the crawl at that place, or else of the latest. */
+  snapshotsAt(place: number | null): Snapshots | null {
+    const state = this.#crawls[this.#placeFor(place)]?.state;
+    if (state === undefined) return null;
+    if (!this.#snapshots.has(state)) this.#snapshots.set(state, new Snapshots(state, this.#settings.options));
+    return this.#snapshots.get(state)!;
   }
 
   async start(written: Partial<CrawlForm> | null): Promise<void> {
-    const given = this.snapshots?.state;
+    const { state: given, flags, announce } = this.#settings;
+    const form = checkedForm(written);
     const isUnused = given !== undefined && (await stampOf(given)) === null;
-    if (this.#crawl) throw new InputError('A crawl is running. Stop it first.');
-    const form = checked(written);
+    // A double click, or a request that was sent again, asks for the crawl that runs already.
+    if (isDeepStrictEqual(this.#running?.form, form)) return;
+    if (this.#running) throw new InputError('A crawl is running. Stop it first.');
     const state = isUnused ? given : join(mkdtempSync(join(tmpdir(), 'crawlrank-')), 'crawl.db');
-    const out = mkdtempSync(join(tmpdir(), 'crawlrank-out-'));
-    const args = [COMMAND, ...formArguments(form), ...this.#flags, '--state', state, '--out', out, '--quiet'];
-    // In a group of its own, the crawl gets one Ctrl-C from us, and not a second from the terminal.
-    const crawl = spawn(process.execPath, args, {
-      stdio: ['ignore', 'ignore', 'pipe'],
-      detached: process.platform !== 'win32',
-    });
-    this.#crawl = crawl;
-    this.#isStopping = false;
+    const crawl = { state, form: (this.#form = withoutCredentials(form)) };
+    if (isUnused) this.#forget(state);
+    this.#crawls.push(crawl);
     this.#error = null;
-    this.#form = { ...form, url: parseSeed(form.url)!.credentials ? parseSeed(form.url)!.url : form.url };
-    this.snapshots = new Snapshots(state);
-    this.#announce(shownState(state));
-    this.#ended = Promise.all([text(crawl.stderr), once(crawl, 'close')]).then(([complaint]) => {
-      this.#crawl = null;
-      if (crawl.exitCode !== 0 && !this.#isStopping)
-        this.#error = complaint.replace(/^crawlrank: /, '').trim() || 'The crawl was killed.';
-      rmSync(out, { recursive: true, force: true });
-    });
+    announce(shownState(state));
+    const process = new CrawlProcess([...formArguments(form), ...flags, '--state', state]);
+    this.#running = { process, form, ended: process.ended.then((complaint) => this.#finish(state, complaint)) };
   }
 
   /** Resolves once the crawl has ended. */
-  stop(): Promise<void> {
-    if (!this.#isStopping) this.#crawl?.kill('SIGINT');
-    this.#isStopping = true;
-    return this.#ended;
+  async stop(): Promise<void> {
+    this.#running?.process.stop();
+    await this.#running?.ended;
   }
 
-  async status(): Promise<UiStatus> {
-    const { snapshots } = this;
-    const isRunning = this.#crawl !== null;
+  async status(place: number | null = null, isUrgent = false): Promise<UiStatus> {
+    const [snapshots, crawl] = [this.snapshotsAt(place), this.#placeFor(place)];
+    const [running, form, crawls] = [this.#running, this.#form, this.#crawls.map(nameOf)];
+    const own = crawl === crawls.length - 1 ? running?.process : undefined;
     let error = this.#error;
     try {
-      await snapshots?.refresh(this.#form !== null && !isRunning);
+      await snapshots?.refresh(isUrgent);
     } catch (fault) {
       if (!(fault instanceof InputError)) throw fault;
       // A crawl that has only just begun has an empty state.
-      if (!isRunning) error ??= fault.message;
+      if (!own && !snapshots?.isBeingWritten) error ??= fault.message;
     }
+    const latest = snapshots?.latest;
+    const isRunning = own !== undefined || snapshots?.isBeingWritten;
     return {
-      phase: isRunning ? (this.#isStopping ? 'stopping' : 'running') : snapshots?.latest ? 'done' : 'empty',
-      version: snapshots?.version ?? 0,
+      phase: own?.isStopping ? 'stopping' : isRunning ? 'running' : latest ? 'done' : 'empty',
+      version: latest?.version ?? 0,
       counts: snapshots?.counts ?? { pages: 0, waiting: 0, failed: 0 },
       state: snapshots && shownState(snapshots.state),
-      form: this.#form,
-      hasIndex: snapshots?.hasIndex ?? false,
-      files: snapshots?.latest ? [...DOWNLOADS] : [],
+      form,
+      hasIndex: snapshots?.index !== undefined,
+      isIndexBehind: snapshots?.index === 'partial' || (snapshots?.index !== undefined && Boolean(isRunning)),
+      files: snapshots ? downloadsOf(snapshots) : [],
       error,
+      viewsAgeMs: latest && snapshots.isBehind ? Date.now() - latest.version : null,
+      isBusy: running !== null,
+      crawls,
+      crawl,
     };
   }
+
+  #placeFor(place: number | null): number {
+    return place !== null && place in this.#crawls ? place : this.#crawls.length - 1;
+  }
+
+  /** A try that got no page leaves nothing behind, so the next can have its state. */
+  async #finish(state: string, complaint: string | null): Promise<void> {
+    const isDiscarded = await discardIfPageless(state).catch(() => false);
+    if (isDiscarded) this.#forget(state);
+    // The given state stays in sight, since another process may yet crawl into it.
+    if (isDiscarded && state === this.#settings.state) this.#crawls.unshift({ state, form: null });
+    else if (isDiscarded) rmSync(dirname(state), { recursive: true, force: true });
+    this.#error = complaint;
+    this.#running = null;
+  }
+
+  #forget(state: string): void {
+    this.#crawls.splice(
+      this.#crawls.findIndex((crawl) => crawl.state === state),
+      1,
+    );
+    this.#snapshots.delete(state);
+  }
+}
+
+function nameOf({ state, form }: Crawl): string {
+  return form ? formArguments(form).join(' ') : shownState(state);
 }

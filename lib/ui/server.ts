@@ -3,19 +3,18 @@ import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { json } from 'node:stream/consumers';
-import { LinkTargets } from '../audit/link-targets.js';
-import type { CrawlForm } from '../audit/report-data.js';
-import { type Analysis, explain } from '../audit/why.js';
 import { InputError } from '../input-error.js';
 import { filesOf, OUTPUT_NAMES } from '../output/outputs.js';
-import { pageShell } from '../output/page-shell.js';
 import { writeTable } from '../output/write-results.js';
-import { searchIn } from '../search/search.js';
-import { parseSeed } from '../url/seed.js';
-import { type CrawlRunner, DOWNLOADS } from './crawl-runner.js';
+import { pageShell } from '../report/page-shell.js';
+import { type CrawlRunner, downloadsOf } from './crawl-runner.js';
+import type { CrawlForm } from './protocol.js';
+import { ROUTES } from './routes.js';
+import type { Snapshots } from './snapshots.js';
 
 const MAX_BODY_BYTES = 16 * 1024;
-const HITS_SHOWN = 30;
+/** A query may hold the longest URL that a crawl keeps, escaped once more. */
+const MAX_HEADER_BYTES = 128 * 1024;
 
 class Refusal extends Error {
   readonly status: number;
@@ -34,20 +33,21 @@ function checkSender({ headers: { host = '', origin }, socket }: IncomingMessage
     throw new Refusal(403, 'This page answers only itself.');
 }
 
+async function download(file: string, snapshots: Snapshots, response: ServerResponse): Promise<void> {
+  const content = filesOf({ write: OUTPUT_NAMES }).get(file)!;
+  await snapshots.withCurrent(async ({ crawl }) => {
+    response
+      .setHeader('content-type', 'text/csv; charset=utf-8')
+      .setHeader('content-disposition', `attachment; filename="${file}"`);
+    if ('table' in content) await writeTable(await content.table(crawl), response);
+  });
+  response.end();
+}
+
 /** Serves the page on loopback, and returns its URL, which holds the token that may start and stop a crawl. */
 export async function serveUi(runner: CrawlRunner, port: number): Promise<{ url: string; close: () => void }> {
   const token = Buffer.from(randomBytes(16).toString('hex'));
   const { html, policy } = pageShell(null);
-
-  /** The ranks are those of the latest snapshot. The rows come from the state as it is now. */
-  function analysing<T>(work: (analysis: Analysis) => Promise<T> | T): Promise<T> {
-    const latest = runner.snapshots?.latest;
-    if (!latest) throw new Refusal(404, 'There is no crawl yet.');
-    return runner.snapshots!.reading(async ({ store: state }) => {
-      const crawl = { ...latest.analysis.crawl, store: state };
-      return work({ ...latest.analysis, state, crawl, targets: await LinkTargets.of(crawl) });
-    });
-  }
 
   async function control(request: IncomingMessage, path: string): Promise<void> {
     const given = Buffer.from(String(request.headers['x-token'] ?? ''));
@@ -70,26 +70,23 @@ export async function serveUi(runner: CrawlRunner, port: number): Promise<{ url:
     }
     if (request.method !== 'GET') throw new Refusal(405, 'Not allowed here.');
     if (path === '/') return void response.setHeader('content-type', 'text/html; charset=utf-8').end(html);
-    if (path === '/api/status') return runner.status();
-    if (path === '/api/data') return void response.end(runner.snapshots?.latest?.json ?? 'null');
-    if (path === '/api/search')
-      return analysing(({ state }) => searchIn(state.sql, searchParams.get('q') ?? '', { limit: HITS_SHOWN }));
-    const seed = path === '/api/why' ? parseSeed(searchParams.get('url') ?? '') : null;
-    if (seed) return analysing((analysis) => explain(seed.url, analysis));
-    const file = DOWNLOADS.find((name) => path === `/files/${name}`);
-    if (!file) throw new Refusal(404, 'Nothing is here.');
-    await runner.status();
-    await analysing(async ({ crawl }) => {
-      response
-        .setHeader('content-type', 'text/csv; charset=utf-8')
-        .setHeader('content-disposition', `attachment; filename="${file}"`);
-      const content = filesOf({ write: OUTPUT_NAMES }).get(file)!;
-      if ('table' in content) await writeTable(await content.table(crawl), response);
-    });
-    return void response.end();
+    const query = Object.fromEntries(searchParams);
+    const place = query.crawl ? Number(query.crawl) : null;
+    if (path === '/api/status') return runner.status(place, 'fresh' in query);
+    const snapshots = runner.snapshotsAt(place);
+    if (snapshots && !snapshots.latest) await runner.status(place);
+    if (!snapshots?.latest) {
+      if (path === '/api/data') return null;
+      throw new Refusal(404, 'There is no crawl yet.');
+    }
+    const file = downloadsOf(snapshots).find((name) => path === `/files/${name}`);
+    if (file) return download(file, snapshots, response);
+    const value: unknown = await ROUTES.get(path)?.(query, snapshots.latest, snapshots);
+    if (value === undefined) throw new Refusal(404, 'Nothing is here.');
+    return value;
   }
 
-  const server = createServer((request, response) => {
+  const server = createServer({ maxHeaderSize: MAX_HEADER_BYTES }, (request, response) => {
     response.setHeaders(
       new Map([
         ['content-security-policy', `${policy}; frame-ancestors 'none'`],

@@ -1,70 +1,114 @@
 import { analysisOf } from '../audit/analysis.js';
-import type { ReportData, UiStatus } from '../audit/report-data.js';
+import { LinkTargets } from '../audit/link-targets.js';
 import type { Analysis } from '../audit/why.js';
-import { reading, stampOf } from '../open-state.js';
+import { isBeingWritten, reading, stampOf } from '../open-state.js';
 import type { AnyOptions } from '../options/options.js';
-import { reportData } from '../output/report.js';
-import { indexState } from '../store/sql/index-state.js';
+import type { Catalog } from '../report/catalog/types.js';
+import { type Contents, contentsOf, wholeCatalog } from '../report/contents.js';
+import { finalTally } from '../results/stats.js';
+import { type IndexState, indexState } from '../store/sql/index-state.js';
 import type { StateReader } from '../store/sql/reader.js';
 import type { Opened } from '../store/stored-options.js';
+import type { UiStatus } from './protocol.js';
 
 /** While a crawl runs, each kind of reading rests this many times as long as it took, to leave the crawl the machine. */
 const REST_FACTOR = 30;
 
 export interface Snapshot {
   analysis: Omit<Analysis, 'state'>;
-  json: string;
+  contents: Contents;
+  catalog: Catalog;
+  /** When it was read, in epoch milliseconds. */
+  version: number;
 }
+
+type Read<T> = (opened: Opened<StateReader, AnyOptions>) => Promise<T>;
 
 /** The latest view of a state that another process may be writing. It is open only during a call. */
 export class Snapshots {
   readonly state: string;
-  version = 0;
   counts: UiStatus['counts'] = { pages: 0, waiting: 0, failed: 0 };
-  hasIndex = false;
+  index: IndexState | undefined;
+  isBeingWritten = false;
   latest: Snapshot | null = null;
+  readonly #options: AnyOptions;
+  #stamp = '';
   #refreshed: Promise<void> = Promise.resolve();
   readonly #countsRead = { stamp: '', restsUntil: 0 };
   readonly #dataRead = { stamp: '', restsUntil: 0 };
 
-  constructor(state: string) {
+  constructor(state: string, options: AnyOptions) {
     this.state = state;
+    this.#options = { ...options, onWarning() {} };
   }
 
-  reading<T>(read: (opened: Opened<StateReader, AnyOptions>) => Promise<T>): Promise<T> {
-    return reading<AnyOptions, T>(this.state, { onWarning() {} }, read);
+  /** Whether the state had changed since the latest snapshot, when it was last looked at. */
+  get isBehind(): boolean {
+    return this.#dataRead.stamp !== this.#stamp;
   }
 
-  /** Reads again what has changed. `isFinal` says that the crawl is over, so there is no need to rest. */
-  refresh(isFinal: boolean): Promise<void> {
+  reading<T>(read: Read<T>): Promise<T> {
+    return reading<AnyOptions, T>(this.state, this.#options, read);
+  }
+
+  /** The ranks are those of the latest snapshot. The rows come from the state as it is now. */
+  withLatest<T>(work: (analysis: Analysis) => Promise<T>): Promise<T> {
+    return this.reading(async ({ store }) => work(await this.#latestOn(store)));
+  }
+
+  /** Ranks and rows are both of the state as it is now. */
+  withCurrent<T>(work: (analysis: Analysis) => Promise<T>): Promise<T> {
+    return this.reading(async (opened) => {
+      const isSame = (await this.#look()) === this.#dataRead.stamp;
+      return work(await (isSame ? this.#latestOn(opened.store) : analysisOf(opened)));
+    });
+  }
+
+  /** Reads again what has changed. It rests between readings only while a crawl writes, and unless it `isUrgent`. */
+  refresh(isUrgent = false): Promise<void> {
     // One at a time, since the page asks again while a slow one runs.
-    const refreshing = this.#refreshed.then(() => this.#readChanges(isFinal));
+    const refreshing = this.#refreshed.then(() => this.#readChanges(isUrgent));
     this.#refreshed = refreshing.catch(() => {});
     return refreshing;
   }
 
-  async #readChanges(isFinal: boolean): Promise<void> {
+  async #latestOn(state: StateReader): Promise<Analysis> {
+    const { analysis } = this.latest!;
+    const crawl = { ...analysis.crawl, store: state };
+    return { ...analysis, state, crawl, targets: await LinkTargets.of(crawl) };
+  }
+
+  /** The stamp of the state. The end of a crawl counts as a change, so that its last writes cannot be missed. */
+  async #look(): Promise<string> {
+    this.isBeingWritten = await isBeingWritten(this.state);
     const stamp = await stampOf(this.state);
-    if (stamp === null) return;
-    const paced = async (
-      last: { stamp: string; restsUntil: number },
-      read: Parameters<Snapshots['reading']>[0],
-    ): Promise<void> => {
+    return (this.#stamp = stamp === null ? '' : `${stamp} ${this.isBeingWritten}`);
+  }
+
+  async #readChanges(isUrgent: boolean): Promise<void> {
+    const stamp = await this.#look();
+    if (stamp === '') return;
+    const paced = async (last: { stamp: string; restsUntil: number }, read: Read<void>): Promise<void> => {
       const start = performance.now();
-      if (last.stamp === stamp || (!isFinal && start < last.restsUntil)) return;
+      if (last.stamp === stamp || (this.isBeingWritten && !isUrgent && start < last.restsUntil)) return;
       await this.reading(read);
       last.stamp = stamp;
       last.restsUntil = performance.now() + (performance.now() - start) * REST_FACTOR;
     };
-    await paced(this.#countsRead, async ({ store }) => {
-      this.counts = await store.progress();
-      this.hasIndex = (await indexState(store.sql.query)) !== undefined;
-    });
+    const count: Read<void> = async ({ store }) => {
+      const { ok, failed } = (await finalTally({ store })).outcomes;
+      this.counts = { pages: ok, waiting: await store.waitingCount(), failed };
+      this.index = await indexState(store.sql.query);
+    };
     await paced(this.#dataRead, async (opened) => {
+      const version = Date.now();
       const analysis = await analysisOf(opened);
-      const data: ReportData = await reportData(analysis.crawl);
-      this.latest = { analysis, json: JSON.stringify(data) };
-      this.version = Date.now();
+      const contents = await contentsOf(analysis.crawl);
+      // From the same reading, so that the counters are never behind the tables.
+      await count(opened);
+      this.#countsRead.stamp = stamp;
+      this.latest = { analysis, contents, catalog: wholeCatalog(contents), version };
     });
+    await paced(this.#countsRead, count);
   }
 }

@@ -120,7 +120,10 @@ test.serial('more than 1,000 seeds without a limit get one warning', async (t) =
 test.serial('a crawl without a page says why, exits 1 and replaces nothing', async (t) => {
   const site = await serve(t, {});
   const run = await cli(t, [site.url(), '--quiet'], { files: { 'pages.csv': 'old' } });
-  t.like(run, { status: 1, stderr: `crawlrank: no page was crawled; ${site.url()}: status 404\n` });
+  t.like(run, {
+    status: 1,
+    stderr: `crawlrank: no page was crawled; ${site.url()}: status 404 (the server has no such page). Correct the address, redirect it, or remove what points to it.\n`,
+  });
   t.deepEqual([readdirSync(run.cwd), run.read('pages.csv')], [['pages.csv'], 'old']);
   t.like(await (await cli(t, [site.url()])).rows('pages.csv'), [{ outcome: 'failed', status: '404' }]);
 });

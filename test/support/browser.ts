@@ -10,7 +10,7 @@ const executablePath = process.env.CHROMIUM ?? candidates.find((path) => existsS
 const NO_BROWSER = 'no Chromium on PATH or in $CHROMIUM';
 
 /** A test that gets a page. Any error in the page, or request beyond loopback, fails it. In CI it may not be skipped. */
-export function browserTest(title, run) {
+export function browserTest(title, run, device = {}) {
   if (!executablePath && !process.env.CI) return test.skip(`${title} (skipped: ${NO_BROWSER})`, () => {});
   test.serial(title, async (t) => {
     t.truthy(executablePath, NO_BROWSER);
@@ -19,7 +19,8 @@ export function browserTest(title, run) {
       args: ['--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'],
     });
     t.teardown(() => browser.close());
-    const page = await browser.newPage();
+    const page = await browser.newPage(device);
+    page.setDefaultTimeout(20_000);
     const faults = [];
     const requests = [];
     page.on('pageerror', (error) => faults.push(error.message));
@@ -30,6 +31,6 @@ export function browserTest(title, run) {
     );
     page.on('request', (request) => requests.push(request.url()));
     await run(t, page, requests);
-    t.deepEqual([faults, requests.filter((url) => !/^(?:file:|http:\/\/127\.0\.0\.1:)/.test(url))], [[], []]);
+    t.deepEqual([faults, requests.filter((url) => !/^(?:file:|blob:|http:\/\/127\.0\.0\.1:)/.test(url))], [[], []]);
   });
 }

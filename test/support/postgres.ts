@@ -11,6 +11,7 @@ const isSkipped = !postgresFolder() && !process.env.CI;
 export function useCluster() {
   let schemas = 0;
   const db = {
+    isSkipped,
     cluster: null,
     fresh: () => db.cluster.urlOf(`crawl${++schemas}`),
     sql: (url, statement) =>

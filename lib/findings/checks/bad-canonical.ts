@@ -3,6 +3,7 @@ import { type Check, needsAudit, whyNotCanonical } from './check.js';
 
 export const badCanonical: Check = {
   heading: 'Bad canonical URLs',
+  advice: 'Name one canonical URL, of a page that can be indexed.',
   lacks: needsAudit,
   ofOccurrence(occurrence, site) {
     const { role, url, page, target } = occurrence;

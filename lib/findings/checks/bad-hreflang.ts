@@ -22,6 +22,7 @@ function alternatesOf({ pointers }: SitePage): Resolved[] {
 
 export const badHreflang: Check = {
   heading: 'Bad hreflang links',
+  advice: 'Give each translation a valid code and a working URL, and have it link back.',
   lacks: needsAudit,
   ofOccurrence(occurrence, site) {
     const { role, note: code, url, page, target } = occurrence;

@@ -26,6 +26,7 @@ function hasAnchor(page: SitePage, name: string): boolean {
 
 export const brokenFragment: Check = {
   heading: 'Broken fragments',
+  advice: 'Point the link to an id that the page has, or give the old id back to its heading.',
   lacks: needsAudit,
   ofOccurrence(occurrence, site) {
     const name = judgedFragment(occurrence);

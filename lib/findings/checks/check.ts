@@ -9,6 +9,7 @@ import { Site } from '../../audit/site.js';
 export interface PageFault {
   referrer: Referrer;
   cause: string;
+  code?: string;
   target?: string;
   /** Those with the same one are shown together. The default is the cause. */
   subject?: string;
@@ -17,6 +18,8 @@ export interface PageFault {
 /** Finds one kind of finding. */
 export interface Check {
   heading: string;
+  /** What to do about it, unless the reason of a failed request says that better. */
+  advice: string;
   /** What the crawl lacks for this check, such as an option, or false. */
   lacks?(site: Site): string | false;
   /** The cause, if that occurrence is a finding. */

@@ -4,6 +4,7 @@ import type { Check, PageFault } from './check.js';
 
 export const duplicatePage: Check = {
   heading: 'Duplicate pages',
+  advice: 'Name one of the pages as canonical, or redirect the others to it.',
   *ofSite(site) {
     const pages = site.pages.filter((page) => site.isIndexable(page));
     // A site says with hreflang that two pages are meant to be alike.

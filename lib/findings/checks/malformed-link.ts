@@ -18,6 +18,7 @@ function faultIn(href: string): string | null {
 
 export const malformedLink: Check = {
   heading: 'Malformed links',
+  advice: 'Write the href as a valid URL.',
   lacks: needsAudit,
   ofOccurrence: ({ role, href, url }) => url === null && !isSignal(role) && faultIn(href.trim()),
 };

@@ -3,6 +3,7 @@ import { type Check, whyNotCanonical } from './check.js';
 
 export const sitemapConflict: Check = {
   heading: 'Conflicts with a sitemap',
+  advice: 'List only the final URLs of pages that can be indexed.',
   lacks: ({ options }) => (options.audit ? !options.sitemaps && '--sitemaps' : '--audit --sitemaps'),
   ofOccurrence(occurrence, site) {
     const { role, target } = occurrence;

@@ -15,13 +15,15 @@ import {
 } from '../stored-options.js';
 import { addressOf } from './address.js';
 import { Connection } from './connection.js';
+import { locked } from './crawl-lock.js';
 import { formatOf, migrate } from './format.js';
 import { Membership } from './membership.js';
 import { postgresSql } from './postgres-sql.js';
 import { PostgresStore } from './postgres-store.js';
-import { FORMAT_VERSION } from './schema.js';
+import { CLEAR, FORMAT_VERSION } from './schema.js';
 
 const POLL_MS = 100;
+const LIVE_WORKERS = 'SELECT FROM workers WHERE expires_at > now_ms()';
 
 async function connected<T>(
   url: string,
@@ -43,7 +45,7 @@ function noCrawl(connection: Connection): Error {
 
 /** Whether a worker has brought seeds, or is about to. */
 async function hasBegun(connection: Connection): Promise<boolean> {
-  const statement = '(SELECT FROM seeds LIMIT 1) UNION ALL SELECT FROM workers WHERE expires_at > now_ms()';
+  const statement = `(SELECT FROM seeds LIMIT 1) UNION ALL ${LIVE_WORKERS}`;
   return Boolean(await formatOf(connection)) && (await connection.query(statement)).length > 0;
 }
 
@@ -102,11 +104,37 @@ export function openPostgresReader<Options extends AnyOptions>(
   });
 }
 
-export function postgresStamp(url: string): Promise<string | null> {
+/** Asks one thing over a connection of its own. */
+function asking<T>(url: string, ask: (connection: Connection) => Promise<T>): Promise<T> {
   return connected(url, {}, async (connection) => {
-    const statement = "SELECT steps, (SELECT value FROM meta WHERE key = 'index') FROM totals";
-    const stamp = (await hasBegun(connection)) ? (await connection.query(statement)).join() : null;
+    const answer = await ask(connection);
     await connection.close();
-    return stamp;
+    return answer;
   });
+}
+
+export function postgresStamp(url: string): Promise<string | null> {
+  const statement = "SELECT steps, (SELECT value FROM meta WHERE key = 'index') FROM totals";
+  return asking(url, async (connection) =>
+    (await hasBegun(connection)) ? (await connection.query(statement)).join() : null,
+  );
+}
+
+/** One that was killed counts until its lease ends. */
+export function hasWorkers(url: string): Promise<boolean> {
+  return asking(
+    url,
+    async (connection) => Boolean(await formatOf(connection)) && (await connection.query(LIVE_WORKERS)).length > 0,
+  );
+}
+
+/** Empties a crawl that has no page and no worker. Its schema stays, and takes the next crawl as a new one. */
+export function clearIfPageless(url: string): Promise<boolean> {
+  const opening = `SELECT EXISTS (${LIVE_WORKERS}) OR EXISTS (SELECT FROM results WHERE outcome = 'ok')`;
+  return asking(url, (connection) =>
+    locked<[boolean], boolean>(connection, { opening }, async (query, [isUsed]) => {
+      if (!isUsed) await query(CLEAR);
+      return !isUsed;
+    }),
+  );
 }

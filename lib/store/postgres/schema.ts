@@ -190,3 +190,14 @@ export const MIGRATIONS = [
 ];
 
 export const FORMAT_VERSION = MIGRATIONS.length;
+
+const TABLES = Array.from(
+  MIGRATIONS.join().matchAll(/CREATE TABLE (?!crawlrank_format|totals)(\w+)/g),
+  ([, name]) => name,
+);
+
+/** Leaves the schema as a new one is, but for its count of steps. A table is emptied before those that it refers to. */
+export const CLEAR = `${TABLES.toReversed()
+  .map((name) => `DELETE FROM ${name};`)
+  .join('')}
+  UPDATE totals SET steps = steps + 1, last_id = 0, pages = 0, failed = 0, done = 0, waiting = 0`;

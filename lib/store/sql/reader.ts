@@ -97,14 +97,6 @@ export class StateReader implements StoredResults {
     return { standing, depth, hops, isIn: Boolean(isIn), detail, hasFallenBack: Boolean(fell) };
   }
 
-  async progress(): Promise<{ pages: number; waiting: number; failed: number }> {
-    const [[pages, failed, waiting]] = (await this.sql.query(`SELECT count(*) FILTER (WHERE outcome = 'ok'),
-      count(*) FILTER (WHERE outcome = 'failed'), (SELECT count(*) FROM queue) FROM results`)) as [
-      [number, number, number],
-    ];
-    return { pages, waiting, failed };
-  }
-
   async endings(): Promise<EndingCount[]> {
     type Cells = [Outcome, number | null, string | null, string | null, isEndless: Truth, isCheck: Truth, number];
     const rows = await this.sql.query<Cells>(`

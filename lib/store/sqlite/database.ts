@@ -5,12 +5,13 @@ import { requireNow } from '../../package-files.js';
 import type { Value } from '../sql/sql.js';
 import { refusal } from '../state-name.js';
 
+export const IN_USE = 'it is in use by another process; wait for that to end, or use another file';
 const DAMAGED = 'the file is damaged; restore it from a copy, or start again with another name';
 const CANNOT_WRITE = 'the disk is full or failing; make room, then run the same command to resume';
 
 /** What SQLite's errors mean to the user. They go by message, since the driver leaves the code off some. */
 const CAUSES: [RegExp, string][] = [
-  [/^database is locked/, 'it is in use by another process; wait for that to end, or use another file'],
+  [/^database is locked/, IN_USE],
   [/^attempt to write a readonly/, 'the file or its folder is read-only'],
   [/^(?:database or disk is full|disk I\/O error)/, CANNOT_WRITE],
   [/^(?:database disk image is malformed|malformed|no such table|no such column)/, DAMAGED],

@@ -4,7 +4,7 @@ import { setTimeout } from 'node:timers/promises';
 import { makeFolder } from '../../files.js';
 import { InputError } from '../../input-error.js';
 import { type WarningOptions, warn } from '../../options/options.js';
-import { Database } from './database.js';
+import { Database, IN_USE } from './database.js';
 import { APPLICATION_ID, FORMAT_VERSION, MIGRATIONS, OLDEST_READABLE } from './schema.js';
 
 export interface StateFile {
@@ -21,6 +21,8 @@ export type Access = 'create' | 'write' | 'read';
 const MEANT_FOR_A_SERVER = /^\s*(?:[a-z][a-z\d+:]+:\/\/|postgres(?:ql)?:\/)|(?:^|\s)(?:host|password)=.*\s\w+=/i;
 const CACHE_KB = 32 * 1024;
 const LOG_PAGES = { least: 2 ** 14, most: 2 ** 17 };
+/** `isLocked` holds the lock for a moment, which must not keep a crawl out. */
+const PROBE_WAIT_MS = 100;
 const READER_WAIT_MS = 30_000;
 const READER_POLL_MS = 50;
 
@@ -41,7 +43,7 @@ function formatOf(db: Database): number {
 function lock(path: string, name: string): () => void {
   const fileId = (): bigint | undefined => statSync(`${path}-lock`, { bigint: true, throwIfNoEntry: false })?.ino;
   const before = fileId();
-  const db = new Database(`${path}-lock`, name, { timeout: 0 });
+  const db = new Database(`${path}-lock`, name, { timeout: PROBE_WAIT_MS });
   try {
     db.exec('PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE');
   } catch (error) {
@@ -57,6 +59,38 @@ function lock(path: string, name: string): () => void {
     if (process.platform !== 'win32') rmSync(`${path}-lock`, { force: true });
     db.close();
   };
+}
+
+/** Whether a process has the state open for writing. One that was killed leaves the file of its lock, but not the lock. */
+export function isLocked(name: string): boolean {
+  const path = `${existsSync(name) ? realpathSync(name) : name}-lock`;
+  let db: Database | undefined;
+  try {
+    if (existsSync(path)) (db = new Database(path, name, { readOnly: true, timeout: 0 })).exec('PRAGMA user_version');
+    return false;
+  } catch (error) {
+    return (error as Error).message.endsWith(IN_USE);
+  } finally {
+    db?.close();
+  }
+}
+
+/** Removes a state that holds no page, under its lock. */
+export function removeIfPageless(name: string): boolean {
+  const path = pathOf(name, 'write');
+  const unlock = lock(path, name);
+  try {
+    const db = new Database(path, name);
+    try {
+      if (formatOf(db) > 0 && db.get("SELECT 1 FROM results WHERE outcome = 'ok'")) return false;
+    } finally {
+      db.close();
+    }
+    for (const end of ['', '-wal', '-shm']) rmSync(path + end, { force: true });
+    return true;
+  } finally {
+    unlock();
+  }
 }
 
 /** Copies the log into the file. False while a reader still needs the file as it was. */

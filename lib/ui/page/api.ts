@@ -2,7 +2,7 @@
 export async function ask<T>(path: string, body?: object): Promise<T> {
   const token = new URLSearchParams(location.search).get('token') ?? '';
   const options = body && { method: 'POST', headers: { 'x-token': token }, body: JSON.stringify(body) };
-  const response = await fetch(`/api/${path}`, options).catch(() => {
+  const response = await fetch(path, options).catch(() => {
     throw new Error('crawlrank does not answer. Is the command still running?');
   });
   const value = (await response.json()) as T;

@@ -1,16 +1,7 @@
 // All that the page shows is built here, from elements and text nodes. No text is ever parsed as HTML.
-import type { Excerpt, ReportData } from '../../audit/report-data.js';
 
-type Child = Node | string | null | false;
+export type Child = Node | string | null | false;
 type Attributes = Record<string, string | number>;
-
-export interface View {
-  element: HTMLElement;
-  update(data: ReportData): void;
-}
-
-/** Shows a URL's details, where a server is there to give them. */
-export const inspector: { open: ((url: string) => void) | null } = { open: null };
 
 function filled<T extends Element>(element: T, attributes: Attributes, children: Child[]): T {
   for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, String(value));
@@ -32,51 +23,43 @@ export function svg(name: string, attributes: Attributes = {}, ...children: Chil
 
 export function button(label: string, onClick: () => void, attributes: Attributes = {}): HTMLButtonElement {
   const element = el('button', { type: 'button', ...attributes }, label);
-  element.addEventListener('click', onClick);
+  element.addEventListener('click', () => element.getAttribute('aria-disabled') !== 'true' && onClick());
   return element;
 }
 
-export function outsideLink(url: string, label = url): HTMLElement {
-  const isWeb = /^https?:\/\//.test(url);
-  return isWeb
-    ? el('a', { href: url, target: '_blank', rel: 'noopener noreferrer', class: 'url' }, label)
-    : el('span', {}, label);
+/** Unlike `disabled`, this lets a button keep the focus. */
+export function allow(element: HTMLElement, isAllowed: boolean): void {
+  element.setAttribute('aria-disabled', String(!isAllowed));
 }
 
-export function pageLink(url: string, label = url): HTMLElement {
-  const link = outsideLink(url, label);
-  link.addEventListener('click', (event) => {
-    if (!inspector.open || event.ctrlKey || event.metaKey) return;
-    event.preventDefault();
-    inspector.open(url);
-  });
-  return link;
-}
-
-export const count = (value: number): string => value.toLocaleString('en');
-
-export function percent(share: number): string {
-  return share === 0 ? '0%' : `${(share * 100).toPrecision(3)}%`;
+/** A screen reader would repeat a live region that is given the same text again. */
+export function say(element: HTMLElement, text: string): void {
+  if (element.textContent !== text) element.textContent = text;
 }
 
 export function empty(message: string): HTMLElement {
   return el('p', { class: 'empty' }, message);
 }
 
-/** Says how much of a list is missing, if any is. */
-export function leftOut({ items, total }: Excerpt<unknown>, noun: string): string {
-  return total > items.length
-    ? `The best ${count(items.length)} of ${count(total)} ${noun} are here; ${count(total - items.length)} are left out.`
-    : '';
+export function note(...children: Child[]): HTMLElement {
+  return el('p', { class: 'note' }, ...children);
 }
 
 /** Replaces an element's content, and gives the focus back to the control that stands where the focused one did. */
-export function redraw(parent: HTMLElement, ...children: Child[]): void {
+export function redraw(parent: Element, ...children: Child[]): void {
   const controls = (): HTMLElement[] => [...parent.querySelectorAll<HTMLElement>('a, button, summary')];
-  const place = parent.contains(document.activeElement)
-    ? controls().indexOf(document.activeElement as HTMLElement)
-    : -1;
+  const place = controls().indexOf(document.activeElement as HTMLElement);
   parent.replaceChildren();
   filled(parent, {}, children);
-  if (place >= 0) controls()[place]?.focus({ preventScroll: true });
+  if (place >= 0) (controls()[place] ?? controls().at(-1))?.focus({ preventScroll: true });
+}
+
+/** Returns a test of whether any of the values that it is given differs from the time before. */
+export function changeDetector(): (...values: unknown[]) => boolean {
+  let last: unknown[] = [];
+  return (...values) => {
+    const hasChanged = values.some((value, at) => value !== last[at]);
+    last = values;
+    return hasChanged;
+  };
 }

@@ -1,70 +1,34 @@
-import type { Explanation } from '../../audit/report-data.js';
-import { ask } from './api.js';
-import { button, el, empty, outsideLink, pageLink, percent } from './dom.js';
-import { referenceLine } from './findings.js';
+import { changed, go, param } from './address.js';
+import { details } from './details.js';
+import { button, changeDetector, el } from './dom.js';
+import { hits } from './hits.js';
+import { NO_DRAWER } from './pieces.js';
+import type { View } from './source.js';
 
-interface Hit {
-  url: string;
-  title: string;
-  snippet: string;
-}
-
-function section(heading: string, lines: HTMLElement[], kind: 'ul' | 'ol' = 'ul'): HTMLElement[] {
-  return lines.length > 0 ? [el('h3', {}, heading), el(kind, { class: 'references' }, ...lines)] : [];
-}
-
-function explanationParts({ url, title, verdict, chain, sources, linksIn, linksOut }: Explanation): HTMLElement[] {
-  return [
-    el('h2', {}, title || 'No title'),
-    outsideLink(url),
-    el('p', {}, verdict),
-    ...section('Shortest chain from a seed', chain.map(referenceLine), 'ol'),
-    ...section(
-      'Its rank comes from',
-      sources.map((source) =>
-        el('li', {}, el('span', { class: 'share' }, percent(source.share)), pageLink(source.url)),
-      ),
-    ),
-    ...section('Links in', linksIn.map(referenceLine)),
-    ...section('Links out', linksOut.map(referenceLine)),
-  ];
-}
-
-function hitParts(query: string, hits: Hit[]): HTMLElement[] {
-  const lines = hits.map(({ url, title, snippet }) =>
-    el(
-      'li',
-      { class: 'finding' },
-      el('div', {}, el('div', { class: 'title' }, title), pageLink(url), el('p', { class: 'note' }, snippet)),
-    ),
-  );
-  return [
-    el('h2', {}, `Search: ${query}`),
-    hits.length > 0 ? el('ul', {}, ...lines) : empty('No page holds every word.'),
-  ];
-}
-
-/** The panel at the side, for a URL's details or the hits of a search. */
-export function drawer(): { element: HTMLElement; explain: (url: string) => void; search: (query: string) => void } {
-  const content = el('div', { 'aria-live': 'polite' });
-  const close = button('Close', () => element.close());
+/** The panel at the side, for a URL's details or the hits of a search. It is open while the address asks for either. */
+export function drawer(): View {
+  const leave = (): void => go(changed(NO_DRAWER));
+  const close = button('Close', leave);
+  const content = el('div');
   const element = el('dialog', { 'aria-label': 'Details' }, el('div', { class: 'sheet' }, close, content));
-  element.addEventListener('click', (event) => event.target === element && element.close());
-  let latest: Promise<HTMLElement[]>;
-
-  function show(parts: Promise<HTMLElement[]>): void {
-    latest = parts;
-    content.replaceChildren(empty('Loading…'));
-    if (!element.open) element.showModal();
-    close.focus();
-    void parts
-      .catch((error: Error) => [el('p', { class: 'error' }, error.message)])
-      .then((loaded) => parts === latest && content.replaceChildren(...loaded));
-  }
-
+  element.addEventListener('click', (event) => event.target === element && leave());
+  // Escape closes it before the address knows.
+  element.addEventListener('close', () => !element.open && (param('url') || param('search')) && leave());
+  const hasChanged = changeDetector();
+  let view: View | undefined;
   return {
     element,
-    explain: (url) => show(ask<Explanation>(`why?url=${encodeURIComponent(url)}`).then(explanationParts)),
-    search: (query) => show(ask<Hit[]>(`search?q=${encodeURIComponent(query)}`).then((hits) => hitParts(query, hits))),
+    update(source) {
+      const [url, search] = [param('url'), param('search')];
+      if (hasChanged(url, search)) {
+        // A new view each time, so that nothing of the last URL shows while this one loads.
+        view = url ? details() : search ? hits() : undefined;
+        content.replaceChildren(...(view ? [view.element] : []));
+        if (!view) return element.close();
+        if (!element.open) element.showModal();
+        close.focus();
+      }
+      view?.update(source);
+    },
   };
 }

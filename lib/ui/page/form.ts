@@ -1,70 +1,74 @@
-import { type CrawlForm, formArguments, type UiStatus } from '../../audit/report-data.js';
-import { button, el } from './dom.js';
+import { type CrawlForm, formArguments, SWITCH_NAMES, SWITCHES, type UiStatus } from '../protocol.js';
+import { allow, button, el } from './dom.js';
 
 function shellWord(word: string): string {
   return /^[\w./:@%+=,-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }
 
 /** The form that starts and stops a crawl, with the command line that it stands for. */
-export function crawlForm(send: (path: string, body: object) => void): {
+export function crawlForm(send: (command: 'start' | 'stop', body: object) => Promise<void>): {
   element: HTMLElement;
   update(status: UiStatus): void;
 } {
   const url = el('input', { type: 'text', inputmode: 'url', placeholder: 'https://example.com/', spellcheck: 'false' });
   const maxDepth = el('input', { type: 'text', inputmode: 'numeric', placeholder: 'any' });
   const maxPages = el('input', { type: 'text', inputmode: 'numeric', placeholder: 'any', value: '1000' });
-  const external = el('input', { type: 'checkbox' });
+  const boxes = SWITCH_NAMES.map((name) => ({ name, box: el('input', { type: 'checkbox' }) }));
   const start = el('button', { type: 'submit', class: 'primary' }, 'Start');
-  const stop = button('Stop', () => send('stop', {}));
-  const command = el('code');
+  const stop = button('Stop', () => void send('stop', {}));
+  const command = el('code', { class: 'command' });
+  let [isRestored, isStarting, isBusy] = [false, false, false];
+
   const values = (): CrawlForm => ({
     url: url.value,
     maxDepth: maxDepth.value.trim(),
     maxPages: maxPages.value.trim(),
-    followsExternal: external.checked,
+    ...Object.fromEntries(boxes.map(({ name, box }) => [name, box.checked])),
   });
-  const showCommand = (): void => {
-    command.textContent = ['crawlrank', ...formArguments({ ...values(), url: url.value || 'URL' }).map(shellWord)].join(
-      ' ',
-    );
-  };
+  function showCommand(): void {
+    const words = formArguments({ ...values(), url: url.value || 'URL' }).map(shellWord);
+    command.textContent = ['crawlrank', ...words].join(' ');
+  }
+  function restore(form: CrawlForm): void {
+    [url.value, maxDepth.value, maxPages.value] = [form.url, form.maxDepth, form.maxPages];
+    for (const { name, box } of boxes) box.checked = form[name] ?? false;
+    showCommand();
+  }
 
   const fields = el(
     'div',
     { class: 'fields' },
     el('label', { class: 'wide' }, 'URL', url),
-    el('label', {}, 'Depth', maxDepth),
-    el('label', {}, 'Page limit', maxPages),
+    el('label', { class: 'narrow' }, 'Depth', maxDepth),
+    el('label', { class: 'narrow' }, 'Page limit', maxPages),
     start,
     stop,
   );
+  const switches = boxes.map(({ name, box }) => el('label', { class: 'check' }, box, SWITCHES[name][0]));
   const element = el(
     'form',
-    { class: 'card' },
+    { class: 'card', 'aria-label': 'New crawl' },
     fields,
-    el('div', { class: 'toolbar' }, el('label', { class: 'check' }, external, 'Follow external sites'), command),
+    el('div', { class: 'switches' }, ...switches),
+    command,
   );
   element.addEventListener('input', showCommand);
+  // A small crawl can be over before the second click of a double click.
+  start.addEventListener('click', (event) => event.detail > 1 && event.preventDefault());
   element.addEventListener('submit', (event) => {
     event.preventDefault();
-    send('start', values());
+    if (isStarting || isBusy) return;
+    isStarting = true;
+    void send('start', values()).finally(() => (isStarting = false));
   });
   showCommand();
-  let isRestored = false;
   return {
     element,
-    update({ phase, form }) {
-      start.disabled = phase === 'running' || phase === 'stopping';
-      stop.disabled = phase !== 'running';
-      if (form && !isRestored) {
-        [url.value, maxDepth.value, maxPages.value, external.checked] = [
-          form.url,
-          form.maxDepth,
-          form.maxPages,
-          form.followsExternal,
-        ];
-        showCommand();
-      }
+    update(status) {
+      isBusy = status.isBusy;
+      allow(start, !isBusy);
+      allow(stop, isBusy && status.phase !== 'stopping');
+      if (status.form && !isRestored) restore(status.form);
       isRestored = true;
     },
   };

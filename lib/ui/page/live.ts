@@ -1,72 +1,67 @@
-import type { ReportData, UiStatus } from '../../audit/report-data.js';
+import type { UiStatus } from '../protocol.js';
+import { addressOf, currentView, go, onAddress, param } from './address.js';
 import { ask } from './api.js';
-import { count, el, empty, inspector, type View } from './dom.js';
-import { drawer } from './drawer.js';
+import { changeDetector, el, empty, say } from './dom.js';
 import { crawlForm } from './form.js';
+import { serverSource, type View } from './source.js';
+import { statusBar } from './status-bar.js';
 
 const POLL_MS = 700;
-const PHASES = { empty: '', running: 'Crawling', stopping: 'Stopping', done: 'Results' };
 
 /** Puts the controls around the views, and keeps them up to date. All state is the server's, so a reload loses nothing. */
 export function live(views: View): HTMLElement {
-  const details = drawer();
-  inspector.open = details.explain;
   const error = el('p', { class: 'error', role: 'alert' });
-  const counters = el('p', { class: 'counters' });
-  const files = el('div', { class: 'card' });
-  const downloads = el('details', { class: 'menu' }, el('summary', {}, 'Download'), files);
-  const query = el('input', { type: 'search', placeholder: 'Search the pages', 'aria-label': 'Search the pages' });
-  const search = el('form', { role: 'search' }, query);
-  const results = el(
-    'div',
-    { hidden: '' },
-    el('div', { class: 'toolbar' }, counters, search, downloads),
-    views.element,
-  );
+  const bar = statusBar(() => void refresh('&fresh'));
+  const results = el('div', { hidden: '' }, bar.element, views.element);
   const welcome = empty(
     'No crawl yet. Enter an address and press Start: the site’s tree, ranks and broken links appear here as it runs.',
   );
-  let version = 0;
+  /** The crawl and the version that the views show. */
+  let shown = '';
   /** Why the last command was refused. It stays until the next. */
   let refusal = '';
+  let refreshed = Promise.resolve();
 
-  const form = crawlForm((path, body) => {
+  const form = crawlForm(async (command, body) => {
     refusal = '';
-    ask<UiStatus>(path, body)
-      .then(show)
-      .catch((fault: Error) => (error.textContent = refusal = fault.message));
+    try {
+      await ask(`/api/${command}`, body);
+      if (command === 'start') go(addressOf(currentView(), { crawl: '' }));
+    } catch (fault) {
+      refusal = (fault as Error).message;
+    }
+    await refresh();
   });
 
   async function show(status: UiStatus): Promise<void> {
-    const { phase, counts } = status;
-    const data = status.version !== version && status.version > 0 ? await ask<ReportData | null>('data') : null;
+    const { phase, version, crawl } = status;
+    const isNew = version > 0 && shown !== `${crawl} ${version}`;
+    const source = isNew ? await serverSource(crawl) : null;
     form.update(status);
-    const message = refusal || (status.error ?? '');
-    if (error.textContent !== message) error.textContent = message;
-    const figures = `${count(counts.pages)} pages, ${count(counts.waiting)} waiting, ${count(counts.failed)} failed`;
-    counters.replaceChildren(el('strong', { class: phase, title: status.state ?? '' }, PHASES[phase]), figures);
-    if (files.children.length !== status.files.length)
-      files.replaceChildren(...status.files.map((name) => el('a', { href: `/files/${name}`, download: name }, name)));
-    search.hidden = !status.hasIndex;
+    bar.update(status);
+    say(error, refusal || (status.error ?? ''));
     welcome.hidden = phase !== 'empty';
     results.hidden = phase === 'empty';
-    downloads.hidden = views.element.hidden = status.version === 0;
-    version = status.version;
-    if (data) views.update(data);
+    views.element.hidden = version === 0;
+    if (!source) return;
+    shown = `${crawl} ${version}`;
+    views.update(source);
+  }
+
+  /** One at a time, so that an older answer never follows a newer. */
+  function refresh(more = ''): Promise<void> {
+    return (refreshed = refreshed
+      .then(async () => show(await ask<UiStatus>(`/api/status?crawl=${encodeURIComponent(param('crawl'))}${more}`)))
+      .catch((fault: Error) => say(error, fault.message)));
   }
 
   async function poll(): Promise<void> {
-    await ask<UiStatus>('status')
-      .then(show)
-      .catch((fault: Error) => (error.textContent = fault.message));
+    await refresh();
     setTimeout(() => void poll(), POLL_MS);
   }
 
-  search.addEventListener('submit', (event) => {
-    event.preventDefault();
-    details.search(query.value);
-  });
-  files.addEventListener('click', () => (downloads.open = false));
+  const isOtherCrawl = changeDetector();
+  onAddress(() => isOtherCrawl(param('crawl')) && void refresh());
   void poll();
-  return el('div', {}, form.element, error, welcome, results, details.element);
+  return el('div', {}, form.element, error, welcome, results);
 }

@@ -1,101 +1,135 @@
-import type { DomainItem, Excerpt, PageItem, ReportData } from '../../audit/report-data.js';
-import { button, count, el, empty, leftOut, pageLink, percent, redraw, type View } from './dom.js';
-
-const ROWS_AT_ONCE = 100;
+import { wordsFor } from '../../audit/reasons.js';
+import { formatCount } from '../../format.js';
+import type { ItemOf } from '../../report/catalog/lists.js';
+import type { OtherRow, Summary } from '../../report/catalog/types.js';
+import { addressOf, changed, go, param, params } from './address.js';
+import { type Choices, type Control, choiceFilter, textFilter } from './controls.js';
+import { button, type Child, el, note } from './dom.js';
+import { pagedList } from './paged-list.js';
+import { advice, happened, pageLink, titled } from './pieces.js';
+import type { View } from './source.js';
 
 interface Column<Item> {
   heading: string;
-  key(item: Item): string | number;
-  /** A column without this holds a count. */
-  cell?(item: Item): Node | string;
-  isText?: boolean;
+  /** The list's name for its order. */
+  key?: string;
+  cell(item: Item, summary: Summary): Child;
+  class?: 'text' | 'reason';
 }
 
-/** A table that sorts and filters. The last column is the rank, and orders it at first. */
-function table<Item extends unknown[]>(
+type Filters = Record<string, [control: Control, choices?: (summary: Summary) => Choices]>;
+
+/** A table that sorts and filters. `order` is that in which its list comes. */
+function table<Name extends 'pages' | 'domains' | 'others'>(
+  list: Name,
   noun: string,
-  pick: (data: ReportData) => Excerpt<Item>,
-  columns: Column<Item>[],
+  order: string,
+  columns: Column<ItemOf<Name>>[],
+  more: Filters = {},
 ): View {
-  let all: Excerpt<Item> = { items: [], total: 0 };
-  let order = { column: columns.at(-1)!, sign: -1 };
-  let shown = ROWS_AT_ONCE;
-  const filter = el('input', { type: 'search', placeholder: `Filter ${noun}`, 'aria-label': `Filter ${noun}` });
-  const note = el('p', { class: 'note', role: 'status' });
-  const body = el('div');
-  const classOf = (column: Column<Item>): string => (column.isText ? 'text' : 'number');
+  const filters: Filters = { q: [textFilter('q', `Filter ${noun}`)], ...more };
 
-  function heading(column: Column<Item>): HTMLElement {
-    const sort = column !== order.column ? 'none' : order.sign > 0 ? 'ascending' : 'descending';
-    const resort = (): void => {
-      order = { column, sign: column === order.column ? -order.sign : column.isText ? 1 : -1 };
-      draw();
-    };
-    return el('th', { scope: 'col', class: classOf(column), 'aria-sort': sort }, button(column.heading, resort));
+  function heading({
+    heading,
+    key,
+    class: kind = 'number' as const,
+  }: Omit<Column<never>, 'class'> & { class?: string }): HTMLElement {
+    if (!key) return el('th', { scope: 'col', class: kind }, heading);
+    const sort = param('sort') || order;
+    const state = sort === key ? 'ascending' : sort === `-${key}` ? 'descending' : 'none';
+    const isUpNext = state === 'none' ? kind !== 'number' || key === 'depth' : state === 'descending';
+    const resort = (): void => go(changed({ sort: isUpNext ? key : `-${key}`, page: '' }));
+    return el('th', { scope: 'col', class: kind, 'aria-sort': state }, button(heading, resort));
   }
 
-  function draw(): void {
-    const wanted = filter.value.trim().toLowerCase();
-    const items = all.items.filter((item) =>
-      item.some((value) => typeof value === 'string' && value.toLowerCase().includes(wanted)),
-    );
-    const { column, sign } = order;
-    items.sort((a, b) => sign * (Number(column.key(a) > column.key(b)) - Number(column.key(a) < column.key(b))));
-    const cell = (item: Item, of: Column<Item>): HTMLElement =>
-      el('td', { class: classOf(of) }, of.cell?.(item) ?? count(of.key(item) as number));
-    const rows = items.slice(0, shown).map((item) => el('tr', {}, ...columns.map((of) => cell(item, of))));
-    const grid = el(
-      'table',
-      { class: 'grid' },
-      el('thead', {}, el('tr', {}, ...columns.map(heading))),
-      el('tbody', {}, ...rows),
-    );
-    const more = (): void => {
-      shown += 5 * ROWS_AT_ONCE;
-      draw();
-    };
-    note.textContent = `Showing ${count(rows.length)} of ${count(items.length)}. ${leftOut(all, noun)}`;
-    const nothing = wanted ? `No ${noun} match that filter.` : `No ${noun} yet.`;
-    redraw(
-      body,
-      rows.length > 0 ? el('div', { class: 'card flush' }, grid) : empty(nothing),
-      items.length > shown && button('Show more', more, { class: 'more' }),
-    );
-  }
-
-  filter.addEventListener('input', () => {
-    shown = ROWS_AT_ONCE;
-    draw();
+  const rows = pagedList({
+    list,
+    noun,
+    size: 50,
+    query: () => params('sort', ...Object.keys(filters)),
+    nothing: () => (Object.keys(filters).some(param) ? `No ${noun} match that filter.` : `No ${noun}.`),
+    draw(items, { summary }) {
+      const row = (item: ItemOf<Name>): HTMLElement =>
+        el('tr', {}, ...columns.map((it) => el('td', { class: it.class ?? 'number' }, it.cell(item, summary))));
+      const head = el('thead', {}, el('tr', {}, ...columns.map(heading)));
+      return el(
+        'div',
+        { class: 'card flush' },
+        el('table', { class: 'grid' }, head, el('tbody', {}, ...items.map(row))),
+      );
+    },
   });
+  const controls = Object.values(filters);
   return {
-    element: el('div', {}, el('div', { class: 'toolbar' }, filter, note), body),
-    update(data) {
-      all = pick(data);
-      draw();
+    element: el('div', {}, el('div', { class: 'fields' }, ...controls.map(([it]) => it.element)), rows.element),
+    update(source) {
+      for (const [control, choices] of controls) control.update(choices?.(source.summary));
+      rows.update(source);
     },
   };
 }
 
 export function pagesTable(): View {
-  return table<PageItem>('pages', (data) => data.pages, [
-    {
-      heading: 'Page',
-      isText: true,
-      key: ([url]) => url,
-      cell: ([url, title]) => el('div', {}, el('div', { class: 'title' }, title), pageLink(url)),
-    },
-    { heading: 'Depth', key: (item) => item[2] ?? Infinity, cell: (item) => String(item[2] ?? 'none') },
-    { heading: 'In', key: (item) => item[3] },
-    { heading: 'Out', key: (item) => item[4] },
-    { heading: 'Rank', key: (item) => item[5], cell: (item) => percent(item[5]) },
+  return table('pages', 'pages', '-rank', [
+    { heading: 'Page', key: 'url', class: 'text', cell: ({ url, title }) => titled(url, title) },
+    { heading: 'Depth', key: 'depth', cell: ({ depth }) => String(depth ?? 'none') },
+    { heading: 'In', key: 'in', cell: ({ inlinks }) => formatCount(inlinks) },
+    { heading: 'Out', key: 'out', cell: ({ outlinks }) => formatCount(outlinks) },
+    { heading: 'Rank', key: 'rank', cell: ({ score }, { decimals }) => score.toFixed(decimals.pages) },
   ]);
 }
 
+/** The pages of a domain, or else what is known of its URLs. */
+export function domainAddress(domain: string, pages: number): string {
+  return addressOf(pages > 0 ? 'pages' : 'urls', { q: `${domain}/` });
+}
+
 export function domainsTable(): View {
-  return table<DomainItem>('domains', (data) => data.domains, [
-    { heading: 'Domain', isText: true, key: ([name]) => name, cell: ([name]) => name },
-    { heading: 'Pages', key: (item) => item[1] },
-    { heading: 'Out', key: (item) => item[2] },
-    { heading: 'Rank', key: (item) => item[3], cell: (item) => percent(item[3]) },
+  return table('domains', 'domains', '-rank', [
+    {
+      heading: 'Domain',
+      key: 'domain',
+      class: 'text',
+      cell: ([name, pages]) => el('a', { href: domainAddress(name, pages) }, name),
+    },
+    { heading: 'Pages', key: 'pages', cell: (row) => formatCount(row[1]) },
+    { heading: 'Out', key: 'out', cell: (row) => formatCount(row[2]) },
+    { heading: 'Rank', key: 'rank', cell: (row, { decimals }) => row[3].toFixed(decimals.domains) },
   ]);
+}
+
+/** What became of a URL that is no page. */
+export function fateOf([, outcome, status, code, redirectTo]: OtherRow): HTMLElement {
+  if (code !== '') return el('div', {}, happened(code), advice(wordsFor(code)[1]));
+  if (outcome === 'redirect') return note(`Status ${status}: it redirects to `, pageLink(redirectTo!));
+  if (outcome === 'checked') return note(`It is on another site, and answers with status ${status}.`);
+  return outcome === 'unchecked'
+    ? note('Not requested: a limit or a stop came first. Raise the limit, or resume the crawl.')
+    : note('Not requested: it is out of scope, or a pattern leaves it out.');
+}
+
+export function othersTable(): View {
+  const outcomes = ({ outcomes }: Summary): Choices => [
+    ...Object.entries(outcomes).flatMap(
+      ([name, count]): Choices => (name === 'ok' ? [] : [[name, `${name} (${formatCount(count)})`]]),
+    ),
+    ['unchecked', 'unchecked'],
+    ['left out', 'left out'],
+  ];
+  return table(
+    'others',
+    'URLs',
+    '',
+    [
+      { heading: 'URL', key: 'url', class: 'text', cell: (row) => el('div', {}, pageLink(row[0]), fateOf(row)) },
+      { heading: 'Outcome', key: 'outcome', class: 'reason', cell: (row) => row[1] },
+    ],
+    {
+      outcome: [choiceFilter('outcome', 'Outcome', 'All outcomes'), outcomes],
+      code: [
+        choiceFilter('code', 'Reason', 'All reasons'),
+        ({ codes }) => codes.map(([code, count]) => [code, `${code} (${formatCount(count)})`]),
+      ],
+    },
+  );
 }

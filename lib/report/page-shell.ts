@@ -1,10 +1,10 @@
 import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
-import type { ReportData } from '../audit/report-data.js';
 import { libFile } from '../package-files.js';
+import type { Packed } from './catalog/types.js';
 
 /** The page's one HTML document. With data it is the report; without, it asks the server that sent it. */
-export function pageShell(data: ReportData | null): { html: string; policy: string } {
+export function pageShell(data: Packed | null): { html: string; policy: string } {
   const [script, style] = ['page.js', 'page.css'].map((name) => readFileSync(libFile(`ui/${name}`), 'utf8'));
   const hash = (text = ''): string => `'sha256-${createHash('sha256').update(text).digest('base64')}'`;
   const policy = `default-src 'none'; script-src ${hash(script)}; style-src ${hash(style)}; img-src data:; connect-src ${data ? "'none'" : "'self'"}; base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'`;

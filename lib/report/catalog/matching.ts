@@ -1,0 +1,45 @@
+/** What would be invisible, reorder the line, or change where a URL's parts end. */
+const KEPT_ESCAPED = /[\p{C}\p{DI}%/?#&=]|(?! )\p{Z}/gu;
+
+/** A URL with its escapes read as UTF-8, for a person. */
+export function readable(url: string): string {
+  if (!url.includes('%')) return url;
+  return url.replace(/(?:%[\da-f]{2})+/gi, (escapes, at: number) => {
+    try {
+      const text = decodeURIComponent(escapes).replace(KEPT_ESCAPED, encodeURIComponent);
+      return at + escapes.length === url.length && text.endsWith(' ') ? escapes : text;
+    } catch {
+      return escapes;
+    }
+  });
+}
+
+/** One form for a text, whatever its escapes, letter case and accents. */
+export function folded(text: string): string {
+  const plain = readable(text).toLowerCase();
+  return /[^ -~]/.test(plain) ? plain.normalize('NFKD').replace(/[\u0300-\u036f]/g, '') : plain;
+}
+
+/** A host is stored in Punycode, so a word may have to be looked for in that form. */
+function formsOf(word: string): string[] {
+  const asUrl = word.includes('://') ? word : `http://${word}`;
+  const isHost = /[^ -~]/.test(word) && URL.canParse(asUrl);
+  return [folded(word), ...(isHost ? [folded(new URL(asUrl).href.replace(/^\w+:\/\/|\/$/g, ''))] : [])];
+}
+
+/** Tests a `folded` text for every word of a filter. Null for an empty filter. */
+export function matcher(filter = ''): ((text: string) => boolean) | null {
+  const words = filter.split(/\s+/).filter(Boolean).map(formsOf);
+  return words.length > 0 ? (text) => words.every((forms) => forms.some((form) => text.includes(form))) : null;
+}
+
+/** Tests whether a page lies in a folder, which is a URL, a path of the site, or a path of the page's file. */
+export function inFolder(written = ''): ((url: string, file: string) => boolean) | null {
+  const folder = folded(written.trim()).replace(/^\.?\/|\/$/g, '');
+  if (folder === '') return null;
+  const isUnder = (path: string): boolean => `${path}/`.startsWith(`${folder}/`);
+  return (url, file) => {
+    const whole = folded(url);
+    return isUnder(whole) || isUnder(whole.slice(whole.indexOf('/', 8) + 1)) || isUnder(folded(file));
+  };
+}

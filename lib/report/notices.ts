@@ -1,0 +1,60 @@
+import { codeOf } from '../audit/reasons.js';
+import type { Site } from '../audit/site.js';
+import { verdictOn } from '../audit/verdict.js';
+import { counted, formatCount } from '../format.js';
+import { shortfallLine } from '../results/shortfall.js';
+import { GIVEN_UP_REASONS, isLost } from '../store/losses.js';
+import { StateReader } from '../store/sql/reader.js';
+import { hostOf } from '../url/names.js';
+import type { Notice } from './catalog/types.js';
+
+const HOSTS_NAMED = 3;
+
+function linksTo(codes: string[]): Notice['links'] {
+  return [...new Set(codes)]
+    .filter(Boolean)
+    .sort()
+    .map((code) => [`List the URLs: ${code}`, { code }]);
+}
+
+async function lost({ crawl: { store }, shortfall, rows }: Site): Promise<Notice | null> {
+  if (!shortfall) return null;
+  const hosts = [...new Set(rows.flatMap(({ url, reason }) => (GIVEN_UP_REASONS.has(reason!) ? hostOf(url) : [])))];
+  const among = hosts.length > HOSTS_NAMED ? ` ${counted(hosts.length, 'host')}, among them` : '';
+  const givenUp = hosts.length > 0 ? ` Given up:${among} ${hosts.slice(0, HOSTS_NAMED).join(', ')}.` : '';
+  const endings = (await store.endings()).filter((ending) => isLost(ending) || ending.reason === 'unreadable');
+  const line = shortfallLine(shortfall, store instanceof StateReader);
+  return { text: `${line[0]!.toUpperCase()}${line.slice(1)}.${givenUp}`, links: linksTo(endings.map(codeOf)) };
+}
+
+function cutShort({ waiting, unfetched }: Site): Notice | null {
+  const count = unfetched.filter(([, verdict]) => verdict === 'unchecked').length;
+  if (count + waiting === 0) return null;
+  const parts = [
+    count > 0 && `${counted(count, 'linked URL')} not checked`,
+    waiting > 0 && `${formatCount(waiting)} still in the queue`,
+  ];
+  return {
+    text: `These results are partial: ${parts.filter(Boolean).join(', ')}. A limit or a stop cut the crawl short, or it has not ended yet.`,
+    links: count > 0 ? [['List the unchecked URLs', { outcome: 'unchecked' }]] : [],
+  };
+}
+
+/** Those that the crawl lost have a notice already. */
+function unjudged(site: Site): Notice | null {
+  const rows = site.rows.filter((row) => !isLost(row) && verdictOn(row, site.isInScope(row.url)) === 'unchecked');
+  if (rows.length === 0) return null;
+  const text = `${counted(rows.length, 'URL')} could not be checked, so links there may work or not.`;
+  return { text, links: linksTo(rows.map(codeOf)) };
+}
+
+export async function noticesOf(site: Site): Promise<Notice[]> {
+  return [await lost(site), cutShort(site), unjudged(site)].filter((notice) => notice !== null);
+}
+
+/** Why links to other sites were not checked, or null if they were or there are none. */
+export function outsideUnchecked(site: Site): string | null {
+  const { offline, checkLinks } = site.options;
+  if (!site.unfetched.some(([url]) => !site.isInScope(url))) return null;
+  return offline ? 'under --offline' : checkLinks ? null : 'without --check-links';
+}

@@ -1,0 +1,93 @@
+// Each part of a catalog, whole or cut to its best `count` entries.
+import { codeOf } from '../audit/reasons.js';
+import type { Site } from '../audit/site.js';
+import { FACT_COLUMNS } from '../facts/page-facts.js';
+import { inDegrees, outDegree } from '../graph/digraph.js';
+import { treeParents } from '../results/link-tree.js';
+import type { RankedCrawl } from '../results/ranked-crawl.js';
+import type { PageFigures } from '../store/store.js';
+import { bestFirst, pageNumbers } from './catalog/tables.js';
+import type { DomainRow, Excerpt, Facts, Links, OtherRow, Pages } from './catalog/types.js';
+
+/** A cut list keeps the first of these. */
+const OUTCOMES = ['failed', 'skipped', 'unchecked', 'redirect', 'checked', 'left out'];
+
+/** With each page come those above it in the tree. */
+export function pagesPart(crawl: RankedCrawl, figures: PageFigures[], count = Infinity): Pages {
+  const { graph, order } = crawl.pages;
+  const parents = treeParents(crawl);
+  const kept = new Set<number>();
+  for (const best of order) {
+    if (kept.size >= count) break;
+    const missing: number[] = [];
+    for (let node = best; node >= 0 && !kept.has(node); node = parents[node]!) missing.push(node);
+    for (const node of missing.reverse()) if (kept.size < count) kept.add(node);
+  }
+  const nodes = [...kept].sort((a, b) => a - b);
+  const numberOf = new Map(nodes.map((node, number) => [node, number]));
+  const inlinks = inDegrees(graph);
+  return {
+    urls: nodes.map((node) => graph.names[node]!),
+    titles: nodes.map((node) => figures[node]!.title),
+    depths: nodes.map((node) => figures[node]!.depth),
+    inlinks: nodes.map((node) => inlinks[node]!),
+    outlinks: nodes.map((node) => outDegree(graph, node)),
+    scores: nodes.map((node) => Number(crawl.pages.printed(node))),
+    parents: nodes.map((node) => numberOf.get(parents[node]!) ?? parents[node]!),
+    total: order.length,
+  };
+}
+
+export function domainsPart({ domains, domainRows }: RankedCrawl, count = Infinity): Excerpt<DomainRow> {
+  const { graph, order } = domains;
+  const visits = new Map(domainRows.map((row) => [row.domain, row.visitCount]));
+  const items = order.slice(0, count).map((node): DomainRow => {
+    const name = graph.names[node]!;
+    return [name, visits.get(name)!, outDegree(graph, node), Number(domains.printed(node))];
+  });
+  return { items, total: order.length };
+}
+
+export function othersPart({ rows, unfetched }: Site, count = Infinity): Excerpt<OtherRow> {
+  const all = [
+    ...rows.map((row): OtherRow => [row.url, row.outcome, row.status, codeOf(row), row.redirectTo]),
+    ...unfetched.map(([url, verdict]): OtherRow => [url, verdict, null, '', null]),
+  ];
+  const items = OUTCOMES.flatMap((outcome) => all.filter((row) => row[1] === outcome));
+  return { items: items.slice(0, count), total: all.length };
+}
+
+/** The links of the best of these pages, as written. */
+export function linksPart({ graph }: RankedCrawl, pages: Pages, count = Infinity): Links {
+  const pageNumber = pageNumbers(pages);
+  const numbers = Int32Array.from(graph.urls, (url) => pageNumber.get(url) ?? -1);
+  const targets: (number[] | null)[] = pages.urls.map(() => null);
+  for (const page of bestFirst(pages).slice(0, count)) targets[page] = [];
+  const others = new Set<number>();
+  graph.eachWrittenLink((source, target) => {
+    if (targets[numbers[source]!]?.push(target) && numbers[target]! < 0) others.add(target);
+  });
+
+  const written = Array.from(others, (id) => graph.urls[id]!);
+  const urls = [...new Set([...written, ...graph.landingsOf(written).filter((url) => !pageNumber.has(url))])].sort();
+  const otherNumber = new Map(urls.map((url, at) => [url, pages.urls.length + at]));
+  for (const id of others) numbers[id] = otherNumber.get(graph.urls[id]!)!;
+  const gapsOf = (ids: number[]): number[] =>
+    [...new Set(ids.map((id) => numbers[id]!))].sort((a, b) => a - b).map((it, at, all) => it - (all[at - 1] ?? 0));
+  return {
+    gaps: targets.map((ids) => ids && gapsOf(ids)),
+    urls,
+    landings: graph.landingsOf(urls).map((url) => pageNumber.get(url) ?? otherNumber.get(url)!),
+  };
+}
+
+/** The facts of the best of these pages. */
+export function factsPart(site: Site, pages: Pages, count = Infinity): Facts | null {
+  const all = site.pages.flatMap((page) => [page, ...page.aliases]);
+  if (!all.some(({ facts }) => facts)) return null;
+  const factsAt = new Map(all.map(({ url, facts }) => [url, facts]));
+  const rows: Facts['rows'] = pages.urls.map(() => null);
+  for (const page of bestFirst(pages).slice(0, count))
+    rows[page] = FACT_COLUMNS.map((name) => String(factsAt.get(pages.urls[page]!)?.[name] ?? ''));
+  return { columns: FACT_COLUMNS, rows };
+}
