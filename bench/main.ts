@@ -5,7 +5,7 @@ import { Command, InvalidArgumentError } from 'commander';
 import { DEFAULT_WEB, type WebSettings } from './generated-web.js';
 import type { Figures, Scenario } from './scenario.js';
 import { broad, broadFleet } from './scenarios/broad.js';
-import { largeState, report, watching } from './scenarios/browser.js';
+import { largeReport, largeState, report, watching } from './scenarios/browser.js';
 import { checkRace, checkScale } from './scenarios/check.js';
 import { corpusScenario } from './scenarios/corpus.js';
 import { fleet, fleetJdk, fleetLatency, fleetScale } from './scenarios/fleet.js';
@@ -47,6 +47,7 @@ const SCENARIOS = new Map<string, Scenario>([
   ['words', words],
   ['search', searching],
   ['report', report],
+  ['large-report', largeReport],
   ['watching', watching],
   ['large-state', largeState],
   ['hosts', manyHosts],

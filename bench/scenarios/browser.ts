@@ -4,18 +4,20 @@ import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { chromium, type Page } from 'playwright-core';
-import { serveCorpus } from '../debian.js';
+import { FOLDER, serveCorpus } from '../debian.js';
 import { CRAWLRANK, interleaved, measureCrawlrank, median, speedRatio, type Usage, withScratch } from '../measure.js';
 import type { Scenario } from '../scenario.js';
-import { startGeneratedWeb } from '../site.js';
+import { type Site, startGeneratedWeb } from '../site.js';
+import { jdkFolder, linkCopies } from './check.js';
 
 const VIEWS = {
-  Findings: '.empty, summary h2',
+  Findings: '.empty, .group',
   Pages: '.grid',
+  'Other URLs': '.empty, .grid',
   Domains: '.grid',
-  Tree: '.tree',
+  Tree: '.empty, .tree',
   Graph: '.graph',
-  Overview: '.chart',
+  Overview: '.rows',
 };
 
 async function withPage<T>(work: (page: Page) => Promise<T>): Promise<T> {
@@ -39,30 +41,66 @@ async function timed(work: () => Promise<unknown>): Promise<number> {
   return performance.now() - start;
 }
 
-/** The time until the overview shows, and that of the slowest change of view. */
-async function browse(page: Page, url: string): Promise<{ usableMs: number; slowestViewMs: number }> {
-  const usableMs = await timed(() => page.goto(url).then(() => page.locator('.chart').first().waitFor()));
+type Times = Record<'usableMs' | 'slowestViewMs' | 'filterMs' | 'detailsMs', number>;
+
+/** The time until the whole overview shows, and those of the slowest change of view, a first filter and a page's details. */
+async function browse(page: Page, url: string, filter: string): Promise<Times> {
+  const shown = (selector: string): Promise<void> => page.locator(selector).first().waitFor();
+  const open = (name: string): Promise<void> => page.getByRole('navigation').getByRole('link', { name }).click();
+  const usableMs = await timed(() => page.goto(url).then(() => shown('.rows')));
   const times: number[] = [];
-  for (const [name, content] of Object.entries(VIEWS)) {
-    const click = (): Promise<void> => page.getByRole('navigation').getByRole('link', { name }).click();
-    times.push(await timed(() => click().then(() => page.locator(`nav + div :is(${content})`).first().waitFor())));
-  }
-  return { usableMs, slowestViewMs: Math.max(...times) };
+  for (const [name, content] of Object.entries(VIEWS))
+    times.push(await timed(() => open(name).then(() => shown(`.view :is(${content})`))));
+  await open('Pages');
+  const before = (await page.locator('.position').textContent())!;
+  const filterMs = await timed(async () => {
+    await page.getByLabel('Filter pages').fill(filter);
+    await page.locator('.position', { hasNotText: before }).waitFor();
+  });
+  const detailsMs = await timed(async () => {
+    await page.locator('.grid a').first().click();
+    await shown('dialog dl');
+    await page.locator('[aria-busy]').first().waitFor({ state: 'detached' });
+  });
+  return { usableMs, slowestViewMs: Math.max(...times), filterMs, detailsMs };
 }
 
-/** The report of the JDK documentation, in Chromium. */
-export const report: Scenario = ({ runs }) =>
+/** The figures of the report in a folder, as medians. */
+async function reportIn(
+  cwd: string,
+  name: string,
+  filter: string,
+  runs: number,
+): Promise<Record<string, string | number>> {
+  const path = join(cwd, 'report.html');
+  const url = pathToFileURL(path).href;
+  const [times = []] = await interleaved(runs, [() => withPage((page) => browse(page, url, filter))]);
+  const position = await withPage((page) =>
+    page.goto(`${url}#pages`).then(() => page.locator('.position', { hasText: 'of' }).innerText()),
+  );
+  const medians = (Object.keys(times[0]!) as (keyof Times)[]).map((key) => [key, median(times.map((it) => it[key]))]);
+  const pagesHeld = Number(/of (\S+)/.exec(position)![1]!.replaceAll(',', ''));
+  return { name, pagesHeld, sizeMb: statSync(path).size / 2 ** 20, ...(Object.fromEntries(medians) as Times) };
+}
+
+/** The reports of an audit of the JDK documentation, and of a crawl of 100,000 generated pages, in Chromium. */
+export const report: Scenario = ({ runs, web }) =>
   withScratch(async (cwd) => {
-    const site = await serveCorpus('jdk', cwd);
-    await measureCrawlrank([site.seed, ...site.flags, '--write', 'report'], { cwd }).finally(site.stop);
-    const path = join(cwd, 'report.html');
-    const [times = []] = await interleaved(runs, [() => withPage((page) => browse(page, pathToFileURL(path).href))]);
-    const [usableMs, slowestViewMs] = [
-      median(times.map((it) => it.usableMs)),
-      median(times.map((it) => it.slowestViewMs)),
-    ];
-    return [{ name: 'report.html', sizeMb: statSync(path).size / 2 ** 20, usableMs, slowestViewMs }];
+    const write = ({ seed, flags, stop }: Site, ...more: string[]): Promise<Usage> =>
+      measureCrawlrank([seed, ...flags, ...more, '--write', 'report'], { cwd }).finally(stop);
+    await write(await serveCorpus('jdk', cwd), '--audit', '--offline');
+    const ofJdk = await reportIn(cwd, 'JDK', 'hashmap', runs);
+    await write(await startGeneratedWeb({ ...web, pages: 100_000, pageBytes: 0, errors: 0.001 }));
+    return [ofJdk, await reportIn(cwd, '100,000 pages', 'page/12', runs)];
   });
+
+/** An audit of ten copies of the JDK's folder, which has more than a report can hold. */
+export const largeReport: Scenario = ({ runs }) =>
+  withScratch(async (cwd) => {
+    linkCopies(jdkFolder(), join(cwd, 'site'), 10);
+    await measureCrawlrank(['site', '--audit', '--offline', '--write', 'report'], { cwd });
+    return [await reportIn(cwd, '10 x JDK', 'hashmap', runs)];
+  }, FOLDER);
 
 /** The same crawl with and without the local page open on its state. */
 export const watching: Scenario = async ({ runs, web }) => {
@@ -95,18 +133,6 @@ export const largeState: Scenario = ({ web }) =>
     const start = performance.now();
     return withUi(cwd, (url) => {
       const startUpMs = performance.now() - start;
-      return withPage(async (page) => {
-        const times = await browse(page, url);
-        await page.getByRole('navigation').getByRole('link', { name: 'Pages' }).click();
-        const filterMs = await timed(() => page.getByLabel('Filter pages').fill('page/12'));
-        const whyMs = await timed(() =>
-          page
-            .locator('.grid a')
-            .first()
-            .click()
-            .then(() => page.getByText('Links out').waitFor()),
-        );
-        return [{ name: '200,000 pages', startUpMs, ...times, filterMs, whyMs }];
-      });
+      return withPage(async (page) => [{ name: '200,000 pages', startUpMs, ...(await browse(page, url, 'page/12')) }]);
     });
   });

@@ -18,7 +18,7 @@ import type { Scenario } from '../scenario.js';
 const STATUSES = [2];
 const COPIES = 10;
 
-const jdkFolder = (): string => realpathSync(unpacked(CORPORA.jdk));
+export const jdkFolder = (): string => realpathSync(unpacked(CORPORA.jdk));
 
 /** A run that also lists the pages that it read, so that one which passes over some fails. */
 async function check(folder: string, pages: number, cwd: string): Promise<Usage> {
@@ -47,7 +47,7 @@ export const checkRace: Scenario = ({ runs }) =>
   });
 
 /** Hard links take no room, but have to be on the corpus's own file system. */
-function linkCopies(folder: string, into: string, count: number): void {
+export function linkCopies(folder: string, into: string, count: number): void {
   const files = readdirSync(folder, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
   for (let copy = 0; copy < count; copy++)
     for (const { parentPath, name } of files) {

@@ -32,13 +32,15 @@ export function tree(): View {
     size: 100,
     bodyClass: 'card sideways',
     query: () => params('q', 'toggled'),
-    nothing: () => (param('q') ? 'No page in the tree matches that.' : 'No pages.'),
+    nothing: () => (param('q') ? 'No page in the tree matches that.' : 'No link from a seed leads to a page.'),
     draw(items) {
       const shallowest = Math.min(...items.map(({ depth }) => depth));
       return el('ul', { class: 'tree' }, ...items.map((item) => lineOf(item, shallowest)));
     },
   });
-  const intro = note('Each page that links reach stands once, under a page that reaches it by the fewest links.');
+  const intro = note(
+    'Each page that links reach stands once, under a page that reaches it by the fewest links. Pages has the others too, with the depth “none”.',
+  );
   return {
     element: el('div', {}, el('div', { class: 'fields' }, filter.element), intro, lines.element),
     update(source) {
