@@ -8,11 +8,11 @@ import { parseResolveEntry } from '../../lib/http/resolve-entry.js';
 import { InputError } from '../../lib/input-error.js';
 import { parseDuration, parseNumber } from '../../lib/options/units.js';
 import { splitCells } from '../../lib/sources/cells.js';
-import { readEdgeList } from '../../lib/sources/edge-list.js';
 import { readSeeds } from '../../lib/sources/read-seeds.js';
 import { addressOf } from '../../lib/store/postgres/address.js';
 import { wholeJavaPattern } from '../../lib/text/java-pattern.js';
 import { parseSeed } from '../../lib/url/seed.js';
+import { readEdges } from '../read-edges.js';
 import type { Random } from './random.js';
 import { sitemapFile, someUrls } from './site-targets.js';
 import { asBytes, chunksOf, type Target } from './target.js';
@@ -91,11 +91,21 @@ export const edgeLists: Target = {
       `%%MatrixMarket matrix coordinate pattern general\n% made today\n${size} ${size} ${edges.length}\n${lines('')}`,
     ]);
     const file = saved(text, random);
-    const { names, targets } = await readEdgeList(chunksOf(file, random), QUIET);
-    assert.deepEqual([names.length, [...targets]], [size, edges.map((_, at) => at + 1)], text);
+    const read = await readEdges(chunksOf(file, random), QUIET);
+    assert.deepEqual([read.names.length, read.edges], [size, edges.map((edge) => edge.join('>'))], text);
     return file;
   },
-  read: (input, random) => allowingRefusal(() => readEdgeList(chunksOf(input, random), QUIET)),
+  /** The reader of plain rows has to agree with the one that reads every line, in its warnings and refusals too. */
+  async read(input, random) {
+    const weighted = random.below(3) === 0;
+    const outcomeOf = async (path: 'plain' | 'lines'): Promise<unknown[]> => {
+      const said: unknown[] = [];
+      const reading = readEdges(chunksOf(input, random), { weighted, onWarning: (text) => said.push(text) }, path);
+      await allowingRefusal(() => reading);
+      return [await reading.catch((error: Error) => error.message), said];
+    };
+    assert.deepEqual(await outcomeOf('plain'), await outcomeOf('lines'));
+  },
 };
 
 /** Each value goes to the reader of every flag. */

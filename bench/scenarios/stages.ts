@@ -56,7 +56,7 @@ export function stagesScenario(names: readonly (typeof STAGES)[number][]): Scena
       async linkGraph() {
         const fresh = linkGraph();
         await pipeline(pages.values(), fresh);
-        return fresh.pages.size;
+        return fresh.links.pageIds.length;
       },
       pageRank: () => drain([pageRank(graph)]),
       csvSink: () =>

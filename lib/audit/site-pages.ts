@@ -1,5 +1,4 @@
 import { listAt } from '../collections/list-at.js';
-import { slices } from '../collections/slices.js';
 import type { PageFacts } from '../facts/page-facts.js';
 import { type Reference, type ReferenceList, type Role, unpackReferences } from '../facts/reference-list.js';
 import { inDegrees } from '../graph/digraph.js';
@@ -69,7 +68,7 @@ function withoutAliases(pages: SitePage[]): SitePage[] {
 export async function sitePages({ store, pages: { graph, scores } }: RankedCrawl): Promise<SitePage[]> {
   const inlinks = inDegrees(graph);
   const pages: SitePage[] = [];
-  for (const urls of slices(graph.names)) {
+  for (const urls of graph.names.slices()) {
     const [figures, stored] = [await store.figures(urls), await store.facts(urls)];
     for (const [at, url] of urls.entries()) {
       const { title, hash } = figures[at]!;

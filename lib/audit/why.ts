@@ -1,11 +1,12 @@
 import { Folders } from '../folder/folder.js';
 import { exclusions, shownPattern } from '../frontier/link-rules.js';
 import { UrlNaming } from '../frontier/url-naming.js';
-import { outDegree, targetsOf } from '../graph/digraph.js';
+import { inDegrees, outDegree } from '../graph/digraph.js';
 import { type AnyOptions, DEFAULTS } from '../options/options.js';
 import { listOf } from '../options/rules.js';
-import { nodeOf, OUTSIDE_TREE, ROOT } from '../results/link-tree.js';
+import { OUTSIDE_TREE, ROOT } from '../results/link-tree.js';
 import type { RankedCrawl } from '../results/ranked-crawl.js';
+import { rankingFlags } from '../results/ranking-flags.js';
 import type { Place, StateReader } from '../store/sql/reader.js';
 import { domainOf } from '../url/names.js';
 import type { Explanation, PageLink } from './explanation.js';
@@ -42,7 +43,7 @@ function ruleAgainst(url: string, place: Place | undefined, { options, crawl }: 
       : `it lies at depth ${depth}, past --max-depth ${maxDepth}`;
   if (place.hasFallenBack) return 'https was not spoken there, so its http URL was crawled instead';
   const { names } = crawl.pages.graph;
-  if (maxPagesPerDomain && names.filter((page) => domainOf(page) === domainOf(url)).length >= maxPagesPerDomain) {
+  if (maxPagesPerDomain && names.all.filter((page) => domainOf(page) === domainOf(url)).length >= maxPagesPerDomain) {
     return `its domain reached --max-pages-per-domain ${maxPagesPerDomain}`;
   }
   if (names.length >= maxPages) return `the crawl reached --max-pages ${maxPages}`;
@@ -68,21 +69,30 @@ async function chainTo(node: number, { state, crawl, targets, parents }: Analysi
   const { names } = crawl.pages.graph;
   const chain: PageLink[] = [];
   for (let at = node; at >= 0 && parents[at] !== OUTSIDE_TREE; at = parents[at]!) {
-    const [links = []] = parents[at] === ROOT ? [] : await state.links([names[parents[at]!]!]);
-    chain.push({ url: names[at]!, text: links.find(({ url }) => targets.endOf(url) === names[at])?.text ?? '' });
+    const [links = []] = parents[at] === ROOT ? [] : await state.links([names.at(parents[at]!)]);
+    chain.push({ url: names.at(at), text: links.find(({ url }) => targets.endOf(url) === names.at(at))?.text ?? '' });
   }
   return chain.reverse();
 }
 
 function sourcesOf(node: number, { crawl: { pages }, options }: Analysis): Explanation['sources'] {
-  const { graph, scores } = pages;
+  const { ranked, scores } = pages;
   const damping = options.damping ?? DEFAULTS.damping;
-  const sources = graph.names.flatMap((url, source) =>
-    targetsOf(graph, source).includes(node)
-      ? [{ url, share: (damping * scores[source]!) / outDegree(graph, source) / scores[node]! }]
-      : [],
-  );
-  return sources.sort((a, b) => b.share - a.share).slice(0, SOURCES_SHOWN);
+  const shareOf = (source: number): number => (damping * scores[source]!) / outDegree(ranked, source) / scores[node]!;
+  const sources = [...ranked.sources().rowOf(node)].filter((source) => shareOf(source) > 0);
+  const best = sources.sort((a, b) => shareOf(b) - shareOf(a)).slice(0, SOURCES_SHOWN);
+  return best.map((source) => ({ url: ranked.names.at(source), share: shareOf(source) }));
+}
+
+/** Its score, and which links counted for it. */
+function rankOf(node: number, { crawl: { pages }, options }: Analysis): string {
+  const { graph, counted, standIns, order } = pages;
+  if (!pages.hasRank(node)) return `It is ranked as one with ${graph.names.at(standIns![node]!)}.`;
+  const flags = rankingFlags(options);
+  const score = `Its score is ${pages.printed(node)}, which ranks ${order.indexOf(node) + 1} of ${order.length}${flags && `, with ${flags}`}.`;
+  if (options.links !== 'content') return score;
+  const [links, kept] = [graph, counted].map((it) => [inDegrees(it)[node], outDegree(it, node)]);
+  return `${score} Content links: ${kept![0]} of the ${links![0]} from other pages, and ${kept![1]} of the ${links![1]} to them.`;
 }
 
 /** How a URL was reached and where its rank comes from, or what kept it out. */
@@ -92,17 +102,16 @@ export async function explain(written: string, analysis: Analysis): Promise<Expl
   const aliases = new Set([url, ...[...targets.rows.keys()].filter((other) => targets.endOf(other) === url)]);
   const incoming = (await targets.linksTo(aliases, LINKS_SHOWN)).filter(({ source }) => source !== url);
   const linksIn = incoming.map(({ source, text = '' }) => ({ url: source, text }));
-  const node = nodeOf(crawl.pages.graph.names, url);
+  const node = crawl.pages.graph.names.indexOf(url);
   if (node < 0)
     return { url, title: '', verdict: await verdictOn(url, analysis), chain: [], sources: [], linksIn, linksOut: [] };
 
   const { title, depth } = (await state.rows([url]))[0]!;
-  const place = `${crawl.pages.order.indexOf(node) + 1} of ${crawl.pages.order.length}`;
   const reached =
     parents[node] === OUTSIDE_TREE
       ? 'that no link from a seed reaches; a sitemap or feed led to it'
       : `at depth ${depth}`;
-  const verdict = `A page ${reached}. Its score is ${crawl.pages.printed(node)}, which ranks ${place}.`;
+  const verdict = `A page ${reached}. ${rankOf(node, analysis)}`;
   const linksOut = (await state.links([url]))[0]!
     .slice(0, LINKS_SHOWN)
     .map((link) => ({ url: link.url, text: link.text ?? '' }));

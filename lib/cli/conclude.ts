@@ -28,13 +28,14 @@ export async function conclude(
   { pages, interruption, error }: Ending = {},
 ): Promise<number> {
   const { out, meter } = settings;
+  terminal.endProgress();
   const state = crawl.store instanceof StateReader ? crawl.store : null;
   const tally = await finalTally(crawl);
   const hasPages = tally.outcomes.ok > 0;
 
   // Results that the user did not ask to cut short, or that hold nothing, never replace earlier ones.
   const mayReplace = hasPages && !interruption?.isStdoutClosed;
-  const isWritten = crawl.domainRows.length > 0 && (mayReplace || !holdsAny(out, [...filesOf(settings).keys()]));
+  const isWritten = crawl.visits.length > 0 && (mayReplace || !holdsAny(out, [...filesOf(settings).keys()]));
   const paths = isWritten ? await writeFiles(crawl, settings, meter) : [];
   if (interruption?.isStdoutClosed) return interruption.exitStatus ?? 0;
   const run = pages === undefined ? undefined : { pages, elapsedMs: meter.elapsedMs };

@@ -1,9 +1,9 @@
-import { linkGraph } from '../graph/link-graph.js';
+import { LinkStore } from '../graph/link-store.js';
 import { InputError } from '../input-error.js';
 import { openStore } from '../open-state.js';
 import { neededFor } from '../output/outputs.js';
 import { checkStoredFacts } from '../output/write-results.js';
-import { rankCrawl, storedGraph } from '../results/ranked-crawl.js';
+import { rankCrawl, rankState } from '../results/ranked-crawl.js';
 import { withFolders } from '../sources/folder-seeds.js';
 import { MemoryStore } from '../store/memory/memory-store.js';
 import { markIndexStale } from '../store/sql/index-state.js';
@@ -75,15 +75,15 @@ export async function runCrawl(
     if (state) checkStoredFacts(state.store, settings);
     const source = await openSeeds(seeds, settings, terminal);
     const interruption = new Interruption(terminal);
-    const live = state ? undefined : linkGraph();
+    const live = state ? undefined : new LinkStore(settings);
     const words = live && needs.includes('words') ? new WordCounts() : undefined;
     const run = { store, settings, terminal, stopped: interruption.signal, words, graph: live };
     const { pages } = await runStages(source.seeds, run);
     if (state && pages > 0) await markIndexStale(state.store.sql);
     await state?.store.freeze();
     settings.meter.lookups = state?.store.lookups;
-    const crawl = await settings.meter.time('rank', async () =>
-      rankCrawl(live ?? (await storedGraph(state!.store)), store, settings),
+    const crawl = await settings.meter.time('rank', () =>
+      live ? rankCrawl(live, store, settings) : rankState(state!.store, settings),
     );
     return await conclude({ ...crawl, words }, settings, terminal, { pages, interruption, error: source.error });
   } finally {

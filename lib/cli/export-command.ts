@@ -1,7 +1,7 @@
 import { reading } from '../open-state.js';
 import { namesOnlyAuditFiles } from '../output/outputs.js';
 import { checkStoredFacts } from '../output/write-results.js';
-import { rankCrawl, storedGraph } from '../results/ranked-crawl.js';
+import { rankState } from '../results/ranked-crawl.js';
 import { readCommandLine, type Usage } from './command-line.js';
 import { conclude } from './conclude.js';
 import { stateOperand } from './operands.js';
@@ -20,7 +20,7 @@ export async function exportCommand(args: readonly string[]): Promise<number> {
   return reading(stateOperand('export', line.operands), given, async ({ store, options: settings }) => {
     checkStoredFacts(store, given);
     await prepareFiles(settings);
-    const crawl = await settings.meter.time('rank', async () => rankCrawl(await storedGraph(store), store, settings));
+    const crawl = await settings.meter.time('rank', () => rankState(store, settings, given));
     return conclude(crawl, settings, terminal);
   });
 }

@@ -11,6 +11,7 @@ import { DEFAULT_LIMIT } from '../search/search.js';
 const COMMAND_OPTIONS = {
   ...group('Options', '', {
     limit: flag(wholeNumber(1), 'how many hits', { default: DEFAULT_LIMIT, commands: 'search' }),
+    vertices: flag(path('file'), 'id name rows, for an edge list of ids', { commands: 'rank' }),
     json: flag(SWITCH, 'print JSON, with word counts', { commands: 'search' }),
     port: flag(wholeNumber(0, 65_535), 'the port on 127.0.0.1 (default: a free one)', { commands: 'ui' }),
   }),

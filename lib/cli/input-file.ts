@@ -6,7 +6,7 @@ import { InputError } from '../input-error.js';
 export async function openInput(path: string): Promise<Readable> {
   if (path === '-') return process.stdin;
   const file = await open(path);
-  if (!(await file.stat()).isDirectory()) return file.createReadStream();
+  if (!(await file.stat()).isDirectory()) return file.createReadStream({ highWaterMark: 2 ** 18 });
   await file.close();
   throw new InputError('it is a folder');
 }

@@ -1,10 +1,15 @@
 import { explaining } from '../file-errors.js';
-import { rank } from '../graph/page-rank.js';
+import { EdgeStore } from '../graph/edge-store.js';
+import { rank } from '../graph/ranking.js';
 import { InputError } from '../input-error.js';
 import { scoresTable } from '../output/tables.js';
 import { writeTable } from '../output/write-results.js';
 import { readEdgeList } from '../sources/edge-list.js';
+import { edgeSink } from '../sources/edge-sink.js';
+import { teleportsOf } from '../sources/teleports.js';
+import { readVertices } from '../sources/vertices.js';
 import { readCommandLine, type Usage } from './command-line.js';
+import type { Settings } from './flags.js';
 import { inputName, openInput } from './input-file.js';
 import { printing } from './stdout.js';
 import { Terminal } from './terminal.js';
@@ -15,6 +20,25 @@ const USAGE: Usage = {
   description: 'Reads source,target rows from a file or stdin, and prints node,pagerank_score rows, best first.',
 };
 
+async function readGraph(path: string, settings: Settings, terminal: Terminal): Promise<EdgeStore> {
+  const { weighted = false, vertices: verticesPath } = settings;
+  if (path === '-' && verticesPath === '-') throw new InputError('--vertices: stdin holds the edges already');
+  const store = new EdgeStore(settings, weighted);
+  const name = inputName(path);
+  const input = await explaining(name, () => openInput(path));
+  const vertices =
+    verticesPath === undefined
+      ? null
+      : await explaining(`--vertices ${verticesPath}`, async () =>
+          readVertices(await openInput(verticesPath), store.names),
+        );
+  const sink = edgeSink(store, vertices, { weighted, onWarning: (message) => terminal.warn(`${name}: ${message}`) });
+  await explaining(name, () => readEdgeList(input, sink, settings));
+  if (store.names.length === 0) terminal.warn(`${name} holds no edges`);
+  store.names.seal();
+  return store;
+}
+
 export async function rankCommand(args: readonly string[]): Promise<number> {
   const line = await readCommandLine(USAGE, args);
   if (line.operands.length > 1) throw new InputError(`rank: expected one edge list; got ${line.operands.length}`);
@@ -22,15 +46,21 @@ export async function rankCommand(args: readonly string[]): Promise<number> {
     line.help();
     return 0;
   }
-  const settings = { ...line.configured, ...line.given };
-  const terminal = new Terminal(settings.quiet);
-  const path = line.operands[0] ?? '-';
-  const name = inputName(path);
-  const graph = await explaining(name, async () =>
-    readEdgeList(await openInput(path), { onWarning: (message) => terminal.warn(`${name}: ${message}`) }),
-  );
-  if (graph.names.length === 0) terminal.warn(`${name} holds no edges`);
-  const ranking = rank(graph, { ...settings, onWarning: (message) => terminal.warn(message) });
-  await printing(() => writeTable(scoresTable(ranking, 'node'), process.stdout));
-  return 0;
+  const terminal = new Terminal(line.given.quiet ?? line.configured.quiet);
+  const settings: Settings = {
+    ...line.configured,
+    ...line.given,
+    onWarning: (message) => terminal.warn(message),
+    onProgress: (text) => terminal.showStep(text),
+  };
+  try {
+    const teleports = await teleportsOf(settings);
+    const store = await readGraph(line.operands[0] ?? '-', settings, terminal);
+    const ranking = await rank(store.rankable(settings), teleports, settings);
+    terminal.endProgress();
+    await printing(() => writeTable(scoresTable(ranking, 'node'), process.stdout));
+    return 0;
+  } finally {
+    terminal.endProgress();
+  }
 }

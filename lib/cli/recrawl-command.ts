@@ -1,11 +1,12 @@
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { explaining } from '../file-errors.js';
-import { type Ranking, rank } from '../graph/page-rank.js';
+import type { Ranking } from '../graph/ranking.js';
 import { Meter } from '../meter.js';
 import { openStore } from '../open-state.js';
 import { checkStoredFacts, writeTable } from '../output/write-results.js';
-import { rankCrawl, storedGraph } from '../results/ranked-crawl.js';
+import { rankPages, rankState } from '../results/ranked-crawl.js';
+import { storedLinks } from '../results/stored-links.js';
 import { rankShare } from '../store/revisit-intervals.js';
 import { markIndexStale } from '../store/sql/index-state.js';
 import { beginRecrawl, changesOf, endRecrawl, endRevisits, nextDueAt, type ShareOf } from '../store/sql/recrawl.js';
@@ -42,7 +43,9 @@ export async function recrawlCommand(args: readonly string[]): Promise<number> {
     checkStoredFacts(store, settings);
     await prepareFiles(settings);
     const interruption = new Interruption(terminal);
-    let shareOf = sharesBy(rank((await storedGraph(store)).digraph(), { ...settings, onWarning() {} }));
+    let shareOf = sharesBy(
+      await rankPages(await storedLinks(store, settings), { ...settings, measure: [], onWarning() {} }),
+    );
     for (let takesAll = settings.all; ; takesAll = false) {
       await beginRecrawl(store, takesAll ? Infinity : Date.now(), shareOf);
       const { status, ranking } = await round(store, { ...settings, meter: new Meter() }, terminal, interruption);
@@ -63,7 +66,7 @@ export async function recrawlCommand(args: readonly string[]): Promise<number> {
 function sharesBy({ graph: { names }, scores }: Ranking): ShareOf {
   const shares = new Map<string, number>();
   scores.forEach(
-    (score, node) => score * names.length > 1 && shares.set(names[node]!, rankShare(score * names.length)),
+    (score, node) => score * names.length > 1 && shares.set(names.at(node), rankShare(score * names.length)),
   );
   return (url) => shares.get(url) ?? 1;
 }
@@ -89,7 +92,7 @@ async function round(
   const path = join(settings.out, 'changes.csv');
   const table = { columns: ['url', 'change'], batches: [changes.map(([url, change]) => ({ url, change }))] };
   await explaining(`cannot write ${path}`, () => writeTable(table, path));
-  const crawl = await settings.meter.time('rank', async () => rankCrawl(await storedGraph(store), store, settings));
+  const crawl = await settings.meter.time('rank', () => rankState(store, settings));
   const status = await conclude(crawl, settings, terminal, { pages: revisits.pages + news.pages, interruption });
   const counts = ['new', 'changed', 'gone'].map(
     (kind) => `${formatCount(changes.filter((it) => it[1] === kind).length)} ${kind}`,

@@ -1,6 +1,6 @@
 import type { Keep } from '../facts/list.js';
 import type { Seeds } from '../frontier/seed-feed.js';
-import type { LinkGraph } from '../graph/link-graph.js';
+import type { LinkStore } from '../graph/link-store.js';
 import { listOf } from '../options/rules.js';
 import { assemble, type PageConsumer, setupOf } from '../pipeline.js';
 import { Tally } from '../results/tally.js';
@@ -18,7 +18,7 @@ export interface Run {
   terminal: Terminal;
   stopped: AbortSignal;
   /** These gather from the pages as they pass. With a state there is no need: the store has it all. */
-  graph?: LinkGraph;
+  graph?: LinkStore;
   words?: WordCounts;
 }
 
@@ -46,7 +46,8 @@ export async function runStages(
   };
   const { frontier, done } = assemble(seeds, options, () => setupOf({ store, options }), consume);
   try {
-    await Promise.all([done, terminal.showProgress(progressLine(tally, frontier, settings.maxPages))]);
+    terminal.showProgress(progressLine(tally, frontier, settings.maxPages));
+    await done;
   } finally {
     terminal.endProgress();
   }

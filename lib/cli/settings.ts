@@ -5,6 +5,7 @@ import { InputError } from '../input-error.js';
 import { Meter } from '../meter.js';
 import { type FileChoice, filesOf, neededFor } from '../output/outputs.js';
 import { readBaseline } from '../sources/read-baseline.js';
+import { teleportsOf } from '../sources/teleports.js';
 import type { CommandLine } from './command-line.js';
 import type { Settings } from './flags.js';
 import { openInput } from './input-file.js';
@@ -34,18 +35,25 @@ export function settingsOf(
   if (chosen.index || (chosen.state !== undefined && needs.includes('words'))) chosen.keepPages = true;
   const keep = [...needs.filter((need) => need === 'anchors'), ...storedAmong(needs)] as Keep[];
   return {
-    settings: { ...chosen, keep, meter: new Meter(), onWarning: (message) => terminal.warn(message) },
+    settings: {
+      ...chosen,
+      keep,
+      meter: new Meter(),
+      onWarning: (message) => terminal.warn(message),
+      onProgress: (text) => terminal.showStep(text),
+    },
     terminal,
   };
 }
 
-/** Reads the baseline and proves that everything can be written, before the first request. */
+/** Reads the user's files and proves that everything can be written, before the first request. */
 export async function prepareFiles(settings: FullSettings): Promise<void> {
   const { out, save, cache, baseline } = settings;
   if (baseline !== undefined)
     settings.isInBaseline = await explaining(`--baseline ${baseline}`, async () =>
       readBaseline(await openInput(baseline)),
     );
+  await teleportsOf(settings);
   const files = [...filesOf(settings).keys()];
   if (files.length > 0) await prepareFolder('--out', out, files);
   if (save) await prepareFolder('--save', save);

@@ -1,14 +1,17 @@
 import type { BrokenLink } from '../audit/link-targets.js';
 import { codeOf, wordsFor } from '../audit/reasons.js';
-import type { Ranking } from '../graph/page-rank.js';
+import { inDegrees } from '../graph/digraph.js';
+import type { Ranking } from '../graph/ranking.js';
 import { causeOf } from '../http/messages.js';
-import type { RankedCrawl } from '../results/ranked-crawl.js';
+import { crawledDomains, type RankedCrawl } from '../results/ranked-crawl.js';
 import type { Tally } from '../results/tally.js';
 import type { IndexFigures } from '../search/build-index.js';
 import type { Settings } from './flags.js';
 import { counted, formatCount, formatDuration } from '../format.js';
 
 const BEST_SHOWN = 10;
+const FEWEST_FOR_A_HINT = 20;
+const TEMPLATE_SHARE = 0.15;
 
 export interface RunFigures {
   pages: number;
@@ -16,8 +19,19 @@ export interface RunFigures {
 }
 
 function best(heading: string, ranking: Ranking): string[] {
-  const nodes = ranking.order.slice(0, BEST_SHOWN);
-  return ['', heading, ...nodes.map((node) => `  ${ranking.printed(node)}  ${ranking.graph.names[node]}`)];
+  const nodes = [...ranking.order.subarray(0, BEST_SHOWN)].filter((node) => ranking.hasRank(node));
+  return ['', heading, ...nodes.map((node) => `  ${ranking.printed(node)}  ${ranking.graph.names.at(node)}`)];
+}
+
+/** Pages that most others link to are likely to be in the site's menus. */
+function templateHint({ pages: { graph, scores }, options }: RankedCrawl): string[] {
+  const inlinks = inDegrees(graph);
+  const nodes =
+    scores.length < FEWEST_FOR_A_HINT ? [] : [...inlinks.keys()].filter((node) => inlinks[node]! > scores.length / 2);
+  const share = nodes.reduce((sum, node) => sum + scores[node]!, 0);
+  if (options.links === 'content' || nodes.length < 2 || share < TEMPLATE_SHARE) return [];
+  const found = `${formatCount(nodes.length)} pages that most others link to hold ${Math.round(100 * share)}% of the rank.`;
+  return [`${found} To rank without menus and footers, use --links content.`];
 }
 
 /** The reason codes with their counts, most frequent first. */
@@ -35,7 +49,7 @@ export function summary(
 ): string[] {
   const { ok, redirect, failed, skipped, checked } = tally.outcomes;
   const group = settings.groupBy ?? 'domain';
-  const crawled = crawl.domainRows.filter((row) => row.visitCount > 0).length;
+  const crawled = crawledDomains(crawl);
   const others = `${counted(redirect, 'redirect')}, ${formatCount(failed)} failed, ${formatCount(skipped)} skipped${checked > 0 ? `, ${formatCount(checked)} checked` : ''}`;
   const total = `${counted(ok, 'page')} on ${counted(crawled, group)}`;
   const took = run ? `in ${formatDuration(run.elapsedMs)}` : '';
@@ -45,15 +59,14 @@ export function summary(
     tally.reasons.size > 0 ? `${others} (${reasonsOf(tally)}).` : `${others}.`,
     ...(waiting > 0 ? [`${counted(waiting, 'URL')} still queued.`] : []),
   ];
-  if (crawled > 1)
-    return [...lines, ...best(`Best ${group}s of ${formatCount(crawl.domainRows.length)}:`, crawl.domains)];
+  if (crawled > 1) return [...lines, ...best(`Best ${group}s of ${formatCount(crawl.visits.length)}:`, crawl.domains)];
   const hint = `Only one ${group} was crawled. To rank ${group}s against each other, use --scope all --max-pages N.`;
   const isAudit = settings.audit || settings.checkLinks || settings.failOnBroken;
-  return [...lines, ...best('Best pages:', crawl.pages), ...(isAudit ? [] : ['', hint])];
+  return [...lines, ...best('Best pages:', crawl.pages), ...(isAudit ? [] : ['', ...templateHint(crawl), hint])];
 }
 
-export async function whyNoPage({ store, domainRows }: RankedCrawl, tally: Tally): Promise<string> {
-  if (domainRows.length === 0) return 'no seeds: give a URL as an argument, or a list with --seeds FILE or on stdin';
+export async function whyNoPage({ store, visits }: RankedCrawl, tally: Tally): Promise<string> {
+  if (visits.length === 0) return 'no seeds: give a URL as an argument, or a list with --seeds FILE or on stdin';
   for await (const rows of store.otherRows()) {
     const row = rows.find(({ reason }) => reason !== null) ?? rows[0];
     if (!row) continue;

@@ -47,12 +47,14 @@ export async function whyCommand(args: readonly string[]): Promise<number> {
     throw new InputError('why: expected a state and a URL, as in crawlrank why crawl.db example.com/a');
   const seed = parseSeed(written);
   if (!seed) throw new InputError(`why: ${notASeed(written)}`);
-  const explanation = await reading(state, settingsOf(line).settings, async (opened) => {
+  const { settings, terminal } = settingsOf(line);
+  const explanation = await reading(state, settings, async (opened) => {
     const place = await opened.store.placeOf(seed.url);
     const isHttp =
       seed.fallbackUrl !== null && (!place || place.hasFallenBack) && (await opened.store.placeOf(seed.fallbackUrl));
     return explain(isHttp ? seed.fallbackUrl! : seed.url, await analysisOf(opened));
   });
+  terminal.endProgress();
   const lines = linesOf(explanation).map((text) => `${withoutControls(text)}\n`);
   await printData(lines.join(''));
   return 0;

@@ -1,4 +1,4 @@
-import { MessageChannel, type MessagePort } from 'node:worker_threads';
+import { freeMemory } from '../collections/free-memory.js';
 
 /** Node's time for a transfer list grows with the square of its length. */
 const MAX_PARTS = 256;
@@ -16,17 +16,10 @@ function isAlone({ buffer, byteOffset, length }: Buffer): boolean {
   return head.indexOf(HEAD_START) === 0 && head.indexOf(HEAD_END) === byteOffset - HEAD_END.length;
 }
 
-let nowhere: MessagePort | undefined;
-
 /**
  * Frees at once the memory of those parts that lie alone, which are empty afterwards. Left to the collector, the bodies
  * of a fast crawl cost it a twentieth of its rate.
  */
 export function freeBodies(bodies: readonly Buffer[][]): void {
-  if (!nowhere) (nowhere = new MessageChannel().port1).close();
-  const parts = bodies.flatMap((body) => (body.length <= MAX_PARTS ? body.filter(isAlone) : []));
-  nowhere.postMessage(
-    null,
-    parts.map(({ buffer }) => buffer as ArrayBuffer),
-  );
+  freeMemory(bodies.flatMap((body) => (body.length <= MAX_PARTS ? body.filter(isAlone) : [])));
 }

@@ -1,4 +1,4 @@
-import { type FactName, FACTS, factsAmong } from '../facts/list.js';
+import { type FactName, FACTS, factsAmong, factsToRank } from '../facts/list.js';
 import { firstHeader, type ResponseHeaders } from '../http/messages.js';
 import type { CrawlOptions } from '../options/options.js';
 import { listOf } from '../options/rules.js';
@@ -6,8 +6,9 @@ import type { Details, Needs, Page } from '../records.js';
 import type { PageContent, PageSource } from './page-parser.js';
 
 /** What the options ask for, with what a crawl needs. */
-export function needsOf({ keep, audit, obeyNofollow = false }: CrawlOptions, crawl?: Needs): Needs {
-  const kept = [...listOf(keep), ...(audit ? ['facts'] : [])];
+export function needsOf(options: CrawlOptions, crawl?: Needs): Needs {
+  const { keep, audit, obeyNofollow = false } = options;
+  const kept = [...listOf(keep), ...(audit ? ['facts'] : []), ...factsToRank(options)];
   return {
     anchors: kept.includes('anchors') || crawl?.anchors === true,
     hashes: crawl?.hashes ?? false,

@@ -93,7 +93,7 @@ export class PageParser {
       base,
       resolve,
       html: () => decodedBody(source.body, encoding),
-      bytes: source.body.length,
+      body: source.body,
       header: (name) => source.headers?.[name] ?? '',
       isFile: source.isFile ?? false,
     };

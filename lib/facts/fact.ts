@@ -36,7 +36,7 @@ export interface PageContext {
   /** The absolute URL for an href, or null if that is not http or https. */
   resolve(href: string): string | null;
   html(): string;
-  bytes: number;
+  body: Uint8Array;
   /** A declared header, with commas between its values. */
   header(name: string): string;
   /** It was read from a folder, where several URLs name one file. */

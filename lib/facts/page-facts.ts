@@ -101,7 +101,7 @@ export const facts: Fact<PageFacts> = {
           h1: label(found.h1),
           lang: found.lang,
           words: wordsIn(visible),
-          bytes: page.bytes,
+          bytes: page.body.length,
         };
       },
     };

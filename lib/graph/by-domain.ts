@@ -1,11 +1,17 @@
-import { checkOptions, type GroupOptions } from '../options/options.js';
+import { checkOptions, type GroupOptions, type RankOptions } from '../options/options.js';
 import type { Source } from '../stream/typed.js';
 import { domainOfHost, hostOf } from '../url/names.js';
+import { parseSeed } from '../url/seed.js';
 import { siteOfHost } from '../url/site.js';
 import { type Digraph, outDegree } from './digraph.js';
-import { Numbering } from './id-list.js';
+import type { Graph, Rankable } from './graph.js';
 import { lazyRows } from './lazy-rows.js';
-import type { Graph, LinkGraph } from './link-graph.js';
+import { digraphsOf, standInsOf } from './link-digraphs.js';
+import type { LinkGraph } from './link-graph.js';
+import type { LinkStore } from './link-store.js';
+import { NameTable } from './storage/name-table.js';
+import { Names } from './storage/names.js';
+import { largestFirst } from './storage/sort-by-words.js';
 
 export interface DomainRow {
   domain: string;
@@ -15,43 +21,56 @@ export interface DomainRow {
   visitCount: number;
 }
 
-interface Domains {
-  graph: Digraph;
-  visits: Map<string, number>;
+/** With the number of pages that were crawled on each domain. */
+export function rankableDomains(
+  links: LinkStore,
+  options: RankOptions & GroupOptions,
+): Rankable & { visits: Uint32Array } {
+  const groupOf = options.groupBy === 'site' ? siteOfHost : domainOfHost;
+  const domains = new NameTable();
+  const nodeOf = new Int32Array(links.table.length);
+  for (let id = 0, lastHost; id < nodeOf.length; id++) {
+    const host = hostOf(links.table.nameOf(id));
+    nodeOf[id] = host === lastHost ? nodeOf[id - 1]! : domains.idOf(groupOf(host));
+    lastHost = host;
+  }
+  domains.seal();
+  const names = new Names(domains);
+  const nodes = names.nodesById();
+  for (let id = 0; id < nodeOf.length; id++) nodeOf[id] = nodes[nodeOf[id]!]!;
+  const visits = new Uint32Array(names.length);
+  for (const page of links.pageIds.view()) visits[nodeOf[page]!]!++;
+
+  // A domain is left out when all its URLs are.
+  const urlStandIns = standInsOf(links, options);
+  const standIns = urlStandIns && new Int32Array(names.length).fill(-1);
+  urlStandIns?.forEach((standIn, id) => standIn >= 0 && (standIns![nodeOf[id]!] = nodeOf[id]!));
+  function nodesNamed(name: string): number[] {
+    const url = parseSeed(name)?.url;
+    return [names.indexOf(url ? groupOf(hostOf(url)) : name)].filter((node) => node >= 0);
+  }
+  return {
+    ...digraphsOf(links, { names, nodeOf }, urlStandIns, options),
+    standIns,
+    nodesNamed,
+    noun: 'domain',
+    visits,
+  };
+}
+
+/** The most visited first, then by name. */
+export function* domainRows(graph: Digraph, visits: Uint32Array): Generator<DomainRow> {
+  for (const node of largestFirst(visits.length, (node) => visits[node]!))
+    yield { domain: graph.names.at(node), outgoingLinks: outDegree(graph, node), visitCount: visits[node]! };
 }
 
 /** The graph of domains. Give it to `pageRank`, or read it for a row on each domain, most visited first. */
 export function byDomain(pages: LinkGraph, options: GroupOptions = {}): Source<DomainRow> & Graph {
   checkOptions(options);
-  const groupOf = options.groupBy === 'site' ? siteOfHost : domainOfHost;
-  let cache: { version: number; domains: Domains } | undefined;
-  const domains = (): Domains => {
-    const version = pages.version;
-    if (cache?.version !== version) cache = { version, domains: group(pages, groupOf) };
-    return cache.domains;
-  };
-  const rows = lazyRows<DomainRow>(['domain', 'outgoingLinks', 'visitCount'], () => rowsOf(domains()));
-  return Object.assign(rows, { digraph: () => domains().graph });
-}
-
-function group(pages: LinkGraph, groupOf: (host: string) => string): Domains {
-  const domains = new Numbering();
-  const idByHost = new Map<string, number>();
-  const domainIds = Int32Array.from(pages.urls, (url) => {
-    const host = hostOf(url);
-    let id = idByHost.get(host);
-    if (id === undefined) idByHost.set(host, (id = domains.idOf(groupOf(host))));
-    return id;
+  const { groupBy } = options;
+  const rows = lazyRows<DomainRow>(['domain', 'outgoingLinks', 'visitCount'], function* () {
+    const { whole, visits } = rankableDomains(pages.links, { groupBy });
+    yield* domainRows(whole, visits);
   });
-  const counts = new Uint32Array(domains.names.length);
-  for (const page of pages.pages) counts[domainIds[page]!]!++;
-  const graph = pages.digraphOf(domains.names, domainIds);
-  return { graph, visits: new Map(domains.names.map((name, id) => [name, counts[id]!])) };
-}
-
-function rowsOf({ graph, visits }: Domains): DomainRow[] {
-  // The sort is stable, and the nodes are in the order of their names.
-  return graph.names
-    .map((domain, node) => ({ domain, outgoingLinks: outDegree(graph, node), visitCount: visits.get(domain)! }))
-    .sort((a, b) => b.visitCount - a.visitCount);
+  return Object.assign(rows, { rankable: (given: RankOptions) => rankableDomains(pages.links, { ...given, groupBy }) });
 }

@@ -6,11 +6,10 @@ export interface HasColumns {
   columns?: readonly string[];
 }
 
-/** Rows that are worked out on the first read, so the stream can be made before its input is complete. */
-export function lazyRows<T>(columns: readonly (keyof T & string)[], rows: () => Iterable<T>): Source<T> {
-  return Object.assign(Readable.from({ [Symbol.iterator]: () => deferred(rows) }), { columns });
-}
-
-function* deferred<T>(rows: () => Iterable<T>): Generator<T> {
-  yield* rows();
+/** A generator runs only from the first read on, so the stream can be made before its input is complete. */
+export function lazyRows<T>(
+  columns: readonly (keyof T & string)[],
+  rows: () => Generator<T> | AsyncGenerator<T>,
+): Source<T> {
+  return Object.assign(Readable.from(rows()), { columns });
 }

@@ -5,10 +5,10 @@ import { InputError } from '../input-error.js';
 import { Meter } from '../meter.js';
 import type { Option, OptionsOf, OptionTable } from './option.js';
 import { badValue } from './rules.js';
-import { CRAWL_OPTIONS, GROUP_OPTIONS, OPTIONS, RANK_OPTIONS } from './table.js';
+import { CRAWL_OPTIONS, GROUP_OPTIONS, type LINK_OPTIONS, OPTIONS, RANK_OPTIONS } from './table.js';
 
 /** Every crawling stage takes these and uses the ones that concern it. */
-export interface CrawlOptions extends OptionsOf<typeof CRAWL_OPTIONS> {
+export interface CrawlOptions extends OptionsOf<typeof CRAWL_OPTIONS>, OptionsOf<typeof LINK_OPTIONS> {
   /** @internal */
   meter?: Meter;
   /** @internal How long requests in flight may go on after the time limit. */
@@ -25,7 +25,10 @@ export interface CrawlOptions extends OptionsOf<typeof CRAWL_OPTIONS> {
   namedSeeds?: readonly string[];
 }
 
-export interface RankOptions extends OptionsOf<typeof RANK_OPTIONS>, WarningOptions {}
+export interface RankOptions extends OptionsOf<typeof RANK_OPTIONS>, WarningOptions {
+  /** @internal Hears what a long ranking is doing. */
+  onProgress?: (text: string) => void;
+}
 
 export interface GroupOptions extends OptionsOf<typeof GROUP_OPTIONS> {}
 

@@ -63,7 +63,7 @@ export function size(mostMb: number): Rule<number> {
     placeholder: 'size',
     read: parseSize,
     show: (bytes) => (bytes % 2 ** 20 > 0 ? `${bytes}b` : `${bytes / 2 ** 20}MB`),
-    expectedText: `a size up to ${mostMb}MB, such as 512KB or 10MB`,
+    expectedText: mostMb > 1024 ? 'a size, such as 512MB or 2GB' : `a size up to ${mostMb}MB, such as 512KB or 10MB`,
   };
 }
 

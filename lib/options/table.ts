@@ -77,7 +77,10 @@ export const CRAWL_OPTIONS = {
   ...group('What to crawl', CRAWLS, {
     scope: flag(oneOf('domain', 'site', 'prefix', 'all'), 'links to fetch', { default: 'domain', state: 'fixed' }),
     include: flag(PATTERNS, 'follow only URLs in which it is found', { state: 'fixed' }),
-    exclude: flag(PATTERNS, 'follow no URL in which it is found', { state: 'fixed' }),
+    exclude: flag(PATTERNS, 'follow no URL in which it is found; export ranks without them', {
+      state: 'fixed',
+      commands: `${CRAWLS} export`,
+    }),
     ignoreQuery: flag(SWITCH, 'drop the query from every URL', { state: 'fixed' }),
     ignoreParam: flag(PARAMETERS, 'drop that parameter, beside session ids, or none; * is a wildcard', {
       state: 'fixed',
@@ -90,7 +93,10 @@ export const CRAWL_OPTIONS = {
     }),
     offline: flag(SWITCH, 'request nothing that is out of scope', { state: 'shared', commands: 'crawl recrawl' }),
     baseUrl: flag(BASE_URL, 'where a folder is published (default: http://localhost/)', { commands: 'crawl words' }),
-    obeyNofollow: flag(SWITCH, 'neither follow nor rank nofollow, ugc and sponsored links', { state: 'fixed' }),
+    obeyNofollow: flag(SWITCH, 'neither follow nor rank nofollow, ugc and sponsored links', {
+      state: 'fixed',
+      commands: `${CRAWLS} export`,
+    }),
     ignoreRobots: flag(SWITCH, 'fetch what robots.txt forbids', { state: 'fixed', commands: WITH_UI }),
   }),
   ...group('Audit', 'crawl recrawl export ui', {
@@ -164,7 +170,40 @@ export const CRAWL_OPTIONS = {
   onWarning: { rule: callback<(message: string) => void>() },
 };
 
+export const MEASURE_NAMES = ['harmonic', 'indegree'] as const;
+export type MeasureName = (typeof MEASURE_NAMES)[number];
+
+const TELEPORT = valueWhere<string | readonly string[] | Readonly<Record<string, number>>>(
+  'a path, a list of names, or names with weights of 0 or more',
+  (value) =>
+    typeof value === 'string'
+      ? path('').accepts(value)
+      : Array.isArray(value)
+        ? value.every((name) => typeof name === 'string')
+        : value?.constructor === Object && Object.values(value).every((it) => Number.isFinite(it) && it >= 0),
+  { placeholder: 'file' },
+);
+
+/** The crawl has to read more of each page for these. */
+export const LINK_OPTIONS = group('Ranking', 'crawl recrawl export why', {
+  links: flag(oneOf('all', 'content'), 'links that carry rank', { default: 'all', state: 'remembered' }),
+  mergeDuplicates: flag(SWITCH, 'rank pages with the same bytes or canonical URL as one', { state: 'remembered' }),
+});
+
 export const RANK_OPTIONS = group('Ranking', 'crawl recrawl export rank why', {
+  ...LINK_OPTIONS,
+  teleport: flag(TELEPORT, 'the nodes that take the random jumps, each with an optional weight; or none', {
+    state: 'remembered',
+  }),
+  weighted: flag(SWITCH, 'weigh an edge by its third column, or a domain link by the pages that have it', {
+    state: 'remembered',
+  }),
+  reverse: flag(SWITCH, 'turn every edge round', { state: 'remembered' }),
+  measure: flag(listFrom(...MEASURE_NAMES, 'none'), `more columns: ${MEASURE_NAMES.join(', ')}`, {
+    state: 'remembered',
+  }),
+  precision: flag(wholeNumber(1, 17), 'significant digits of the scores', { state: 'remembered' }),
+  memoryBytes: flag(size(2 ** 24), "what ranking may use; edges beyond it go to disk (default: half the machine's)"),
   damping: flag(
     numberWhere('a number from 0 to 1', (value) => value >= 0 && value <= 1),
     'chance of following a link',

@@ -26,7 +26,8 @@ export async function findingsTable(crawl: RankedCrawl): Promise<Table> {
 /** The best page first, as in `pages.csv`. */
 export function factsTable({ store, pages: { graph, order } }: RankedCrawl): Table {
   async function* batches(): AsyncGenerator<Cells[]> {
-    for (const urls of slices(order.map((node) => graph.names[node]!))) {
+    for (const nodes of slices(order)) {
+      const urls = graph.names.of(nodes);
       const stored = await store.facts(urls);
       yield stored.map(({ facts }, at) => ({ url: urls[at]!, ...facts!, indexable: String(facts!.indexable) }));
     }

@@ -3,9 +3,8 @@ import type { RankedCrawl } from '../results/ranked-crawl.js';
 import { escapedXml } from './xml.js';
 
 /** The ranked domain graph. */
-export function* graphml({ domains, domainRows }: RankedCrawl): Generator<string> {
-  const names = domains.graph.names.map(escapedXml);
-  const visits = new Map(domainRows.map((row) => [row.domain, row.visitCount]));
+export function* graphml({ domains, visits }: RankedCrawl): Generator<string> {
+  const names = domains.graph.names.all.map(escapedXml);
   yield `<?xml version="1.0" encoding="UTF-8"?>
 <graphml xmlns="http://graphml.graphdrawing.org/xmlns">
 <key id="label" for="node" attr.name="label" attr.type="string"/>
@@ -13,8 +12,9 @@ export function* graphml({ domains, domainRows }: RankedCrawl): Generator<string
 <key id="visit_count" for="node" attr.name="visit_count" attr.type="int"/>
 <graph id="domains" edgedefault="directed">\n`;
   for (const [node, name] of names.entries()) {
-    const data = { label: name, pagerank: domains.printed(node), visit_count: visits.get(domains.graph.names[node]!)! };
+    const data = { label: name, pagerank: domains.printed(node), visit_count: visits[node]! };
     yield `<node id="${name}">${Object.entries(data)
+      .filter(([, value]) => value !== '')
       .map(([key, value]) => `<data key="${key}">${value}</data>`)
       .join('')}</node>\n`;
   }

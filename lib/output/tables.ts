@@ -1,7 +1,8 @@
 import { LinkTargets } from '../audit/link-targets.js';
 import { slices } from '../collections/slices.js';
+import { domainRows } from '../graph/by-domain.js';
 import { inDegrees, outDegree, targetsOf } from '../graph/digraph.js';
-import type { Ranking } from '../graph/page-rank.js';
+import type { Ranking } from '../graph/ranking.js';
 import type { RankedCrawl } from '../results/ranked-crawl.js';
 import type { Row } from '../store/store.js';
 
@@ -13,14 +14,14 @@ export interface Table {
   batches: Iterable<Cells[]> | AsyncIterable<Cells[]>;
 }
 
-export function* mapped<T>(items: readonly T[], toCells: (item: T) => Cells): Generator<Cells[]> {
+export function* mapped<T>(items: Iterable<T>, toCells: (item: T) => Cells): Generator<Cells[]> {
   for (const slice of slices(items)) yield slice.map(toCells);
 }
 
-export function visitsTable({ domainRows }: RankedCrawl): Table {
+export function visitsTable({ domains, visits }: RankedCrawl): Table {
   return {
     columns: ['domain', 'outgoing_links', 'visit_count'],
-    batches: mapped(domainRows, (row) => ({
+    batches: mapped(domainRows(domains.graph, visits), (row) => ({
       domain: row.domain,
       outgoing_links: row.outgoingLinks,
       visit_count: row.visitCount,
@@ -29,13 +30,14 @@ export function visitsTable({ domainRows }: RankedCrawl): Table {
 }
 
 export function scoresTable(ranking: Ranking, nameColumn: string): Table {
-  return {
-    columns: [nameColumn, 'pagerank_score'],
-    batches: mapped(ranking.order, (node) => ({
-      [nameColumn]: ranking.graph.names[node]!,
-      pagerank_score: ranking.printed(node),
-    })),
-  };
+  const { graph, order, measures } = ranking;
+  function cellsOf(node: number): Cells {
+    const cells = ranking.printedMeasures(node);
+    cells[nameColumn] = graph.names.at(node);
+    cells.pagerank_score = ranking.printed(node);
+    return cells;
+  }
+  return { columns: [nameColumn, 'pagerank_score', ...measures.keys()], batches: mapped(order, cellsOf) };
 }
 
 export function pagesTable({ store, pages }: RankedCrawl): Table {
@@ -48,24 +50,25 @@ export function pagesTable({ store, pages }: RankedCrawl): Table {
     title: row.title,
     inlinks: node === undefined ? null : inlinks[node]!,
     outlinks: node === undefined ? null : outDegree(pages.graph, node),
-    pagerank: node === undefined ? null : pages.printed(node),
+    pagerank: node === undefined ? null : pages.printed(node) || null,
     redirect_to: row.redirectTo,
     reason: row.reason,
+    ...(node !== undefined && pages.printedMeasures(node)),
   });
   async function* batches(): AsyncGenerator<Cells[]> {
     for (const nodes of slices(pages.order)) {
-      const rows = await store.rows(nodes.map((node) => pages.graph.names[node]!));
+      const rows = await store.rows(pages.graph.names.of(nodes));
       yield rows.map((row, at) => cellsOf(row, nodes[at]));
     }
     for await (const rows of store.otherRows()) yield* mapped(rows, (row) => cellsOf(row));
   }
   const columns = 'url outcome status depth title inlinks outlinks pagerank redirect_to reason'.split(' ');
-  return { columns, batches: batches() };
+  return { columns: [...columns, ...pages.measures.keys()], batches: batches() };
 }
 
 export function linksTable({ store, pages }: RankedCrawl): Table {
   async function* batches(): AsyncGenerator<Cells[]> {
-    for (const sources of slices(pages.graph.names)) {
+    for (const sources of pages.graph.names.slices()) {
       for (const [at, links] of (await store.links(sources)).entries()) {
         yield links.map(({ url, text = '', rel = '' }) => ({ source: sources[at]!, target: url, text, rel }));
       }
@@ -76,8 +79,10 @@ export function linksTable({ store, pages }: RankedCrawl): Table {
 
 export function edgesTable({ domains: { graph } }: RankedCrawl): Table {
   function* batches(): Generator<Cells[]> {
-    for (const [node, source] of graph.names.entries()) {
-      yield Array.from(targetsOf(graph, node), (target) => ({ source, target: graph.names[target]! }));
+    for (let node = 0; node < graph.names.length; node++) {
+      if (outDegree(graph, node) === 0) continue;
+      const source = graph.names.at(node);
+      yield Array.from(targetsOf(graph, node), (target) => ({ source, target: graph.names.at(target) }));
     }
   }
   return { columns: ['source', 'target'], batches: batches() };

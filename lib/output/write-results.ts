@@ -10,7 +10,7 @@ import { checkOptions, type CrawlOptions, type GroupOptions, type RankOptions } 
 import { listOf } from '../options/rules.js';
 import { OPTIONS } from '../options/table.js';
 import { keptWords } from '../results/kept-text.js';
-import { rankCrawl, type RankedCrawl, storedGraph } from '../results/ranked-crawl.js';
+import { type RankedCrawl, rankState } from '../results/ranked-crawl.js';
 import { StateReader } from '../store/sql/reader.js';
 import { refusal } from '../store/state-name.js';
 import { writeAtomically } from './atomic-file.js';
@@ -29,7 +29,7 @@ export interface WriteOptions
   extends OptionsOf<typeof OUTPUT_OPTIONS>,
     RankOptions,
     GroupOptions,
-    Pick<CrawlOptions, 'ignore'> {}
+    Pick<CrawlOptions, 'ignore' | 'exclude' | 'obeyNofollow'> {}
 
 export function writeTable({ columns, batches }: Table, destination: string | Writable): Promise<void> {
   return pipeline(Readable.from(batches, { highWaterMark: 1 }), csvSink(destination, { columns }));
@@ -83,7 +83,7 @@ export async function writeResults(state: string, given: WriteOptions = {}): Pro
   checkOptions(given, { ...OPTIONS, ...OUTPUT_OPTIONS });
   return reading(state, given, async ({ store, options }) => {
     checkStoredFacts(store, given);
-    const crawl = await rankCrawl(await storedGraph(store), store, options);
+    const crawl = await rankState(store, options, given);
     return writeFiles(crawl, { ...options, writesOnlyNamed: namesOnlyAuditFiles(given.write) }, new Meter());
   });
 }

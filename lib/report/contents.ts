@@ -1,5 +1,4 @@
 import type { Site } from '../audit/site.js';
-import { slices } from '../collections/slices.js';
 import { auditOf } from '../findings/audit.js';
 import type { RankedCrawl } from '../results/ranked-crawl.js';
 import type { PageFigures } from '../store/store.js';
@@ -21,7 +20,7 @@ export interface Contents {
 
 export async function contentsOf(crawl: RankedCrawl): Promise<Contents> {
   const figures: PageFigures[] = [];
-  for (const urls of slices(crawl.pages.graph.names, 1024)) figures.push(...(await crawl.store.figures(urls)));
+  for (const urls of crawl.pages.graph.names.slices(1024)) figures.push(...(await crawl.store.figures(urls)));
   const audit = await auditOf(crawl);
   return {
     crawl,

@@ -14,7 +14,7 @@ async function anchorTexts({ site, groups }: Audit): Promise<Map<Finding, string
   for (const { findings } of groups)
     for (const finding of findings) if (finding.href !== null) listAt(byPage, finding.page).push(finding);
   const texts = new Map<Finding, string>();
-  for (const urls of slices(site.crawl.pages.graph.names.filter((url) => byPage.has(url)))) {
+  for (const urls of slices(site.crawl.pages.graph.names.all.filter((url) => byPage.has(url)))) {
     for (const [at, links] of (await site.crawl.store.links(urls)).entries()) {
       const textOf = new Map(links.map(({ url, text = '' }) => [url, text]));
       // A page keeps one text for each target, so a link with a fragment may have had another.

@@ -48,7 +48,7 @@ export async function packed(crawl: RankedCrawl, maxBytes = MAX_BYTES): Promise<
   const parts = {
     pages: pages.form,
     findings: fit(0.5, findingCount + findings.aliases.length, (count) => cutFindings(findings, count)).form,
-    domains: fit(0.3, crawl.domainRows.length, (count) => domainsPart(crawl, count)).form,
+    domains: fit(0.3, crawl.visits.length, (count) => domainsPart(crawl, count)).form,
     others: fit(0.3, site.rows.length + site.unfetched.length, (count) => othersPart(site, count)).form,
     facts: fit(0.4, held, (count) => factsPart(site, pages.part, count)).form,
     links: fit(1, held, (count) => linksPart(crawl, pages.part, count)).form,

@@ -3,6 +3,7 @@ import { codeOf } from '../audit/reasons.js';
 import type { Site } from '../audit/site.js';
 import { FACT_COLUMNS } from '../facts/page-facts.js';
 import { inDegrees, outDegree } from '../graph/digraph.js';
+import { type Ranking, uncountedTargets } from '../graph/ranking.js';
 import { treeParents } from '../results/link-tree.js';
 import type { RankedCrawl } from '../results/ranked-crawl.js';
 import type { PageFigures } from '../store/store.js';
@@ -11,6 +12,10 @@ import type { DomainRow, Excerpt, Facts, Links, OtherRow, Pages } from './catalo
 
 /** A cut list keeps the first of these. */
 const OUTCOMES = ['failed', 'skipped', 'unchecked', 'redirect', 'checked', 'left out'];
+
+/** As the CSV files have it, or -1 for none. */
+const scoreOf = (ranking: Ranking, node: number): number =>
+  ranking.hasRank(node) ? Number(ranking.printed(node)) : -1;
 
 /** With each page come those above it in the tree. */
 export function pagesPart(crawl: RankedCrawl, figures: PageFigures[], count = Infinity): Pages {
@@ -27,23 +32,22 @@ export function pagesPart(crawl: RankedCrawl, figures: PageFigures[], count = In
   const numberOf = new Map(nodes.map((node, number) => [node, number]));
   const inlinks = inDegrees(graph);
   return {
-    urls: nodes.map((node) => graph.names[node]!),
+    urls: nodes.map((node) => graph.names.at(node)),
     titles: nodes.map((node) => figures[node]!.title),
     depths: nodes.map((node) => figures[node]!.depth),
     inlinks: nodes.map((node) => inlinks[node]!),
     outlinks: nodes.map((node) => outDegree(graph, node)),
-    scores: nodes.map((node) => Number(crawl.pages.printed(node))),
+    scores: nodes.map((node) => scoreOf(crawl.pages, node)),
     parents: nodes.map((node) => numberOf.get(parents[node]!) ?? parents[node]!),
     total: order.length,
   };
 }
 
-export function domainsPart({ domains, domainRows }: RankedCrawl, count = Infinity): Excerpt<DomainRow> {
+export function domainsPart({ domains, visits }: RankedCrawl, count = Infinity): Excerpt<DomainRow> {
   const { graph, order } = domains;
-  const visits = new Map(domainRows.map((row) => [row.domain, row.visitCount]));
-  const items = order.slice(0, count).map((node): DomainRow => {
-    const name = graph.names[node]!;
-    return [name, visits.get(name)!, outDegree(graph, node), Number(domains.printed(node))];
+  const items = Array.from(order.subarray(0, count), (node): DomainRow => {
+    const name = graph.names.at(node);
+    return [name, visits[node]!, outDegree(graph, node), scoreOf(domains, node)];
   });
   return { items, total: order.length };
 }
@@ -58,7 +62,7 @@ export function othersPart({ rows, unfetched }: Site, count = Infinity): Excerpt
 }
 
 /** The links of the best of these pages, as written. */
-export function linksPart({ graph }: RankedCrawl, pages: Pages, count = Infinity): Links {
+export function linksPart({ graph, pages: ranking }: RankedCrawl, pages: Pages, count = Infinity): Links {
   const pageNumber = pageNumbers(pages);
   const numbers = Int32Array.from(graph.urls, (url) => pageNumber.get(url) ?? -1);
   const targets: (number[] | null)[] = pages.urls.map(() => null);
@@ -72,12 +76,17 @@ export function linksPart({ graph }: RankedCrawl, pages: Pages, count = Infinity
   const urls = [...new Set([...written, ...graph.landingsOf(written).filter((url) => !pageNumber.has(url))])].sort();
   const otherNumber = new Map(urls.map((url, at) => [url, pages.urls.length + at]));
   for (const id of others) numbers[id] = otherNumber.get(graph.urls[id]!)!;
+  const { names } = ranking.graph;
+  const uncountedOf = (url: string): number[] =>
+    uncountedTargets(ranking, names.indexOf(url)).flatMap((node) => pageNumber.get(names.at(node)) ?? []);
   const gapsOf = (ids: number[]): number[] =>
     [...new Set(ids.map((id) => numbers[id]!))].sort((a, b) => a - b).map((it, at, all) => it - (all[at - 1] ?? 0));
   return {
     gaps: targets.map((ids) => ids && gapsOf(ids)),
     urls,
     landings: graph.landingsOf(urls).map((url) => pageNumber.get(url) ?? otherNumber.get(url)!),
+    uncounted:
+      ranking.counted === ranking.graph ? null : pages.urls.map((url, page) => (targets[page] ? uncountedOf(url) : [])),
   };
 }
 

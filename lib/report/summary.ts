@@ -2,9 +2,10 @@ import { codeOf } from '../audit/reasons.js';
 import { type Audit, auditOf } from '../findings/audit.js';
 import { CHECKS } from '../findings/checks/list.js';
 import { targetsOf } from '../graph/digraph.js';
-import type { Ranking } from '../graph/page-rank.js';
+import type { Ranking } from '../graph/ranking.js';
 import { FINDING_KINDS, severityOf } from '../options/finding-kinds.js';
-import type { RankedCrawl } from '../results/ranked-crawl.js';
+import { crawledDomains, type RankedCrawl } from '../results/ranked-crawl.js';
+import { rankingFlags } from '../results/ranking-flags.js';
 import { finalTally } from '../results/stats.js';
 import type { PageFigures } from '../store/store.js';
 import { folderOf, parentFolder, targetOf } from '../url/names.js';
@@ -19,8 +20,8 @@ const LATENCY_STEPS_MS = [10, 25, 50, 100, 250, 500, 1000, 2500];
 
 /** The best nodes, each with its links to the best of the others. */
 function pictureOf(ranking: Ranking): Picture {
-  const { graph, order } = ranking;
-  const nodes = order.slice(0, NODES_DRAWN);
+  const { counted: graph, order } = ranking;
+  const nodes = [...order.subarray(0, NODES_DRAWN)].filter((node) => ranking.hasRank(node));
   const placeOf = new Map(nodes.map((node, place) => [node, place]));
   const edges = nodes.flatMap((node, source) => {
     const targets = Array.from(targetsOf(graph, node)).flatMap((target) => placeOf.get(target) ?? []);
@@ -28,7 +29,7 @@ function pictureOf(ranking: Ranking): Picture {
     return all.length * nodes.length > NODES_DRAWN * EDGES_A_NODE ? all.slice(0, EDGES_A_NODE) : all;
   });
   return {
-    nodes: nodes.map((node) => [graph.names[node]!, Number(ranking.printed(node))]),
+    nodes: nodes.map((node) => [graph.names.at(node), Number(ranking.printed(node))]),
     edges,
     total: order.length,
   };
@@ -89,7 +90,7 @@ function foldersOf({ groups }: Audit): string[] {
 }
 
 export async function summaryOf(crawl: RankedCrawl, figures: PageFigures[]): Promise<Summary> {
-  const { pages, domains, domainRows, seedLandings } = crawl;
+  const { pages, domains, seedLandings } = crawl;
   const audit = await auditOf(crawl);
   const { outcomes, statuses } = await finalTally(crawl);
   const answered = [...statuses]
@@ -105,8 +106,9 @@ export async function summaryOf(crawl: RankedCrawl, figures: PageFigures[]): Pro
     checks: checksOf(audit),
     notices: await noticesOf(audit.site),
     outsideUnchecked: outsideUnchecked(audit.site),
-    decimals: { pages: pages.decimals, domains: domains.decimals },
-    crawledDomains: domainRows.filter(({ visitCount }) => visitCount > 0).length,
+    formats: { pages: pages.format, domains: domains.format },
+    rankedWith: rankingFlags(crawl.options),
+    crawledDomains: crawledDomains(crawl),
     codes: countsOf(audit.site.rows.map(codeOf).filter(Boolean)),
     folders: foldersOf(audit),
   };

@@ -7,21 +7,10 @@ export const OUTSIDE_TREE = -2;
 /** Deeper lines of `tree.txt` give their depth as a number, or a long chain would be mostly spaces. */
 const MAX_INDENT = 64;
 
-/** The node of a page, by binary search in the sorted names; -1 if the URL is no page. */
-export function nodeOf(names: readonly string[], url: string): number {
-  let low = 0;
-  for (let high = names.length; low < high; ) {
-    const middle = (low + high) >> 1;
-    if (names[middle]! < url) low = middle + 1;
-    else high = middle;
-  }
-  return names[low] === url ? low : -1;
-}
-
 /** Each page's parent: of the pages one level up that link to it, the one whose URL sorts first. */
 export function treeParents({ pages: { graph }, seedLandings }: RankedCrawl): Int32Array {
   const parents = new Int32Array(graph.names.length).fill(OUTSIDE_TREE);
-  let level = seedLandings.map((url) => nodeOf(graph.names, url)).filter((node) => node >= 0);
+  let level = seedLandings.map((url) => graph.names.indexOf(url)).filter((node) => node >= 0);
   for (const root of level) parents[root] = ROOT;
   while (level.length > 0) {
     const next: number[] = [];
@@ -58,7 +47,7 @@ async function* treeLines(crawl: RankedCrawl): AsyncGenerator<TreeLine[]> {
       for (const child of targetsOf(graph, node).toReversed())
         if (parents[child] === node) stack.push({ node: child, depth: depth + 1 });
     }
-    const rows = await crawl.store.rows(batch.map(({ node }) => graph.names[node]!));
+    const rows = await crawl.store.rows(batch.map(({ node }) => graph.names.at(node)));
     yield rows.map(({ url, title }, at) => ({ url, title, depth: batch[at]!.depth }));
   }
 }

@@ -1,10 +1,13 @@
-import { byDomain, type DomainRow } from '../graph/by-domain.js';
-import { linkGraph, type LinkGraph } from '../graph/link-graph.js';
-import { rank, type Ranking } from '../graph/page-rank.js';
+import { rankableDomains } from '../graph/by-domain.js';
+import { rankablePages } from '../graph/link-graph.js';
+import type { LinkStore } from '../graph/link-store.js';
+import { type Ranking, rank } from '../graph/ranking.js';
 import type { AnyOptions } from '../options/options.js';
+import { teleportsOf } from '../sources/teleports.js';
 import type { StateReader } from '../store/sql/reader.js';
 import type { StoredResults } from '../store/store.js';
 import type { WordCounts } from '../text/word-counts.js';
+import { type Omissions, storedLinks } from './stored-links.js';
 
 /** A finished crawl, as the output files and the summary read it. */
 export interface RankedCrawl {
@@ -12,8 +15,9 @@ export interface RankedCrawl {
   options: AnyOptions;
   pages: Ranking;
   domains: Ranking;
-  domainRows: DomainRow[];
-  graph: LinkGraph;
+  /** How many pages were crawled on each domain. */
+  visits: Uint32Array;
+  graph: LinkStore;
   seeds: string[];
   /** Where the seeds' redirects end. */
   seedLandings: string[];
@@ -21,27 +25,36 @@ export interface RankedCrawl {
   words?: WordCounts;
 }
 
-export async function rankCrawl(graph: LinkGraph, store: StoredResults, options: AnyOptions): Promise<RankedCrawl> {
+export async function rankPages(graph: LinkStore, options: AnyOptions): Promise<Ranking> {
+  const pages = rankablePages(graph, options);
+  // Every use of a crawl's ranks needs this side too, and the other is built from it sooner than from the links.
+  pages.whole.targets();
+  return rank(pages, await teleportsOf(options), options);
+}
+
+export async function rankCrawl(graph: LinkStore, store: StoredResults, options: AnyOptions): Promise<RankedCrawl> {
   const seedUrls: string[] = [];
   for await (const seeds of store.seeds())
     for (const seed of seeds) seedUrls.push(seed.hasFallenBack ? seed.fallbackUrl! : seed.url);
-  for (const url of seedUrls) graph.mention(url);
-  const domains = byDomain(graph, options);
+  // A seed beyond the budget has no record, and its domain still counts.
+  for (const url of seedUrls) graph.table.idOf(url);
+  const domains = rankableDomains(graph, options);
   return {
     store,
     options,
     graph,
     seeds: seedUrls,
     seedLandings: [...new Set(graph.landingsOf(seedUrls))],
-    pages: rank(graph.digraph(), options),
-    domains: rank(domains.digraph(), options),
-    domainRows: (await domains.toArray()) as DomainRow[],
+    pages: await rankPages(graph, options),
+    domains: await rank(domains, await teleportsOf(options), options),
+    visits: domains.visits,
   };
 }
 
-/** The graph of everything that a state holds, from this run and earlier ones. */
-export async function storedGraph(state: StateReader): Promise<LinkGraph> {
-  const graph = linkGraph();
-  await state.outline((page) => graph.add(page));
-  return graph;
+export async function rankState(state: StateReader, options: AnyOptions, omissions?: Omissions): Promise<RankedCrawl> {
+  return rankCrawl(await storedLinks(state, options, omissions), state, options);
+}
+
+export function crawledDomains({ visits }: RankedCrawl): number {
+  return visits.reduce((sum, count) => sum + Number(count > 0), 0);
 }

@@ -19,7 +19,7 @@ export async function statsOf(crawl: RankedCrawl, meter: Meter): Promise<object>
     reasons: Object.fromEntries([...reasons].sort(([a], [b]) => (a < b ? -1 : 1))),
     incomplete: (await shortfallOf(crawl.store)) ?? undefined,
     waiting: await crawl.store.waitingCount(),
-    domains: crawl.domainRows.length,
+    domains: crawl.visits.length,
     requests: meter.requests,
     bytes: meter.bytes,
     elapsedMs: Math.round(meter.elapsedMs),

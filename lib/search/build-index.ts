@@ -1,12 +1,13 @@
 import { createHash } from 'node:crypto';
 import { slices } from '../collections/slices.js';
-import type { LinkGraph } from '../graph/link-graph.js';
-import { type Ranking, rank } from '../graph/page-rank.js';
+import type { LinkStore } from '../graph/link-store.js';
+import type { Ranking } from '../graph/ranking.js';
 import { reading } from '../open-state.js';
 import { type CrawlOptions, checkOptions, warn } from '../options/options.js';
 import type { Page } from '../records.js';
 import { keptPages, keptText } from '../results/kept-text.js';
-import { storedGraph } from '../results/ranked-crawl.js';
+import { rankPages } from '../results/ranked-crawl.js';
+import { storedLinks } from '../results/stored-links.js';
 import { setIndexState } from '../store/sql/index-state.js';
 import type { StateReader } from '../store/sql/reader.js';
 import type { Query } from '../store/sql/sql.js';
@@ -27,13 +28,14 @@ export type IndexOptions = Pick<CrawlOptions, 'threads' | 'onWarning'>;
 /** A transaction takes this much text, or this many pages. A kill loses no more. */
 const BATCH_LENGTH = 2 * 2 ** 20;
 const BATCH_PAGES = 200;
+const LOWEST_RANK = 1e-6;
 
 /** Builds or updates the search index of a state from its kept pages. It fetches nothing. */
 export async function buildIndex(state: string, options: IndexOptions = {}): Promise<IndexFigures> {
   checkOptions(options);
   const build = async ({ store, options: completed }: Opened<StateReader, IndexOptions>): Promise<IndexFigures> => {
-    const graph = await storedGraph(store);
-    return updateIndex(store, graph, rank(graph.digraph(), completed), options);
+    const graph = await storedLinks(store, completed);
+    return updateIndex(store, graph, await rankPages(graph, completed), options);
   };
   return reading(state, options, build, 'write');
 }
@@ -41,15 +43,18 @@ export async function buildIndex(state: string, options: IndexOptions = {}): Pro
 /** @internal A page is read again only if its bytes, or the anchors of the links to it, have changed. */
 export async function updateIndex(
   state: StateReader,
-  graph: LinkGraph,
-  { graph: { names }, scores }: Ranking,
+  graph: LinkStore,
+  { graph: { names }, scores, standIns }: Ranking,
   options: IndexOptions,
 ): Promise<IndexFigures> {
   const { sql } = state;
   const { kept, unkept } = await keptPages(sql);
   if (kept.size === 0) throw withoutKeptPages(sql);
   if (unkept > 0) warn(options, `${unkept} pages are left out: ${withoutKeptPages(sql).message}`);
-  const relativeRanks = new Map(names.map((url, node) => [url, scores[node]! * names.length]));
+  // A page that has no rank can still be found, after those that have.
+  const relativeRank = (node: number): number =>
+    Math.max(scores[standIns?.[node] ?? node]! * names.length, LOWEST_RANK);
+  const relativeRanks = new Map(names.all.map((url, node) => [url, relativeRank(node)]));
 
   async function remove(query: Query, id: number): Promise<void> {
     if ((await query('DELETE FROM indexed WHERE id = $1 RETURNING id', id)).length === 0) return;
@@ -63,7 +68,7 @@ export async function updateIndex(
     const rows = await query<[number, string, number]>('SELECT id, signature, relative_rank FROM indexed');
     const unmatched = new Map(rows.map(([id, ...known]) => [id, known]));
     const stale = new Map<string, { id: number; node: number; hash: string; signature: string }>();
-    for (const nodes of slices([...graph.pages].filter((node) => kept.has(graph.urls[node]!)))) {
+    for (const nodes of slices([...graph.pageIds.view()].filter((node) => kept.has(graph.urls[node]!)))) {
       for (const [at, anchors] of (await anchorsOf(nodes)).entries()) {
         const url = graph.urls[nodes[at]!]!;
         const { id, hash } = kept.get(url)!;

@@ -1,6 +1,6 @@
 import { listAt } from '../collections/list-at.js';
 import { slices } from '../collections/slices.js';
-import type { LinkGraph } from '../graph/link-graph.js';
+import type { LinkStore } from '../graph/link-store.js';
 import type { StateReader } from '../store/sql/reader.js';
 import type { Query } from '../store/sql/sql.js';
 import { folded } from './terms.js';
@@ -17,20 +17,21 @@ const REMEMBERED = 200_000;
 export async function inboundAnchors(
   query: Query,
   state: StateReader,
-  graph: LinkGraph,
+  graph: LinkStore,
 ): Promise<(pages: readonly number[]) => Promise<string[]>> {
   const { list } = state.sql;
   await query('CREATE TEMP TABLE IF NOT EXISTS inbound (page integer, anchor text)');
   await query('DELETE FROM inbound');
-  const targetsOf = graph.targetsByPage();
+  const rows = graph.rows();
   const written = new Set<string>();
-  for (const sources of slices([...graph.pages])) {
+  for (const sources of slices([...graph.pageIds.view()])) {
     const texts = await state.anchorTexts(sources.map((source) => graph.urls[source]!));
     const items: string[] = [];
     for (const [place, source] of sources.entries()) {
-      for (const [at, target] of targetsOf.next().value!.entries()) {
+      for (const [at, id] of rows.next().value![1].entries()) {
+        const target = graph.landings[id]!;
         const text = texts[place]![at];
-        if (!text || target === source || !graph.pages.has(target) || written.has(`${target} ${text}`)) continue;
+        if (!text || target === source || !graph.isPage(target) || written.has(`${target} ${text}`)) continue;
         written.add(`${target} ${text}`);
         items.push(`${String(target).padStart(10, '0')}${folded(text)}`);
       }

@@ -6,6 +6,8 @@ export interface EdgeLayout {
   separator: string;
   source: number;
   target: number;
+  /** -1 where no column is read as one. */
+  weight: number;
   /** The cells of the header, if there is one. */
   header: string[] | null;
   /** How many lines come before the first edge. */
@@ -28,7 +30,20 @@ export function withoutAttributes(line: string): string {
   return start < 0 ? line : line.slice(0, start);
 }
 
-export function edgeLayout(sample: readonly string[]): EdgeLayout {
+/** The column headed `weight`, or else the third of the table. */
+function weightColumn({ source, target, header }: Omit<EdgeLayout, 'weight'>): number {
+  const headed = header?.findIndex((cell) => /^weights?$/i.test(cell)) ?? -1;
+  if (headed >= 0) return headed;
+  if (Math.abs(source - target) === 1) return Math.max(source, target) + 1;
+  throw new InputError('cannot tell which column holds the weights; head it weight');
+}
+
+export function edgeLayout(sample: readonly string[], isWeighted: boolean): EdgeLayout {
+  const layout = layoutOfEdges(sample);
+  return { ...layout, weight: isWeighted ? weightColumn(layout) : -1 };
+}
+
+function layoutOfEdges(sample: readonly string[]): Omit<EdgeLayout, 'weight'> {
   const lines = sample.map((line) => (isBlankOrComment(line) ? '' : withoutAttributes(line)));
   for (const separator of SEPARATORS) {
     for (const [index, line] of lines.entries()) {
@@ -49,7 +64,7 @@ function filled(line: string, separator: string): string[] {
   return (splitCells(line, separator) ?? []).filter((cell) => cell !== '');
 }
 
-function layoutWithoutKnownHeader(lines: string[]): EdgeLayout {
+function layoutWithoutKnownHeader(lines: string[]): Omit<EdgeLayout, 'weight'> {
   const splits = (separator: string): number => lines.filter((line) => filled(line, separator).length > 1).length;
   const mark = SEPARATORS.slice(0, -1).reduce((best, other) => (splits(other) > splits(best) ? other : best));
   const separator = splits(mark) * 2 >= splits(' ') ? mark : ' ';

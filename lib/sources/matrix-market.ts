@@ -1,13 +1,16 @@
 import { InputError } from '../input-error.js';
 import { quoted } from '../printable.js';
 import type { EdgeFormat, EdgeSink } from './edge-format.js';
+import { weightIn } from './weights.js';
 
 export const MATRIX_MARKET_BANNER = /^\s*%%?MatrixMarket\s/i;
 
 /** A sparse matrix, in which the entry at row i and column j is an edge from i to j. Every row is a node. */
-export function matrixMarket(banner: string, sink: EdgeSink): EdgeFormat {
-  const [, , layout, , symmetry = 'general'] = banner.trim().toLowerCase().split(/\s+/);
+export function matrixMarket(banner: string, sink: EdgeSink, isWeighted: boolean): EdgeFormat {
+  const [, , layout, field, symmetry = 'general'] = banner.trim().toLowerCase().split(/\s+/);
   if (layout !== 'coordinate') throw new InputError('line 1: only a Matrix Market file of coordinates is an edge list');
+  if (isWeighted && (field === 'complex' || symmetry === 'skew-symmetric'))
+    throw new InputError('line 1: the values of such a matrix are no weights');
   let size: { nodes: number; entries: number } | undefined;
   let entries = 0;
   return {
@@ -26,9 +29,10 @@ export function matrixMarket(banner: string, sink: EdgeSink): EdgeFormat {
       if (!isWithin(size.nodes))
         throw new InputError(`line ${number}: expected two numbers from 1 to ${size.nodes}; got ${quoted(line)}`);
       entries++;
-      if (cells.length > 2) sink.noteUnused('the values were');
-      sink.addEdge(String(row), String(column), number);
-      if (symmetry !== 'general') sink.addEdge(String(column), String(row), number);
+      if (cells.length > 2 && !isWeighted) sink.noteUnused('the values were');
+      const weight = isWeighted && field !== 'pattern' ? weightIn(cells[2], number) : 1;
+      sink.addEdge(String(row), String(column), number, weight);
+      if (symmetry !== 'general') sink.addEdge(String(column), String(row), number, weight);
     },
     end() {
       if (size && entries !== size.entries)

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { AUDIT_FACTS, type FactName, storedAmong } from '../facts/list.js';
+import { AUDIT_FACTS, type FactName, factsToRank, storedAmong } from '../facts/list.js';
 import { isFolder } from '../folder/folder.js';
 import { productToken } from '../http/product-token.js';
 import { flagName, type Option } from '../options/option.js';
@@ -62,8 +62,18 @@ export function toStored(options: AnyOptions): StoredOptions {
 }
 
 /** Of a state that exists, or else of one that these options start. */
-export function storedFactsOf({ storedFacts, keep, audit }: AnyOptions): FactName[] {
-  return storedFacts ?? storedAmong([...listOf(keep), ...(audit ? AUDIT_FACTS : [])]);
+export function storedFactsOf(options: AnyOptions): FactName[] {
+  const { storedFacts, keep, audit } = options;
+  return storedFacts ?? storedAmong([...listOf(keep), ...(audit ? AUDIT_FACTS : []), ...factsToRank(options)]);
+}
+
+/** Throws if a state has not stored what the options of ranking need. It always has the hashes of its pages. */
+export function checkRankable(name: string, options: AnyOptions): void {
+  const stored = storedFactsOf(options);
+  const lacking =
+    (options.links === 'content' && !stored.includes('linkPlaces') && '--links content') ||
+    (options.mergeDuplicates && !stored.includes('facts') && '--merge-duplicates');
+  if (lacking) throw refusal({ name }, `it lacks what ${lacking} needs; crawl into a new state with that option`);
 }
 
 function shown(value: unknown): string {
@@ -127,6 +137,7 @@ export function resumed<Options extends AnyOptions>(
   if (stored.hadSecrets && !toStored(given).hadSecrets)
     warn(given, `${name}: the last run had --header or --proxy, which are not stored; give them again if they matter`);
   const options = continued(stored, given, inherits);
+  checkRankable(name, options);
   const gone = options.folders!.find(({ path }) => !isFolder(path));
   if (gone) throw refusal({ name }, `its folder ${gone.path} is not there`);
   return options;

@@ -16,11 +16,12 @@ type Route = (query: Query, snapshot: Snapshot, snapshots: Snapshots) => unknown
 function withTexts(links: LinkItem[], { analysis: { targets } }: Snapshot, snapshots: Snapshots): Promise<LinkItem[]> {
   return snapshots.reading(async ({ store }) => {
     const pages = await store.pagesAt([...new Set(links.map(({ source }) => source))]);
-    return links.map(({ source, target }) => {
+    return links.map((item) => {
+      const { source, target } = item;
       const written = pages.get(source)?.links ?? [];
       const link =
         written.find(({ url }) => url === target) ?? written.find(({ url }) => targets.endOf(url) === target);
-      return { source, target, text: link?.text };
+      return { ...item, text: link?.text };
     });
   });
 }

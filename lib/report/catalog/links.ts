@@ -7,6 +7,8 @@ export interface LinkItem {
   source: string;
   target: string;
   text?: string;
+  /** It leads to a page, and gives it no rank. */
+  isUncounted?: boolean;
 }
 
 function targetsIn(gaps: number[]): number[] {
@@ -33,15 +35,21 @@ export async function linksIn(catalog: Catalog, query: Query): Promise<Slice<Lin
   const page = pageNumbers(pages).get(target);
   const isCut = pages.total > pages.urls.length || links.gaps.includes(null);
   const missing = !isCut ? 0 : page === undefined ? 'some' : pages.inlinks[page]! - sources.length;
-  return sliced(sources, query, missing, (source) => ({ source: pages.urls[source]!, target }));
+  return sliced(sources, query, missing, (source) => ({
+    source: pages.urls[source]!,
+    target,
+    isUncounted: links.uncounted?.[source]!.includes(page ?? -1),
+  }));
 }
 
 export async function linksOut(catalog: Catalog, query: Query): Promise<Slice<LinkItem>> {
   const [source = '', pages, links] = [query.url, await catalog.pages(), await catalog.links()];
-  const gaps = links.gaps[pageNumbers(pages).get(source) ?? -1];
+  const page = pageNumbers(pages).get(source) ?? -1;
+  const gaps = links.gaps[page];
   return sliced(targetsIn(gaps ?? []), query, gaps === null ? 'some' : 0, (target) => ({
     source,
     target: pages.urls[target] ?? links.urls[target - pages.urls.length]!,
+    isUncounted: links.uncounted?.[page]!.includes(links.landings[target - pages.urls.length] ?? target),
   }));
 }
 

@@ -1,5 +1,6 @@
 // What the views of a crawl read. This folder runs in the browser for the report, and in the server for the local page,
 // so it uses nothing of Node.
+import type { ScoreFormat } from '../../graph/score-format.js';
 
 /** The best items of a list, and how long the whole list is. */
 export interface Excerpt<T> {
@@ -46,7 +47,9 @@ export interface Summary {
   /** The option that kept links to other sites from being checked, if there are such links. */
   outsideUnchecked: string | null;
   /** Those of the scores in the CSV files. */
-  decimals: { pages: number; domains: number };
+  formats: { pages: ScoreFormat; domains: ScoreFormat };
+  /** The flags that changed how the scores were computed. */
+  rankedWith: string;
   crawledDomains: number;
   /** The other URLs, by the code of their reason. */
   codes: Bars;
@@ -61,6 +64,7 @@ export interface Pages {
   depths: (number | null)[];
   inlinks: number[];
   outlinks: number[];
+  /** -1 for a page that has no rank. */
   scores: number[];
   /** The number of the page above it in the tree; -1 for a root, and -2 for a page outside the tree. */
   parents: number[];
@@ -74,6 +78,8 @@ export interface Links {
   urls: string[];
   /** For each of those, the number of the URL where its redirects end. */
   landings: number[];
+  /** Where not all links carry rank: for each page, the pages that it links to without giving them any. */
+  uncounted: number[][] | null;
 }
 
 export type DomainRow = [domain: string, pages: number, outgoingLinks: number, score: number];

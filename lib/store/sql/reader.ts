@@ -5,7 +5,6 @@ import type { AnyOptions } from '../../options/options.js';
 import { barePage, type Link, type Page, withEmptyFacts } from '../../records.js';
 import { inLoop } from '../admission.js';
 import type { Resource } from '../resource.js';
-import { refusal } from '../state-name.js';
 import type { EndingCount, PageFigures, Row, Standing, StoredResults, StoredSeed, Waiting } from '../store.js';
 import { storedFactsOf } from '../stored-options.js';
 import { unpackAnchors } from './anchors.js';
@@ -13,8 +12,6 @@ import { UNCHECKED } from './earlier-runs.js';
 import { readResources } from './resources.js';
 import { paged, type Sql, type Truth } from './sql.js';
 
-/** A `Map` holds no more. */
-const MOST_RANKED = 2 ** 24;
 const FINAL_CHECKS = "checks c CROSS JOIN urls u WHERE u.id = c.id AND standing = 'outside' AND hops IS NOT NULL";
 
 type RowCells = [string, Outcome, number | null, string | null, number | null, string | null, string, Truth];
@@ -177,29 +174,6 @@ export class StateReader implements StoredResults {
 
   async resources(): Promise<Resource[]> {
     return this.isAudited ? readResources(this.sql) : [];
-  }
-
-  /** What `linkGraph` needs of each page. It holds all URLs in memory, as the graph will anyway, and is much quicker. */
-  async outline(add: (page: Pick<Page, 'url' | 'outcome' | 'redirectTo' | 'links'>) => void): Promise<void> {
-    const { query } = this.sql;
-    const [[count]] = (await query('SELECT coalesce(max(id), 0) FROM urls')) as [[number]];
-    if (count > MOST_RANKED)
-      throw refusal(
-        this.sql,
-        `its ${count} URLs are too many to rank in memory, where ${MOST_RANKED} fit; its SQL views hold the results`,
-      );
-    const urls = [''];
-    const names = 'SELECT id, url FROM urls WHERE id > $1 ORDER BY id LIMIT 4096';
-    const results = 'SELECT id, outcome, redirect_id, targets FROM crawled WHERE id > $1 ORDER BY id LIMIT 1024';
-    for await (const rows of paged<[number, Outcome, number | null, string]>(query, results)) {
-      // Asked each time, since a connection that was lost comes back to a later snapshot.
-      for await (const more of paged<[number, string]>(query, names, urls.length - 1))
-        for (const [id, url] of more) urls[id] = url;
-      for (const [id, outcome, redirectId, targets] of rows) {
-        const links = (JSON.parse(targets) as number[]).map((target) => ({ url: urls[target]! }));
-        add({ url: urls[id]!, outcome, redirectTo: redirectId === null ? null : urls[redirectId]!, links });
-      }
-    }
   }
 
   /** Columns of the view `crawled`, in the order of the URLs. */

@@ -1,12 +1,13 @@
 import type { Explanation } from '../../audit/explanation.js';
 import { formatCount } from '../../format.js';
+import type { ScoreFormat } from '../../graph/score-format.js';
 import type { Details } from '../../report/catalog/details.js';
 import type { LinkItem } from '../../report/catalog/links.js';
 import { addressOf, param, params } from './address.js';
 import { type Child, changeDetector, el, note, redraw } from './dom.js';
 import { findingLine } from './finding-lines.js';
 import { leftOut, pagedList } from './paged-list.js';
-import { outsideLink, pageLink, percent } from './pieces.js';
+import { outsideLink, pageLink, percent, scoreText } from './pieces.js';
 import type { Source, View } from './source.js';
 import { fateOf } from './tables.js';
 
@@ -18,11 +19,11 @@ function pairs(entries: [name: string, value: string][]): HTMLElement {
 
 function figuresOf(
   { score, place, total, depth, inlinks, outlinks }: NonNullable<Details['page']>,
-  decimals: number,
+  format: ScoreFormat,
 ): HTMLElement {
   return pairs([
-    ['Score', score.toFixed(decimals)],
-    ['Place', `${formatCount(place)} of ${formatCount(total)}`],
+    ['Score', scoreText(score, format)],
+    ['Place', score < 0 ? '' : `${formatCount(place)} of ${formatCount(total)}`],
     ['Depth', String(depth ?? '')],
     ['Pages that link to it', formatCount(inlinks)],
     ['Pages that it links to', formatCount(outlinks)],
@@ -57,14 +58,20 @@ async function describe(url: string, source: Source): Promise<[head: Child[], mi
   const inTree =
     page.depth !== null && el('p', {}, el('a', { href: addressOf('tree', { q: url }) }, 'Show in the tree'));
   return [
-    [...heading, figuresOf(page, source.summary.decimals.pages), inTree],
+    [...heading, figuresOf(page, source.summary.formats.pages), inTree],
     [...factsOf(facts), ...(why ? sourcesOf(why) : [])],
   ];
 }
 
 function linkList(list: 'chain' | 'linksIn' | 'linksOut', pageParam: string, noun: string, nothing: string): View {
-  const line = ({ source, target, text }: LinkItem): HTMLElement =>
-    el('li', {}, pageLink(list === 'linksIn' ? source : target), Boolean(text) && el('q', {}, text!));
+  const line = ({ source, target, text, isUncounted }: LinkItem): HTMLElement =>
+    el(
+      'li',
+      {},
+      pageLink(list === 'linksIn' ? source : target),
+      Boolean(text) && el('q', {}, text!),
+      isUncounted === true && el('span', { class: 'badge' }, 'carries no rank'),
+    );
   return pagedList({
     list,
     noun,

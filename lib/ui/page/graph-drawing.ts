@@ -1,3 +1,4 @@
+import { printedScore, type ScoreFormat } from '../../graph/score-format.js';
 import { readable } from '../../report/catalog/matching.js';
 import type { Picture } from '../../report/catalog/types.js';
 import { svg } from './dom.js';
@@ -12,7 +13,7 @@ const STEPS: Partial<Record<string, number>> = { ArrowRight: 1, ArrowDown: 1, Ar
 
 export interface Drawing {
   picture: Picture;
-  decimals: number;
+  format: ScoreFormat;
   width: number;
   zoom: number;
   addressOf: (name: string) => string;
@@ -44,7 +45,7 @@ function discsOf({ nodes, edges }: Picture, width: number, height: number): Disc
 }
 
 /** Each node is a link. Together they are one stop for Tab, and the arrow keys go from the best to the worst. */
-export function drawing({ picture, decimals, width, zoom, addressOf, describe }: Drawing): SVGElement {
+export function drawing({ picture, format, width, zoom, addressOf, describe }: Drawing): SVGElement {
   const { nodes, edges } = picture;
   const height = nodes.length < 12 ? 360 : 620;
   const discs = discsOf(picture, width, height).map(({ x, y, radius }) => ({
@@ -57,7 +58,7 @@ export function drawing({ picture, decimals, width, zoom, addressOf, describe }:
   );
   const links = nodes.map(([name, score], at) => {
     const { x: cx, y: cy, radius: r } = discs[at]!;
-    const text = `${readable(name)}: ${score.toFixed(decimals)}`;
+    const text = `${readable(name)}: ${printedScore(score, format)}`;
     const room = Math.min(
       ...discs.map((other, place) => (place === at ? Infinity : Math.hypot(other.x - cx, other.y - cy) - other.radius)),
     );

@@ -24,7 +24,7 @@ export function graph(): View {
   let shown: Source | undefined;
 
   function update(source: Source): void {
-    const { pictures, decimals, crawledDomains } = (shown = source).summary;
+    const { pictures, formats, crawledDomains } = (shown = source).summary;
     const kind =
       (param('of') || (crawledDomains > FEW_DOMAINS ? 'domains' : 'pages')) === 'domains' ? 'domains' : 'pages';
     const [picture, zoom, width] = [pictures[kind], zoomOf(), Math.max(element.clientWidth - 2, 280)];
@@ -47,7 +47,7 @@ export function graph(): View {
     redraw(
       frame,
       total > 0
-        ? drawing({ picture, decimals: decimals[kind], width, zoom, addressOf: addressFor, describe })
+        ? drawing({ picture, format: formats[kind], width, zoom, addressOf: addressFor, describe })
         : empty(`No ${kind}.`),
     );
     frame.scrollTo(

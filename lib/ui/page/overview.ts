@@ -4,7 +4,7 @@ import { addressOf } from './address.js';
 import { changeDetector, el, empty, redraw } from './dom.js';
 import { groupLine } from './finding-lines.js';
 import { countOf } from './findings.js';
-import { titled } from './pieces.js';
+import { scoreText, titled } from './pieces.js';
 import type { Source, View } from './source.js';
 
 function chart(heading: string, bars: Bars, toneOf: (label: string) => string = () => ''): HTMLElement {
@@ -61,7 +61,7 @@ async function bestOf(source: Source): Promise<(HTMLElement | false)[]> {
   ]);
   const todo = groups.items.map((it) => groupLine(it, summary, addressOf('findings', { group: it.key })));
   const best = pages.items.map(({ url, title, score }) =>
-    el('li', {}, titled(url, title), el('span', { class: 'number' }, score.toFixed(summary.decimals.pages))),
+    el('li', {}, titled(url, title), el('span', { class: 'number' }, scoreText(score, summary.formats.pages))),
   );
   return [
     todo.length > 0 && section('What to mend first', 'findings', 'All findings', el('ul', {}, ...todo)),

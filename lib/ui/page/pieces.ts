@@ -1,5 +1,6 @@
 // How a URL, a share and a reason look, wherever they are shown.
 import { wordsFor } from '../../audit/reasons.js';
+import { printedScore, type ScoreFormat } from '../../graph/score-format.js';
 import { readable } from '../../report/catalog/matching.js';
 import { changed, go, type Params } from './address.js';
 import { type Child, el } from './dom.js';
@@ -31,6 +32,9 @@ export function pageLink(url: string): HTMLElement {
 export function titled(url: string, title: string, ...more: Child[]): HTMLElement {
   return el('div', {}, el('div', { class: 'title' }, title, ...more), pageLink(url));
 }
+
+export const scoreText = (score: number, format: ScoreFormat): string =>
+  score < 0 ? 'none' : printedScore(score, format);
 
 export function percent(share: number): string {
   if (share > 0 && share < 0.0001) return '<0.01%';

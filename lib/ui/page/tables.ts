@@ -6,7 +6,7 @@ import { addressOf, changed, go, param, params } from './address.js';
 import { type Choices, type Control, choiceFilter, textFilter } from './controls.js';
 import { button, type Child, el, note } from './dom.js';
 import { pagedList } from './paged-list.js';
-import { advice, happened, pageLink, titled } from './pieces.js';
+import { advice, happened, pageLink, scoreText, titled } from './pieces.js';
 import type { View } from './source.js';
 
 interface Column<Item> {
@@ -75,7 +75,7 @@ export function pagesTable(): View {
     { heading: 'Depth', key: 'depth', cell: ({ depth }) => String(depth ?? 'none') },
     { heading: 'In', key: 'in', cell: ({ inlinks }) => formatCount(inlinks) },
     { heading: 'Out', key: 'out', cell: ({ outlinks }) => formatCount(outlinks) },
-    { heading: 'Rank', key: 'rank', cell: ({ score }, { decimals }) => score.toFixed(decimals.pages) },
+    { heading: 'Rank', key: 'rank', cell: ({ score }, { formats }) => scoreText(score, formats.pages) },
   ]);
 }
 
@@ -94,7 +94,7 @@ export function domainsTable(): View {
     },
     { heading: 'Pages', key: 'pages', cell: (row) => formatCount(row[1]) },
     { heading: 'Out', key: 'out', cell: (row) => formatCount(row[2]) },
-    { heading: 'Rank', key: 'rank', cell: (row, { decimals }) => row[3].toFixed(decimals.domains) },
+    { heading: 'Rank', key: 'rank', cell: (row, { formats }) => scoreText(row[3], formats.domains) },
   ]);
 }
 

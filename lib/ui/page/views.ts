@@ -26,9 +26,18 @@ function noticeLine({ text, links }: Notice): HTMLElement {
   return el('p', { class: 'notice' }, text, ...lists);
 }
 
-function showSeeds(subject: HTMLElement, { items: [first = ''], total }: Summary['seeds']): void {
+function showSeeds(subject: HTMLElement, { seeds, rankedWith }: Summary): void {
+  const {
+    items: [first = ''],
+    total,
+  } = seeds;
   const more = el('a', { href: addressOf('pages', { sort: 'depth' }) }, `${formatCount(total - 1)} more`);
-  redraw(subject, readable(first), ...(total > 1 ? [' and ', more] : []));
+  redraw(
+    subject,
+    readable(first),
+    ...(total > 1 ? [' and ', more] : []),
+    rankedWith !== '' && `, ranked with ${rankedWith}`,
+  );
 }
 
 /** The views of a crawl, under what has to be said of all of them. `subject` gets the crawl's name. */
@@ -50,7 +59,7 @@ export function views(subject: HTMLElement): View {
     if (panel.firstChild !== current.view.element) panel.replaceChildren(current.view.element);
     if (hasChanged(source)) {
       redraw(notices, ...source.summary.notices.map(noticeLine));
-      showSeeds(subject, source.summary.seeds);
+      showSeeds(subject, source.summary);
     }
     document.title = `${current.link.text}: ${subject.textContent} · crawlrank`;
     current.view.update(source);

@@ -1,0 +1,10 @@
+import type { Fact } from './fact.js';
+
+/** Equal for pages with the same bytes. A state has the same hash in a column of its own. */
+export const digest: Fact<string> = {
+  tags: {},
+  empty: '',
+  collector: () => ({
+    value: ({ body }) => process.getBuiltinModule('node:crypto').createHash('sha256').update(body).digest('base64'),
+  }),
+};

@@ -1,0 +1,45 @@
+import { Writable } from 'node:stream';
+import { inspect } from 'node:util';
+import { InputError } from '../input-error.js';
+import { checkOptions, type RankOptions } from '../options/options.js';
+import { quoted } from '../printable.js';
+import { EdgeStore, isWeight } from './edge-store.js';
+import type { Graph } from './graph.js';
+
+export interface Edge {
+  source: string | number;
+  target: string | number;
+  /** It counts with `weighted`. The default is 1. A number may be written as text, as a CSV parser gives it. */
+  weight?: number | string;
+}
+
+const isName = (value: unknown): boolean => (typeof value === 'string' && value !== '') || Number.isFinite(value);
+
+/** Gathers the edges, or arrays of edges, that are written to it, for `pageRank`. */
+export function edgeGraph(options: Pick<RankOptions, 'memoryBytes'> = {}): Writable & Graph {
+  checkOptions(options);
+  const store = new EdgeStore(options, true);
+
+  function add(edge: Edge): void {
+    const { source, target, weight: written = 1 } = edge ?? {};
+    const weight = typeof written === 'string' && written.trim() !== '' ? Number(written) : written;
+    if (!isName(source) || !isName(target) || !isWeight(weight)) {
+      const got = quoted(inspect(edge, { depth: 0, breakLength: Infinity }));
+      throw new InputError(`edgeGraph: expected a source, a target and perhaps a weight of 0 or more; got ${got}`);
+    }
+    store.add(store.names.idOf(String(source)), store.names.idOf(String(target)), weight);
+  }
+
+  const stream = new Writable({
+    objectMode: true,
+    write(record: Edge | Edge[], _encoding, written) {
+      try {
+        for (const edge of Array.isArray(record) ? record : [record]) add(edge);
+      } catch (error) {
+        return written(error as Error);
+      }
+      written();
+    },
+  });
+  return Object.assign(stream, { rankable: (given: RankOptions) => store.rankable(given) });
+}

@@ -1,0 +1,144 @@
+import { HintedLookup } from '../collections/link-hints.js';
+import type { StoredFacts } from '../facts/list.js';
+import type { RankOptions } from '../options/options.js';
+import type { Page } from '../records.js';
+import { ContentLinks } from './content-links.js';
+import { Duplicates } from './duplicates.js';
+import { IdList } from './storage/id-list.js';
+import { NameTable } from './storage/name-table.js';
+import { Names } from './storage/names.js';
+import { Spool } from './storage/spool.js';
+import { WordLog } from './storage/word-log.js';
+
+export type Outline = Pick<Page, 'url' | 'outcome' | 'redirectTo' | 'links'> & StoredFacts;
+
+/** The targets of a page's links are `ids` from `start` up to `end`. */
+export type VisitRow = (page: number, ids: ArrayLike<number>, start: number, end: number) => void;
+
+/** The pages, redirects and links of a crawl, as they come. Every URL that was seen has an id. */
+export class LinkStore {
+  readonly table = new NameTable();
+  /** In the order of arrival. */
+  readonly pageIds = new IdList();
+  readonly content: ContentLinks;
+  readonly duplicates = new Duplicates();
+  /** Set where only some links may carry rank, whatever the options. Those are then in `content`. */
+  dropsLinks = false;
+  /** Says which URLs are left out of the ranks. */
+  isExcluded: ((url: string) => boolean) | null = null;
+  readonly #isPage = new IdList();
+  /** For each id, that of its redirect's target plus one. */
+  readonly #redirects = new IdList();
+  /** For each page: its id, how many links it has, and their targets. */
+  readonly #rows: WordLog;
+  readonly #linkIds = new HintedLookup<number>();
+  #changes = 0;
+  #derived: { version: number; landings?: Uint32Array; names?: Names; urls?: string[] } = { version: -1 };
+
+  constructor({ memoryBytes }: Pick<RankOptions, 'memoryBytes'>) {
+    this.#rows = new WordLog(new Spool({ memoryBytes }));
+    this.content = new ContentLinks(memoryBytes);
+  }
+
+  /** Changes whenever the graph does. */
+  get version(): number {
+    return this.table.length + this.#changes;
+  }
+
+  get linkCount(): number {
+    return this.#rows.length - 2 * this.pageIds.length;
+  }
+
+  /** By id, for what needs a string for each anyway. */
+  get urls(): readonly string[] {
+    return (this.#current.urls ??= Array.from({ length: this.table.length }, (_, id) => this.table.nameOf(id)));
+  }
+
+  get pageNames(): Names {
+    return (this.#current.names ??= new Names(this.table, this.pageIds.view()));
+  }
+
+  /** For each id, the id where its redirects end. A URL that leads into a loop ends at itself. */
+  get landings(): Uint32Array {
+    return (this.#current.landings ??= landings(this.table.length, this.#redirects));
+  }
+
+  isPage(id: number): boolean {
+    return this.#isPage.at(id) === 1;
+  }
+
+  add(page: Outline): void {
+    const id = this.table.idOf(page.url);
+    if (page.redirectTo) this.addRedirect(id, this.table.idOf(page.redirectTo));
+    if (page.outcome !== 'ok' || this.isPage(id)) return;
+    const targets = this.#linkIds.valuesOf(page.links, (link) => this.table.idOf(link.url));
+    this.addPage(id, targets);
+    if (page.linkPlaces !== undefined) this.content.add(id, targets, page.linkPlaces, this.table);
+    if (page.digest) this.duplicates.add(id, page.digest, page.facts?.canonical);
+  }
+
+  addRedirect(id: number, target: number): void {
+    this.#redirects.set(id, target + 1);
+    this.#changes++;
+  }
+
+  addPage(id: number, targets: readonly number[]): void {
+    this.#isPage.set(id, 1);
+    this.pageIds.push(id);
+    this.#changes++;
+    const at = this.#rows.reserve(2 + targets.length);
+    const { words } = this.#rows;
+    words[at] = id;
+    words[at + 1] = targets.length;
+    words.set(targets, at + 2);
+  }
+
+  /** Each page with its targets as written, in the order of arrival. They hold until the next is asked for. */
+  *rows(): Generator<[page: number, targets: Uint32Array], void> {
+    for (const words of this.#rows.chunks())
+      for (let at = 0, end; at < words.length; at = end)
+        yield [words[at]!, words.subarray(at + 2, (end = at + 2 + words[at + 1]!))];
+  }
+
+  /** The same with no array for each. */
+  eachRow(visit: VisitRow): void {
+    for (const words of this.#rows.chunks())
+      for (let at = 0, end; at < words.length; at = end)
+        visit(words[at]!, words, at + 2, (end = at + 2 + words[at + 1]!));
+  }
+
+  /** Every link, from its page to its target as written. */
+  eachWrittenLink(visit: (page: number, target: number) => void): void {
+    this.eachRow((page, targets, start, end) => {
+      for (let at = start; at < end; at++) visit(page, targets[at]!);
+    });
+  }
+
+  /** Where the redirects of these URLs end. */
+  landingsOf(urls: readonly string[]): string[] {
+    return urls.map((url) => this.table.nameOf(this.landings[this.table.find(url)]!));
+  }
+
+  get #current(): { landings?: Uint32Array; names?: Names; urls?: string[] } {
+    if (this.#derived.version !== this.version) this.#derived = { version: this.version };
+    return this.#derived;
+  }
+}
+
+function landings(count: number, redirects: IdList): Uint32Array {
+  const landing = new Uint32Array(count);
+  for (let id = 0; id < count; id++) landing[id] = id;
+  const isWalked = new Uint8Array(count);
+  for (let start = 0; start < redirects.length; start++) {
+    if (redirects.at(start) === 0) continue;
+    const chain: number[] = [];
+    let id = start;
+    for (; redirects.at(id) > 0 && !isWalked[id]; id = redirects.at(id) - 1) {
+      isWalked[id] = 1;
+      chain.push(id);
+    }
+    const end = landing[id]!;
+    if (redirects.at(end) === 0) for (const link of chain) landing[link] = end;
+  }
+  return landing;
+}

@@ -1,0 +1,100 @@
+import { availableParallelism } from 'node:os';
+import { freeMemory } from '../../collections/free-memory.js';
+import { DEFAULTS, type RankOptions, warn } from '../../options/options.js';
+import { libFile } from '../../package-files.js';
+import type { Digraph } from '../digraph.js';
+import type { Adjacency } from '../storage/adjacency.js';
+import sumRows from './sum-rows.js';
+
+const ROUNDS = 30;
+const ROUNDS_WITH_TOLERANCE = 1000;
+/** Fewer are summed sooner than a thread starts. */
+const EDGES_A_THREAD = 2 ** 20;
+
+/** What the edges of each node weigh together. */
+export function outWeights(graph: Digraph): Uint32Array | Float64Array {
+  const totals = new (graph.isWeighted ? Float64Array : Uint32Array)(graph.names.length);
+  graph.sources().eachEdge((_target, source, weight) => (totals[source]! += weight));
+  return totals;
+}
+
+interface Summer {
+  sum(shares: Float64Array, sums: Float64Array): Promise<void>;
+  close(): Promise<void>;
+}
+
+/** This thread and the others take blocks until none is left. */
+async function summer({ blocks, edges }: Adjacency): Promise<Summer> {
+  const others = Math.min(availableParallelism() - 1, Math.floor(edges / EDGES_A_THREAD));
+  const filename = libFile('graph/measures/sum-rows.js').href;
+  const settings = { filename, minThreads: others, maxThreads: others, execArgv: [] };
+  const pool = others > 0 ? new (await import('tinypool')).Tinypool(settings) : null;
+  return {
+    async sum(shares, sums) {
+      const round = { blocks, shares, sums, next: new Int32Array(new SharedArrayBuffer(4)) };
+      const helping = Array.from({ length: others }, () => pool!.run(round));
+      await Promise.all([...helping, Promise.resolve(round).then(sumRows)]);
+    },
+    close: async () => pool?.destroy(),
+  };
+}
+
+/** Turns each score into what one unit of weight carries, and returns the sum held by nodes that hand nothing on. */
+function share(scores: Float64Array, weights: ArrayLike<number>): number {
+  let dangling = 0;
+  for (let node = 0; node < scores.length; node++) {
+    if (weights[node] === 0) dangling += scores[node]!;
+    else scores[node]! /= weights[node]!;
+  }
+  return dangling;
+}
+
+/** Turns what each node received into its score. `loose` is the rank that jumps. */
+function damp(received: Float64Array, damping: number, loose: number, jumps: Float64Array | null): void {
+  const floor = loose / received.length;
+  for (let node = 0; node < received.length; node++)
+    received[node] = (jumps ? loose * jumps[node]! : floor) + damping * received[node]!;
+}
+
+function distance(scores: Float64Array, before: Float64Array): number {
+  let sum = 0;
+  for (let node = 0; node < scores.length; node++) sum += Math.abs(scores[node]! - before[node]!);
+  return sum;
+}
+
+/** `jumps` has each node's part of the random jumps, unless all have the same. The scores start from it. */
+export async function pageRankScores(
+  graph: Digraph,
+  jumps: Float64Array | null,
+  options: RankOptions,
+): Promise<Float64Array> {
+  const { damping = DEFAULTS.damping, tolerance, onProgress } = options;
+  const rounds = options.iterations ?? (tolerance ? ROUNDS_WITH_TOLERANCE : ROUNDS);
+  const count = graph.names.length;
+  const weights = outWeights(graph);
+  const vector = (): Float64Array => new Float64Array(new SharedArrayBuffer(8 * count));
+  let [scores, next] = [vector().fill(1 / count), vector()];
+  if (jumps) scores.set(jumps);
+  const before = new Float64Array(tolerance ? count : 0);
+  let change = Infinity;
+  const summing = await summer(graph.sources());
+  try {
+    for (let round = 0; round < rounds && !(change < tolerance!); round++) {
+      onProgress?.(`PageRank: round ${round + 1}${tolerance ? '' : ` of ${rounds}`}`);
+      if (tolerance) before.set(scores);
+      const dangling = share(scores, weights);
+      await summing.sum(scores, next);
+      damp(next, damping, 1 - damping + damping * dangling, jumps);
+      [scores, next] = [next, scores];
+      if (tolerance) change = distance(scores, before);
+    }
+  } finally {
+    await summing.close();
+  }
+  if (change >= tolerance!) {
+    const miss = `the last of ${rounds} rounds changed the scores by ${change.toPrecision(2)}`;
+    warn(options, `PageRank did not meet the tolerance of ${tolerance}: ${miss}`);
+  }
+  freeMemory([weights, before]);
+  return scores;
+}

@@ -1,0 +1,32 @@
+import type { Graph } from './graph/graph.js';
+import { lazyRows } from './graph/lazy-rows.js';
+import { measuresIn, rank } from './graph/ranking.js';
+import { checkOptions, type RankOptions } from './options/options.js';
+import { teleportsOf } from './sources/teleports.js';
+import type { Source } from './stream/typed.js';
+
+export interface Rank {
+  node: string;
+  score: number;
+  /** These are there if `measure` names them. */
+  harmonic?: number;
+  indegree?: number;
+}
+
+/** The nodes of a graph with their scores, best first. The graph is ranked as it is when the stream is first read. */
+export function pageRank(graph: Graph, options: RankOptions = {}): Source<Rank> {
+  checkOptions(options);
+  const { precision } = options;
+  const rounded = (value: number): number => (precision ? Number(value.toPrecision(precision)) : value);
+  return lazyRows<Rank>(['node', 'score', ...measuresIn(options)], async function* () {
+    const teleports = await teleportsOf(options);
+    const ranking = await rank(graph.rankable(options), teleports, options);
+    for (const node of ranking.order) {
+      if (!ranking.hasRank(node)) return;
+      const row: Rank = { node: ranking.graph.names.at(node), score: rounded(ranking.scores[node]!) };
+      for (const [name, values] of ranking.measures)
+        row[name] = values instanceof Uint32Array ? values[node]! : rounded(values[node]!);
+      yield row;
+    }
+  });
+}

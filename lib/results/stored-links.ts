@@ -1,0 +1,86 @@
+import type { StoredFacts } from '../facts/list.js';
+import { forbidsFollowing, isUnendorsed } from '../facts/nofollow.js';
+import { formatCount } from '../format.js';
+import { exclusions } from '../frontier/link-rules.js';
+import { LinkStore } from '../graph/link-store.js';
+import { IdList } from '../graph/storage/id-list.js';
+import type { AnyOptions } from '../options/options.js';
+import { listOf } from '../options/rules.js';
+import { unpackAnchors } from '../store/sql/anchors.js';
+import { hexOf, type StateReader } from '../store/sql/reader.js';
+import { paged } from '../store/sql/sql.js';
+import { checkRankable } from '../store/stored-options.js';
+
+/** What an export ranks without, beyond what the crawl itself left out. */
+export type Omissions = Pick<AnyOptions, 'exclude' | 'obeyNofollow'>;
+
+type Cells = [
+  id: number,
+  outcome: string,
+  redirectId: number | null,
+  targets: string,
+  hash: Uint8Array | null,
+  anchors: string,
+  facts: string | null,
+];
+
+/** The links of everything that a state holds, from this run and earlier ones. No URL stays in memory as a string. */
+export async function storedLinks(
+  state: StateReader,
+  options: AnyOptions,
+  omissions: Omissions = {},
+): Promise<LinkStore> {
+  const { query, list, name } = state.sql;
+  checkRankable(name, { ...options, storedFacts: state.storedFacts });
+  const { mergeDuplicates, onProgress } = options;
+  const { obeyNofollow = false, exclude } = omissions;
+  const wantsContent = options.links === 'content';
+  const links = new LinkStore(options);
+  links.dropsLinks = obeyNofollow;
+  const whyExcluded = exclusions({ exclude });
+  if (listOf(exclude).length > 0) links.isExcluded = (url) => whyExcluded(url) !== null;
+
+  /** By the id in the state, that in `links` plus one. */
+  const known = new IdList();
+  const idOf = (stored: number): number => known.at(stored) - 1;
+  async function learn(ids: number[]): Promise<void> {
+    const unknown = new Uint32Array(new Set(ids.filter((id) => known.at(id) === 0))).sort();
+    const statement = `SELECT u.id, u.url FROM ${list} CROSS JOIN urls u WHERE u.id = CAST(j.value AS bigint)`;
+    for (let at = 0; at < unknown.length; at += 4096) {
+      for (const [id, url] of await query<[number, string]>(statement, `[${unknown.subarray(at, at + 4096).join()}]`))
+        known.set(id, links.table.idOf(url) + 1);
+    }
+  }
+
+  function addPage([id, , , , hash, anchors, json]: Cells, targets: number[]): void {
+    const page = idOf(id);
+    const { facts, linkPlaces = '' } = JSON.parse(json ?? '{}') as StoredFacts;
+    links.addPage(page, targets);
+    if (mergeDuplicates) links.duplicates.add(page, hexOf(hash) || String(id), facts?.canonical);
+    if (!wantsContent && !obeyNofollow) return;
+    const rels = obeyNofollow ? unpackAnchors(anchors).map(({ rel }) => rel) : [];
+    const isClosed = obeyNofollow && forbidsFollowing(facts?.robots ?? '');
+    const endorsed = targets.filter((_, at) => !isClosed && !isUnendorsed(rels[at] ?? ''));
+    links.content.add(page, endorsed, wantsContent ? linkPlaces : '', links.table);
+  }
+
+  const readsFacts = (wantsContent || mergeDuplicates || obeyNofollow) && state.storedFacts.length > 0;
+  const more = [
+    mergeDuplicates && 'content_hash',
+    obeyNofollow && 'anchors',
+    readsFacts && '(SELECT json FROM facts WHERE id = c.id)',
+  ];
+  const statement = `SELECT id, outcome, redirect_id, targets, ${more.map((column) => column || 'NULL').join()}
+    FROM crawled c WHERE id > $1 ORDER BY id LIMIT 256`;
+  for await (const rows of paged<Cells>(query, statement)) {
+    const targets = rows.map((cells) => JSON.parse(cells[3]) as number[]);
+    await learn(rows.flatMap(([id, , redirectId], at) => [id, redirectId ?? id, ...targets[at]!]));
+    for (const [at, cells] of rows.entries()) {
+      const [id, outcome, redirectId] = cells;
+      if (redirectId !== null) links.addRedirect(idOf(id), idOf(redirectId));
+      if (outcome === 'ok') addPage(cells, targets[at]!.map(idOf));
+    }
+    onProgress?.(`Reading the links of ${formatCount(links.pageIds.length)} pages`);
+  }
+  return links;
+}

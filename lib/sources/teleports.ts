@@ -1,0 +1,32 @@
+import { createReadStream } from 'node:fs';
+import { explaining } from '../file-errors.js';
+import type { Teleports } from '../graph/jumps.js';
+import { InputError } from '../input-error.js';
+import type { RankOptions } from '../options/options.js';
+import { parseNumber } from '../options/units.js';
+import { rowBatches } from './rows.js';
+import { weightIn } from './weights.js';
+
+const HEADING = /^(?:node|name|id|url|page|domain|site|host|vertex)s?$/i;
+
+const isNumber = (text = ''): boolean => !Number.isNaN(parseNumber(text.replace(',', '.')));
+
+async function readTeleports(path: string): Promise<Teleports> {
+  const teleports: [string, number][] = [];
+  const fits = (cells: string[]): boolean => cells.length > 1 && isNumber(cells[1]);
+  for await (const rows of rowBatches(createReadStream(path), fits)) {
+    for (const [[name = '', weight], line] of rows) {
+      const isHeader = teleports.length === 0 && (weight === undefined ? HEADING.test(name) : !isNumber(weight));
+      if (!isHeader) teleports.push([name, weight === undefined ? 1 : weightIn(weight, line)]);
+    }
+  }
+  if (!teleports.some(([, weight]) => weight > 0)) throw new InputError('it names no node with a weight above 0');
+  return teleports;
+}
+
+/** The nodes that take the random jumps, or null if all do. */
+export async function teleportsOf({ teleport }: Pick<RankOptions, 'teleport'>): Promise<Teleports | null> {
+  if (teleport === undefined || teleport === 'none') return null;
+  if (typeof teleport === 'string') return explaining(`--teleport ${teleport}`, () => readTeleports(teleport));
+  return Array.isArray(teleport) ? teleport.map((name: string) => [name, 1]) : Object.entries(teleport);
+}

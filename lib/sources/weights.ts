@@ -1,0 +1,23 @@
+import { isWeight } from '../graph/edge-store.js';
+import { InputError } from '../input-error.js';
+import { parseNumber } from '../options/units.js';
+import { quoted } from '../printable.js';
+
+/** One and a half in some countries, and fifteen hundred in others. */
+const AMBIGUOUS = /^[1-9]\d{0,2},\d{3}$/;
+
+/** Null unless it is a number of 0 or more, with a point or a comma before its decimals. */
+export function parseWeight(text: string): number | null {
+  const value = parseNumber(AMBIGUOUS.test(text) ? '' : text.replace(',', '.'));
+  return isWeight(value) ? value : null;
+}
+
+export function weightIn(text: string | undefined, line: number): number {
+  const value = parseWeight(text ?? '');
+  if (value !== null) return value;
+  if (AMBIGUOUS.test(text ?? ''))
+    throw new InputError(
+      `line ${line}: the comma in ${quoted(text!)} may mark decimals or thousands; write it without one`,
+    );
+  throw new InputError(`line ${line}: expected a weight of 0 or more; got ${text ? quoted(text) : 'none'}`);
+}
