@@ -1,3 +1,4 @@
+import { archives } from './archive-target.js';
 import { codings, cookies, headers, sloppyAnswers } from './http-targets.js';
 import { edgeLists, flagValues, seedLists } from './list-targets.js';
 import { pageTarget } from './page-target.js';
@@ -15,6 +16,7 @@ export const TARGETS: Target[] = [
   cookies,
   sloppyAnswers,
   codings,
+  archives,
   seedLists,
   edgeLists,
   flagValues,
