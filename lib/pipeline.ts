@@ -5,10 +5,12 @@ import { linkChecks } from './audit/link-checks.js';
 import { extractor } from './extract/extract-links.js';
 import { fetcher } from './fetch/fetch-pages.js';
 import { FleetWorker } from './fleet/fleet-worker.js';
+import { archiveSeeds } from './frontier/archive-seeds.js';
 import { FrontierStream, type Setup } from './frontier/frontier-stream.js';
 import type { PartFactory } from './frontier/part.js';
 import type { Seeds } from './frontier/seed-feed.js';
 import { unlinkedFiles } from './frontier/unlinked-files.js';
+import { archiveOf } from './http/archive.js';
 import type { CrawlOptions } from './options/options.js';
 import { listOf } from './options/rules.js';
 import { requireNow } from './package-files.js';
@@ -21,6 +23,8 @@ export function setupOf({ store, options }: Opened<CrawlStore, CrawlOptions>): S
   const { fleet } = store;
   const parts: PartFactory[] = fleet ? [(scheduler) => new FleetWorker(fleet, scheduler)] : [];
   if (listOf(options.folders).length > 0) parts.push(unlinkedFiles);
+  const archive = archiveOf(options);
+  if (archive) parts.push(archiveSeeds(archive, store));
   // In a fleet the checks are only listed here. Each worker then claims some.
   if (options.checkLinks && !options.offline)
     parts.push(linkChecks(() => fleet?.queueChecks().then(() => []) ?? store.unchecked()));

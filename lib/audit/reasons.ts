@@ -25,6 +25,8 @@ const REASONS: Record<string, Words> = {
     'Have the server send its whole chain of certificates.',
   ],
   'outside-folder': ['it is a symbolic link that leads out of the folder', 'Copy the file into the folder.'],
+  'not-archived': ['the archive does not hold it', 'Import an archive that has it, or crawl the site.'],
+  truncated: ['the archive holds none of its body', 'Import an archive that has it, or crawl the site.'],
   'redirect-loop': ['its redirects never end', 'Find the redirect that leads back, and point it to a page.'],
   'bad-redirect': ['it redirects to something that is no web address', "Correct the redirect's Location header."],
   'bad-response': ['its answer was not valid HTTP, or could not be decompressed', SEE_LOG],

@@ -29,7 +29,7 @@ export function followUpTo(exchanged: Exchanged, scheduler: Scheduler): FollowUp
   const { url, subrequest, fallbackUrl } = task;
   // The crawl may go on: with its checks, or under a renewed lease.
   if (answer.reason === 'cancelled') return () => hosts.enqueue(task);
-  const retry = refusal ? null : retryAfter(exchanged, scheduler);
+  const retry = refusal || answer.isArchived ? null : retryAfter(exchanged, scheduler);
   if (retry) return retry;
   if (fallbackUrl && answer.fault?.isUnreached) {
     retrying.delete(task);

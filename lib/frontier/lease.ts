@@ -153,7 +153,7 @@ export class TaskLease implements Lease {
       detail: answer.detail,
     };
     const attempt = { startedAt: this.#startedAt, endedAt: performance.now(), answeredBy: this.#answeredBy };
-    if (!refusal && !answer.cached && !answer.isFile) this.#learnFrom(answer, attempt);
+    if (!refusal && !answer.cached && !answer.isFile && !answer.isArchived) this.#learnFrom(answer, attempt);
     if (host.pace.givenUp) scheduler.warn(host.name, `given up: ${host.pace.givenUp.why}`);
     const isPage = outcome === 'ok' && !task.subrequest;
     const wasRepaired = this.#request.needsRepair;

@@ -1,4 +1,5 @@
 import { inspect } from 'node:util';
+import { archiveOf } from '../http/archive.js';
 import { InputError } from '../input-error.js';
 import { type CrawlOptions, DEFAULTS } from '../options/options.js';
 import { listOf } from '../options/rules.js';
@@ -37,6 +38,7 @@ export function shownPattern(pattern: string | RegExp): string {
 export function linkRules(scope: Scope, options: CrawlOptions): Rules {
   const isIncluded = inclusions(options);
   const whyExcluded = exclusions(options);
+  const archive = archiveOf(options);
 
   function isRefused(link: Link): boolean {
     if (!options.follow) return false;
@@ -68,7 +70,7 @@ export function linkRules(scope: Scope, options: CrawlOptions): Rules {
       if (isSeedRedirect) return 'admitted';
       if (!isIncluded(link.url)) return 'unlisted';
       if (isRefused(link)) return 'refused';
-      return scope.has(link.url) ? 'admitted' : 'outside';
+      return scope.has(link.url) || archive?.has(link.url) ? 'admitted' : 'outside';
     },
   };
 }

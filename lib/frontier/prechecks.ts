@@ -1,4 +1,5 @@
 import { Folders } from '../folder/folder.js';
+import { archiveOf } from '../http/archive.js';
 import { type Answer, bareAnswer, type Subrequest } from '../http/messages.js';
 import type { CrawlOptions } from '../options/options.js';
 import type { Resumption } from '../store/store.js';
@@ -16,15 +17,18 @@ export class Prechecks {
   readonly sitemaps: SitemapDiscovery | null;
   readonly #robots: RobotsCache | null;
   readonly #folders: Folders;
+  /** What an archive holds has been fetched, whatever robots.txt says and however much it looks like a trap. */
+  readonly #isImport: boolean;
   /** Origins of earlier runs, whose sitemaps are read once their robots.txt is. */
   readonly #resumed = new Set<string>();
 
   constructor(options: CrawlOptions, hosts: HostQueues, store: StoreClient) {
     const request = (url: string, subrequest: Subrequest): void => hosts.enqueue(subrequestTask(url, subrequest));
     this.#folders = store.folders;
-    this.sitemaps = options.sitemaps ? new SitemapDiscovery(options, store, request) : null;
+    this.#isImport = archiveOf(options) !== undefined;
+    this.sitemaps = options.sitemaps && !this.#isImport ? new SitemapDiscovery(options, store, request) : null;
     // Even when its rules are ignored, robots.txt names the sitemaps.
-    const readsRobots = !options.ignoreRobots || options.sitemaps;
+    const readsRobots = (!options.ignoreRobots || options.sitemaps) && !this.#isImport;
     this.#robots = readsRobots
       ? new RobotsCache(options, {
           request,
@@ -47,6 +51,7 @@ export class Prechecks {
   }
 
   resume({ origins, feeds }: Pick<Resumption, 'origins' | 'feeds'>): void {
+    if (this.#isImport) return;
     for (const folder of this.#folders.all) this.sitemaps?.openFolder(folder);
     for (const origin of origins) {
       if (this.#folders.all.some(({ base }) => originOf(base) === origin)) continue;
@@ -60,7 +65,7 @@ export class Prechecks {
   /** The task's refusal, null if it may be requested, or undefined until its robots.txt has been read. */
   screen({ url: name, requestUrl, depth, subrequest }: Task, { pace }: Host): Answer | null | undefined {
     const url = requestUrl ?? name;
-    const trap = depth === 0 ? null : trapIn(url);
+    const trap = depth === 0 || this.#isImport ? null : trapIn(url);
     if (trap) return { ...bareAnswer('skipped', 'trap'), detail: trap };
     // A folder is the user's own, whatever its robots.txt will tell others.
     if (!this.#robots || this.#folders.at(url)) return null;

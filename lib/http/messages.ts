@@ -118,6 +118,8 @@ export interface Answer extends Result {
   cached?: boolean;
   /** It was read from a folder that is being crawled. */
   isFile?: boolean;
+  /** It was read from an archive, so it says nothing of its host now, and asking again would change nothing. */
+  isArchived?: boolean;
   hash?: string;
   /** The very rule behind the reason. */
   detail?: string;

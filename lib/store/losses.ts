@@ -14,7 +14,7 @@ export const ROBOTS_UNREAD = 'the file could not be read';
 export const NOT_REVISITED = 'its last revisit got no answer';
 
 export const GIVEN_UP_REASONS = new Set(['host-failing', 'rate-limited', 'network-down']);
-const SILENT_REASONS = new Set(['connection', 'timeout', 'dns', 'proxy']);
+const SILENT_REASONS = new Set(['connection', 'timeout', 'dns', 'proxy', 'not-archived']);
 
 /** The URL was not asked for, or was put off, through no fault of its own. The crawl is incomplete by it. */
 export function isLost({ status, reason, detail }: Ending): boolean {

@@ -1,3 +1,4 @@
+import { withArchive } from './archive.js';
 import { withCache } from './cache.js';
 import { withCookies } from './cookies.js';
 import { withFolder } from './folder.js';
@@ -8,4 +9,13 @@ import { withWarc } from './warc.js';
 import type { Wrapper } from './wrapper.js';
 
 /** From the outermost to the one before the network. */
-export const WRAPPERS: Wrapper[] = [withSaving, withCache, withHeaders, withCookies, withHook, withWarc, withFolder];
+export const WRAPPERS: Wrapper[] = [
+  withArchive,
+  withSaving,
+  withCache,
+  withHeaders,
+  withCookies,
+  withHook,
+  withWarc,
+  withFolder,
+];

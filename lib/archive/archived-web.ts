@@ -1,0 +1,66 @@
+import { counted } from '../format.js';
+import type { Archive } from '../http/archive.js';
+import { type Answer, bareAnswer, type OutgoingRequest, type ResponseHeaders } from '../http/messages.js';
+import { answerTo } from '../http/response.js';
+import { DEFAULTS, type WarningOptions, warn } from '../options/options.js';
+import { comparable, targetOf } from '../url/names.js';
+import type { Spool } from './spool.js';
+import { type Spooled, worthOf } from './spooled-captures.js';
+
+/** Answers requests from captures, with one for each URL. */
+export class ArchivedWeb implements Archive {
+  /** In the order in which the URLs were first captured. */
+  readonly #captures = new Map<string, Spooled>();
+  readonly #spool: Spool;
+  readonly #nameOf: (url: string) => string;
+
+  /** `nameOf` cuts from a URL what the crawl ignores. */
+  constructor(captures: Spooled[], spool: Spool, nameOf: (url: string) => string, options: WarningOptions) {
+    this.#spool = spool;
+    this.#nameOf = nameOf;
+    for (const capture of captures.toSorted((a, b) => a.date - b.date))
+      if (worthOf(capture) >= worthOf(this.#find(capture.url))) this.#captures.set(this.#keyOf(capture.url), capture);
+    const cut = [...this.#captures.values()].filter(({ isCut }) => isCut);
+    if (cut.length > 0)
+      warn(
+        options,
+        `${counted(cut.length, 'page')} archived only in part, such as ${cut[0]!.url}; links may be missing`,
+      );
+  }
+
+  has(url: string): boolean {
+    return this.#find(url) !== undefined;
+  }
+
+  *starts(): Generator<{ url: string; page: string }> {
+    for (const start of this.#captures.values()) {
+      // Many sites answer for robots.txt with a page, or with a redirect to one.
+      if (targetOf(start.url) === '/robots.txt') continue;
+      let end: Spooled | undefined = start;
+      for (let hops = 0; end?.result.redirectTo && hops < DEFAULTS.maxRedirects; hops++)
+        end = this.#find(end.result.redirectTo);
+      if (end?.result.outcome === 'ok') yield { url: start.url, page: end.url };
+    }
+  }
+
+  async answer(request: OutgoingRequest): Promise<Answer> {
+    const capture = this.#find(request.url);
+    if (!capture) return bareAnswer('skipped', 'not-archived');
+    const { result } = capture;
+    // What is no page is still a good answer to a request for an asset.
+    const outcome = request.subrequest && result.outcome === 'skipped' ? 'ok' : result.outcome;
+    if (outcome !== 'ok') return { ...result, headers: {}, parts: null };
+    const headers = JSON.parse(
+      capture.headers ? this.#spool.read(capture.headers).toString() : '{}',
+    ) as ResponseHeaders;
+    return answerTo(request, { ...result, outcome, headers, body: capture.body && this.#spool.read(capture.body) });
+  }
+
+  #find(url: string): Spooled | undefined {
+    return this.#captures.get(this.#keyOf(url));
+  }
+
+  #keyOf(url: string): string {
+    return comparable(this.#nameOf(url));
+  }
+}

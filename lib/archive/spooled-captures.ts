@@ -1,0 +1,53 @@
+import { counted } from '../format.js';
+import { type CrawlOptions, warn } from '../options/options.js';
+import { type Capture, readCaptures } from './captures.js';
+import type { Place, Spool } from './spool.js';
+
+/** What stays in memory of a capture. */
+export interface Spooled extends Pick<Capture, 'url' | 'date' | 'result' | 'isCut'> {
+  /** As JSON. */
+  headers: Place | null;
+  body: Place | null;
+}
+
+/** Reads the archives into the spool, and gives each revisit the body of its original, from whichever file. */
+export async function spoolCaptures(paths: readonly string[], spool: Spool, options: CrawlOptions): Promise<Spooled[]> {
+  const all: Spooled[] = [];
+  const originals = new Map<string, Spooled>();
+  const revisits = new Map<Spooled, string[]>();
+  for await (const { url, date, result, headers, body, isCut, isRevisit, keys } of readCaptures(paths, options)) {
+    const spooled: Spooled = { url, date, result, isCut, headers: null, body: body && spool.add(body) };
+    if ((body ?? result.outcome === 'ok') && Object.keys(headers).length > 0)
+      spooled.headers = spool.add(Buffer.from(JSON.stringify(headers)));
+    // "Not modified" adds nothing to the earlier capture, which only has to be there.
+    if (result.status !== 304) all.push(spooled);
+    if (result.status === 304) revisits.set(spooled, [url]);
+    else if (isRevisit && (result.outcome === 'ok' || result.outcome === 'skipped')) revisits.set(spooled, keys);
+    else if (!isRevisit)
+      for (const key of keys) if (worthOf(spooled) >= worthOf(originals.get(key))) originals.set(key, spooled);
+  }
+
+  const unresolved = new Set<Spooled>();
+  for (const [revisit, keys] of revisits) {
+    const original = keys.map((key) => originals.get(key)).find((it) => it !== undefined);
+    if (revisit.result.outcome === 'skipped') revisit.body = original?.body ?? null;
+    else if (!original) unresolved.add(revisit);
+    else if (!revisit.headers) Object.assign(revisit, original, { url: revisit.url, date: revisit.date });
+    else if (original.result.outcome === 'ok' || original.result.outcome === 'skipped')
+      Object.assign(revisit, { result: original.result, body: original.body, isCut: original.isCut });
+    else unresolved.add(revisit);
+  }
+  if (unresolved.size > 0) {
+    const [first] = unresolved;
+    const what = `${counted(unresolved.size, 'revisit')} left out for want of the original, such as ${first!.url}`;
+    warn(options, `${what}; name the earlier archives too`);
+  }
+  return all.filter((capture) => !unresolved.has(capture));
+}
+
+/** Of several captures of a URL, the one that is worth most stands for it. */
+export function worthOf(capture: Spooled | undefined): number {
+  if (!capture) return 0;
+  const { outcome } = capture.result;
+  return outcome === 'ok' ? (capture.isCut ? 3 : 4) : outcome === 'failed' ? 1 : 2;
+}
