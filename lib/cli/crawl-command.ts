@@ -1,3 +1,4 @@
+import type { Seeds } from '../frontier/seed-feed.js';
 import { linkGraph } from '../graph/link-graph.js';
 import { InputError } from '../input-error.js';
 import { openStore } from '../open-state.js';
@@ -7,7 +8,7 @@ import { rankCrawl, storedGraph } from '../results/ranked-crawl.js';
 import { withFolders } from '../sources/folder-seeds.js';
 import { MemoryStore } from '../store/memory/memory-store.js';
 import { markIndexStale } from '../store/sql/index-state.js';
-import { storedFactsOf } from '../store/stored-options.js';
+import { type Opening, storedFactsOf } from '../store/stored-options.js';
 import { WordCounts } from '../text/word-counts.js';
 import { type CommandLine, readCommandLine, type Usage } from './command-line.js';
 import { conclude } from './conclude.js';
@@ -16,12 +17,14 @@ import { readOperands } from './operands.js';
 import { runStages } from './run-stages.js';
 import { hasPipedInput, openSeeds } from './seed-source.js';
 import { type FullSettings, prepareFiles, settingsOf } from './settings.js';
+import type { Terminal } from './terminal.js';
 
 const USAGE: Usage = {
   command: 'crawl',
   operands: `[SEED...] [options]       crawl and rank
        crawlrank SEED MAX_PAGES THREADS    --scope all, --max-pages, --concurrency
        crawlrank check SEED|FOLDER...      find what is broken on a site
+       crawlrank import FILE.warc[.gz]...  rank the pages in archives
        crawlrank rank [EDGES.csv]          rank any source,target list
        crawlrank export STATE              write the files from a stored crawl
        crawlrank recrawl STATE             bring a stored crawl up to date
@@ -58,22 +61,36 @@ export async function runCrawl(
     line.help();
     return 0;
   }
-  if (given.keepPages && given.state === undefined)
-    throw new InputError(`${given.index ? '--index' : '--keep-pages'}: needs --state FILE to keep the pages in`);
-
-  await prepareFiles(given);
+  await prepareCrawl(given);
   const opening = {
     purpose: 'crawl',
     inherits: namesNoSeed,
     bringsSeeds: namesNoSeed ? hasPipedInput : undefined,
   } as const;
+  return crawlAndConclude(given, terminal, opening, (settings) => openSeeds(seeds, settings, terminal));
+}
+
+/** Finds what would spoil a crawl, before it starts. */
+export async function prepareCrawl(given: FullSettings): Promise<void> {
+  if (given.keepPages && given.state === undefined)
+    throw new InputError(`${given.index ? '--index' : '--keep-pages'}: needs --state FILE to keep the pages in`);
+  await prepareFiles(given);
+}
+
+/** `openSource` gets the settings as a state has completed them. */
+export async function crawlAndConclude(
+  given: FullSettings,
+  terminal: Terminal,
+  opening: Opening,
+  openSource: (settings: FullSettings) => Promise<{ seeds: Seeds; error?: Error }>,
+): Promise<number> {
   const state = given.state === undefined ? null : await openStore(given.state, given, opening);
   const settings = state?.options ?? given;
   const needs = neededFor(settings);
   const store = state?.store ?? new MemoryStore({ hashes: needs.includes('hashes'), facts: storedFactsOf(settings) });
   try {
     if (state) checkStoredFacts(state.store, settings);
-    const source = await openSeeds(seeds, settings, terminal);
+    const source = await openSource(settings);
     const interruption = new Interruption(terminal);
     const live = state ? undefined : linkGraph();
     const words = live && needs.includes('words') ? new WordCounts() : undefined;
