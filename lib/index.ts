@@ -21,6 +21,7 @@ export { type Hit, type SearchOptions, search } from './search/search.js';
 export { readCache } from './sources/read-cache.js';
 export { readSeeds } from './sources/read-seeds.js';
 export { readState } from './sources/read-state.js';
+export { readWarc } from './sources/read-warc.js';
 export type { TextInput } from './sources/unpacked.js';
 export type { Source, Stage } from './stream/typed.js';
 export { countWords } from './text/count-words.js';

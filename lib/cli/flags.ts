@@ -67,9 +67,19 @@ const HEADINGS = [
   'General',
 ];
 
+/** An import is a crawl that makes no request and leaves no page out, so it takes these headings and flags of a crawl. */
+const IMPORT_HEADINGS = ['Audit', 'Ranking', 'Output', 'General'];
+const IMPORT_FLAGS = 'exclude ignore-query ignore-param obey-nofollow max-body threads state keep-pages index'.split(
+  ' ',
+);
+
 /** In the order of the help. `check` is a crawl whose stdout is taken. */
 export function flagsOf(command: string): Flag[] {
   if (command === 'check') return flagsOf('crawl').filter(({ name }) => name !== 'ndjson');
+  if (command === 'import')
+    return flagsOf('crawl').filter(
+      ({ name, group }) => IMPORT_HEADINGS.includes(group!) || IMPORT_FLAGS.includes(name),
+    );
   return Object.entries<Option>({ ...OPTIONS, ...COMMAND_OPTIONS })
     .filter(([, { commands, help }]) => help && commands?.split(' ').includes(command))
     .map(([setting, option]) => ({ ...option, name: flagName(setting), setting: setting as keyof Settings }))

@@ -8,6 +8,7 @@ type Command = (args: readonly string[]) => Promise<number>;
 // Each command loads only its own code.
 const LOADERS: Record<(typeof COMMANDS)[number], () => Promise<Command>> = {
   check: async () => (await import('./check-command.js')).checkCommand,
+  import: async () => (await import('./import-command.js')).importCommand,
   rank: async () => (await import('./rank-command.js')).rankCommand,
   export: async () => (await import('./export-command.js')).exportCommand,
   recrawl: async () => (await import('./recrawl-command.js')).recrawlCommand,

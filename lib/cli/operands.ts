@@ -7,7 +7,18 @@ import { isDatabaseUrl, shownState } from '../store/state-name.js';
 import { parseSeed } from '../url/seed.js';
 import type { Settings } from './flags.js';
 
-export const COMMANDS = ['check', 'rank', 'export', 'recrawl', 'words', 'index', 'search', 'why', 'ui'] as const;
+export const COMMANDS = [
+  'check',
+  'rank',
+  'export',
+  'recrawl',
+  'words',
+  'index',
+  'search',
+  'why',
+  'ui',
+  'import',
+] as const;
 const MAX_SHORT_FORM_THREADS = 64;
 
 const isNumber = (text: string): boolean => /^[+-]?\d+(?:\.\d+)?$/.test(text);
@@ -29,6 +40,7 @@ function checkSeed(text: string): void {
   if (isNumber(text)) refuse(`is a number, not a seed; for a page limit use --max-pages ${text}`);
   if (!text.includes('://') && isFile(text) && pageTypeOf(text))
     refuse('is a file, not a seed; give the folder that holds it');
+  if (/\.warc(?:\.gz)?$/i.test(text) && isFile(text)) refuse(`is an archive, not a seed; use crawlrank import ${text}`);
   if (!text.includes('://') && isFile(text)) refuse(`is a file, not a seed; to read seeds from it use --seeds ${text}`);
   if (parseSeed(text)) return;
   if (text === '-') refuse('is not a seed; to read seeds from stdin use --seeds -');
