@@ -4,6 +4,7 @@ import test from 'ava';
 import { useCluster } from '../support/postgres.js';
 import { cli, ROOT, scratch } from '../support/run.js';
 import { serve } from '../support/server.js';
+import { sql } from '../support/sql.js';
 
 const db = useCluster();
 const fixture = (name) => readFileSync(join(ROOT, 'test/store/fixtures', name));
@@ -28,4 +29,22 @@ test.serial('an audit in a state of format 5 opens whole, and a resume asks for 
 db.dbTest('so does one in a schema of format 4', async (t) => {
   await db.cluster.query(String(fixture('postgres-format-4.sql')));
   await opensWhole(t, db.cluster.urlOf('format4'), scratch(t));
+});
+
+const RANKS = 'SELECT url, pagerank FROM ranks ORDER BY url';
+const SCORES = [
+  { url: 'http://a.test/', pagerank: 0.350877 },
+  { url: 'http://a.test/b', pagerank: 0.649123 },
+];
+
+test.serial('a state of format 6 opens whole, with its ranks', async (t) => {
+  const cwd = scratch(t, { 'crawl.db': fixture('format-6.db') });
+  t.deepEqual(sql(join(cwd, 'crawl.db'), RANKS), SCORES);
+  await opensWhole(t, 'crawl.db', cwd);
+});
+
+db.dbTest('so does a schema of format 5', async (t) => {
+  await db.cluster.query(String(fixture('postgres-format-5.sql')));
+  t.deepEqual(await db.sql(db.cluster.urlOf('format5'), RANKS), SCORES);
+  await opensWhole(t, db.cluster.urlOf('format5'), scratch(t));
 });

@@ -11,7 +11,9 @@ export function postgresSql(connection: Connection, membership?: Membership): Sq
     name: connection.name,
     query: connection.query,
     list: 'json_array_elements_text($1) WITH ORDINALITY j (value, key)',
+    entries: 'json_each_text($1) j',
     searchTable: SEARCH_TABLE,
+    steps: async () => (await connection.query<[number]>('SELECT steps FROM totals'))[0]![0],
     atomically: (work) =>
       locked(
         connection,

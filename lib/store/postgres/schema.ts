@@ -3,7 +3,7 @@ export const LOCK_CLASS = 0x6372776c;
 
 /**
  * Step n takes a schema from format n to format n + 1, and a new one runs them all. A released step never changes.
- * The views `pages`, `links` and `waiting` are a promise to users; the tables are not.
+ * The views `pages`, `links`, `waiting` and `ranks` are a promise to users; the tables are not.
  *
  * Times are milliseconds since 1970. A B-tree refuses long keys, so URLs are indexed by hash, and hosts by `keyOf`.
  */
@@ -186,6 +186,11 @@ export const MIGRATIONS = [
   `
   -- The assets, style sheets and sitemaps that an audit has asked for.
   CREATE TABLE resources (key text PRIMARY KEY, json text NOT NULL);
+  `,
+  `
+  -- The scores of the last run that ended.
+  CREATE TABLE page_scores (id bigint PRIMARY KEY, pagerank double precision NOT NULL);
+  CREATE VIEW ranks AS SELECT url, pagerank FROM page_scores JOIN urls USING (id);
   `,
 ];
 

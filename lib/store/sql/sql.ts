@@ -29,7 +29,11 @@ export interface Sql {
   readonly query: Query;
   /** Stands in a `FROM` for the JSON list in `$1`, as rows `j` with a `value` and a `key` that orders them. */
   readonly list: string;
+  /** The same for a JSON object, as rows `j` with a `key` and a `value`. */
+  readonly entries: string;
   readonly searchTable: SearchTable;
+  /** Where several workers write: how many steps the crawl had taken, as `query` sees it. */
+  steps?(): Promise<number>;
   /** One transaction, beside no other write to the crawl. It may be run again from its start. */
   atomically<T>(work: (query: Query) => Promise<T>): Promise<T>;
   /** Work with transactions and temporary tables of its own, beside no other such work. It may be run again too. */

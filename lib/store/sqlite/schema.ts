@@ -3,7 +3,7 @@ export const APPLICATION_ID = 0x6372776c;
 
 /**
  * Step n takes a file from format n to format n + 1, and a new file runs them all. A released step never changes.
- * The views `pages`, `links` and `waiting` are a promise to users; the tables are not.
+ * The views `pages`, `links`, `waiting` and `ranks` are a promise to users; the tables are not.
  */
 export const MIGRATIONS = [
   `
@@ -134,6 +134,12 @@ export const MIGRATIONS = [
   `
   -- The assets, style sheets and sitemaps that an audit has asked for.
   CREATE TABLE resources (key TEXT PRIMARY KEY, json TEXT NOT NULL);
+  `,
+  `
+  -- The scores of the last run that ended.
+  CREATE TABLE page_scores (id INTEGER PRIMARY KEY, pagerank REAL NOT NULL);
+  -- A user may have put a table of that name in the file, which must not keep it from opening.
+  CREATE VIEW IF NOT EXISTS ranks AS SELECT url, pagerank FROM page_scores JOIN urls USING (id);
   `,
 ];
 

@@ -31,6 +31,7 @@ export function sqliteSql({ db, closeWhole }: StateFile): Sql {
     name: db.name,
     query,
     list: 'json_each($1) j',
+    entries: 'json_each($1) j',
     searchTable: SEARCH_TABLE,
     atomically: (work) =>
       undoneOnFailure(async () => {
