@@ -20,9 +20,10 @@ import {
 
 type Text = (crawl: RankedCrawl, meter: Meter) => Iterable<string> | AsyncIterable<string>;
 
-/** A CSV file is given as its rows, and any other as its text. One that may need further files gives all, by name. */
+/** A CSV or Parquet file is given as its rows, and any other as its text. One that may need further files gives all, by name. */
 export type Content =
   | { table: (crawl: RankedCrawl) => Table | Promise<Table> }
+  | { parquet: (crawl: RankedCrawl) => Table | Promise<Table> }
   | { text: Text }
   | { parts: (crawl: RankedCrawl) => Promise<[name: string, text: Iterable<string>][]> };
 
@@ -55,6 +56,10 @@ const ALWAYS: Output = {
 /** By their names in `--write`. Statistics come last, so that they can time the rest. */
 const OUTPUTS = {
   links: { files: { 'links.csv': { table: linksTable } }, needs: ['anchors'] },
+  parquet: {
+    files: { 'pages.parquet': { parquet: pagesTable }, 'links.parquet': { parquet: linksTable } },
+    needs: ['anchors'],
+  },
   edges: { files: { 'domain_links.csv': { table: edgesTable } } },
   graphml: { files: { 'domains.graphml': { text: graphml } } },
   broken: { files: { 'broken_links.csv': { table: brokenTable } }, needs: ['anchors'] },

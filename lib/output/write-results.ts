@@ -23,6 +23,7 @@ import {
   OUTPUT_OPTIONS,
   type OutputName,
 } from './outputs.js';
+import { writeParquet } from './parquet.js';
 import type { Table } from './tables.js';
 
 export interface WriteOptions
@@ -72,6 +73,7 @@ export async function writeFiles(
     write(name, (path) => writeAtomically(path, (stream) => pipeline(text, stream)));
   for (const [name, content] of filesOf(options)) {
     if ('table' in content) await write(name, async (path) => writeTable(await content.table(crawl), path));
+    else if ('parquet' in content) await write(name, async (path) => writeParquet(await content.parquet(crawl), path));
     else if ('text' in content) await writeText(name, content.text(crawl, meter));
     else for (const [part, text] of await content.parts(crawl)) await writeText(part, text);
   }
