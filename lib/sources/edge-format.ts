@@ -1,6 +1,6 @@
 /** Takes what a file says. `line` is where it says it. */
 export interface EdgeSink {
-  addEdge(source: string, target: string, line: number): void;
+  addEdge(source: string, target: string, line: number, weight?: number): void;
   /** The nodes from 1 to `count`, whether or not they have edges. */
   addNumberedNodes(count: number, line: number): void;
   /** `what` ends in its verb, as in "column 3 was". */

@@ -15,8 +15,8 @@ export interface EdgeLayout {
 export const SAMPLE_LINES = 50;
 const SEPARATORS = ['\t', ';', ',', '|', ' '];
 const SUFFIX = '(?:[ _-]?(?:url|id|node|page|domain))?';
-const SOURCE = new RegExp(`^(?:(?:source|src|from|origin)${SUFFIX}|node[ _]?1)$`, 'i');
-const TARGET = new RegExp(`^(?:(?:target|dst|dest|destination|to)${SUFFIX}|node[ _]?2)$`, 'i');
+export const SOURCE = new RegExp(`^(?:(?:source|src|from|origin)${SUFFIX}|node[ _]?1)$`, 'i');
+export const TARGET = new RegExp(`^(?:(?:target|dst|dest|destination|to)${SUFFIX}|node[ _]?2)$`, 'i');
 
 export function isBlankOrComment(line: string): boolean {
   return /^[\s,;|"]*$|^\s*(?:#(?:\s|$|#|[^\t,;|]*$)|%(?![\da-f]{2}\S*[\t,;|]|[\dA-F]{2}))/.test(line);
