@@ -66,6 +66,6 @@ export async function readCommandLine(usage: Usage, args: readonly string[]): Pr
   const stray = usage.takesDashedOperands && !args.includes('--') && command.args.find((arg) => /^--\w/.test(arg));
   if (stray) throw new InputError(`unknown option ${quoted(stray)}; see ${name} --help`);
 
-  const configured = typeof given.config === 'string' ? await readConfig(given.config) : {};
+  const configured = typeof given.config === 'string' ? await readConfig(given.config, usage.command) : {};
   return { operands: command.args, given, configured, help: () => command.outputHelp() };
 }

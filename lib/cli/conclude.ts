@@ -1,5 +1,6 @@
 import { LinkTargets } from '../audit/link-targets.js';
 import { filesOf } from '../output/outputs.js';
+import { saveRanks } from '../output/save-ranks.js';
 import { writeFiles } from '../output/write-results.js';
 import type { RankedCrawl } from '../results/ranked-crawl.js';
 import { failsCheck, shortfallLine, shortfallOf } from '../results/shortfall.js';
@@ -36,6 +37,7 @@ export async function conclude(
   const mayReplace = hasPages && !interruption?.isStdoutClosed;
   const isWritten = crawl.domainRows.length > 0 && (mayReplace || !holdsAny(out, [...filesOf(settings).keys()]));
   const paths = isWritten ? await writeFiles(crawl, settings, meter) : [];
+  if (state && pages !== undefined) await saveRanks(state.sql, crawl.pages);
   if (interruption?.isStdoutClosed) return interruption.exitStatus ?? 0;
   const run = pages === undefined ? undefined : { pages, elapsedMs: meter.elapsedMs };
   if (hasPages && !settings.isCheck)

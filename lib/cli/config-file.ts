@@ -6,19 +6,24 @@ import { type Flag, flagsOf, type Settings, valueOf } from './flags.js';
 import { readJsonObject } from './json-file.js';
 import { nearest } from './nearest.js';
 
-const FLAGS = flagsOf('crawl').filter(({ name }) => name !== 'config');
+/** Where two commands have a flag of one name, the row of the one that runs comes first. */
+function flagsInFile(command: string): Flag[] {
+  const commands = command === 'diff' ? ['diff', 'crawl'] : ['crawl', 'diff'];
+  return commands.flatMap(flagsOf).filter(({ name }) => name !== 'config');
+}
 
 function keyOf(flag: Flag): string {
   return flag.name.replace(/-(.)/g, (_, letter: string) => letter.toUpperCase());
 }
 
 /** The settings in a config file. One file serves every command, and each uses what concerns it. */
-export function readConfig(path: string): Promise<Settings> {
+export function readConfig(path: string, command: string): Promise<Settings> {
+  const flags = flagsInFile(command);
   return explaining(`--config ${path}`, async () => {
     const settings: Record<string, unknown> = {};
     for (const [key, written] of Object.entries(await readJsonObject(path))) {
-      const flag = FLAGS.find((flag) => isSameKey(key, flag.name) || isSameKey(key, flag.setting));
-      if (!flag) throw new InputError(`unknown option ${quoted(key)}; did you mean ${nearest(key, FLAGS.map(keyOf))}?`);
+      const flag = flags.find((flag) => isSameKey(key, flag.name) || isSameKey(key, flag.setting));
+      if (!flag) throw new InputError(`unknown option ${quoted(key)}; did you mean ${nearest(key, flags.map(keyOf))}?`);
       if (written === null) continue;
       if (flag.setting in settings) throw new InputError(`${keyOf(flag)} is given twice`);
       // The library's name has the unit in it, so its value is a plain number.

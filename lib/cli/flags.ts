@@ -1,5 +1,6 @@
+import { DIFF_OPTIONS } from '../diff/options.js';
 import { FINDING_KINDS } from '../options/finding-kinds.js';
-import { flag, flagName, group, type Option, type OptionsOf } from '../options/option.js';
+import { flag, flagName, group, type Option, type OptionsOf, type OptionTable } from '../options/option.js';
 import type { AnyOptions } from '../options/options.js';
 import { badValue, listFrom, oneOf, path, SWITCH, wholeNumber } from '../options/rules.js';
 import { OPTIONS } from '../options/table.js';
@@ -39,13 +40,16 @@ const COMMAND_OPTIONS = {
       'exit with 2 if a link is broken or pages were lost; links out of scope need --check-links',
     ),
     ndjson: flag(SWITCH, 'print a JSON line on stdout for each URL', { commands: 'crawl recrawl' }),
-    quiet: flag(SWITCH, 'print errors only', { commands: 'crawl recrawl export words rank index' }),
+    quiet: flag(SWITCH, 'print errors only', { commands: 'crawl recrawl export words rank index diff' }),
     verbose: flag(SWITCH, 'print a line on stderr for each URL', { commands: 'crawl recrawl words' }),
   }),
-  ...group('General', 'crawl recrawl export words rank index', {
+  ...group('General', 'crawl recrawl export words rank index diff', {
     config: flag(path('file'), 'the same options as JSON, in camelCase; flags win'),
   }),
 };
+
+/** A command's own rows. For that command, they take the place of any others of their names. */
+const OWN_OPTIONS: Record<string, OptionTable> = { diff: DIFF_OPTIONS };
 
 export interface Settings extends AnyOptions, OptionsOf<typeof COMMAND_OPTIONS> {}
 
@@ -70,7 +74,7 @@ const HEADINGS = [
 /** In the order of the help. `check` is a crawl whose stdout is taken. */
 export function flagsOf(command: string): Flag[] {
   if (command === 'check') return flagsOf('crawl').filter(({ name }) => name !== 'ndjson');
-  return Object.entries<Option>({ ...OPTIONS, ...COMMAND_OPTIONS })
+  return Object.entries<Option>({ ...OPTIONS, ...COMMAND_OPTIONS, ...OWN_OPTIONS[command] })
     .filter(([, { commands, help }]) => help && commands?.split(' ').includes(command))
     .map(([setting, option]) => ({ ...option, name: flagName(setting), setting: setting as keyof Settings }))
     .sort((a, b) => HEADINGS.indexOf(a.group!) - HEADINGS.indexOf(b.group!));

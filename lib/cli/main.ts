@@ -11,6 +11,7 @@ const LOADERS: Record<(typeof COMMANDS)[number], () => Promise<Command>> = {
   rank: async () => (await import('./rank-command.js')).rankCommand,
   export: async () => (await import('./export-command.js')).exportCommand,
   recrawl: async () => (await import('./recrawl-command.js')).recrawlCommand,
+  diff: async () => (await import('./diff-command.js')).diffCommand,
   words: async () => (await import('./words-command.js')).wordsCommand,
   index: async () => (await import('./search-commands.js')).indexCommand,
   search: async () => (await import('./search-commands.js')).searchCommand,

@@ -7,7 +7,18 @@ import { isDatabaseUrl, shownState } from '../store/state-name.js';
 import { parseSeed } from '../url/seed.js';
 import type { Settings } from './flags.js';
 
-export const COMMANDS = ['check', 'rank', 'export', 'recrawl', 'words', 'index', 'search', 'why', 'ui'] as const;
+export const COMMANDS = [
+  'check',
+  'rank',
+  'export',
+  'recrawl',
+  'diff',
+  'words',
+  'index',
+  'search',
+  'why',
+  'ui',
+] as const;
 const MAX_SHORT_FORM_THREADS = 64;
 
 const isNumber = (text: string): boolean => /^[+-]?\d+(?:\.\d+)?$/.test(text);
