@@ -4,19 +4,19 @@ import { type Answer, bareAnswer, type OutgoingRequest, type ResponseHeaders } f
 import { answerTo } from '../http/response.js';
 import { DEFAULTS, type WarningOptions, warn } from '../options/options.js';
 import { comparable, targetOf } from '../url/names.js';
-import type { Spool } from './spool.js';
-import { type Spooled, worthOf } from './spooled-captures.js';
+import type { BodyFile } from './body-file.js';
+import { type Stored, worthOf } from './stored-captures.js';
 
 /** Answers requests from captures, with one for each URL. */
 export class ArchivedWeb implements Archive {
   /** In the order in which the URLs were first captured. */
-  readonly #captures = new Map<string, Spooled>();
-  readonly #spool: Spool;
+  readonly #captures = new Map<string, Stored>();
+  readonly #bodies: BodyFile;
   readonly #nameOf: (url: string) => string;
 
   /** `nameOf` cuts from a URL what the crawl ignores. */
-  constructor(captures: Spooled[], spool: Spool, nameOf: (url: string) => string, options: WarningOptions) {
-    this.#spool = spool;
+  constructor(captures: Stored[], bodies: BodyFile, nameOf: (url: string) => string, options: WarningOptions) {
+    this.#bodies = bodies;
     this.#nameOf = nameOf;
     for (const capture of captures.toSorted((a, b) => a.date - b.date))
       if (worthOf(capture) >= worthOf(this.#find(capture.url))) this.#captures.set(this.#keyOf(capture.url), capture);
@@ -36,7 +36,7 @@ export class ArchivedWeb implements Archive {
     for (const start of this.#captures.values()) {
       // Many sites answer for robots.txt with a page, or with a redirect to one.
       if (targetOf(start.url) === '/robots.txt') continue;
-      let end: Spooled | undefined = start;
+      let end: Stored | undefined = start;
       for (let hops = 0; end?.result.redirectTo && hops < DEFAULTS.maxRedirects; hops++)
         end = this.#find(end.result.redirectTo);
       if (end?.result.outcome === 'ok') yield { url: start.url, page: end.url };
@@ -51,12 +51,12 @@ export class ArchivedWeb implements Archive {
     const outcome = request.subrequest && result.outcome === 'skipped' ? 'ok' : result.outcome;
     if (outcome !== 'ok') return { ...result, headers: {}, parts: null };
     const headers = JSON.parse(
-      capture.headers ? this.#spool.read(capture.headers).toString() : '{}',
+      capture.headers ? this.#bodies.read(capture.headers).toString() : '{}',
     ) as ResponseHeaders;
-    return answerTo(request, { ...result, outcome, headers, body: capture.body && this.#spool.read(capture.body) });
+    return answerTo(request, { ...result, outcome, headers, body: capture.body && this.#bodies.read(capture.body) });
   }
 
-  #find(url: string): Spooled | undefined {
+  #find(url: string): Stored | undefined {
     return this.#captures.get(this.#keyOf(url));
   }
 

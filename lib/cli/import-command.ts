@@ -1,8 +1,7 @@
 import { ArchivedWeb } from '../archive/archived-web.js';
-import { Spool } from '../archive/spool.js';
-import { spoolCaptures } from '../archive/spooled-captures.js';
+import { BodyFile } from '../archive/body-file.js';
+import { storeCaptures } from '../archive/stored-captures.js';
 import { UrlNaming } from '../frontier/url-naming.js';
-import { setArchive } from '../http/archive.js';
 import { InputError } from '../input-error.js';
 import { targetOf } from '../url/names.js';
 import { readCommandLine, type Usage } from './command-line.js';
@@ -31,18 +30,18 @@ export async function importCommand(args: readonly string[]): Promise<number> {
   const { settings: given, terminal } = settingsOf(line, { proxy: '' });
   await prepareCrawl(given);
 
-  const spool = new Spool();
+  const bodies = new BodyFile();
   try {
-    const captures = await spoolCaptures(paths, spool, given);
+    const captures = await storeCaptures(paths, bodies, given);
     if (!captures.some(({ url, result }) => result.outcome === 'ok' && targetOf(url) !== '/robots.txt'))
       throw new InputError(`no HTML page was found in ${paths.length === 1 ? paths[0] : 'the archives'}`);
     return await crawlAndConclude(given, terminal, { purpose: 'crawl', inherits: false }, async (settings) => {
       // A state has the last word on how URLs are named.
       const naming = new UrlNaming(settings);
-      setArchive(settings, new ArchivedWeb(captures.splice(0), spool, (url) => naming.nameOf(url), settings));
+      settings.archive = new ArchivedWeb(captures.splice(0), bodies, (url) => naming.nameOf(url), settings);
       return { seeds: [] };
     });
   } finally {
-    spool.close();
+    bodies.close();
   }
 }

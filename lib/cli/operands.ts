@@ -12,6 +12,7 @@ export const COMMANDS = [
   'rank',
   'export',
   'recrawl',
+  'diff',
   'words',
   'index',
   'search',

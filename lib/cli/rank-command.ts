@@ -1,3 +1,5 @@
+import { stat } from 'node:fs/promises';
+import { buffer } from 'node:stream/consumers';
 import { explaining } from '../file-errors.js';
 import { EdgeStore } from '../graph/edge-store.js';
 import { rank } from '../graph/ranking.js';
@@ -6,6 +8,8 @@ import { scoresTable } from '../output/tables.js';
 import { writeTable } from '../output/write-results.js';
 import { readEdgeList } from '../sources/edge-list.js';
 import { edgeSink } from '../sources/edge-sink.js';
+import { readParquetEdges } from '../sources/parquet-edges.js';
+import { peek } from '../sources/peek.js';
 import { teleportsOf } from '../sources/teleports.js';
 import { readVertices } from '../sources/vertices.js';
 import { readCommandLine, type Usage } from './command-line.js';
@@ -17,8 +21,12 @@ import { Terminal } from './terminal.js';
 const USAGE: Usage = {
   command: 'rank',
   operands: '[EDGES.csv] [options]',
-  description: 'Reads source,target rows from a file or stdin, and prints node,pagerank_score rows, best first.',
+  description:
+    'Reads edges from a table, a Matrix Market or a Parquet file, or stdin, and prints node,pagerank_score rows, best first.',
 };
+
+/** The signature, and the first byte of what follows it, which no text has. */
+const PARQUET_START = Buffer.from('PAR1\x15');
 
 async function readGraph(path: string, settings: Settings, terminal: Terminal): Promise<EdgeStore> {
   const { weighted = false, vertices: verticesPath } = settings;
@@ -33,7 +41,14 @@ async function readGraph(path: string, settings: Settings, terminal: Terminal): 
           readVertices(await openInput(verticesPath), store.names),
         );
   const sink = edgeSink(store, vertices, { weighted, onWarning: (message) => terminal.warn(`${name}: ${message}`) });
-  await explaining(name, () => readEdgeList(input, sink, settings));
+  await explaining(name, async () => {
+    const [[first], chunks] = await peek(input.iterator() as AsyncGenerator<Buffer>, () => true);
+    if (!first?.subarray(0, PARQUET_START.length).equals(PARQUET_START)) return readEdgeList(chunks, sink, settings);
+    // Its index is at its end, so a pipe has to be read whole.
+    const isFile = path !== '-' && (await stat(path)).isFile();
+    if (isFile) input.destroy();
+    await readParquetEdges(isFile ? path : await buffer(chunks), sink, weighted);
+  });
   if (store.names.length === 0) terminal.warn(`${name} holds no edges`);
   store.names.seal();
   return store;

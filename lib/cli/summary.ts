@@ -53,16 +53,24 @@ export function summary(
   const others = `${counted(redirect, 'redirect')}, ${formatCount(failed)} failed, ${formatCount(skipped)} skipped${checked > 0 ? `, ${formatCount(checked)} checked` : ''}`;
   const total = `${counted(ok, 'page')} on ${counted(crawled, group)}`;
   const took = run ? `in ${formatDuration(run.elapsedMs)}` : '';
-  const fetched = run ? ` This run fetched ${formatCount(run.pages)} ${took}.` : '';
+  const fetched = run
+    ? ` This run ${settings.archive ? 'imported' : 'fetched'} ${formatCount(run.pages)} ${took}.`
+    : '';
   const lines = [
-    run && !settings.state ? `Crawled ${total} ${took}.` : `The crawl holds ${total}.${fetched}`,
+    run && !settings.state
+      ? `${settings.archive ? 'Imported' : 'Crawled'} ${total} ${took}.`
+      : `The crawl holds ${total}.${fetched}`,
     tally.reasons.size > 0 ? `${others} (${reasonsOf(tally)}).` : `${others}.`,
     ...(waiting > 0 ? [`${counted(waiting, 'URL')} still queued.`] : []),
   ];
   if (crawled > 1) return [...lines, ...best(`Best ${group}s of ${formatCount(crawl.visits.length)}:`, crawl.domains)];
   const hint = `Only one ${group} was crawled. To rank ${group}s against each other, use --scope all --max-pages N.`;
   const isAudit = settings.audit || settings.checkLinks || settings.failOnBroken;
-  return [...lines, ...best('Best pages:', crawl.pages), ...(isAudit ? [] : ['', ...templateHint(crawl), hint])];
+  return [
+    ...lines,
+    ...best('Best pages:', crawl.pages),
+    ...(isAudit ? [] : ['', ...templateHint(crawl), ...(settings.archive ? [] : [hint])]),
+  ];
 }
 
 export async function whyNoPage({ store, visits }: RankedCrawl, tally: Tally): Promise<string> {

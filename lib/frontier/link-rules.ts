@@ -1,5 +1,4 @@
 import { inspect } from 'node:util';
-import { archiveOf } from '../http/archive.js';
 import { InputError } from '../input-error.js';
 import { type CrawlOptions, DEFAULTS } from '../options/options.js';
 import { listOf } from '../options/rules.js';
@@ -38,7 +37,7 @@ export function shownPattern(pattern: string | RegExp): string {
 export function linkRules(scope: Scope, options: CrawlOptions): Rules {
   const isIncluded = inclusions(options);
   const whyExcluded = exclusions(options);
-  const archive = archiveOf(options);
+  const { archive } = options;
 
   function isRefused(link: Link): boolean {
     if (!options.follow) return false;

@@ -1,5 +1,4 @@
 import { Folders } from '../folder/folder.js';
-import { archiveOf } from '../http/archive.js';
 import { type Answer, bareAnswer, type Subrequest } from '../http/messages.js';
 import type { CrawlOptions } from '../options/options.js';
 import type { Resumption } from '../store/store.js';
@@ -25,7 +24,7 @@ export class Prechecks {
   constructor(options: CrawlOptions, hosts: HostQueues, store: StoreClient) {
     const request = (url: string, subrequest: Subrequest): void => hosts.enqueue(subrequestTask(url, subrequest));
     this.#folders = store.folders;
-    this.#isImport = archiveOf(options) !== undefined;
+    this.#isImport = options.archive !== undefined;
     this.sitemaps = options.sitemaps && !this.#isImport ? new SitemapDiscovery(options, store, request) : null;
     // Even when its rules are ignored, robots.txt names the sitemaps.
     const readsRobots = (!options.ignoreRobots || options.sitemaps) && !this.#isImport;

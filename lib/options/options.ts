@@ -1,6 +1,7 @@
 import { inspect } from 'node:util';
 import type { FactName } from '../facts/list.js';
 import type { FolderSeed } from '../folder/folder.js';
+import type { Archive } from '../http/archive.js';
 import { InputError } from '../input-error.js';
 import { Meter } from '../meter.js';
 import type { Option, OptionsOf, OptionTable } from './option.js';
@@ -19,6 +20,8 @@ export interface CrawlOptions extends OptionsOf<typeof CRAWL_OPTIONS>, OptionsOf
   storedFacts?: FactName[];
   /** @internal Nobody takes the pages as they come, so a state need not keep track of which were read. */
   hasNoReader?: boolean;
+  /** @internal What an import crawls in place of the web. */
+  archive?: Archive;
   /** @internal The folders among the seeds. */
   folders?: readonly FolderSeed[];
   /** @internal The seeds that the user named one by one, where they come mixed with a list. */

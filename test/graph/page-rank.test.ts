@@ -2,7 +2,7 @@ import { pipeline } from 'node:stream/promises';
 import test from 'ava';
 import fc from 'fast-check';
 import { digraph } from '../../lib/graph/digraph.js';
-import { rank } from '../../lib/graph/page-rank.js';
+import { rank } from '../../lib/graph/ranking.js';
 import { byDomain, linkGraph, pageRank } from '../../lib/index.js';
 import { moved, page } from '../support/pages.js';
 

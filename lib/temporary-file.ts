@@ -1,11 +1,10 @@
 import { closeSync, openSync, statfsSync, unlinkSync, writeSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { explained } from '../../file-errors.js';
-import { formatCount } from '../../format.js';
-import { InputError } from '../../input-error.js';
+import { explained } from './file-errors.js';
+import { formatCount } from './format.js';
+import { InputError } from './input-error.js';
 
-const ADVICE = 'set TMPDIR to a folder with room, or raise --memory';
 const forgotten = new FinalizationRegistry<number>(closeSync);
 
 const megabytes = (bytes: number): string => `${formatCount(Math.ceil(bytes / 2 ** 20))}MB`;
@@ -14,8 +13,8 @@ function explaining<T>(work: () => T): T {
   try {
     return work();
   } catch (error) {
-    const { message } = explained(error, `cannot keep edges in ${tmpdir()}`) as Error;
-    throw new InputError(`${message}; ${ADVICE}`);
+    const { message } = explained(error, `cannot write to the temporary folder ${tmpdir()}`) as Error;
+    throw new InputError(`${message}; TMPDIR names another`);
   }
 }
 
@@ -25,12 +24,12 @@ export class TemporaryFile {
   #length = 0;
 
   /** Throws if the disk has no room for that many bytes. */
-  constructor(bytes: number) {
+  constructor(bytes = 0) {
     const path = join(tmpdir(), `crawlrank-${crypto.randomUUID()}`);
     this.descriptor = explaining(() => {
       const { bavail, bsize } = statfsSync(tmpdir());
       if (bavail * bsize < bytes)
-        throw new InputError(`they need ${megabytes(bytes)}, and ${megabytes(bavail * bsize)} are free`);
+        throw new InputError(`${megabytes(bytes)} are needed, and ${megabytes(bavail * bsize)} are free`);
       const descriptor = openSync(path, 'wx+', 0o600);
       unlinkSync(path);
       return descriptor;
@@ -39,7 +38,7 @@ export class TemporaryFile {
   }
 
   /** Returns where the data starts. */
-  append(data: Uint32Array): number {
+  append(data: Uint8Array | Uint32Array): number {
     const start = this.#length;
     explaining(() => {
       for (let done = 0; done < data.byteLength; )

@@ -1,33 +1,37 @@
 import { counted } from '../format.js';
 import { type CrawlOptions, warn } from '../options/options.js';
 import { type Capture, readCaptures } from './captures.js';
-import type { Place, Spool } from './spool.js';
+import type { Place, BodyFile } from './body-file.js';
 
 /** What stays in memory of a capture. */
-export interface Spooled extends Pick<Capture, 'url' | 'date' | 'result' | 'isCut'> {
+export interface Stored extends Pick<Capture, 'url' | 'date' | 'result' | 'isCut'> {
   /** As JSON. */
   headers: Place | null;
   body: Place | null;
 }
 
-/** Reads the archives into the spool, and gives each revisit the body of its original, from whichever file. */
-export async function spoolCaptures(paths: readonly string[], spool: Spool, options: CrawlOptions): Promise<Spooled[]> {
-  const all: Spooled[] = [];
-  const originals = new Map<string, Spooled>();
-  const revisits = new Map<Spooled, string[]>();
+/** Reads the archives, keeps their bodies in a file, and gives each revisit the body of its original, from whichever file. */
+export async function storeCaptures(
+  paths: readonly string[],
+  bodies: BodyFile,
+  options: CrawlOptions,
+): Promise<Stored[]> {
+  const all: Stored[] = [];
+  const originals = new Map<string, Stored>();
+  const revisits = new Map<Stored, string[]>();
   for await (const { url, date, result, headers, body, isCut, isRevisit, keys } of readCaptures(paths, options)) {
-    const spooled: Spooled = { url, date, result, isCut, headers: null, body: body && spool.add(body) };
+    const stored: Stored = { url, date, result, isCut, headers: null, body: body && bodies.add(body) };
     if ((body ?? result.outcome === 'ok') && Object.keys(headers).length > 0)
-      spooled.headers = spool.add(Buffer.from(JSON.stringify(headers)));
+      stored.headers = bodies.add(Buffer.from(JSON.stringify(headers)));
     // "Not modified" adds nothing to the earlier capture, which only has to be there.
-    if (result.status !== 304) all.push(spooled);
-    if (result.status === 304) revisits.set(spooled, [url]);
-    else if (isRevisit && (result.outcome === 'ok' || result.outcome === 'skipped')) revisits.set(spooled, keys);
+    if (result.status !== 304) all.push(stored);
+    if (result.status === 304) revisits.set(stored, [url]);
+    else if (isRevisit && (result.outcome === 'ok' || result.outcome === 'skipped')) revisits.set(stored, keys);
     else if (!isRevisit)
-      for (const key of keys) if (worthOf(spooled) >= worthOf(originals.get(key))) originals.set(key, spooled);
+      for (const key of keys) if (worthOf(stored) >= worthOf(originals.get(key))) originals.set(key, stored);
   }
 
-  const unresolved = new Set<Spooled>();
+  const unresolved = new Set<Stored>();
   for (const [revisit, keys] of revisits) {
     const original = keys.map((key) => originals.get(key)).find((it) => it !== undefined);
     if (revisit.result.outcome === 'skipped') revisit.body = original?.body ?? null;
@@ -46,7 +50,7 @@ export async function spoolCaptures(paths: readonly string[], spool: Spool, opti
 }
 
 /** Of several captures of a URL, the one that is worth most stands for it. */
-export function worthOf(capture: Spooled | undefined): number {
+export function worthOf(capture: Stored | undefined): number {
   if (!capture) return 0;
   const { outcome } = capture.result;
   return outcome === 'ok' ? (capture.isCut ? 3 : 4) : outcome === 'failed' ? 1 : 2;
