@@ -4,7 +4,7 @@ import { join, resolve } from 'node:path';
 import { Command, InvalidArgumentError } from 'commander';
 import { DEFAULT_WEB, type WebSettings } from './generated-web.js';
 import type { Figures, Scenario } from './scenario.js';
-import { broad, broadFleet } from './scenarios/broad.js';
+import { broad, broadFiles, broadFleet } from './scenarios/broad.js';
 import { largeReport, largeState, report, watching } from './scenarios/browser.js';
 import { checkRace, checkScale } from './scenarios/check.js';
 import { corpusScenario } from './scenarios/corpus.js';
@@ -15,7 +15,7 @@ import { longList, manyHosts } from './scenarios/hosts.js';
 import { http2 } from './scenarios/http2.js';
 import { order } from './scenarios/order.js';
 import { outage } from './scenarios/outage.js';
-import { rank } from './scenarios/rank.js';
+import { rank, rankScale } from './scenarios/rank.js';
 import { skimmer, unclosed } from './scenarios/skimmer.js';
 import { STAGES, stagesScenario } from './scenarios/stages.js';
 import { filter, kills, million, state } from './scenarios/state.js';
@@ -38,6 +38,7 @@ const SCENARIOS = new Map<string, Scenario>([
   ['kills', kills],
   ['outage', outage],
   ['broad', broad],
+  ['broad-files', broadFiles],
   ['filter', filter],
   ['fleet', fleet],
   ['fleet-latency', fleetLatency],
@@ -53,6 +54,7 @@ const SCENARIOS = new Map<string, Scenario>([
   ['hosts', manyHosts],
   ['seeds', longList],
   ['rank', rank],
+  ['rank-scale', rankScale],
   ['skimmer', skimmer],
   ['unclosed', unclosed],
   ['fuzz', fuzz],

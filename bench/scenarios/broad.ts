@@ -7,7 +7,7 @@ import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { reading } from '../../lib/open-state.js';
 import { chance } from '../generated-web.js';
-import { CRAWLRANK, withScratch } from '../measure.js';
+import { CRAWLRANK, countLines, measureCrawlrank, withScratch } from '../measure.js';
 import { startCluster } from '../postgres.js';
 import type { Scenario } from '../scenario.js';
 
@@ -27,7 +27,11 @@ interface Run {
 type Crawl = (pages: number) => Promise<Run>;
 
 /** A web in which each host has one page, which links to hosts that no other does. Names come in no order. */
-async function withBroadWeb<T>(cwd: string, state: string, work: (crawl: Crawl) => Promise<T>): Promise<T> {
+async function withBroadWeb<T>(
+  cwd: string,
+  state: string,
+  work: (crawl: Crawl, args: string[]) => Promise<T>,
+): Promise<T> {
   let times: number[] = [];
   const urlOf = (host: number): string => `http://${chance(0, host, 0).toString(36).slice(2, 8)}-${host}.test:${port}/`;
   const server = createServer(({ url, headers }, response) => {
@@ -39,12 +43,12 @@ async function withBroadWeb<T>(cwd: string, state: string, work: (crawl: Crawl) 
   });
   await once(server.listen({ host: '127.0.0.1', port: 0, backlog: 4096 }), 'listening');
   const { port } = server.address() as AddressInfo;
-  const args = [CRAWLRANK, urlOf(0), '--scope', 'all', '--resolve', `*:${port}:127.0.0.1`, '--state', state, '--quiet'];
+  const args = [urlOf(0), '--scope', 'all', '--resolve', `*:${port}:127.0.0.1`, '--state', state];
 
   async function crawl(pages: number): Promise<Run> {
     times = [];
     const start = performance.now();
-    const child = spawn(process.execPath, args, { cwd, stdio: ['ignore', 2, 2] });
+    const child = spawn(process.execPath, [CRAWLRANK, ...args, '--quiet'], { cwd, stdio: ['ignore', 2, 2] });
     while (times.length < pages) {
       if (child.exitCode !== null || child.signalCode !== null) throw new Error('the crawl ended by itself');
       await setTimeout(20);
@@ -54,7 +58,7 @@ async function withBroadWeb<T>(cwd: string, state: string, work: (crawl: Crawl) 
     await once(child, 'exit');
     return { times: times.slice(0, pages).map((time) => time - start), peakMb: peakKb / 1024 };
   }
-  return work(crawl).finally(() => server.close().closeAllConnections());
+  return work(crawl, args).finally(() => server.close().closeAllConnections());
 }
 
 const rateOf = (times: number[]): number => ((times.length - 1) * 1000) / (times.at(-1)! - times[0]!);
@@ -88,6 +92,20 @@ export const broad: Scenario = () =>
       return rows;
     });
   });
+
+/** A crawl that has seen a million domains and writes its files, and an export of the same. */
+export const broadFiles: Scenario = () =>
+  withScratch((cwd) =>
+    withBroadWeb(cwd, 'crawl.db', async (_crawl, args) => {
+      const rows = [];
+      const commands = { crawl: [...args, '--max-pages', '10000'], export: ['export', 'crawl.db'] };
+      for (const [name, command] of Object.entries(commands)) {
+        const { seconds, peakMb } = await measureCrawlrank(command, { cwd, keepsState: true });
+        rows.push({ name, domains: await countLines(join(cwd, 'pagerank_results.csv'), /\.test/), seconds, peakMb });
+      }
+      return rows;
+    }),
+  );
 
 /** What a waiting URL takes in PostgreSQL, and how much of that is for its host. Linux only. */
 export const broadFleet: Scenario = () =>
