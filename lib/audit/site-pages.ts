@@ -1,7 +1,7 @@
 import { listAt } from '../collections/list-at.js';
 import type { PageFacts } from '../facts/page-facts.js';
 import { type Reference, type ReferenceList, type Role, unpackReferences } from '../facts/reference-list.js';
-import { inDegrees } from '../graph/digraph.js';
+import { inDegrees } from '../graph/storage/digraph.js';
 import type { RankedCrawl } from '../results/ranked-crawl.js';
 import { fileForm } from '../url/names.js';
 import { referenceResolver } from './reference-urls.js';

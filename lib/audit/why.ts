@@ -1,7 +1,7 @@
 import { Folders } from '../folder/folder.js';
 import { exclusions, shownPattern } from '../frontier/link-rules.js';
 import { UrlNaming } from '../frontier/url-naming.js';
-import { inDegrees, outDegree } from '../graph/digraph.js';
+import { inDegrees, outDegree } from '../graph/storage/digraph.js';
 import { type AnyOptions, DEFAULTS } from '../options/options.js';
 import { listOf } from '../options/rules.js';
 import { OUTSIDE_TREE, ROOT } from '../results/link-tree.js';

@@ -1,6 +1,6 @@
 import type { BrokenLink } from '../audit/link-targets.js';
 import { codeOf, wordsFor } from '../audit/reasons.js';
-import { inDegrees } from '../graph/digraph.js';
+import { inDegrees } from '../graph/storage/digraph.js';
 import type { Ranking } from '../graph/ranking.js';
 import { causeOf } from '../http/messages.js';
 import { crawledDomains, type RankedCrawl } from '../results/ranked-crawl.js';

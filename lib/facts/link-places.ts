@@ -83,7 +83,7 @@ function placeOf({ text, parent, path }: Found, url: string): Place {
   return { link: hashOf(`${path} ${text || url}`), list: listed === '' ? 0 : hashOf(`list ${listed}`) };
 }
 
-/** Opaque. `placesIn` reads it. */
+/** Opaque. `placesOf` reads it. */
 export const linkPlaces: Fact<string> = {
   tags: {},
   empty: '',
@@ -149,19 +149,16 @@ export const linkPlaces: Fact<string> = {
   },
 };
 
-/** Gives for a URL its places outside the template, or undefined if no tag of the page names it. */
-export function placesIn(value: string): (url: string) => Place[] | undefined {
+/** For each of a page's targets its places outside the template, or undefined if no tag of the page names it. */
+export function placesOf(targets: readonly string[], value: string): (Place[] | undefined)[] {
   const bytes = Buffer.from(value, 'base64');
-  const byHash = [new Map<number, Place[]>(), new Map<number, Place[]>()];
+  const hashes = targets.map(hashesOf);
+  const [byExact, byLoose] = [0, 1].map((which) => new Map(hashes.map((both, target) => [both[which]!, target])));
+  const places = new Map<number, Place[]>();
   for (let at = 0; at < bytes.length; at += 4 * RECORD) {
-    const place = { link: bytes.readUInt32LE(at + 8), list: bytes.readUInt32LE(at + 12) };
-    for (const [which, places] of byHash.entries()) {
-      const own = listAt(places, bytes.readUInt32LE(at + 4 * which));
-      if (place.link !== 0) own.push(place);
-    }
+    const [exact, loose, link, list] = [0, 4, 8, 12].map((offset) => bytes.readUInt32LE(at + offset));
+    const own = listAt(places, byExact!.get(exact!) ?? byLoose!.get(loose!) ?? -1);
+    if (link !== 0) own.push({ link: link!, list: list! });
   }
-  return (url) =>
-    hashesOf(url)
-      .map((hash, which) => byHash[which]!.get(hash))
-      .find(Boolean);
+  return targets.map((_, target) => places.get(target));
 }

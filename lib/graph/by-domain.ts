@@ -3,7 +3,7 @@ import type { Source } from '../stream/typed.js';
 import { domainOfHost, hostOf } from '../url/names.js';
 import { parseSeed } from '../url/seed.js';
 import { siteOfHost } from '../url/site.js';
-import { type Digraph, outDegree } from './digraph.js';
+import { type Digraph, outDegree } from './storage/digraph.js';
 import type { Graph, Rankable } from './graph.js';
 import { lazyRows } from './lazy-rows.js';
 import { digraphsOf, standInsOf } from './link-digraphs.js';

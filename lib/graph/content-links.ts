@@ -1,4 +1,4 @@
-import { type Place, placesIn } from '../facts/link-places.js';
+import { type Place, placesOf } from '../facts/link-places.js';
 import { domainOf } from '../url/names.js';
 import { IdList } from './storage/id-list.js';
 import { NameTable } from './storage/name-table.js';
@@ -35,13 +35,15 @@ export class ContentLinks {
       if (pattern > 0) seen.add(pattern);
       return pattern;
     };
-    const placesOf = linkPlaces === '' ? null : placesIn(linkPlaces);
-    const places = targets.flatMap((target) =>
-      (placesOf?.(urls.nameOf(target)) ?? ANYWHERE).flatMap(({ link, list }) => [
-        target,
-        patternOf(link),
-        patternOf(list),
-      ]),
+    const known =
+      linkPlaces === ''
+        ? []
+        : placesOf(
+            targets.map((target) => urls.nameOf(target)),
+            linkPlaces,
+          );
+    const places = targets.flatMap((target, at) =>
+      (known[at] ?? ANYWHERE).flatMap(({ link, list }) => [target, patternOf(link), patternOf(list)]),
     );
     for (const pattern of seen) this.#pagesWith.set(pattern, this.#pagesWith.at(pattern) + 1);
     const at = this.#rows.reserve(3 + places.length);

@@ -1,7 +1,8 @@
 import { formatCount } from '../format.js';
 import type { RankOptions } from '../options/options.js';
-import { digraph, type VisitEdge } from './digraph.js';
+import { digraph, type VisitEdge } from './storage/digraph.js';
 import type { Rankable } from './graph.js';
+import { gather } from './storage/gather.js';
 import { NameTable } from './storage/name-table.js';
 import { Names } from './storage/names.js';
 import { doublesOf, Spool } from './storage/spool.js';
@@ -47,8 +48,11 @@ export class EdgeStore {
       for (const words of this.#log.chunks()) {
         onProgress?.(`Numbering the edges: ${Math.floor(100 * (1 - left / edges))}%`);
         const [doubles, end] = [doublesOf(words), Math.min(words.length, left * stride)];
-        for (let at = 0; at < end; at += stride)
-          visit(nodeOf[words[at]!]!, nodeOf[words[at + 1]!]!, stride === 4 ? doubles[at / 2 + 1]! : 1);
+        const nodes = new Int32Array(end / (stride / 2));
+        for (let at = 0; at < nodes.length; at++) nodes[at] = words[(at >> 1) * stride + (at & 1)]!;
+        gather(nodeOf, nodes, nodes.length, nodes);
+        for (let at = 0; at < nodes.length; at += 2)
+          visit(nodes[at]!, nodes[at + 1]!, stride === 4 ? doubles[at + 1]! : 1);
         left -= end / stride;
       }
     };

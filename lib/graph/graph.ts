@@ -1,6 +1,6 @@
 import type { Stream } from 'node:stream';
 import type { RankOptions } from '../options/options.js';
-import type { Digraph } from './digraph.js';
+import type { Digraph } from './storage/digraph.js';
 
 /** A graph as the options make it. */
 export interface Rankable {

@@ -1,7 +1,7 @@
 // The graphs of a crawl, in which each URL counts as a page, or as its domain.
 import { InputError } from '../input-error.js';
 import type { RankOptions } from '../options/options.js';
-import { type Digraph, digraph, type VisitEdge } from './digraph.js';
+import { type Digraph, digraph, type VisitEdge } from './storage/digraph.js';
 import type { LinkStore } from './link-store.js';
 import type { Names } from './storage/names.js';
 

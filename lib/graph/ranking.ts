@@ -1,7 +1,7 @@
 import type { RankOptions } from '../options/options.js';
 import { listOf } from '../options/rules.js';
 import type { MeasureName } from '../options/table.js';
-import { type Digraph, reversed, targetsOf } from './digraph.js';
+import { type Digraph, reversed, targetsOf } from './storage/digraph.js';
 import type { Rankable } from './graph.js';
 import { jumpsIn, type Teleports } from './jumps.js';
 import { MEASURES } from './measures/list.js';

@@ -22,6 +22,8 @@ export interface CrawlOptions extends OptionsOf<typeof CRAWL_OPTIONS>, OptionsOf
   hasNoReader?: boolean;
   /** @internal What an import crawls in place of the web. */
   archive?: Archive;
+  /** @internal The crawl that is being looked at has not ended. */
+  isRunning?: boolean;
   /** @internal The folders among the seeds. */
   folders?: readonly FolderSeed[];
   /** @internal The seeds that the user named one by one, where they come mixed with a list. */

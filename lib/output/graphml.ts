@@ -1,4 +1,4 @@
-import { targetsOf } from '../graph/digraph.js';
+import { targetsOf } from '../graph/storage/digraph.js';
 import type { RankedCrawl } from '../results/ranked-crawl.js';
 import { escapedXml } from './xml.js';
 

@@ -1,7 +1,7 @@
 import { LinkTargets } from '../audit/link-targets.js';
 import { slices } from '../collections/slices.js';
 import { domainRows } from '../graph/by-domain.js';
-import { inDegrees, outDegree, targetsOf } from '../graph/digraph.js';
+import { inDegrees, outDegree, targetsOf } from '../graph/storage/digraph.js';
 import type { Ranking } from '../graph/ranking.js';
 import type { RankedCrawl } from '../results/ranked-crawl.js';
 import type { Row } from '../store/store.js';

@@ -5,7 +5,7 @@ import type { PageFigures } from '../store/store.js';
 import { once } from './catalog/slice.js';
 import type { Catalog, Findings, Summary } from './catalog/types.js';
 import { findingsPart } from './findings-part.js';
-import { domainsPart, factsPart, linksPart, othersPart, pagesPart } from './parts.js';
+import { domainsPart, factsPart, linksPart, othersPart, pagesPart, seedsPart } from './parts.js';
 import { summaryOf } from './summary.js';
 
 /** All that the views need from the store. Once it is read, the store may be closed. */
@@ -36,6 +36,7 @@ export function wholeCatalog({ crawl, site, figures, findings }: Contents): Cata
   const pages = once(() => pagesPart(crawl, figures));
   return {
     pages,
+    seeds: once(() => seedsPart(crawl)),
     domains: once(() => domainsPart(crawl)),
     others: once(() => othersPart(site)),
     findings: async () => findings,

@@ -1,7 +1,7 @@
 import { codeOf } from '../audit/reasons.js';
 import type { Site } from '../audit/site.js';
 import { verdictOn } from '../audit/verdict.js';
-import { counted, formatCount } from '../format.js';
+import { counted } from '../format.js';
 import { shortfallLine } from '../results/shortfall.js';
 import { GIVEN_UP_REASONS, isLost } from '../store/losses.js';
 import { StateReader } from '../store/sql/reader.js';
@@ -27,15 +27,14 @@ async function lost({ crawl: { store }, shortfall, rows }: Site): Promise<Notice
   return { text: `${line[0]!.toUpperCase()}${line.slice(1)}.${givenUp}`, links: linksTo(endings.map(codeOf)) };
 }
 
-function cutShort({ waiting, unfetched }: Site): Notice | null {
+function cutShort({ waiting, unfetched, options }: Site): Notice | null {
   const count = unfetched.filter(([, verdict]) => verdict === 'unchecked').length;
-  if (count + waiting === 0) return null;
-  const parts = [
-    count > 0 && `${counted(count, 'linked URL')} not checked`,
-    waiting > 0 && `${formatCount(waiting)} still in the queue`,
-  ];
+  if (count + waiting === 0 && !options.isRunning) return null;
+  const left =
+    count >= waiting ? `${counted(count, 'linked URL')} not checked` : `${counted(waiting, 'URL')} still in the queue`;
+  const why = options.isRunning ? 'The crawl is still running.' : 'A limit or a stop cut the crawl short.';
   return {
-    text: `These results are partial: ${parts.filter(Boolean).join(', ')}. A limit or a stop cut the crawl short, or it has not ended yet.`,
+    text: `These results are partial: ${left}. ${why}`,
     links: count > 0 ? [['List the unchecked URLs', { outcome: 'unchecked' }]] : [],
   };
 }

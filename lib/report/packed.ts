@@ -3,7 +3,7 @@ import type { RankedCrawl } from '../results/ranked-crawl.js';
 import type { Packed } from './catalog/types.js';
 import { contentsOf } from './contents.js';
 import { cutFindings } from './findings-part.js';
-import { domainsPart, factsPart, linksPart, othersPart, pagesPart } from './parts.js';
+import { domainsPart, factsPart, linksPart, othersPart, pagesPart, seedsPart } from './parts.js';
 
 /** Of the whole file, less the page's own script and style. */
 const MAX_BYTES = 4_900_000;
@@ -48,8 +48,11 @@ export async function packed(crawl: RankedCrawl, maxBytes = MAX_BYTES): Promise<
   const parts = {
     pages: pages.form,
     findings: fit(0.5, findingCount + findings.aliases.length, (count) => cutFindings(findings, count)).form,
+    seeds: fit(0.05, summary.seeds.total, (count) => seedsPart(crawl, count)).form,
     domains: fit(0.3, crawl.visits.length, (count) => domainsPart(crawl, count)).form,
-    others: fit(0.3, site.rows.length + site.unfetched.length, (count) => othersPart(site, count)).form,
+    others: fit(0.3, site.rows.length + site.resources.length + site.unfetched.length, (count) =>
+      othersPart(site, count),
+    ).form,
     facts: fit(0.4, held, (count) => factsPart(site, pages.part, count)).form,
     links: fit(1, held, (count) => linksPart(crawl, pages.part, count)).form,
   };

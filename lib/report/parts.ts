@@ -2,7 +2,7 @@
 import { codeOf } from '../audit/reasons.js';
 import type { Site } from '../audit/site.js';
 import { FACT_COLUMNS } from '../facts/page-facts.js';
-import { inDegrees, outDegree } from '../graph/digraph.js';
+import { inDegrees, outDegree } from '../graph/storage/digraph.js';
 import { type Ranking, uncountedTargets } from '../graph/ranking.js';
 import { treeParents } from '../results/link-tree.js';
 import type { RankedCrawl } from '../results/ranked-crawl.js';
@@ -11,7 +11,7 @@ import { bestFirst, pageNumbers } from './catalog/tables.js';
 import type { DomainRow, Excerpt, Facts, Links, OtherRow, Pages } from './catalog/types.js';
 
 /** A cut list keeps the first of these. */
-const OUTCOMES = ['failed', 'skipped', 'unchecked', 'redirect', 'checked', 'left out'];
+const OUTCOMES = ['failed', 'skipped', 'unchecked', 'redirect', 'checked', 'asset', 'left out'];
 
 /** As the CSV files have it, or -1 for none. */
 const scoreOf = (ranking: Ranking, node: number): number =>
@@ -43,6 +43,10 @@ export function pagesPart(crawl: RankedCrawl, figures: PageFigures[], count = In
   };
 }
 
+export function seedsPart({ seedLandings }: RankedCrawl, count = Infinity): Excerpt<string> {
+  return { items: seedLandings.toSorted().slice(0, count), total: seedLandings.length };
+}
+
 export function domainsPart({ domains, visits }: RankedCrawl, count = Infinity): Excerpt<DomainRow> {
   const { graph, order } = domains;
   const items = Array.from(order.subarray(0, count), (node): DomainRow => {
@@ -52,9 +56,14 @@ export function domainsPart({ domains, visits }: RankedCrawl, count = Infinity):
   return { items, total: order.length };
 }
 
-export function othersPart({ rows, unfetched }: Site, count = Infinity): Excerpt<OtherRow> {
+export function othersPart({ rows, resources, unfetched }: Site, count = Infinity): Excerpt<OtherRow> {
+  const listed = new Set(rows.map(({ url }) => url));
+  const assets = resources.filter(
+    ({ kind, url, reason }) => (kind === 'asset' || kind === 'style') && reason !== 'offline' && !listed.has(url),
+  );
   const all = [
     ...rows.map((row): OtherRow => [row.url, row.outcome, row.status, codeOf(row), row.redirectTo]),
+    ...assets.map((it): OtherRow => [it.url, 'asset', it.status, codeOf(it), null]),
     ...unfetched.map(([url, verdict]): OtherRow => [url, verdict, null, '', null]),
   ];
   const items = OUTCOMES.flatMap((outcome) => all.filter((row) => row[1] === outcome));

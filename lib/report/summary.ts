@@ -1,7 +1,6 @@
-import { codeOf } from '../audit/reasons.js';
 import { type Audit, auditOf } from '../findings/audit.js';
 import { CHECKS } from '../findings/checks/list.js';
-import { targetsOf } from '../graph/digraph.js';
+import { targetsOf } from '../graph/storage/digraph.js';
 import type { Ranking } from '../graph/ranking.js';
 import { FINDING_KINDS, severityOf } from '../options/finding-kinds.js';
 import { crawledDomains, type RankedCrawl } from '../results/ranked-crawl.js';
@@ -11,6 +10,7 @@ import type { PageFigures } from '../store/store.js';
 import { folderOf, parentFolder, targetOf } from '../url/names.js';
 import type { Bars, CheckItem, Picture, Summary } from './catalog/types.js';
 import { noticesOf, outsideUnchecked } from './notices.js';
+import { othersPart, seedsPart } from './parts.js';
 
 const FOLDERS_OFFERED = 200;
 const NODES_DRAWN = 120;
@@ -90,7 +90,7 @@ function foldersOf({ groups }: Audit): string[] {
 }
 
 export async function summaryOf(crawl: RankedCrawl, figures: PageFigures[]): Promise<Summary> {
-  const { pages, domains, seedLandings } = crawl;
+  const { pages, domains } = crawl;
   const audit = await auditOf(crawl);
   const { outcomes, statuses } = await finalTally(crawl);
   const answered = [...statuses]
@@ -99,7 +99,7 @@ export async function summaryOf(crawl: RankedCrawl, figures: PageFigures[]): Pro
   const unanswered =
     Object.values(outcomes).reduce((sum, count) => sum + count) - answered.reduce((sum, [, count]) => sum + count, 0);
   return {
-    seeds: { items: seedLandings.toSorted().slice(0, 3), total: seedLandings.length },
+    seeds: seedsPart(crawl, 3),
     outcomes,
     charts: { status: unanswered > 0 ? [...answered, ['no answer', unanswered]] : answered, ...chartsOf(figures) },
     pictures: { pages: pictureOf(pages), domains: pictureOf(domains) },
@@ -109,7 +109,12 @@ export async function summaryOf(crawl: RankedCrawl, figures: PageFigures[]): Pro
     formats: { pages: pages.format, domains: domains.format },
     rankedWith: rankingFlags(crawl.options),
     crawledDomains: crawledDomains(crawl),
-    codes: countsOf(audit.site.rows.map(codeOf).filter(Boolean)),
+    groupsBySite: crawl.options.groupBy === 'site',
+    codes: countsOf(
+      othersPart(audit.site)
+        .items.map(([, , , code]) => code)
+        .filter(Boolean),
+    ),
     folders: foldersOf(audit),
   };
 }

@@ -1,4 +1,4 @@
-import { targetsOf } from '../graph/digraph.js';
+import { targetsOf } from '../graph/storage/digraph.js';
 import type { RankedCrawl } from './ranked-crawl.js';
 
 export const ROOT = -1;

@@ -5,7 +5,7 @@ import { exclusions } from '../frontier/link-rules.js';
 import { LinkStore } from '../graph/link-store.js';
 import { IdList } from '../graph/storage/id-list.js';
 import type { AnyOptions } from '../options/options.js';
-import { listOf } from '../options/rules.js';
+import { listOf, PATTERNS } from '../options/rules.js';
 import { unpackAnchors } from '../store/sql/anchors.js';
 import { hexOf, type StateReader } from '../store/sql/reader.js';
 import { paged } from '../store/sql/sql.js';
@@ -33,7 +33,11 @@ export async function storedLinks(
   const { query, list, name } = state.sql;
   checkRankable(name, { ...options, storedFacts: state.storedFacts });
   const { mergeDuplicates, onProgress } = options;
-  const { obeyNofollow = false, exclude } = omissions;
+  // One config file or object may serve a crawl and its export, so the crawl's own rules change nothing.
+  const obeyNofollow = omissions.obeyNofollow === true && !options.obeyNofollow;
+  const exclude = PATTERNS.restore!(
+    PATTERNS.store!(omissions.exclude).filter((it) => !PATTERNS.store!(options.exclude).includes(it)),
+  );
   const wantsContent = options.links === 'content';
   const links = new LinkStore(options);
   links.dropsLinks = obeyNofollow;

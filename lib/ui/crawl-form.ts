@@ -7,6 +7,7 @@ export function checkedForm(form: Partial<CrawlForm> | null): CrawlForm {
   const [url, maxDepth, maxPages] = [form?.url, form?.maxDepth, form?.maxPages].map((value) =>
     String(value ?? '').trim(),
   ) as [string, string, string];
+  if (url === '') throw new InputError('Enter a web address, such as https://example.com/.');
   if (!parseSeed(url))
     throw new InputError(`${quoted(url)} is not a web address. Try one such as https://example.com/.`);
   if (!/^\d{0,9}$/.test(maxDepth)) throw new InputError('The depth has to be a whole number, 0 or more.');

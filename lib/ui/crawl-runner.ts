@@ -96,7 +96,7 @@ export class CrawlRunner {
     const [snapshots, crawl] = [this.snapshotsAt(place), this.#placeFor(place)];
     const [running, form, crawls] = [this.#running, this.#form, this.#crawls.map(nameOf)];
     const own = crawl === crawls.length - 1 ? running?.process : undefined;
-    let error = this.#error;
+    let error = crawl === crawls.length - 1 ? this.#error : null;
     try {
       await snapshots?.refresh(isUrgent);
     } catch (fault) {

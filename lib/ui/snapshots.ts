@@ -103,7 +103,10 @@ export class Snapshots {
     await paced(this.#dataRead, async (opened) => {
       const version = Date.now();
       const analysis = await analysisOf(opened);
-      const contents = await contentsOf(analysis.crawl);
+      const contents = await contentsOf({
+        ...analysis.crawl,
+        options: { ...analysis.options, isRunning: this.isBeingWritten },
+      });
       // From the same reading, so that the counters are never behind the tables.
       await count(opened);
       this.#countsRead.stamp = stamp;

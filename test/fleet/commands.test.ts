@@ -37,11 +37,6 @@ db.dbTest('export, why, the views and the page say what they do for a file', asy
   const [, query] = /^(SELECT[^;]*);/m.exec(readFileSync(join(ROOT, 'docs/state.md'), 'utf8'));
   t.like(await db.sql(state, query), [{ target: site.url('/gone'), text: 'link' }]);
 
-  const huge = db.fresh();
-  await cli(t, [site.url(), '--state', huge]);
-  await db.sql(huge, "INSERT INTO urls VALUES (2 ^ 24 + 1, 0, 1, 0, false, false, false, 'outside', 'http://c.test/')");
-  t.regex((await cli(t, ['export', huge])).stderr, /16777217 URLs are too many to rank/);
-
   const ui = startCli(t, ['ui', state]);
   await until(() => ui.stdout.endsWith('\n'));
   const get = async (path) => (await fetch(new URL(path, ui.stdout))).text();

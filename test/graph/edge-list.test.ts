@@ -1,14 +1,11 @@
 import { gzipSync } from 'node:zlib';
 import test from 'ava';
 import { zipSync } from 'fflate';
-import { targetsOf } from '../../lib/graph/digraph.js';
-import { readEdgeList } from '../../lib/sources/edge-list.js';
+import { Random } from '../../bench/fuzz/random.js';
+import { readEdges } from '../../bench/read-edges.js';
 
-async function edges(text, onWarning = () => {}) {
-  const graph = await readEdgeList([Buffer.from(text)], { onWarning });
-  return graph.names
-    .flatMap((name, node) => [...targetsOf(graph, node)].map((to) => `${name}>${graph.names[to]}`))
-    .join(' ');
+async function edges(text, onWarning = () => {}, weighted = false) {
+  return (await readEdges([Buffer.from(text)], { onWarning, weighted })).edges.join(' ');
 }
 
 const FORMS = {
@@ -75,12 +72,62 @@ test('in a Matrix Market file the size is no edge, every row is a node, and symm
   const file = (kind, body = '4 4 2\n2 1\n3 2\n') =>
     `%%MatrixMarket matrix coordinate pattern ${kind}\n% made today\n${body}`;
   t.deepEqual([await edges(file('general')), await edges(file('symmetric'))], ['2>1 3>2', '1>2 2>1 2>3 3>2']);
-  t.deepEqual((await readEdgeList([file('general')], {})).names, ['1', '2', '3', '4']);
+  t.deepEqual((await readEdges([file('general')], {})).names, ['1', '2', '3', '4']);
   await t.throwsAsync(edges(file('general', '4 4 2\n2 1\n')), { message: /announces 2 entries, and the file has 1/ });
   await t.throwsAsync(edges(file('general', '4 4 1\n5 1\n')), { message: /^line 4: expected two numbers from 1 to 4/ });
 });
 
 test('a long name with many dots is read in linear time', async (t) => {
   const name = `${'.'.repeat(900_000)} x`;
-  t.deepEqual((await readEdgeList([`a,b\n"${name}",c\n`], {})).names, [name, 'a', 'b', 'c']);
+  t.deepEqual((await readEdges([`a,b\n"${name}",c\n`], {})).names, [name, 'a', 'b', 'c']);
+});
+
+test('weights come from their column, attributes or values, and repeats add up', async (t) => {
+  const forms = [
+    'a,b,1\nb,c,2\na,b,0.5',
+    'Weight;Target;Source\n1,5;b;a\n2e0;c;b',
+    "a b {'weight': 1.5, 'k': 3}\nb c {}\nb c {'k': 5}",
+    'source,target,kind,weight\na,b,x,1.5\nb,c,y,2',
+  ];
+  for (const text of forms) t.is(await edges(text, undefined, true), 'a>b:1.5 b>c:2');
+  t.is(
+    await edges('%%MatrixMarket matrix coordinate real symmetric\n2 2 1\n2 1 0.25', undefined, true),
+    '1>2:0.25 2>1:0.25',
+  );
+  const refusals = {
+    'a,b,1\nb,c': 'line 2: expected a weight of 0 or more; got none',
+    'a,b,-1': 'line 1: expected a weight of 0 or more; got "-1"',
+    'a;b;1,500': /^line 1: the comma in "1,500" may mark decimals or thousands/,
+  };
+  for (const [text, message] of Object.entries(refusals))
+    await t.throwsAsync(edges(text, undefined, true), { message });
+});
+
+test('rows that never become strings are read as the others are, across blocks and line ends', async (t) => {
+  const random = new Random(4);
+  const cells = [
+    'a',
+    'b!',
+    '"a"',
+    ' a',
+    'é',
+    'a b',
+    '\u00a0b',
+    '日本',
+    '"x,y"',
+    'a#',
+    'source',
+    'a}',
+    'https://a.test/long/path',
+  ];
+  const row = () =>
+    `${random.pick(cells)}${random.below(50) || ''},${random.pick(cells)}${random.pick(['\n', '\r\n', '\r', '\n\n'])}`;
+  const rows = Array.from({ length: 40_000 }, row).filter((line) => !/"\d/.test(line));
+  const file = Buffer.from(`source,target\n${rows.join('')}lost\n`);
+  const chunks = (end) =>
+    Array.from({ length: end / 999 + 1 }, (_, at) => file.subarray(999 * at, Math.min(999 * (at + 1), end)));
+  const whole = chunks(file.length - 'lost\n'.length);
+  t.deepEqual(await readEdges(whole, {}), await readEdges(whole, {}, 'lines'));
+  const lines = String(file).split(/\r\n?|\n/).length - 1;
+  await t.throwsAsync(readEdges(chunks(file.length), {}), { message: new RegExp(`^line ${lines}: expected a source`) });
 });

@@ -1,14 +1,19 @@
 import { pipeline } from 'node:stream/promises';
 import test from 'ava';
 import fc from 'fast-check';
-import { digraph } from '../../lib/graph/digraph.js';
+import { EdgeStore } from '../../lib/graph/edge-store.js';
 import { rank } from '../../lib/graph/ranking.js';
 import { byDomain, linkGraph, pageRank } from '../../lib/index.js';
 import { moved, page } from '../support/pages.js';
 
 const [A, B, C, D] = ['a', 'b', 'c', 'd'].map((name) => `http://${name}.test/`);
-const ofEdges = (names, edges) =>
-  digraph(names, (visit) => edges.forEach(([from, to]) => visit(from, Uint32Array.of(to), 0, 1)));
+
+function ranking(names, edges) {
+  const store = new EdgeStore({}, false);
+  for (const name of names) store.names.idOf(name);
+  for (const [from, to] of edges) store.add(from, to, 1);
+  return rank(store.rankable({}), null, {});
+}
 
 async function graphOf(...pages) {
   const graph = linkGraph();
@@ -68,30 +73,27 @@ test('domains include those only linked to, and can be grouped by site', async (
   );
 });
 
-test('scores sum to 1, and have the same bits in any order of edges and nodes', (t) => {
+test('scores sum to 1, and have the same bits in any order of edges and nodes', async (t) => {
   const names = Array.from({ length: 30 }, (_, at) => `n${at}`);
-  const property = fc.property(fc.array(fc.tuple(fc.nat(29), fc.nat(29)), { maxLength: 200, size: 'max' }), (edges) => {
-    const { scores } = rank(ofEdges(names, edges), {});
-    const mirrored = rank(
-      ofEdges(names.toReversed(), edges.map((edge) => edge.map((node) => 29 - node)).reverse()),
-      {},
-    );
+  const edgeLists = fc.array(fc.tuple(fc.nat(29), fc.nat(29)), { maxLength: 200, size: 'max' });
+  const property = fc.asyncProperty(edgeLists, async (edges) => {
+    const { scores } = await ranking(names, edges);
+    const mirrored = await ranking(names.toReversed(), edges.map((edge) => edge.map((node) => 29 - node)).reverse());
     return (
       Math.abs(scores.reduce((sum, score) => sum + score) - 1) < 1e-12 &&
       scores.every((score, at) => score === mirrored.scores[at])
     );
   });
-  t.notThrows(() => fc.assert(property, { seed: 3 }));
+  await t.notThrowsAsync(fc.assert(property, { seed: 3 }));
 });
 
-test('the lowest score keeps three significant digits', (t) => {
-  const printed = (count) =>
-    rank(
-      ofEdges(
+test('the lowest score keeps three significant digits', async (t) => {
+  const printed = async (count) =>
+    (
+      await ranking(
         Array.from({ length: count }, (_, at) => `n${at}`),
         [],
-      ),
-      {},
+      )
     ).printed(0);
-  t.deepEqual([printed(3), printed(10_000), printed(30_000)], ['0.333333', '0.000100', '0.0000333']);
+  t.deepEqual(await Promise.all([3, 10_000, 30_000].map(printed)), ['0.333333', '0.000100', '0.0000333']);
 });

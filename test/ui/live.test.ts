@@ -36,6 +36,17 @@ browserTest('the page starts a crawl, shows it growing, stops it, and keeps the 
   await shows(t, counters(page), /^Crawling \d{2,} pages/);
   t.deepEqual([await page.locator('.error').textContent(), ui.stderr.match(/Crawling into/g).length], ['', 1]);
 
+  // What has the keyboard stays in its place, and nothing speaks of an end.
+  await page.keyboard.press('Tab');
+  const focused = await page.locator('.tree :focus').elementHandle();
+  await shows(t, wording(page.locator('.age')), /are [2-9] seconds old/);
+  t.true(await focused.evaluate((element) => element.isConnected));
+  await tab(page, 'Findings');
+  await shows(t, wording(page.locator('.notice')), /The crawl is still running/);
+  t.notRegex(await wording(page.locator('.view'))(), /ended/);
+  await tab(page, 'Tree');
+  await page.locator('.twisty[aria-expanded=false]').first().click();
+
   await press(page, 'Stop');
   await shows(t, counters(page), /^Results/);
   const final = await counters(page)();
@@ -123,8 +134,10 @@ for (const [kind, fresh] of Object.entries(STATES)) {
       await page.reload();
       await shows(t, texts(page.locator('tbody a')), [first.url('/a'), first.url()]);
       t.deepEqual(await parseString(await pagesFile(page), { headers: true }).toArray(), stored);
+      await page.getByLabel('Crawl shown').focus();
       await page.goBack();
       await shows(t, texts(page.locator('tbody a')), [second.url()]);
+      t.is(await page.getByLabel('Crawl shown').inputValue(), '1');
     },
   );
 }

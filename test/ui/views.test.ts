@@ -231,3 +231,50 @@ browserTest(
   },
   PHONE,
 );
+
+browserTest('a link from one view leads to just what it names in another', async (t, page) => {
+  const site = await serve(t, {
+    '/': html(`<img alt="" src=/none.png>${linking('/1', '/10')}`),
+    '/1': html(),
+    '/10': html(),
+  });
+  const seeds = ['a.test', 'data.test'].map((host) => site.url('/', host));
+  const run = await reported(t, [...seeds, site.url('/dead', 'a.test'), ...site.flags, '--audit']);
+  const dialog = page.getByRole('dialog');
+  for (const url of await bothOf(t, run)) {
+    await page.goto(`${url}#domains`);
+    await page
+      .locator('tbody')
+      .getByRole('link', { name: `a.test:${site.port}`, exact: true })
+      .click();
+    await shows(t, wording(page.locator('.position')), '1–3 of 3 pages');
+    await page.getByRole('link', { name: `${seeds[0]}1`, exact: true }).click();
+    await dialog.getByRole('link', { name: 'Show in the tree' }).click();
+    await shows(t, texts(page.locator('.tree .hit a')), [`${seeds[0]}1`]);
+    t.is(await page.locator('.twisty').first().getAttribute('aria-expanded'), 'true');
+
+    await press(page, '2 more');
+    await shows(t, paths(dialog.locator('li a')), '/ /dead /');
+    await page.goto(`${url}#findings?url=${seeds[0]}none.png`);
+    await shows(t, wording(dialog), /no such page[^]*Broken assets/);
+    t.notRegex(await wording(dialog)(), /nothing links|No link/);
+    await page.goto(`${url}#findings`);
+    await page.locator('.checks a').first().click();
+    await shows(t, wording(page.locator(':focus')), 'What to mend first');
+  }
+});
+
+browserTest('with --links content the views say which links carry no rank', async (t, page) => {
+  const site = await serve(t, { '/': `<nav>${linking('/menu')}</nav>${linking('/cited')}`, '/menu': '', '/cited': '' });
+  const run = await reported(t, [site.url(), '--links', 'content', '--precision', '3']);
+  for (const url of await bothOf(t, run)) {
+    await page.goto(`${url}#pages?url=${site.url()}`);
+    await shows(t, paths(page.locator('dialog li', { hasText: 'carries no rank' }).locator('a')), '/menu');
+    await shows(t, wording(page.locator('header')), /ranked with --links content/);
+    await shows(
+      t,
+      texts(page.locator('tbody td:last-child')),
+      (await run.rows('pages.csv')).map((row) => row.pagerank),
+    );
+  }
+});

@@ -4,6 +4,7 @@ import type { Check } from './check.js';
 export const unchecked: Check = {
   heading: 'Not checked',
   advice: 'Raise the limit or resume the crawl, or check it by hand.',
+  lacks: ({ options }) => options.isRunning === true && 'a finished crawl',
   ofOccurrence: ({ role, target }) => target?.verdict === 'unchecked' && role !== 'listing' && target.cause,
   *ofSite(site) {
     const { resources, waiting, options } = site;

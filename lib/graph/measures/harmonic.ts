@@ -1,4 +1,4 @@
-import type { Digraph } from '../digraph.js';
+import type { Digraph } from '../storage/digraph.js';
 import { RowCursor } from '../storage/adjacency.js';
 import { estimatedHarmonic } from './hyper-ball.js';
 import type { Measure } from './measure.js';

@@ -2,7 +2,7 @@
 // counters along the edges, and what a counter gains in round d lies at distance d.
 import { freeMemory } from '../../collections/free-memory.js';
 import type { RankOptions } from '../../options/options.js';
-import type { Digraph } from '../digraph.js';
+import type { Digraph } from '../storage/digraph.js';
 import { RowCursor } from '../storage/adjacency.js';
 
 /** Small counters keep the memory low. The mean of many runs is as good as one run with large counters. */

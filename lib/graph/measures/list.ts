@@ -1,5 +1,5 @@
 import type { MeasureName } from '../../options/table.js';
-import { inDegrees } from '../digraph.js';
+import { inDegrees } from '../storage/digraph.js';
 import { harmonic } from './harmonic.js';
 import type { Measure } from './measure.js';
 

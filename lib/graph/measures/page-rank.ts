@@ -2,9 +2,10 @@ import { availableParallelism } from 'node:os';
 import { freeMemory } from '../../collections/free-memory.js';
 import { DEFAULTS, type RankOptions, warn } from '../../options/options.js';
 import { libFile } from '../../package-files.js';
-import type { Digraph } from '../digraph.js';
-import type { Adjacency } from '../storage/adjacency.js';
-import sumRows from './sum-rows.js';
+import type { Digraph } from '../storage/digraph.js';
+import { ChunkReader } from '../storage/spool.js';
+import { edgesIn, type Run, runsOf } from './edge-runs.js';
+import sumRuns from './sum-runs.js';
 
 const ROUNDS = 30;
 const ROUNDS_WITH_TOLERANCE = 1000;
@@ -12,9 +13,13 @@ const ROUNDS_WITH_TOLERANCE = 1000;
 const EDGES_A_THREAD = 2 ** 20;
 
 /** What the edges of each node weigh together. */
-export function outWeights(graph: Digraph): Uint32Array | Float64Array {
-  const totals = new (graph.isWeighted ? Float64Array : Uint32Array)(graph.names.length);
-  graph.sources().eachEdge((_target, source, weight) => (totals[source]! += weight));
+function outWeights(runs: readonly Run[], { names, isWeighted }: Digraph): Uint32Array | Float64Array {
+  const totals = new (isWeighted ? Float64Array : Uint32Array)(names.length);
+  const reader = new ChunkReader();
+  for (const run of runs) {
+    const { sources, weights } = edgesIn(reader.read(run.chunk), run.edges);
+    for (let at = 0; at < sources.length; at++) totals[sources[at]!]! += isWeighted ? weights[at]! : 1;
+  }
   return totals;
 }
 
@@ -23,17 +28,17 @@ interface Summer {
   close(): Promise<void>;
 }
 
-/** This thread and the others take blocks until none is left. */
-async function summer({ blocks, edges }: Adjacency): Promise<Summer> {
+/** This thread and the others take runs until none is left. */
+async function summer(runs: readonly Run[], edges: number): Promise<Summer> {
   const others = Math.min(availableParallelism() - 1, Math.floor(edges / EDGES_A_THREAD));
-  const filename = libFile('graph/measures/sum-rows.js').href;
+  const filename = libFile('graph/measures/sum-runs.js').href;
   const settings = { filename, minThreads: others, maxThreads: others, execArgv: [] };
   const pool = others > 0 ? new (await import('tinypool')).Tinypool(settings) : null;
   return {
     async sum(shares, sums) {
-      const round = { blocks, shares, sums, next: new Int32Array(new SharedArrayBuffer(4)) };
+      const round = { runs, shares, sums, next: new Int32Array(new SharedArrayBuffer(4)) };
       const helping = Array.from({ length: others }, () => pool!.run(round));
-      await Promise.all([...helping, Promise.resolve(round).then(sumRows)]);
+      await Promise.all([...helping, Promise.resolve(round).then(sumRuns)]);
     },
     close: async () => pool?.destroy(),
   };
@@ -71,13 +76,14 @@ export async function pageRankScores(
   const { damping = DEFAULTS.damping, tolerance, onProgress } = options;
   const rounds = options.iterations ?? (tolerance ? ROUNDS_WITH_TOLERANCE : ROUNDS);
   const count = graph.names.length;
-  const weights = outWeights(graph);
+  const { runs, spool } = runsOf(graph.sources(), count, graph.isWeighted, options.memoryBytes);
+  const weights = outWeights(runs, graph);
   const vector = (): Float64Array => new Float64Array(new SharedArrayBuffer(8 * count));
   let [scores, next] = [vector().fill(1 / count), vector()];
   if (jumps) scores.set(jumps);
   const before = new Float64Array(tolerance ? count : 0);
   let change = Infinity;
-  const summing = await summer(graph.sources());
+  const summing = await summer(runs, graph.sources().edges);
   try {
     for (let round = 0; round < rounds && !(change < tolerance!); round++) {
       onProgress?.(`PageRank: round ${round + 1}${tolerance ? '' : ` of ${rounds}`}`);
@@ -90,6 +96,7 @@ export async function pageRankScores(
     }
   } finally {
     await summing.close();
+    spool.discard();
   }
   if (change >= tolerance!) {
     const miss = `the last of ${rounds} rounds changed the scores by ${change.toPrecision(2)}`;

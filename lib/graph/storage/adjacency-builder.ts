@@ -4,6 +4,7 @@ import { WordLog } from './word-log.js';
 
 /** A block of about this many edges is sorted within the processor's cache. */
 const BLOCK_EDGES = 2 ** 19;
+/** PageRank keeps a node's place in its block in 16 bits. */
 const MAX_BLOCK_SHIFT = 16;
 /** Each block has a buffer of this size while the edges are dealt out. */
 const DEALING_WORDS = 2 ** 14;
@@ -76,7 +77,7 @@ export class AdjacencyBuilder {
   finish(): Adjacency {
     const { nodes, memoryBytes, onProgress } = this.#settings;
     const edges = this.#logs.reduce((sum, log) => sum + log.length / this.#stride, 0);
-    const spool = new Spool({ memoryBytes, expectedBytes: 4 * (nodes + (this.#stride - 1) * edges), isShared: true });
+    const spool = new Spool({ memoryBytes, expectedBytes: 4 * (nodes + (this.#stride - 1) * edges) });
     const blocks = this.#logs.map((log, at) => {
       onProgress?.(`Sorting the edges: ${Math.floor((100 * at) / this.#logs.length)}%`);
       const firstNode = at * 2 ** this.#shift;

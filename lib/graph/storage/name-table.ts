@@ -1,5 +1,6 @@
 import { freeMemory } from '../../collections/free-memory.js';
 import { InputError } from '../../input-error.js';
+import { gather } from './gather.js';
 import { IdList } from './id-list.js';
 import { MAX_NAME_BYTES, NameBatch, PAD } from './name-batch.js';
 import { sortByWords } from './sort-by-words.js';
@@ -16,13 +17,19 @@ const SORT_VALUES = Uint8Array.from({ length: 256 }, (_, byte) =>
   byte === PAD ? 0 : byte === 0xee || byte === 0xef ? byte + 0x10 : byte + 1,
 );
 
+/** Reads both cache lines that a name of ordinary length may lie in. `entry` is that of a slot. */
+function touch(chunks: Int32Array[], entry: number): number {
+  const words = chunks[entry >>> CHUNK_SHIFT]!;
+  return words[entry & (words.length - 1)]! ^ words[(entry + 9) & (words.length - 1)]!;
+}
+
 /**
  * Numbers names in the order in which they are first seen, with no string or object for each. A name is kept as its id and
  * its UTF-8 bytes, in chunks that never move. Its position is the number of its chunk and of its word there.
  */
 export class NameTable {
-  readonly #words: Int32Array[] = [];
-  readonly #bytes: Buffer[] = [];
+  readonly #words = [new Int32Array(FIRST_CHUNK_WORDS)];
+  readonly #bytes = [Buffer.from(this.#words[0]!.buffer)];
   #filled = 0;
   readonly #positions = new IdList();
   /** Pairs of a hash and a position plus one, or of zeros. */
@@ -49,13 +56,24 @@ export class NameTable {
   /** Sets the ids of a batch. Its slots, and then its names, are read ahead, so that their cache misses overlap. */
   number(batch: NameBatch): void {
     const { hashes, ids, count } = batch;
-    const slots = this.#slots;
-    const mask = slots.length / 2 - 1;
-    for (let at = 0; at < count; at++) ids[at] = slots[2 * (hashes[at]! & mask) + 1]!;
+    const mask = (this.#slots.length >>> 1) - 1;
+    for (let at = 0; at < count; at++) ids[at] = 2 * (hashes[at]! & mask) + 1;
+    gather(this.#slots, ids, count, ids);
+    const chunks = this.#words;
     let warmth = 0;
-    for (let at = 0; at < count; at++)
-      if (ids[at] !== 0)
-        warmth ^= this.#words[(ids[at]! - 1) >>> CHUNK_SHIFT]![((ids[at]! - 1) & (CHUNK_WORDS - 1)) + 1]!;
+    for (let at = 0; at + 8 <= count; at += 8) {
+      const half =
+        touch(chunks, ids[at]!) ^
+        touch(chunks, ids[at + 1]!) ^
+        touch(chunks, ids[at + 2]!) ^
+        touch(chunks, ids[at + 3]!);
+      warmth ^=
+        half ^
+        touch(chunks, ids[at + 4]!) ^
+        touch(chunks, ids[at + 5]!) ^
+        touch(chunks, ids[at + 6]!) ^
+        touch(chunks, ids[at + 7]!);
+    }
     this.warmth = warmth;
     for (let at = 0; at < count; at++) ids[at] = this.#probe(batch, at, true);
   }
@@ -107,7 +125,7 @@ export class NameTable {
     const end = starts[at + 1]!;
     const hash = hashes[at]!;
     const slots = this.#slots;
-    const mask = slots.length / 2 - 1;
+    const mask = (slots.length >>> 1) - 1;
     let slot = hash & mask;
     for (let entry; (entry = slots[2 * slot + 1]!) !== 0; slot = (slot + 1) & mask) {
       if (slots[2 * slot] !== hash) continue;
@@ -129,10 +147,10 @@ export class NameTable {
   #keep(words: Int32Array, start: number, end: number): number {
     const size = 1 + end - start;
     if (4 * size > MAX_NAME_BYTES) throw new InputError('a name is longer than the limit of 2MB');
-    let chunk = this.#words[this.#words.length - 1];
-    if (!chunk || this.#filled + size >= chunk.length) {
+    let chunk = this.#words[this.#words.length - 1]!;
+    if (this.#filled + size >= chunk.length) {
       if (this.#words.length === MAX_CHUNKS) throw new InputError('the names take more than the limit of 16GB');
-      chunk = new Int32Array(!chunk && size < FIRST_CHUNK_WORDS ? FIRST_CHUNK_WORDS : CHUNK_WORDS);
+      chunk = new Int32Array(CHUNK_WORDS);
       this.#words.push(chunk);
       this.#bytes.push(Buffer.from(chunk.buffer));
       this.#filled = 0;

@@ -18,7 +18,7 @@ const keyOfGroup = ({ kind, subject }: Group): string => keyOf(`${kind} ${subjec
 const sum = (values: number[]): number => values.reduce((total, value) => total + value, 0);
 
 function isOfKind({ severity, kind }: Query): (it: Pick<Group, 'kind' | 'isError'>) => boolean {
-  return (it) => (!kind || kind === it.kind) && (!severity || (severity === 'error') === it.isError);
+  return (it) => (!kind || kind === it.kind) && (!severity || severity === (it.isError ? 'error' : 'warning'));
 }
 
 /** The groups of a `severity`, `kind` and `group`, each with its findings in a `folder`, or on or about a `url`. */

@@ -1,12 +1,13 @@
 import { details } from './details.js';
 import { findingList, groupList } from './findings.js';
 import { chain, linksIn, linksOut } from './links.js';
-import { domainList, otherList, pageList } from './tables.js';
+import { domainList, otherList, pageList, seedList } from './tables.js';
 import { treeList } from './tree.js';
 
 /** All that a view can ask of a catalog. */
 export const LISTS = {
   pages: pageList,
+  seeds: seedList,
   domains: domainList,
   others: otherList,
   tree: treeList,

@@ -27,10 +27,24 @@ function formsOf(word: string): string[] {
   return [folded(word), ...(isHost ? [folded(new URL(asUrl).href.replace(/^\w+:\/\/|\/$/g, ''))] : [])];
 }
 
-/** Tests a `folded` text for every word of a filter. Null for an empty filter. */
-export function matcher(filter = ''): ((text: string) => boolean) | null {
-  const words = filter.split(/\s+/).filter(Boolean).map(formsOf);
-  return words.length > 0 ? (text) => words.every((forms) => forms.some((form) => text.includes(form))) : null;
+type Test = (text: string) => boolean;
+
+function testOf(word: string): Test {
+  const [, keyword, value = word] = /^(site|url):(.+)/.exec(word) ?? [];
+  if (keyword === 'url') return (text) => text.startsWith(`${folded(value)}\n`);
+  const forms = formsOf(value.replace(/^\*\./, ''));
+  if (keyword !== 'site') return (text) => forms.some((form) => text.includes(form));
+  return (text) => {
+    const host = text.slice(text.indexOf('//') + 2, text.indexOf('/', 8));
+    const isUnder = (form: string): boolean => `.${host.replace(/:\d+$/, '')}`.endsWith(`.${form}`);
+    return forms.some((form) => host === form || host === `www.${form}` || (value.startsWith('*.') && isUnder(form)));
+  };
+}
+
+/** Tests a `folded` text, whose first line is its URL, for every word of a filter. Null for an empty filter. */
+export function matcher(filter = ''): Test | null {
+  const tests = filter.split(/\s+/).filter(Boolean).map(testOf);
+  return tests.length > 0 ? (text) => tests.every((test) => test(text)) : null;
 }
 
 /** Tests whether a page lies in a folder, which is a URL, a path of the site, or a path of the page's file. */

@@ -92,3 +92,8 @@ export async function otherList(catalog: Catalog, query: Query): Promise<Slice<O
   const isFiltered = Boolean(query.outcome || query.code);
   return sliced(rows, query, isFiltered && total > items.length ? 'some' : total - items.length, (row) => items[row]!);
 }
+
+export async function seedList(catalog: Catalog, query: Query): Promise<Slice<string>> {
+  const { items, total } = await catalog.seeds();
+  return sliced(items, query, total - items.length, (url) => url);
+}

@@ -40,7 +40,9 @@ export async function treeList(catalog: Catalog, query: Query): Promise<Slice<Tr
   const leadsToHit = new Uint8Array(urls.length);
   for (const [page, is] of isHit.entries())
     for (let at = page; is && at >= 0 && !leadsToHit[at]; at = parents[at]!) leadsToHit[at] = 1;
-  const isOpenAtFirst = (page: number): boolean => !matches && parents[page] === ROOTS && roots.length <= FEW_ROOTS;
+  const hasHitBelow = (page: number): boolean => children.get(page)?.some((child) => leadsToHit[child]) ?? false;
+  const isOpenAtFirst = (page: number): boolean =>
+    matches ? hasHitBelow(page) : parents[page] === ROOTS && roots.length <= FEW_ROOTS;
   const isOpen = (page: number): boolean =>
     isOpenAtFirst(page) !== (toggled.size > 0 && toggled.has(keyOf(urls[page]!)));
 
@@ -52,7 +54,7 @@ export async function treeList(catalog: Catalog, query: Query): Promise<Slice<Tr
   show(roots, !matches, 0);
   for (let line; (line = stack.pop()); lines.push(line)) {
     const [page, depth] = line;
-    if (children.has(page)) show(children.get(page)!, isOpen(page), depth + 1);
+    if (children.has(page) && isOpen(page)) show(children.get(page)!, !matches || !hasHitBelow(page), depth + 1);
   }
   return sliced(lines, query, pages.total - urls.length, ([page, depth]) => ({
     url: urls[page]!,

@@ -51,6 +51,7 @@ export interface Summary {
   /** The flags that changed how the scores were computed. */
   rankedWith: string;
   crawledDomains: number;
+  groupsBySite: boolean;
   /** The other URLs, by the code of their reason. */
   codes: Bars;
   /** Those with the most findings. */
@@ -84,7 +85,7 @@ export interface Links {
 
 export type DomainRow = [domain: string, pages: number, outgoingLinks: number, score: number];
 
-/** Beside those of `pages.csv`, the outcome can be `unchecked`, by a limit, or `left out`, by the options. */
+/** Beside those of `pages.csv`, the outcome can be `asset`, or `unchecked`, by a limit, or `left out`, by the options. */
 export type OtherRow = [url: string, outcome: string, status: number | null, code: string, redirectTo: string | null];
 
 export type FindingRow = [
@@ -125,6 +126,7 @@ export interface Facts {
 
 export interface Parts {
   pages: Pages;
+  seeds: Excerpt<string>;
   domains: Excerpt<DomainRow>;
   others: Excerpt<OtherRow>;
   findings: Findings;

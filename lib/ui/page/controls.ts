@@ -9,7 +9,7 @@ export interface Control {
 
 export type Choices = [value: string, label: string][];
 
-const AFRESH: Params = { page: '', group: '', toggled: '' };
+const AFRESH: Params = { page: '', at: '', group: '', toggled: '' };
 
 /** `choices` are offered, and any other text is taken too. */
 export function textFilter(name: string, label: string): Control {

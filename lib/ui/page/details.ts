@@ -3,7 +3,7 @@ import { formatCount } from '../../format.js';
 import type { ScoreFormat } from '../../graph/score-format.js';
 import type { Details } from '../../report/catalog/details.js';
 import type { LinkItem } from '../../report/catalog/links.js';
-import { addressOf, param, params } from './address.js';
+import { addressOf, param } from './address.js';
 import { type Child, changeDetector, el, note, redraw } from './dom.js';
 import { findingLine } from './finding-lines.js';
 import { leftOut, pagedList } from './paged-list.js';
@@ -12,6 +12,12 @@ import type { Source, View } from './source.js';
 import { fateOf } from './tables.js';
 
 const LINES_AT_ONCE = 20;
+
+/** As the crawl names it, however it was typed into the address. */
+function urlParam(): string {
+  const written = param('url');
+  return URL.canParse(written) ? new URL(written).href.replace(/#.*/s, '') : written;
+}
 
 function pairs(entries: [name: string, value: string][]): HTMLElement {
   return el('dl', {}, ...entries.flatMap(([name, value]) => [el('dt', {}, name), el('dd', {}, value || 'none')]));
@@ -50,13 +56,12 @@ async function describe(url: string, source: Source): Promise<[head: Child[], mi
     el('h2', {}, page ? page.title || 'No title' : 'Not a page of the crawl'),
     el('p', {}, outsideLink(url)),
   ];
-  if (!page)
-    return [
-      [...heading, other && fateOf(other), why !== undefined && note(why.verdict), note(leftOut('details', missing))],
-      [],
-    ];
+  // The server knows the very rule that kept a URL out.
+  const rule = why && (!other || ['skipped', 'unchecked', 'left out'].includes(other[1])) ? why.verdict : '';
+  const fate = [other && fateOf(other), note(rule), note(leftOut('details', missing))];
+  if (!page) return [[...heading, el('div', { class: other?.[1] === 'asset' ? 'asset' : '' }, ...fate)], []];
   const inTree =
-    page.depth !== null && el('p', {}, el('a', { href: addressOf('tree', { q: url }) }, 'Show in the tree'));
+    page.depth !== null && el('p', {}, el('a', { href: addressOf('tree', { q: `url:${url}` }) }, 'Show in the tree'));
   return [
     [...heading, figuresOf(page, source.summary.formats.pages), inTree],
     [...factsOf(facts), ...(why ? sourcesOf(why) : [])],
@@ -77,7 +82,7 @@ function linkList(list: 'chain' | 'linksIn' | 'linksOut', pageParam: string, nou
     noun,
     pageParam,
     size: LINES_AT_ONCE,
-    query: () => params('url'),
+    query: () => ({ url: urlParam() }),
     nothing: () => nothing,
     draw: (items) => el('ul', { class: list === 'chain' ? 'chain' : '' }, ...items.map(line)),
   });
@@ -92,25 +97,41 @@ export function details(): View {
       noun: 'findings',
       pageParam: 'found',
       size: LINES_AT_ONCE,
-      query: () => params('url'),
+      query: () => ({ url: urlParam() }),
       nothing: () => 'None, by the checks that were made.',
       draw: (items, { summary }) => el('ul', { class: 'references' }, ...items.map((it) => findingLine(it, summary))),
     }),
     'Links in': linkList('linksIn', 'in', 'links in', 'None.'),
     'Links out': linkList('linksOut', 'out', 'links out', 'None.'),
   };
-  const sections = Object.entries(lists).map(([name, { element }]) => el('section', {}, el('h3', {}, name), element));
+  const sections = Object.entries(lists).map(([name, { element }]) =>
+    el('section', { class: name === 'Findings' ? '' : 'of-links' }, el('h3', {}, name), element),
+  );
   const [head, middle] = [el('div'), el('div')];
   const hasChanged = changeDetector();
   return {
     element: el('div', {}, head, ...sections.toSpliced(2, 0, middle)),
     update(source) {
-      const url = param('url');
+      const url = urlParam();
       for (const list of Object.values(lists)) list.update(source);
       if (!hasChanged(source, url)) return;
       void describe(url, source)
         .catch((fault: Error): [Child[], Child[]] => [[el('p', { class: 'error' }, fault.message)], []])
-        .then((parts) => url === param('url') && [head, middle].forEach((it, at) => redraw(it, ...parts[at]!)));
+        .then((parts) => url === urlParam() && [head, middle].forEach((it, at) => redraw(it, ...parts[at]!)));
     },
   };
+}
+
+/** Where the seeds land. */
+export function seeds(): View {
+  const list = pagedList({
+    list: 'seeds',
+    noun: 'seeds',
+    pageParam: 'in',
+    size: 100,
+    query: () => ({}),
+    nothing: () => 'None.',
+    draw: (urls) => el('ul', {}, ...urls.map((url) => el('li', {}, pageLink(url)))),
+  });
+  return { element: el('div', {}, el('h2', {}, 'Seeds'), list.element), update: (source) => list.update(source) };
 }

@@ -45,13 +45,18 @@ export function note(...children: Child[]): HTMLElement {
   return el('p', { class: 'note' }, ...children);
 }
 
-/** Replaces an element's content, and gives the focus back to the control that stands where the focused one did. */
+/** Replaces an element's content. The focus goes to the same control, or else to the one that stands where it did. */
 export function redraw(parent: Element, ...children: Child[]): void {
   const controls = (): HTMLElement[] => [...parent.querySelectorAll<HTMLElement>('a, button, summary')];
-  const place = controls().indexOf(document.activeElement as HTMLElement);
+  const nameOf = (control: Element): string => control.getAttribute('aria-label') ?? control.textContent;
+  const focused = document.activeElement!;
+  const place = controls().indexOf(focused as HTMLElement);
   parent.replaceChildren();
   filled(parent, {}, children);
-  if (place >= 0) (controls()[place] ?? controls().at(-1))?.focus({ preventScroll: true });
+  if (place < 0) return;
+  const all = controls();
+  const same = [all[place], ...all].find((control) => control && nameOf(control) === nameOf(focused));
+  (same ?? all[place] ?? all.at(-1))?.focus({ preventScroll: true });
 }
 
 /** Returns a test of whether any of the values that it is given differs from the time before. */

@@ -1,5 +1,6 @@
 import { counted, formatCount } from '../../format.js';
 import type { GroupItem } from '../../report/catalog/findings.js';
+import { readable } from '../../report/catalog/matching.js';
 import type { CheckItem, Query, Summary } from '../../report/catalog/types.js';
 import { addressOf, changed, param, params } from './address.js';
 import { type Choices, choiceFilter, textFilter } from './controls.js';
@@ -56,6 +57,7 @@ function wholeGroup(): View {
   const places = pagedList({
     list: 'findings',
     noun: 'findings',
+    pageParam: 'at',
     size: 50,
     query: filters,
     nothing: () => 'The crawl no longer has this finding.',
@@ -75,7 +77,7 @@ function wholeGroup(): View {
   return {
     element: el('div', {}, el('p', {}, back), head, places.element),
     update(source) {
-      back.href = changed({ group: '', page: '' });
+      back.href = changed({ group: '', at: '' });
       show(source).catch(() => places.update(source));
     },
   };
@@ -99,7 +101,9 @@ export function findings(): View {
       el(
         'ul',
         {},
-        ...items.map((item) => groupLine(item, summary, addressOf('findings', { ...filters(), group: item.key }))),
+        ...items.map((item) =>
+          groupLine(item, summary, addressOf('findings', { ...filters(), page: param('page'), group: item.key })),
+        ),
       ),
   });
   const group = wholeGroup();
@@ -117,10 +121,16 @@ export function findings(): View {
     say(total, missing === 'some' ? `At least ${counted(held, 'finding')}` : counted(held + missing, 'finding'));
   }
 
+  const title = el('h2', { tabindex: -1 }, 'What to mend first');
+  // A count at the foot of the view changes the list at its head.
+  checks.addEventListener(
+    'click',
+    ({ target }) => target instanceof HTMLAnchorElement && setTimeout(() => title.focus()),
+  );
   const heading = el(
     'div',
     {},
-    el('h2', {}, 'What to mend first'),
+    title,
     note(total, '. Errors come first, then what stands on the pages with most rank.'),
   );
   return {
@@ -145,7 +155,7 @@ export function findings(): View {
         labelled('warning', 'Warnings', countOf(summary, false)),
       ]);
       kind.update(summary.checks.filter(({ count }) => count > 0).map((it) => labelled(it.kind, it.heading, it.count)));
-      folder.update(summary.folders.map((path) => [path, path]));
+      folder.update(summary.folders.map((path) => [readable(path), path]));
       say(gaps, notChecked(summary));
       if (hasNewSource(source)) redraw(checks, ...checksTable(summary));
       if (hasNewFilters(source, JSON.stringify(filters()))) count(source, filters()).catch(complain);

@@ -1,5 +1,5 @@
 import type { UiStatus } from '../protocol.js';
-import { addressOf, currentView, go, onAddress, param } from './address.js';
+import { changed, go, onAddress, param } from './address.js';
 import { ask } from './api.js';
 import { changeDetector, el, empty, say } from './dom.js';
 import { crawlForm } from './form.js';
@@ -7,6 +7,12 @@ import { serverSource, type View } from './source.js';
 import { statusBar } from './status-bar.js';
 
 const POLL_MS = 700;
+
+/** New data would take away what the user is pressing, reading or has selected. */
+function isInUse(views: HTMLElement): boolean {
+  const held = 'dialog[open], .graph:hover, .view :is(a, button):is(:active, :focus-visible)';
+  return views.querySelector(held) !== null || getSelection()?.type === 'Range';
+}
 
 /** Puts the controls around the views, and keeps them up to date. All state is the server's, so a reload loses nothing. */
 export function live(views: View): HTMLElement {
@@ -16,8 +22,7 @@ export function live(views: View): HTMLElement {
   const welcome = empty(
     'No crawl yet. Enter an address and press Start: the site’s tree, ranks and broken links appear here as it runs.',
   );
-  /** The crawl and the version that the views show. */
-  let shown = '';
+  let shown = { crawl: -1, version: 0 };
   /** Why the last command was refused. It stays until the next. */
   let refusal = '';
   let refreshed = Promise.resolve();
@@ -26,7 +31,7 @@ export function live(views: View): HTMLElement {
     refusal = '';
     try {
       await ask(`/api/${command}`, body);
-      if (command === 'start') go(addressOf(currentView(), { crawl: '' }));
+      if (command === 'start') go(changed({ crawl: '', page: '', group: '', toggled: '' }));
     } catch (fault) {
       refusal = (fault as Error).message;
     }
@@ -35,16 +40,17 @@ export function live(views: View): HTMLElement {
 
   async function show(status: UiStatus): Promise<void> {
     const { phase, version, crawl } = status;
-    const isNew = version > 0 && shown !== `${crawl} ${version}`;
-    const source = isNew ? await serverSource(crawl) : null;
+    const isNew = version > 0 && (shown.crawl !== crawl || shown.version !== version);
+    const isHeld = isNew && shown.crawl === crawl && phase === 'running' && isInUse(views.element);
+    const source = isNew && !isHeld ? await serverSource(crawl) : null;
     form.update(status);
-    bar.update(status);
+    bar.update(isHeld ? { ...status, viewsAgeMs: Date.now() - shown.version } : status);
     say(error, refusal || (status.error ?? ''));
     welcome.hidden = phase !== 'empty';
     results.hidden = phase === 'empty';
     views.element.hidden = version === 0;
     if (!source) return;
-    shown = `${crawl} ${version}`;
+    shown = { crawl, version };
     views.update(source);
   }
 

@@ -9,6 +9,7 @@ import type { Source, View } from './source.js';
 const FILES: Record<ListName, string> = {
   pages: 'pages.csv',
   details: 'pages.csv',
+  seeds: 'pages.csv, at depth 0,',
   domains: 'pagerank_results.csv',
   others: 'pages.csv, or for URLs that were not requested links.csv (--write links),',
   tree: 'tree.txt (--write tree)',
@@ -86,7 +87,7 @@ export function pagedList<Name extends ListName>(paging: Paging<Name>): View {
           `${formatCount(start + 1)}–${formatCount(start + items.length)} of ${formatCount(total)} ${noun}`,
         );
         say(rest, leftOut(list, missing));
-        [pager.hidden, steps.hidden] = [total === 0, pages === 1];
+        [pager.hidden, steps.hidden] = [total < 2, pages === 1];
         pager.classList.toggle('paging', pages > 1);
         for (const it of back) allow(it, current > 1);
         for (const it of onward) allow(it, current < last);

@@ -1,6 +1,6 @@
 import { counted, formatCount } from '../../format.js';
 import type { UiStatus } from '../protocol.js';
-import { addressOf, changed, currentView, go, param } from './address.js';
+import { addressOf, changed, currentView, go, onAddress, param } from './address.js';
 import { button, changeDetector, el, say } from './dom.js';
 import { indexWarning } from './hits.js';
 import { NO_DRAWER } from './pieces.js';
@@ -38,6 +38,7 @@ export function statusBar(refresh: () => void): { element: HTMLElement; update(s
   crawls.addEventListener('change', () => go(addressOf(currentView(), { crawl: crawls.value })));
   const words = el('input', { type: 'search', placeholder: 'Search the pages', 'aria-label': 'Search the pages' });
   words.value = param('search');
+  onAddress(() => param('search') && (words.value = param('search')));
   const search = el('form', { role: 'search' }, words);
   search.addEventListener('submit', (event) => {
     event.preventDefault();
@@ -46,7 +47,7 @@ export function statusBar(refresh: () => void): { element: HTMLElement; update(s
   const downloads = downloadMenu();
   const age = el('span');
   const ageNotice = el('p', { class: 'note age' }, age, ' ', button('Update now', refresh));
-  const hasNewCrawls = changeDetector();
+  const [hasNewCrawls, isOtherCrawl] = [changeDetector(), changeDetector()];
 
   const bar = el(
     'div',
@@ -69,8 +70,7 @@ export function statusBar(refresh: () => void): { element: HTMLElement; update(s
       );
       if (hasNewCrawls(status.crawls.join('\n')))
         crawls.replaceChildren(...status.crawls.map((name, value) => el('option', { value }, `${value + 1}. ${name}`)));
-      if (crawls.value !== String(status.crawl) && document.activeElement !== crawls)
-        crawls.value = String(status.crawl);
+      if (isOtherCrawl(status.crawl, status.crawls.join())) crawls.value = String(status.crawl);
       crawls.hidden = status.crawls.length < 2;
       search.hidden = !status.hasIndex;
       indexWarning.hidden = !status.isIndexBehind;

@@ -80,8 +80,8 @@ export function pagesTable(): View {
 }
 
 /** The pages of a domain, or else what is known of its URLs. */
-export function domainAddress(domain: string, pages: number): string {
-  return addressOf(pages > 0 ? 'pages' : 'urls', { q: `${domain}/` });
+function domainAddress(domain: string, pages: number, { groupsBySite }: Summary): string {
+  return addressOf(pages > 0 ? 'pages' : 'urls', { q: `site:${groupsBySite ? '*.' : ''}${domain}` });
 }
 
 export function domainsTable(): View {
@@ -90,7 +90,7 @@ export function domainsTable(): View {
       heading: 'Domain',
       key: 'domain',
       class: 'text',
-      cell: ([name, pages]) => el('a', { href: domainAddress(name, pages) }, name),
+      cell: ([name, pages], summary) => el('a', { href: domainAddress(name, pages, summary) }, name),
     },
     { heading: 'Pages', key: 'pages', cell: (row) => formatCount(row[1]) },
     { heading: 'Out', key: 'out', cell: (row) => formatCount(row[2]) },
@@ -102,9 +102,10 @@ export function domainsTable(): View {
 export function fateOf([, outcome, status, code, redirectTo]: OtherRow): HTMLElement {
   if (code !== '') return el('div', {}, happened(code), advice(wordsFor(code)[1]));
   if (outcome === 'redirect') return note(`Status ${status}: it redirects to `, pageLink(redirectTo!));
+  if (outcome === 'asset') return note(`Pages load it, and it answers with status ${status}.`);
   if (outcome === 'checked') return note(`It is on another site, and answers with status ${status}.`);
   return outcome === 'unchecked'
-    ? note('Not requested: a limit or a stop came first. Raise the limit, or resume the crawl.')
+    ? note('Not requested: the crawl has not come this far. If it has ended, raise its limit or resume it.')
     : note('Not requested: it is out of scope, or a pattern leaves it out.');
 }
 
@@ -113,6 +114,7 @@ export function othersTable(): View {
     ...Object.entries(outcomes).flatMap(
       ([name, count]): Choices => (name === 'ok' ? [] : [[name, `${name} (${formatCount(count)})`]]),
     ),
+    ['asset', 'asset'],
     ['unchecked', 'unchecked'],
     ['left out', 'left out'],
   ];

@@ -1,12 +1,13 @@
 import { formatCount } from '../../format.js';
 import { readable } from '../../report/catalog/matching.js';
 import type { Notice, Summary } from '../../report/catalog/types.js';
-import { addressOf, currentView, onAddress } from './address.js';
-import { changeDetector, el, redraw } from './dom.js';
+import { addressOf, changed, currentView, go, onAddress } from './address.js';
+import { button, changeDetector, el, redraw } from './dom.js';
 import { drawer } from './drawer.js';
 import { findings } from './findings.js';
 import { graph } from './graph.js';
 import { overview } from './overview.js';
+import { NO_DRAWER } from './pieces.js';
 import type { Source, View } from './source.js';
 import { domainsTable, othersTable, pagesTable } from './tables.js';
 import { tree } from './tree.js';
@@ -31,7 +32,9 @@ function showSeeds(subject: HTMLElement, { seeds, rankedWith }: Summary): void {
     items: [first = ''],
     total,
   } = seeds;
-  const more = el('a', { href: addressOf('pages', { sort: 'depth' }) }, `${formatCount(total - 1)} more`);
+  const more = button(`${formatCount(total - 1)} more`, () => go(changed({ ...NO_DRAWER, seeds: 'all' })), {
+    class: 'inline',
+  });
   redraw(
     subject,
     readable(first),

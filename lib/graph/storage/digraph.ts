@@ -1,6 +1,6 @@
-import type { Adjacency } from './storage/adjacency.js';
-import { AdjacencyBuilder, type BuildSettings } from './storage/adjacency-builder.js';
-import type { Names } from './storage/names.js';
+import type { Adjacency } from './adjacency.js';
+import { AdjacencyBuilder, type BuildSettings } from './adjacency-builder.js';
+import type { Names } from './names.js';
 
 export type VisitEdge = (source: number, target: number, weight: number) => void;
 
