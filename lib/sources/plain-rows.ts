@@ -65,14 +65,14 @@ export class PlainRows {
     }
     const names = this.#names;
     let at = start;
-    for (this.count = 0; this.#isReadable; this.count += BATCH_ROWS) {
+    this.count = 0;
+    if (!this.#isReadable) return at;
+    do {
       names.count = 0;
       for (let next; names.count < 2 * BATCH_ROWS && at < block.length && (next = this.#readRow(at)) > 0; ) at = next;
       if (names.count > 0) this.#sink.addEdges(names, this.#weights, number + this.count);
-      if (names.count === 2 * BATCH_ROWS) continue;
       this.count += names.count / 2;
-      break;
-    }
+    } while (names.count === 2 * BATCH_ROWS);
     return at;
   }
 

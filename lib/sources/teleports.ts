@@ -4,22 +4,18 @@ import type { Teleports } from '../graph/jumps.js';
 import { InputError } from '../input-error.js';
 import type { RankOptions } from '../options/options.js';
 import { parseNumber } from '../options/units.js';
-import { rowBatches } from './rows.js';
+import { type Pairs, rowBatches } from './rows.js';
 import { weightIn } from './weights.js';
 
-const HEADING = /^(?:node|name|id|url|page|domain|site|host|vertex)s?$/i;
-
-const isNumber = (text = ''): boolean => !Number.isNaN(parseNumber(text.replace(',', '.')));
+const NAMES_AND_WEIGHTS: Pairs = {
+  headings: [/^(?:node|name|id|url|page|domain|site|host|vertex|seed)s?$/i, /^(?:weight|score|value|probability)s?$/i],
+  fits: ([, weight = '']) => !Number.isNaN(parseNumber(weight.replace(',', '.'))),
+};
 
 async function readTeleports(path: string): Promise<Teleports> {
   const teleports: [string, number][] = [];
-  const fits = (cells: string[]): boolean => cells.length > 1 && isNumber(cells[1]);
-  for await (const rows of rowBatches(createReadStream(path), fits)) {
-    for (const [[name = '', weight], line] of rows) {
-      const isHeader = teleports.length === 0 && (weight === undefined ? HEADING.test(name) : !isNumber(weight));
-      if (!isHeader) teleports.push([name, weight === undefined ? 1 : weightIn(weight, line)]);
-    }
-  }
+  for await (const rows of rowBatches(createReadStream(path), NAMES_AND_WEIGHTS))
+    for (const [name, weight, line] of rows) teleports.push([name, weight === undefined ? 1 : weightIn(weight, line)]);
   if (!teleports.some(([, weight]) => weight > 0)) throw new InputError('it names no node with a weight above 0');
   return teleports;
 }

@@ -2,8 +2,13 @@ import { IdList } from '../graph/storage/id-list.js';
 import { NameTable } from '../graph/storage/name-table.js';
 import { InputError } from '../input-error.js';
 import { quoted } from '../printable.js';
-import { rowBatches } from './rows.js';
+import { type Pairs, rowBatches } from './rows.js';
 import type { TextInput } from './unpacked.js';
+
+const IDS_AND_NAMES: Pairs = {
+  headings: [/^(?:(?:node|vertex)[ _-]?)?(?:id|index)$/i, /^(?:name|label|url|domain|host)$/i],
+  fits: (cells) => cells.length > 1,
+};
 
 /** The ids that an edge list uses in the place of names. */
 export interface Vertices {
@@ -15,10 +20,8 @@ export interface Vertices {
 /** Reads `id name` rows, and gives each name a place in `names`. Ids with one name are one node. */
 export async function readVertices(input: TextInput, names: NameTable): Promise<Vertices> {
   const vertices = { ids: new NameTable(), names: new IdList() };
-  for await (const rows of rowBatches(input, (cells) => cells.length > 1)) {
-    for (const [[id = '', name], line] of rows) {
-      if (vertices.ids.length === 0 && (name === undefined || /^(?:id|node|vertex|index)(?:[ _-]?id)?$/i.test(id)))
-        continue;
+  for await (const rows of rowBatches(input, IDS_AND_NAMES)) {
+    for (const [id, name, line] of rows) {
       if (name === undefined) throw new InputError(`line ${line}: expected an id and a name; got ${quoted(id)}`);
       const [place, node] = [vertices.ids.idOf(id), names.idOf(name)];
       if (place < vertices.names.length && vertices.names.at(place) !== node)

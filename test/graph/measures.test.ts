@@ -1,4 +1,5 @@
 import { readdirSync } from 'node:fs';
+import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import test from 'ava';
 import fc from 'fast-check';
@@ -10,6 +11,7 @@ import { printedScore, roundingFor } from '../../lib/graph/score-format.js';
 import { NameTable } from '../../lib/graph/storage/name-table.js';
 import { Names } from '../../lib/graph/storage/names.js';
 import { edgeGraph, pageRank } from '../../lib/index.js';
+import { teleportsOf } from '../../lib/sources/teleports.js';
 import { cli, scratch } from '../support/run.js';
 
 async function ranked(edges, options = {}) {
@@ -163,4 +165,21 @@ test.serial('rank takes vertices, a teleport file and further measures', async (
   });
   const unknown = await cli(t, ['rank', '--vertices', 'vertices.txt'], { files, stdin: '0 1\n1 0\n1 7\n' });
   t.is(unknown.stderr, 'crawlrank: stdin: line 3: the vertices have no id "7"\n');
+});
+
+test('a teleport file reads the same however it was saved, and a bad weight is named', async (t) => {
+  const read = (text) => teleportsOf({ teleport: join(scratch(t, { 'start.csv': text }), 'start.csv') });
+  const forms = [
+    'a.test 1.5\nb.test',
+    'weight,node\n1.5,a.test\n,b.test',
+    'My seeds;\n;\nURL;Weight\na.test;1,5\nb.test;',
+    '# start\n,a.test,1.5\n,b.test,',
+  ];
+  for (const text of forms)
+    t.deepEqual(await read(text), [
+      ['a.test', 1.5],
+      ['b.test', 1],
+    ]);
+  t.deepEqual(await read('Domain\nNew York\n'), [['New York', 1]]);
+  await t.throwsAsync(read('a.test,NaN\nb.test,2'), { message: /line 1: expected a weight of 0 or more; got "NaN"/ });
 });
