@@ -19,6 +19,9 @@ await Promise.all([
     entryPoints: ['lib/cli/main.ts'],
     outfile: 'dist/lib/cli.bundle.cjs',
     format: 'cjs',
+    // Each start scans all of it. Names stay, for stack traces. A letter beyond ASCII in a pattern would double its size in memory.
+    minifyWhitespace: true,
+    lineLimit: 200,
     supported: { 'dynamic-import': false },
     banner: { js: `'use strict';\nconst importMetaUrl = require('node:url').pathToFileURL(__filename).href;` },
     define: { 'import.meta.url': 'importMetaUrl' },

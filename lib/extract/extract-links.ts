@@ -121,7 +121,8 @@ export function extractor(options: CrawlOptions, isJoined: boolean): Stage<Page>
       letCrawlEnd = null;
       letGo?.();
     },
-    close: () => pool.close(),
+    // A command need not wait for the threads to end before it ranks.
+    close: options.hasNoReader ? async () => void pool.close() : () => pool.close(),
     signal: options.signal,
   });
   if (!isJoined) unfedExtractors.add(stage.once('close', () => unfedExtractors.delete(stage)));

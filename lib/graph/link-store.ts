@@ -90,7 +90,7 @@ export class LinkStore {
     const { words } = this.#rows;
     words[at] = id;
     words[at + 1] = targets.length;
-    words.set(targets, at + 2);
+    for (let link = 0; link < targets.length; link++) words[at + 2 + link] = targets[link]!;
   }
 
   /** Each page with its targets as written, in the order of arrival. They hold until the next is asked for. */

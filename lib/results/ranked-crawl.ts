@@ -26,10 +26,7 @@ export interface RankedCrawl {
 }
 
 export async function rankPages(graph: LinkStore, options: AnyOptions): Promise<Ranking> {
-  const pages = rankablePages(graph, options);
-  // Every use of a crawl's ranks needs this side too, and the other is built from it sooner than from the links.
-  pages.whole.targets();
-  return rank(pages, await teleportsOf(options), options);
+  return rank(rankablePages(graph, options), await teleportsOf(options), options);
 }
 
 export async function rankCrawl(graph: LinkStore, store: StoredResults, options: AnyOptions): Promise<RankedCrawl> {

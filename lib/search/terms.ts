@@ -4,6 +4,7 @@
 const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}]/gu;
 /** Letters that no decomposition takes to their plain form. */
 const PLAIN_FORMS: Record<string, string> = { ς: 'σ', ß: 'ss', ø: 'o', ł: 'l', đ: 'd', ı: 'i', æ: 'ae', œ: 'oe' };
+const HAS_PLAIN_FORM = new RegExp(`[${Object.keys(PLAIN_FORMS).join('')}]`, 'g');
 const TERM = 'a-z0-9\\x80-\\uffff';
 
 function foldedRun(run: string): string {
@@ -11,7 +12,7 @@ function foldedRun(run: string): string {
     .normalize('NFKD')
     .toLowerCase()
     .replace(/[\u0300-\u036f\u00ad]/g, '')
-    .replace(/[ςßøłđıæœ]/g, (letter) => PLAIN_FORMS[letter]!)
+    .replace(HAS_PLAIN_FORM, (letter) => PLAIN_FORMS[letter]!)
     .replace(/[^\p{L}\p{M}\p{N}]/gu, ' ')
     .replace(UNSPACED, ' $& ');
 }

@@ -27,7 +27,7 @@ function seedIn(cell = ''): string | null {
   const text = cell
     .split(/\s#(?:\s|$)/, 1)[0]!
     .trim()
-    .replace(/^["'“‘<](.*)["'”’>][,;]?$/, '$1')
+    .replace(/^["'\u201c\u2018<](.*)["'\u201d\u2019>][,;]?$/, '$1')
     .trimStart();
   const seed = /[\t\ufffd]|\shttps?:\/\//i.test(text) ? null : parseSeed(text);
   return seed && (seed.fallbackUrl || seed.credentials ? text : seed.url);

@@ -9,7 +9,7 @@ import { exactHarmonic } from '../../lib/graph/measures/harmonic.js';
 import { estimatedHarmonic } from '../../lib/graph/measures/hyper-ball.js';
 import { printedScore, roundingFor } from '../../lib/graph/score-format.js';
 import { NameTable } from '../../lib/graph/storage/name-table.js';
-import { Names } from '../../lib/graph/storage/names.js';
+
 import { edgeGraph, pageRank } from '../../lib/index.js';
 import { teleportsOf } from '../../lib/sources/teleports.js';
 import { cli, scratch } from '../support/run.js';
@@ -95,7 +95,11 @@ test('names are sorted as JavaScript sorts them, and found again', (t) => {
     (texts) => {
       const table = new NameTable();
       const isNumbered = [...texts, ...texts].every((text, at) => table.idOf(text) === at % texts.length);
-      return isNumbered && table.find('c') === -1 && String(new Names(table).all) === String(texts.toSorted());
+      return (
+        isNumbered &&
+        table.find('c') === -1 &&
+        String(Array.from(table.sorted(), (id) => table.nameOf(id))) === String(texts.toSorted())
+      );
     },
   );
   t.notThrows(() => fc.assert(property, { seed: 2, numRuns: 60 }));

@@ -114,7 +114,7 @@ export class Connections {
       (request.needsRepair || request.needsFreshConnection
         ? undefined
         : this.#idleByOrigin.get(originOf(request.url))?.at(-1)) ??
-      new Connection(request, this.#dialer, (closed) => this.#unlist(closed) && closed.destroy());
+      new Connection(request, this.#dialer, (closed) => this.#unlist(closed) && this.#destroy(closed));
     this.#unlist(connection);
     connection.asBusy = this.#busy.add(connection);
     if (this.#busy.size + this.#idle.size > this.#limits.maxOpen) {
@@ -125,7 +125,7 @@ export class Connections {
   }
 
   giveBack(connection: Connection, isReusable: boolean): void {
-    if (!this.#busy.remove(connection.asBusy) || !isReusable) return connection.destroy();
+    if (!this.#busy.remove(connection.asBusy) || !isReusable) return this.#destroy(connection);
     connection.isReused = true;
     connection.asIdle = this.#idle.add(connection);
     listAt(this.#idleByOrigin, connection.origin).push(connection);
@@ -136,7 +136,7 @@ export class Connections {
   keepIdle(count: number): void {
     for (let oldest; this.#idle.size > count && (oldest = this.#idle.first); ) {
       this.#unlist(oldest);
-      oldest.destroy();
+      this.#destroy(oldest);
     }
   }
 
@@ -150,7 +150,12 @@ export class Connections {
     if (!this.#idle.remove(connection.asIdle)) return false;
     const siblings = this.#idleByOrigin.get(connection.origin)!;
     siblings.splice(siblings.lastIndexOf(connection), 1);
-    if (siblings.length === 0) this.#idleByOrigin.delete(connection.origin);
     return true;
+  }
+
+  /** An origin's list stays while its connection is only busy, or each request would change the map twice. */
+  #destroy(connection: Connection): void {
+    connection.destroy();
+    if (this.#idleByOrigin.get(connection.origin)?.length === 0) this.#idleByOrigin.delete(connection.origin);
   }
 }

@@ -3,25 +3,14 @@ import { freeMemory } from '../../collections/free-memory.js';
 import { DEFAULTS, type RankOptions, warn } from '../../options/options.js';
 import { libFile } from '../../package-files.js';
 import type { Digraph } from '../storage/digraph.js';
-import { ChunkReader } from '../storage/spool.js';
-import { edgesIn, type Run, runsOf } from './edge-runs.js';
+
+import { type Run, runsOf } from './edge-runs.js';
 import sumRuns from './sum-runs.js';
 
 const ROUNDS = 30;
 const ROUNDS_WITH_TOLERANCE = 1000;
 /** Fewer are summed sooner than a thread starts. */
 const EDGES_A_THREAD = 2 ** 20;
-
-/** What the edges of each node weigh together. */
-function outWeights(runs: readonly Run[], { names, isWeighted }: Digraph): Uint32Array | Float64Array {
-  const totals = new (isWeighted ? Float64Array : Uint32Array)(names.length);
-  const reader = new ChunkReader();
-  for (const run of runs) {
-    const { sources, weights } = edgesIn(reader.read(run.chunk), run.edges);
-    for (let at = 0; at < sources.length; at++) totals[sources[at]!]! += isWeighted ? weights[at]! : 1;
-  }
-  return totals;
-}
 
 interface Summer {
   sum(shares: Float64Array, sums: Float64Array): Promise<void>;
@@ -76,19 +65,19 @@ export async function pageRankScores(
   const { damping = DEFAULTS.damping, tolerance, onProgress } = options;
   const rounds = options.iterations ?? (tolerance ? ROUNDS_WITH_TOLERANCE : ROUNDS);
   const count = graph.names.length;
-  const { runs, spool } = runsOf(graph.sources(), count, graph.isWeighted, options.memoryBytes);
-  const weights = outWeights(runs, graph);
+  const { runs, totals, spool } = runsOf(graph.targets(), count, graph.isWeighted, options.memoryBytes);
+
   const vector = (): Float64Array => new Float64Array(new SharedArrayBuffer(8 * count));
   let [scores, next] = [vector().fill(1 / count), vector()];
   if (jumps) scores.set(jumps);
   const before = new Float64Array(tolerance ? count : 0);
   let change = Infinity;
-  const summing = await summer(runs, graph.sources().edges);
+  const summing = await summer(runs, graph.targets().edges);
   try {
     for (let round = 0; round < rounds && !(change < tolerance!); round++) {
       onProgress?.(`PageRank: round ${round + 1}${tolerance ? '' : ` of ${rounds}`}`);
       if (tolerance) before.set(scores);
-      const dangling = share(scores, weights);
+      const dangling = share(scores, totals);
       await summing.sum(scores, next);
       damp(next, damping, 1 - damping + damping * dangling, jumps);
       [scores, next] = [next, scores];
@@ -102,6 +91,6 @@ export async function pageRankScores(
     const miss = `the last of ${rounds} rounds changed the scores by ${change.toPrecision(2)}`;
     warn(options, `PageRank did not meet the tolerance of ${tolerance}: ${miss}`);
   }
-  freeMemory([weights, before]);
+  freeMemory([before]);
   return scores;
 }

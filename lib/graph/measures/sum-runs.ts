@@ -43,8 +43,10 @@ const reader = new ChunkReader();
 /** Gives each node the sum of its sources' shares. They are added up in one order, so no bit depends on the threads. */
 export default function sumRuns({ runs, shares, sums, next }: Round): void {
   for (let run; (run = runs[Atomics.add(next, 0, 1)]); ) {
-    const edges = edgesIn(reader.read(run.chunk), run.edges);
     const own = sums.subarray(run.firstNode, run.firstNode + run.nodes).fill(0);
-    (edges.weights.length > 0 ? sumWeighted : sum)(edges, shares, own);
+    for (const [count, chunk] of run.pieces) {
+      const edges = edgesIn(reader.read(chunk), count);
+      (edges.weights.length > 0 ? sumWeighted : sum)(edges, shares, own);
+    }
   }
 }

@@ -1,11 +1,7 @@
-import { Adjacency, type Block } from './adjacency.js';
+import { Adjacency, type Block, blockShiftFor } from './adjacency.js';
 import { ChunkReader, doublesOf, Spool } from './spool.js';
 import { WordLog } from './word-log.js';
 
-/** A block of about this many edges is sorted within the processor's cache. */
-const BLOCK_EDGES = 2 ** 19;
-/** PageRank keeps a node's place in its block in 16 bits. */
-const MAX_BLOCK_SHIFT = 16;
 /** Each block has a buffer of this size while the edges are dealt out. */
 const DEALING_WORDS = 2 ** 14;
 /** A row up to this long is sorted sooner in place than by a call. */
@@ -57,8 +53,7 @@ export class AdjacencyBuilder {
 
   constructor(settings: BuildSettings) {
     const { nodes, edges, isWeighted, memoryBytes } = (this.#settings = settings);
-    const width = (BLOCK_EDGES * nodes) / Math.max(edges, 1);
-    this.#shift = Math.min(Math.max(Math.ceil(Math.log2(width)), 0), MAX_BLOCK_SHIFT);
+    this.#shift = blockShiftFor(nodes, edges);
     this.#stride = isWeighted ? 4 : 2;
     this.#dealt = new Spool({ memoryBytes, expectedBytes: 4 * this.#stride * edges });
     const length = Math.ceil(nodes / 2 ** this.#shift);
@@ -102,21 +97,28 @@ export class AdjacencyBuilder {
 
   /** A counting sort. Each row's place moves from its start to its end, which is the start of the next. */
   #fillRows(log: WordLog, firstNode: number, nodes: number): void {
-    const [words, weights, stride] = [this.#words.fill(0, 0, nodes + 1), this.#weights, this.#stride];
-    for (const edges of log.chunks(this.#reader))
-      for (let at = 0; at < edges.length; at += stride) words[edges[at]! - firstNode + 1]!++;
+    const words = this.#words.fill(0, 0, nodes + 1);
+    for (const edges of log.chunks(this.#reader)) this.#count(edges, firstNode);
     for (let row = 1, start = (words[0] = nodes + 1); row <= nodes; row++) {
       const count = words[row]!;
       words[row] = start;
       start += count;
     }
-    for (const edges of log.chunks(this.#reader)) {
-      const doubles = doublesOf(edges);
-      for (let at = 0; at < edges.length; at += stride) {
-        const place = words[edges[at]! - firstNode + 1]!++;
-        words[place] = edges[at + 1]!;
-        if (stride === 4) weights[place] = doubles[at / 2 + 1]!;
-      }
+    for (const edges of log.chunks(this.#reader)) this.#place(edges, firstNode);
+  }
+
+  #count(edges: Uint32Array, firstNode: number): void {
+    const words = this.#words;
+    for (let at = 0; at < edges.length; at += this.#stride) words[edges[at]! - firstNode + 1]!++;
+  }
+
+  #place(edges: Uint32Array, firstNode: number): void {
+    const words = this.#words;
+    const doubles = doublesOf(edges);
+    for (let at = 0; at < edges.length; at += this.#stride) {
+      const place = words[edges[at]! - firstNode + 1]!++;
+      words[place] = edges[at + 1]!;
+      if (this.#stride === 4) this.#weights[place] = doubles[at / 2 + 1]!;
     }
   }
 

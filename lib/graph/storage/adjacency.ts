@@ -11,6 +11,17 @@ export interface Block {
   chunk: Chunk;
 }
 
+/** A block of about this many edges is worked on within the processor's cache. */
+const BLOCK_EDGES = 2 ** 19;
+/** PageRank keeps a node's place in its block in 16 bits. */
+const MAX_BLOCK_SHIFT = 16;
+
+/** A block has two to the power of this many nodes. */
+export function blockShiftFor(nodes: number, edges: number): number {
+  const width = (BLOCK_EDGES * nodes) / Math.max(edges, 1);
+  return Math.min(Math.max(Math.ceil(Math.log2(width)), 0), MAX_BLOCK_SHIFT);
+}
+
 /** Null without weights. The weight of the neighbour at place `at` of the words is at `at - nodes - 1`. */
 export function weightsOf({ nodes, edges }: Block, words: Uint32Array): Float64Array | null {
   const end = nodes + 1 + edges;
@@ -25,6 +36,7 @@ export class Adjacency {
   readonly spool: Spool;
   readonly #blockShift: number;
   #degrees: Uint32Array | undefined;
+  #mentions: Uint32Array | undefined;
 
   constructor(blocks: Block[], blockShift: number, spool: Spool) {
     this.blocks = blocks;
@@ -42,6 +54,18 @@ export class Adjacency {
       for (let at = 0; at < nodes; at++) degrees[firstNode + at] = places[at + 1]! - places[at]!;
     }
     return (this.#degrees = degrees);
+  }
+
+  /** For each node, how many rows have it: its degree on the other side. */
+  get mentions(): Uint32Array {
+    if (this.#mentions) return this.#mentions;
+    const mentions = new Uint32Array(this.degrees.length);
+    const reader = new ChunkReader();
+    for (const { chunk, nodes, edges } of this.blocks) {
+      const neighbours = reader.read(chunk, nodes + 1, nodes + 1 + edges);
+      for (let at = 0; at < edges; at++) mentions[neighbours[at]!]!++;
+    }
+    return (this.#mentions = mentions);
   }
 
   blockOf(node: number): Block {

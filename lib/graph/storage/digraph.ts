@@ -52,5 +52,5 @@ export function outDegree(graph: Digraph, node: number): number {
 }
 
 export function inDegrees(graph: Digraph): Uint32Array {
-  return graph.sources().degrees;
+  return graph.targets().mentions;
 }

@@ -1,6 +1,7 @@
 import type { NameTable } from './name-table.js';
+import { SMALL_SORT } from './sort-by-words.js';
 
-/** The names of a graph's nodes, sorted. Each becomes a string only when it is asked for. */
+/** The names of a graph's nodes, sorted. In a large graph, each becomes a string only when it is asked for. */
 export class Names {
   readonly length: number;
   /** For each node its id in the table. */
@@ -11,8 +12,15 @@ export class Names {
   /** Of these ids, or else of all. */
   constructor(table: NameTable, ids?: Uint32Array) {
     this.#table = table;
-    this.ids = table.sorted(ids);
-    this.length = this.ids.length;
+    this.length = ids?.length ?? table.length;
+    if (this.length > SMALL_SORT) {
+      this.ids = table.sorted(ids);
+      return;
+    }
+    const names = Array.from({ length: this.length }, (_, at) => table.nameOf(ids ? ids[at]! : at));
+    const order = [...names.keys()].sort((a, b) => (names[a]! < names[b]! ? -1 : 1));
+    this.ids = new Uint32Array(ids ? order.map((at) => ids[at]!) : order);
+    this.#all = order.map((at) => names[at]!);
   }
 
   /** For what holds a string for each page anyway. */

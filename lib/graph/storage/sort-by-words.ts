@@ -6,6 +6,9 @@ export const [LOW, HIGH] = endianness() === 'LE' ? [0, 1] : [1, 0];
 /** Up to this many are sorted sooner in place than by a call. */
 const FEW = 16;
 
+/** Up to this many items are sorted by comparison sooner than the code below is compiled. */
+export const SMALL_SORT = 2 ** 15;
+
 /** The key of an item, 32 bits at a time. `isLast` says that nothing follows a word. */
 export interface WordKeys {
   wordOf(item: number, depth: number): number;
@@ -61,6 +64,10 @@ export function sortByWords(count: number, keys: WordKeys): Uint32Array {
 
 /** The numbers below `count`, the one with the largest value first. No value may be negative. */
 export function largestFirst(count: number, valueOf: (item: number) => number): Uint32Array {
+  if (count <= SMALL_SORT) {
+    const values = Array.from({ length: count }, (_, item) => valueOf(item));
+    return new Uint32Array([...values.keys()].sort((a, b) => values[b]! - values[a]!));
+  }
   const value = new Float64Array(1);
   const bits = new Uint32Array(value.buffer);
   return sortByWords(count, {
