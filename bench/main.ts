@@ -16,6 +16,7 @@ import { http2 } from './scenarios/http2.js';
 import { order } from './scenarios/order.js';
 import { outage } from './scenarios/outage.js';
 import { rank, rankScale } from './scenarios/rank.js';
+import { apps, renderAuto, renderMemory, renderRace } from './scenarios/render.js';
 import { skimmer, unclosed } from './scenarios/skimmer.js';
 import { STAGES, stagesScenario } from './scenarios/stages.js';
 import { filter, kills, million, state } from './scenarios/state.js';
@@ -29,6 +30,10 @@ const SCENARIOS = new Map<string, Scenario>([
   ['peers', corpusScenario('jdk', { hasPeers: true })],
   ['check', checkRace],
   ['check-scale', checkScale],
+  ['apps', apps],
+  ['render', renderRace],
+  ['render-auto', renderAuto],
+  ['render-memory', renderMemory],
   ['http2', http2],
   ['order', order],
   ['scale', scale],

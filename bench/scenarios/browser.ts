@@ -4,6 +4,7 @@ import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { chromium, type Page } from 'playwright-core';
+import { CHROMIUM, LOOPBACK_ONLY } from '../chromium.js';
 import { FOLDER, serveCorpus } from '../debian.js';
 import { CRAWLRANK, interleaved, measureCrawlrank, median, speedRatio, type Usage, withScratch } from '../measure.js';
 import type { Scenario } from '../scenario.js';
@@ -21,11 +22,7 @@ const VIEWS = {
 };
 
 async function withPage<T>(work: (page: Page) => Promise<T>): Promise<T> {
-  const executablePath = process.env.CHROMIUM ?? '/usr/bin/chromium';
-  const browser = await chromium.launch({
-    executablePath,
-    args: ['--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'],
-  });
+  const browser = await chromium.launch({ executablePath: CHROMIUM, args: [LOOPBACK_ONLY] });
   return work(await browser.newPage()).finally(() => browser.close());
 }
 
