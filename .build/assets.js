@@ -1,4 +1,4 @@
-// Builds what tsc does not: the two bundles, the browser page and the scanner.
+// Builds what tsc does not: the two bundles, the scripts for browsers and the scanner.
 import asc from 'assemblyscript/asc';
 import { build } from 'esbuild';
 
@@ -31,6 +31,14 @@ await Promise.all([
     ...common,
     entryPoints: ['lib/ui/page/main.ts', 'lib/ui/page/style.css'].map((path) => ({ in: path, out: 'page' })),
     outdir: 'dist/lib/ui',
+    target: 'es2022',
+    minify: true,
+  }),
+  build({
+    ...common,
+    entryPoints: ['lib/render/page/main.ts'],
+    outfile: 'dist/lib/render/page.js',
+    globalName: 'inPage',
     target: 'es2022',
     minify: true,
   }),

@@ -18,6 +18,7 @@ export type { OutputName } from './output/outputs.js';
 export { savePages } from './output/save-pages.js';
 export { type WriteOptions, writeResults } from './output/write-results.js';
 export type { Extracted, Fetched, Lease, Link, Page, PageWith, Visit } from './records.js';
+export { renderPages } from './render-pages.js';
 export { buildIndex, type IndexFigures, type IndexOptions } from './search/build-index.js';
 export { type Hit, type SearchOptions, search } from './search/search.js';
 export { readCache } from './sources/read-cache.js';

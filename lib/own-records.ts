@@ -6,8 +6,8 @@ import { answerOf } from './http/response.js';
 import { InputError } from './input-error.js';
 import { quoted, withoutPasswords } from './printable.js';
 import { barePage, type Crawl, type Extracted, type Lease, type Link, type Page, type Visit } from './records.js';
-import { resolveLink } from './url/resolve-link.js';
-import { parseSeed } from './url/seed.js';
+import { resolveLink, withoutFragment } from './url/resolve-link.js';
+import { parseSeed, withRoute } from './url/seed.js';
 import { SeedTrust } from './url/seed-trust.js';
 
 const OUR_FIELDS = new Set(
@@ -23,14 +23,14 @@ export function furtherFields(record: object): Record<string, unknown> {
 export type UrlRecord = string | URL | { url: string | URL };
 
 /** A visit for whatever was written to a stage. One that no frontier gave takes its trust from `trust`. */
-export function visitOf(stage: string, record: UrlRecord, trust: SeedTrust): Visit {
+export function visitOf(stage: string, record: UrlRecord, trust: SeedTrust, hasRoutes: boolean): Visit {
   const fields = (typeof record === 'string' || record instanceof URL ? { url: record } : record) as Partial<Visit>;
   if (fields.lease?.crawl) return fields as Visit;
   if (typeof fields.url !== 'string' && !((fields.url as unknown) instanceof URL))
     throw new InputError(`${stage}: expected a record with a url; got ${quoted(inspect(record, { depth: 0 }))}`);
   const seed = parseSeed(String(fields.url));
   if (seed) trust.add(seed);
-  const url = seed?.url ?? withoutPasswords(String(fields.url));
+  const url = (seed && hasRoutes ? withRoute(seed) : seed)?.url ?? withoutPasswords(String(fields.url));
   const depth = typeof fields.depth === 'number' ? fields.depth : null;
   const lease = freeLease({ url, depth }, { ...NO_CRAWL, trust }, seed ? null : bareAnswer('failed', 'bad-url'));
   return { ...fields, url, depth, purpose: 'page', lease };
@@ -51,7 +51,9 @@ export function pageOf(visit: Pick<Visit, 'url' | 'depth'>, answer: Answer, foun
 }
 
 const NO_CRAWL: Omit<Crawl, 'trust'> = {
-  needs: { anchors: false, hashes: false, bodies: false, obeyNofollow: false, facts: [] },
+  needs: { anchors: false, hashes: false, bodies: false, obeyNofollow: false, routes: false, facts: [] },
+  resources: null,
+  stopping: new AbortController().signal,
   hold: () => () => {},
   isInterrupted: () => false,
   noteExtractor() {},
@@ -63,7 +65,7 @@ export function freeLease(visit: Pick<Visit, 'url' | 'depth'>, crawl: Crawl, kno
   const { url, depth } = visit;
   const control = { maySend: () => true };
   const request = {
-    url,
+    url: withoutFragment(url),
     pageUrl: url,
     depth,
     method: 'GET',

@@ -4,16 +4,18 @@ import { assetChecks } from './audit/asset-checks.js';
 import { linkChecks } from './audit/link-checks.js';
 import { extractor } from './extract/extract-links.js';
 import { fetcher } from './fetch/fetch-pages.js';
+import { openTransport } from './fetch/open-transport.js';
 import { FleetWorker } from './fleet/fleet-worker.js';
 import { archiveSeeds } from './frontier/archive-seeds.js';
 import { FrontierStream, type Setup } from './frontier/frontier-stream.js';
 import type { PartFactory } from './frontier/part.js';
 import type { Seeds } from './frontier/seed-feed.js';
 import { unlinkedFiles } from './frontier/unlinked-files.js';
-import type { CrawlOptions } from './options/options.js';
+import { type CrawlOptions, isRendering } from './options/options.js';
 import { listOf } from './options/rules.js';
 import { requireNow } from './package-files.js';
 import type { Page } from './records.js';
+import { renderer } from './render/renderer.js';
 import type { CrawlStore } from './store/coordinator.js';
 import type { Opened } from './store/stored-options.js';
 
@@ -48,8 +50,11 @@ export function assemble(
   open: () => Setup | Promise<Setup>,
   consume: PageConsumer,
 ): Pipeline {
-  // A proxy variable can make the fetcher throw, and by then no file or thread should be open.
+  // A proxy variable or a missing browser can make these throw, and by then no file or thread should be open.
   const fetching = fetcher(options, true);
+  // A state may turn out to be one that renders.
+  const mayRender = options.render === undefined ? options.state !== undefined : isRendering(options);
+  const rendering = mayRender ? [renderer(options, true, openTransport)] : [];
   const frontier = new FrontierStream(seeds, options, open(), true);
   const extracting = extractor(options, true);
   const sink = new Writable({
@@ -68,7 +73,8 @@ export function assemble(
   });
   // It loads only now, while the parser threads start.
   const { chainUnchecked } = requireNow('stream-chain') as typeof import('stream-chain');
-  const streams = chainUnchecked([frontier, fetching, extracting, sink], { skipEvents: true }).streams as Duplex[];
+  const streams = chainUnchecked([frontier, fetching, ...rendering, extracting, sink], { skipEvents: true })
+    .streams as Duplex[];
 
   // A chain passes no error on to its members.
   const abort = (): void => streams.forEach((stream) => stream.destroy());

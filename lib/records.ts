@@ -1,7 +1,7 @@
 // The records that flow between the stages: Visit → Fetched → Page.
 import type { Writable } from 'node:stream';
 import { type FactName, FACTS, type FactValues, type Keep, type StoredFacts } from './facts/list.js';
-import type { Answer, Outcome, ResponseHeaders, Result, Transport, Validators } from './http/messages.js';
+import type { Answer, Outcome, ResponseHeaders, Result, Subrequest, Transport, Validators } from './http/messages.js';
 import type { FetchResponse } from './http/response.js';
 import type { Watched } from './stream/watched.js';
 import type { Trust } from './url/seed-trust.js';
@@ -26,6 +26,8 @@ export interface Page extends Result, Partial<FactValues> {
   cached: boolean;
   /** The name of its file, for a page that was saved or cached. */
   hash?: string;
+  /** It was read after its scripts had run. */
+  rendered?: boolean;
 }
 
 type KeptNames<Kept extends readonly Keep[]> = number extends Kept['length'] ? never : Kept[number];
@@ -41,7 +43,7 @@ export interface Visit {
   url: string;
   depth: number | null;
   /** Only a visit for a `page` gives a `Page`. */
-  purpose: 'page' | 'robots' | 'sitemap' | 'check';
+  purpose: 'page' | 'robots' | 'sitemap' | 'check' | 'resource';
   /** Set where the answer is known already. Such a visit is passed on, and not requested. */
   outcome?: Outcome;
   lease: Lease;
@@ -53,6 +55,7 @@ export interface Fetched extends Omit<Visit, 'outcome'>, Result {
   body: Buffer | null;
   cached?: boolean;
   hash?: string;
+  rendered?: boolean;
 }
 
 /** What an extractor of your own found. Any further field comes out on the `Page`. */
@@ -87,7 +90,18 @@ export interface Needs {
   hashes: boolean;
   bodies: boolean;
   obeyNofollow: boolean;
+  /** A route is part of a link. */
+  routes: boolean;
   facts: FactName[];
+}
+
+export type RenderMode = 'never' | 'auto' | 'always';
+
+/** How a stage that holds pages has the frontier request what they load. */
+export interface Resources {
+  request(url: string, subrequest: Subrequest): void;
+  /** Such a stage cannot stop reading, since its own requests would then wait behind pages. It calls this instead. */
+  pausePages(isPaused: boolean): void;
 }
 
 /** What the stages may ask of the crawl as a whole. */
@@ -96,6 +110,12 @@ export interface Crawl {
   needs: Needs;
   /** Keeps the crawl from ending until the returned function is called. */
   hold(): () => void;
+  /** Its own option, which a state may have given it. */
+  render?: RenderMode;
+  /** Null where there is no frontier. */
+  resources: Resources | null;
+  /** No further request starts. */
+  stopping: AbortSignal;
   /** The user wants it to end now. */
   isInterrupted(): boolean;
   /** An extractor has got a record of this crawl. */

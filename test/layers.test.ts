@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path/posix';
 import test from 'ava';
 import { ROOT } from './support/run.js';
 
-const STAGES = ['frontier', 'fetch', 'extract', 'graph'];
+const STAGES = ['frontier', 'fetch', 'render', 'extract', 'graph'];
 
 /** A file directly in lib/ stands for itself. */
 const folderOf = (file) => (file.split('/').length > 2 ? dirname(file) : file);

@@ -4,6 +4,7 @@ import { packReference, type ReferenceList, type Role, unpackReferences } from '
 import type { Resource } from '../store/resource.js';
 import { folderOf, withoutQuery } from '../url/names.js';
 import { withoutFragment } from '../url/resolve-link.js';
+import { withoutAnchor } from '../url/route.js';
 import { LinkTargets } from './link-targets.js';
 import { referenceResolver } from './reference-urls.js';
 import type { Referrer, Resolved, SitePage } from './site-pages.js';
@@ -15,7 +16,7 @@ export interface Occurrence extends Resolved {
   referrer: Referrer;
   /** The same, if it is a page. */
   page: SitePage | null;
-  /** As written. Null where there is no `#`. */
+  /** As written, after any route. Null where there is no `#`. */
   fragment: string | null;
   /** Null where there is no http or https URL. */
   target: Target | null;
@@ -44,7 +45,7 @@ class Reader {
     const own = new Map<string, Destination>();
     for (const reference of unpackReferences(list)) {
       const { role, line, href, note } = reference;
-      const path = withoutFragment(href);
+      const path = reference.url.includes('#') ? withoutAnchor(href) : withoutFragment(href);
       // What is empty or starts with a query is relative to the page itself.
       const memo = reference.url !== '' || /^(?:[\0- ?]|https?:(?!\/)|$)/i.test(path) ? own : this.#memo;
       const key = role === 'link' ? path : `${role}\t${path}`;
@@ -53,7 +54,7 @@ class Reader {
         const url = urlOf(reference);
         memo.set(key, (destination = { url, target: url === null ? null : this.#site.targetOf(url, role) }));
       }
-      const start = href.indexOf('#');
+      const start = href.indexOf('#', path.includes('#') ? path.length : 0);
       const fragment = start < 0 ? null : href.slice(start + 1);
       this.#visit({
         referrer,

@@ -1,5 +1,6 @@
 import { Folders } from '../folder/folder.js';
 import { comparable } from '../url/names.js';
+import { writtenRoute } from '../url/route.js';
 
 /** Finds what is known of a URL under any of its spellings. For a folder it needs no disk, which may be gone by now. */
 export class UrlIndex<Value extends { status: number | null }> {
@@ -24,6 +25,6 @@ export class UrlIndex<Value extends { status: number | null }> {
 
   #keyOf(url: string): string {
     const folder = this.#folders.at(url);
-    return folder ? folder.base + folder.pathOf(url) : comparable(url);
+    return folder ? folder.base + folder.pathOf(url) + writtenRoute(url) : comparable(url);
   }
 }

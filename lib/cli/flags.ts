@@ -66,6 +66,7 @@ const HEADINGS = [
   'What to crawl',
   'Limits',
   'Requests',
+  'Rendering',
   'Ranking',
   'Keeping',
   'Output',

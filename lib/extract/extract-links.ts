@@ -18,6 +18,7 @@ import {
 import type { Stage } from '../stream/typed.js';
 import { unordered } from '../stream/unordered.js';
 import { unfedExtractors } from '../stream/watched.js';
+import { hostOf } from '../url/names.js';
 import { SeedTrust } from '../url/seed-trust.js';
 import { asTrap, headersToRead, needsOf, pickFacts } from './page-content.js';
 import { parserPool } from './parser-pool.js';
@@ -43,6 +44,7 @@ export function extractor(options: CrawlOptions, isJoined: boolean): Stage<Page>
   checkOptions(options);
   const pool = parserPool(options, isJoined);
   const warn = sparingWarner(options);
+  const warnOfShell = sparingWarner(options);
   const kept = needsOf(options);
   const trust = new SeedTrust();
   const unread = new Map<Page, Crawl>();
@@ -58,8 +60,11 @@ export function extractor(options: CrawlOptions, isJoined: boolean): Stage<Page>
     const page = barePage(visit, answer);
     if (record.cached) page.cached = true;
     if (record.hash) page.hash = record.hash;
+    if (record.rendered) page.rendered = true;
     if (!isJoined) Object.assign(page, furtherFields(record));
-    const pages = await (answer.parts ? settle(page, answer, visit.lease) : visit.lease.complete(page));
+    const pages = await (answer.parts
+      ? settle(page, answer, visit.lease)
+      : visit.lease.complete(page, isJoined && record.detail ? { detail: record.detail } : undefined));
     for (const done of pages) {
       if (crawl.needs.anchors && !kept.anchors) done.links = done.links.map(({ url }) => ({ url }));
       withEmptyFacts(done, kept.facts);
@@ -69,7 +74,7 @@ export function extractor(options: CrawlOptions, isJoined: boolean): Stage<Page>
   }
 
   function checked(record: Fetched): Visit {
-    const visit = visitOf('extractLinks', record, trust);
+    const visit = visitOf('extractLinks', record, trust, kept.routes || record.rendered === true);
     if (record.body === undefined && (record.outcome === 'ok' || (record.outcome ?? record.status) === undefined))
       throw new InputError(
         `extractLinks: ${quoted(visit.url)} has no body; put fetchPages, or your own fetcher, before it`,
@@ -81,7 +86,13 @@ export function extractor(options: CrawlOptions, isJoined: boolean): Stage<Page>
 
   async function settle(page: Page, { headers, parts, isFile }: Answer, lease: Lease): Promise<Page[]> {
     const { url } = page;
-    const head = { url, contentType: String(headers['content-type'] ?? ''), headers: headersToRead(headers), isFile };
+    const head = {
+      url,
+      contentType: String(headers['content-type'] ?? ''),
+      headers: headersToRead(headers),
+      isFile,
+      isRendered: page.rendered,
+    };
     const parsed = await pool.read({ head, parts: parts! }, lease.crawl);
     if (!parsed) return lease.complete(null);
     if ('whyUnreadable' in parsed) {
@@ -90,6 +101,8 @@ export function extractor(options: CrawlOptions, isJoined: boolean): Stage<Page>
     }
     const { content, links, needs } = parsed;
     if (content.hasTooManyLinks) return lease.complete(asTrap(page), { detail: 'too many links' });
+    if (content.needsRendering && !options.archive)
+      warnOfShell(hostOf(url), `${url} is empty without JavaScript; crawl it with --render auto`);
     page.title = content.title;
     if (!needs.obeyNofollow || !forbidsFollowing(String(headers['x-robots-tag'] ?? ''))) page.links = links;
     const { feeds, contentHash, body } = content;

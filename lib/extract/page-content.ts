@@ -1,6 +1,6 @@
 import { type FactName, FACTS, factsAmong, factsToRank } from '../facts/list.js';
 import { firstHeader, type ResponseHeaders } from '../http/messages.js';
-import type { CrawlOptions } from '../options/options.js';
+import { type CrawlOptions, isRendering } from '../options/options.js';
 import { listOf } from '../options/rules.js';
 import type { Details, Needs, Page } from '../records.js';
 import type { PageContent, PageSource } from './page-parser.js';
@@ -14,6 +14,7 @@ export function needsOf(options: CrawlOptions, crawl?: Needs): Needs {
     hashes: crawl?.hashes ?? false,
     bodies: crawl?.bodies ?? false,
     obeyNofollow: obeyNofollow || crawl?.obeyNofollow === true,
+    routes: isRendering(options) || crawl?.routes === true,
     facts: factsAmong([...kept, ...(crawl?.facts ?? [])]),
   };
 }

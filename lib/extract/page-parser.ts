@@ -2,6 +2,7 @@ import type { Fact, PageContext } from '../facts/fact.js';
 import { feeds } from '../facts/feeds.js';
 import { isNofollow } from '../facts/nofollow.js';
 import { title } from '../facts/title.js';
+import { decodedBody, encodingOf, withEncodedQuery } from '../http/charset.js';
 import { mediaTypeOf } from '../http/media-type.js';
 import type { Needs } from '../records.js';
 import { isResolved, linkResolver, type Resolve, resolveHeaderLink } from '../url/resolve-link.js';
@@ -10,9 +11,9 @@ import { skim } from './fast-path/skim.js';
 import { RAW_TEXT_ELEMENTS } from './fast-path/skim-patterns.js';
 import { type TagTables, tagTables } from './fast-path/tag-tables.js';
 import { LinkLister, type PageLinks } from './page-links.js';
-import { decodedBody, encodingOf, withEncodedQuery } from './parse/charset.js';
 import { LinkCollector } from './parse/links.js';
 import { refreshTarget } from '../http/refresh.js';
+import { keepingRoutes } from '../url/route.js';
 import { PageReader } from './parse/page-reader.js';
 import { parseWithSax, resetSax } from './parse/sax.js';
 import { Subscriptions } from './parse/subscriptions.js';
@@ -23,6 +24,7 @@ export interface PageSource {
   /** `Refresh`, and those that the facts declare. */
   headers?: Record<string, string>;
   isFile?: boolean;
+  isRendered?: boolean;
   body: Buffer;
 }
 
@@ -59,7 +61,7 @@ export class PageParser {
   /** `path: 'sax'` leaves out the fast path, to check it. */
   read(
     source: PageSource,
-    wanted: Pick<Needs, 'anchors' | 'obeyNofollow'>,
+    wanted: Pick<Needs, 'anchors' | 'obeyNofollow'> & { routes?: boolean },
     asked: readonly Fact<unknown>[],
     path: 'skim' | 'sax' = 'skim',
   ): PageContent {
@@ -68,7 +70,9 @@ export class PageParser {
     if (facts.length !== last.length || facts.some((fact, at) => fact !== last[at]))
       [this.#subscriptions, this.#tables] = [new Subscriptions(facts), tagTables(facts)];
     const tables = this.#tables;
-    const links = new LinkCollector(wanted);
+    // The scanner drops fragments, so only a page that may have a route does without it.
+    const hasRoutes = Boolean(wanted.routes || source.isRendered) && mayHaveRoute(source);
+    const links = new LinkCollector(wanted, hasRoutes);
     const reader = new PageReader(
       links,
       this.#subscriptions,
@@ -86,8 +90,9 @@ export class PageParser {
     const base = baseOf(links, source.url);
     const isBaseResolved = isResolved(base);
     const resolveAsUtf8 = linkResolver(base, isBaseResolved);
-    const resolve: Resolve =
+    const resolveEncoded: Resolve =
       encoding === 'UTF-8' ? resolveAsUtf8 : (href) => resolveAsUtf8(withEncodedQuery(href, encoding));
+    const resolve = hasRoutes ? keepingRoutes(resolveEncoded, source.url) : resolveEncoded;
     const context: PageContext = {
       url: source.url,
       base,
@@ -96,6 +101,8 @@ export class PageParser {
       body: source.body,
       header: (name) => source.headers?.[name] ?? '',
       isFile: source.isFile ?? false,
+      isRendered: source.isRendered ?? false,
+      hasRoutes,
     };
     const values = reader.collectors.map((collector) => collector.value(context));
     const [title, feeds, isNofollow] = values.splice(0, ALWAYS.length) as [string, string[], boolean];
@@ -110,6 +117,10 @@ export class PageParser {
     this.#lister.forget();
     resetSax();
   }
+}
+
+function mayHaveRoute({ url, body }: PageSource): boolean {
+  return url.includes('#') || body.includes('#/') || body.includes('#!');
 }
 
 function baseOf({ base }: LinkCollector, pageUrl: string): string {

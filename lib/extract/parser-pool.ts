@@ -4,16 +4,14 @@ import { FACTS } from '../facts/list.js';
 import { lengthOf } from '../http/messages.js';
 import type { CrawlOptions } from '../options/options.js';
 import type { Crawl, Link, Needs } from '../records.js';
-import type { KeptBody } from '../store/kept-body.js';
 import { batched } from '../stream/batched.js';
 import { BATCH_BYTES, BatchMemory } from './batch-memory.js';
 import { freeBodies } from './free-bodies.js';
 import { needsOf } from './page-content.js';
 import { linksFrom } from './page-links.js';
-import type { PageContent } from './page-parser.js';
 import { ParserThread, TASKS_PER_THREAD, ThreadLost } from './parser-thread.js';
 import { applySupplement } from './url-dictionary.js';
-import type { PageHead, Task, Unreadable } from './worker.js';
+import type { PageHead, ReadContent, Task, Unreadable } from './worker.js';
 
 /** Some twenty times what the slowest markup that is read in linear time takes. */
 const DEADLINE_MS = 10_000;
@@ -30,7 +28,7 @@ export interface Reading {
 }
 
 export interface Parsed {
-  content: PageContent & KeptBody;
+  content: ReadContent;
   links: Link[];
   needs: Needs;
 }

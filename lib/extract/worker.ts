@@ -1,3 +1,4 @@
+import { isAppShell } from '../facts/app-shell.js';
 import { FACTS } from '../facts/list.js';
 import type { Needs } from '../records.js';
 import { type KeptBody, keptBody } from '../store/kept-body.js';
@@ -19,13 +20,27 @@ export interface Unreadable {
   whyUnreadable: string;
 }
 
+export interface ReadContent extends PageContent, KeptBody {
+  needsRendering?: boolean;
+}
+
 export interface TaskResult {
-  contents: ((PageContent & KeptBody) | Unreadable)[];
+  contents: (ReadContent | Unreadable)[];
   supplement: Supplement;
   elapsedMs: number;
 }
 
 const parser = new PageParser();
+
+/** An app's shell is small, and has no more links than a notice about JavaScript. No other page is read twice. */
+const MAX_SHELL_LINKS = 3;
+const MAX_SHELL_BYTES = 2 ** 18;
+
+function needsRendering(source: PageSource, { urlIds }: PageContent): boolean {
+  if (urlIds.length > MAX_SHELL_LINKS || source.body.length > MAX_SHELL_BYTES || !source.body.includes('<script'))
+    return false;
+  return parser.read(source, { anchors: false, obeyNofollow: false }, [isAppShell]).facts[0] === true;
+}
 
 function contentOf(source: PageSource, { needs }: Task): TaskResult['contents'][number] {
   try {
@@ -34,6 +49,8 @@ function contentOf(source: PageSource, { needs }: Task): TaskResult['contents'][
       needs,
       needs.facts.map((name) => FACTS[name]),
     );
+    if (!needs.routes && !source.isRendered && needsRendering(source, content))
+      return { ...content, ...keptBody(source, needs), needsRendering: true };
     return needs.hashes || needs.bodies ? Object.assign(content, keptBody(source, needs)) : content;
   } catch (error) {
     parser.reset();
@@ -44,9 +61,9 @@ function contentOf(source: PageSource, { needs }: Task): TaskResult['contents'][
 export default function readPages(task: Task): TaskResult {
   const start = performance.now();
   const memory = new BatchMemory(task.buffer);
-  const contents = task.heads.map(({ url, contentType, headers, isFile }, at) => {
+  const contents = task.heads.map(({ url, contentType, headers, isFile, isRendered }, at) => {
     memory.current = at;
-    return contentOf({ url, contentType, headers, isFile, body: memory.body(task.ends, at) }, task);
+    return contentOf({ url, contentType, headers, isFile, isRendered, body: memory.body(task.ends, at) }, task);
   });
   memory.current = -1;
   return { contents, supplement: parser.dictionary.supplement(), elapsedMs: performance.now() - start };

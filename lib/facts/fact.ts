@@ -41,6 +41,10 @@ export interface PageContext {
   header(name: string): string;
   /** It was read from a folder, where several URLs name one file. */
   isFile: boolean;
+  /** A browser wrote its markup, so its lines are those of no file. */
+  isRendered: boolean;
+  /** `resolve` keeps a fragment that is a route. */
+  hasRoutes: boolean;
 }
 
 /** Something that is read from one page. Its value has to survive JSON. */

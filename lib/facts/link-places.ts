@@ -1,7 +1,7 @@
 // Where each link of a page stands: in the template by the page's own markup, or else in a place that the site may repeat.
 import { listAt } from '../collections/list-at.js';
 import { comparable, fileForm } from '../url/names.js';
-import { withoutFragment } from '../url/resolve-link.js';
+import { withoutAnchor } from '../url/route.js';
 import type { Fact, Tag } from './fact.js';
 
 /** Hashes of a link's words with its kind of place, and of the words of its list. 0 where it is in no list. */
@@ -95,7 +95,7 @@ export const linkPlaces: Fact<string> = {
 
     function add(href: string | undefined, parent: Element): Found | null {
       if (href === undefined) return null;
-      const link = { href: withoutFragment(href), text: '', parent, path: `${open.at(-2)?.name} ${parent.name}` };
+      const link = { href: withoutAnchor(href), text: '', parent, path: `${open.at(-2)?.name} ${parent.name}` };
       found.push(link);
       if (parent.list) parent.list.links++;
       return link;

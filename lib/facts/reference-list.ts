@@ -14,7 +14,7 @@ export interface Reference {
   href: string;
   /** The language of an `hreflang`, or `NO_ALT`. */
   note: string;
-  /** The URL, where it depends on the page's charset. */
+  /** The URL, where it depends on the page's charset or on routes. */
   url: string;
 }
 

@@ -122,8 +122,10 @@ export const references: Fact<ReferenceList | null> = {
           if (role === 'canonical' || role === 'hreflang') add(role, 0, fromHeader(href), hreflang);
         }
         const urlOf = (href: string): string =>
-          (href.includes('?') && /[^\0-\x7f]/.test(href) && page.resolve(href)) || '';
-        const rows = found.map(([role, line, href, note]) => packReference(role, line, href, note, urlOf(href)));
+          ((page.hasRoutes || (href.includes('?') && /[^\0-\x7f]/.test(href))) && page.resolve(href)) || '';
+        const rows = found.map(([role, line, href, note]) =>
+          packReference(role, page.isRendered ? 0 : line, href, note, urlOf(href)),
+        );
         return { base: page.base, packed: rows.join('') };
       },
     };

@@ -1,14 +1,13 @@
 import { KEPT_FACTS } from '../facts/list.js';
 import { type Answer, bodyOf, lengthOf } from '../http/messages.js';
-import { type CrawlOptions, checkOptions } from '../options/options.js';
+import { type CrawlOptions, checkOptions, isRendering } from '../options/options.js';
 import { visitOf } from '../own-records.js';
 import type { Fetched, Visit } from '../records.js';
 import type { Stage } from '../stream/typed.js';
 import { unordered } from '../stream/unordered.js';
 import type { Watched } from '../stream/watched.js';
 import { SeedTrust } from '../url/seed-trust.js';
-import { network } from './network/network.js';
-import { WRAPPERS } from './transports/list.js';
+import { openTransport } from './open-transport.js';
 
 /** No request starts while this many answers, or this many bytes of them, wait for the next stage. */
 const MAX_UNREAD = 32;
@@ -25,13 +24,11 @@ export function fetchPages(options: CrawlOptions = {}): Stage<Fetched> {
 /** `isJoined` says that our frontier comes before and our extractor behind, which takes the answer as it is. */
 export function fetcher(options: CrawlOptions, isJoined: boolean): Stage<unknown> {
   checkOptions(options);
-  const { send, concurrency, close } = network(options);
-  const closers = [close];
-  const transport = WRAPPERS.reduceRight((next, wrap) => wrap(next, options, (closer) => closers.push(closer)), send);
+  const { send: transport, concurrency, close } = openTransport(options);
   const trust = new SeedTrust();
   const stage: Stage<unknown> & Watched = unordered<Visit, Partial<Fetched & Answer>>({
     async run(record) {
-      const visit = isJoined ? record : visitOf('fetchPages', record, trust);
+      const visit = isJoined ? record : visitOf('fetchPages', record, trust, isRendering(options));
       const answer = await visit.lease.fetch(transport, stage);
       return answer ? [isJoined ? Object.assign(answer, visit) : fetchedOf(visit, answer)] : [];
     },
@@ -40,14 +37,14 @@ export function fetcher(options: CrawlOptions, isJoined: boolean): Stage<unknown
     maxHeldBytes: MAX_UNREAD_BYTES,
     outputBytes: ({ body, parts }) => body?.length ?? lengthOf(isJoined ? parts : null),
     signal: options.signal,
-    close: async () => closers.forEach((closer) => closer()),
+    close: async () => close(),
   });
   return stage;
 }
 
 /** The record may be a `Page` of an earlier crawl, of which only the user's own fields still hold. */
 function fetchedOf(record: Visit, answer: Answer): Fetched {
-  const stale = ['cached', 'hash', ...('links' in record ? KEPT_FACTS : [])];
+  const stale = ['cached', 'hash', 'rendered', ...('links' in record ? KEPT_FACTS : [])];
   const visit = Object.fromEntries(
     Object.entries(record).filter(([name]) => !stale.includes(name)),
   ) as unknown as Visit;

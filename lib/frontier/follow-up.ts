@@ -27,6 +27,7 @@ export function followUpTo(exchanged: Exchanged, scheduler: Scheduler): FollowUp
   const { task, answer, refusal } = exchanged;
   const { hosts, store, retrying } = scheduler;
   const { url, subrequest, fallbackUrl } = task;
+  if (subrequest?.signal?.aborted) return () => subrequest.finish(url, answer);
   // The crawl may go on: with its checks, or under a renewed lease.
   if (answer.reason === 'cancelled') return () => hosts.enqueue(task);
   const retry = refusal || answer.isArchived ? null : retryAfter(exchanged, scheduler);
@@ -79,7 +80,7 @@ function retryAfter({ host, task, answer, attempt, wasRepaired }: Exchanged, sch
     task.needsFreshConnection = true;
     return again(task, answer, scheduler);
   }
-  if (task.subrequest?.isProbe || task.subrequest?.method === 'HEAD') return null;
+  if (task.subrequest?.isProbe || (task.subrequest?.method ?? 'GET') !== 'GET') return null;
 
   // A bare name that finds no https, or its robots.txt, goes to http without a retry.
   const isTrial = task.subrequest ? task.url.startsWith('https:') && host.mayFallBack : task.fallbackUrl !== null;

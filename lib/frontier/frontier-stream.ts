@@ -52,6 +52,7 @@ export class FrontierStream extends Readable {
   #parts: Part[] = [];
   /** Behind a user's fetcher: the extractor, to which visits that must not be requested go directly. */
   #bypass: Writable | null = null;
+  readonly #stopping = new AbortController();
   #state: 'new' | 'running' | 'stopping' | 'ended' = 'new';
   #isInterrupted = false;
   #holds = 0;
@@ -89,13 +90,16 @@ export class FrontierStream extends Readable {
     if (this.#state === 'ended' || (!this.#resuming && this.#scheduler.hosts.hasClosedPages))
       throw new Error('cannot add a URL: the crawl has ended');
     const queued = await this.#holding(() => this.#addSeeds([seed]));
-    return queued?.some((url) => this.#scheduler.store.naming.isNamed(seed.url, url)) ?? false;
+    const { naming } = this.#scheduler.store;
+    return queued?.some((url) => naming.isNamed(naming.seedOf(seed).url, url)) ?? false;
   }
 
   async has(written: string | URL): Promise<boolean> {
     const seed = parseSeed(String(written));
     await this.#resuming;
-    return seed !== null && this.#resuming === null && this.#scheduler.store.has(seed.url);
+    if (seed === null || this.#resuming !== null) return false;
+    const { store } = this.#scheduler;
+    return store.has(store.naming.seedOf(seed).url);
   }
 
   noteRead(page: Page): void {
@@ -127,6 +131,7 @@ export class FrontierStream extends Readable {
     if (this.#state === 'ended') return;
     this.#state = 'stopping';
     this.wasStopped = true;
+    this.#stopping.abort();
     for (const part of this.#parts) part.onStopping?.();
     this.#timers.at(performance.now() + graceMs, () => this.#cancelRequests());
     this.#advance();
@@ -138,7 +143,7 @@ export class FrontierStream extends Readable {
     while (this.#stored.length > 0 && this.#hasRoom) this.#emit(storedVisit(this.#stored.shift()!, this.#scheduler));
     if (this.#isOpen) {
       this.#grant();
-      activeHosts.balance(this.#isWanted && budget.canReserve);
+      activeHosts.balance(this.#isWanted && this.#mayStartPage);
       if (!hosts.hasClosedPages) this.#pullSeedsIfLow();
     }
     // With the budget spent, only subrequests can be in flight, and nothing waits for them.
@@ -170,10 +175,14 @@ export class FrontierStream extends Readable {
     return this.#isWanted && (this.#bypass === null || this.#bypass.writableLength < MAX_BYPASSING);
   }
 
+  get #mayStartPage(): boolean {
+    return this.#scheduler.budget.canReserve && !this.#scheduler.resources.arePagesPaused;
+  }
+
   #grant(): void {
     const scheduler = this.#scheduler;
-    while (this.#hasRoom && scheduler.budget.canReserve && this.#state === 'running' && scheduler.mayRequest()) {
-      const grant = scheduler.hosts.next();
+    while (this.#hasRoom && this.#state === 'running' && scheduler.mayRequest()) {
+      const grant = this.#mayStartPage ? scheduler.hosts.next() : scheduler.resources.next();
       if (!grant) return;
       const { url, depth, subrequest } = grant.task;
       const visit: Visit = {
@@ -200,8 +209,8 @@ export class FrontierStream extends Readable {
 
   #pullSeedsIfLow(): void {
     if (this.#isPulling || this.#feed.isExhausted) return;
-    const { budget, hosts } = this.#scheduler;
-    const mostAhead = this.#isWanted && budget.canReserve ? SEEDS_AHEAD_WHEN_BLOCKED : SEEDS_AHEAD;
+    const { hosts } = this.#scheduler;
+    const mostAhead = this.#isWanted && this.#mayStartPage ? SEEDS_AHEAD_WHEN_BLOCKED : SEEDS_AHEAD;
     if (!(this.#parts.find((part) => part.wantsSeeds !== undefined)?.wantsSeeds ?? hosts.seeds < mostAhead)) return;
     // Waiting for a seed does not hold the crawl: a limit ends it while the input is still open.
     this.#isPulling = true;
@@ -220,6 +229,7 @@ export class FrontierStream extends Readable {
       trust: this.#trust,
       progress: this.progress,
       watchdog: this.#watchdog,
+      stopping: this.#stopping.signal,
       hold: () => this.#hold(),
       holding: (call) => this.#holding(call),
       isRunning: () => this.#state === 'running',
@@ -289,6 +299,7 @@ export class FrontierStream extends Readable {
 
   async #close(): Promise<void> {
     this.#state = 'ended';
+    this.#stopping.abort();
     this.#given.stopSignal?.removeEventListener('abort', this.#interrupt);
     this.#timers.close();
     this.#watchdog?.stop();

@@ -6,6 +6,7 @@ import {
   type Cancellation,
   firstHeader,
   type OutgoingRequest,
+  sendUnlessDropped,
   type Transport,
 } from '../http/messages.js';
 import { answerOf, answerTo } from '../http/response.js';
@@ -15,6 +16,7 @@ import { barePage, type Crawl, type Details, type Extracted, type Lease, type Pa
 import { keptBody } from '../store/kept-body.js';
 import { saysNothingOfPage } from '../store/losses.js';
 import type { Watched } from '../stream/watched.js';
+import { withoutFragment } from '../url/resolve-link.js';
 import { followUpTo, MAX_RETURNS } from './follow-up.js';
 import type { Grant } from './hosts/host-queues.js';
 import type { Attempt } from './outages.js';
@@ -42,9 +44,10 @@ export class TaskLease implements Lease {
     this.#scheduler = scheduler;
     this.#grant = grant;
     this.#request = {
-      url: requestUrl ?? url,
+      url: withoutFragment(requestUrl ?? url),
       method: subrequest?.method ?? 'GET',
       headers: {},
+      wantsAnyBody: subrequest?.purpose === 'resource',
       pageUrl: url,
       depth,
       trust: scheduler.trust,
@@ -78,7 +81,7 @@ export class TaskLease implements Lease {
     const mustWait = host.pace.givenUp !== null || host.pace.pausedUntil > this.#startedAt;
     if (mustWait || !scheduler.isRunning() || !scheduler.mayRequest()) return this.complete(null).then(() => null);
     this.#inFlight = scheduler.inFlight.add(this.#request.control);
-    return this.#release(await transport(this.#request));
+    return this.#release(await sendUnlessDropped(transport, this.#request));
   }
 
   async accept(record: Extracted): Promise<Answer | null> {
@@ -118,6 +121,8 @@ export class TaskLease implements Lease {
       if (!page) return hosts.enqueue(task);
       page.url = task.url;
       Object.assign(this.#details, details, !prechecks.sitemaps && { feeds: undefined });
+      // What the server sends may stay the same while its scripts bring other content.
+      if (page.rendered) this.#details.etag = this.#details.lastModified = undefined;
       if (store.tracksReading) this.#details.unread = unreadFields(page);
       if (details?.feeds) prechecks.sitemaps?.addFeeds(details.feeds);
       done = await this.#store(page);
@@ -137,6 +142,7 @@ export class TaskLease implements Lease {
 
   #noteStart(): void {
     this.#startedAt = performance.now();
+    this.#grant.task.subrequest?.onStart?.();
     this.#answeredBy = this.#scheduler.outages.whatAnswered(this.#grant.host, this.#grant.task);
   }
 
@@ -173,7 +179,7 @@ export class TaskLease implements Lease {
     // That robots.txt answers does not make up for pages that fail.
     if (answer.reason === 'cancelled' || answer.fault?.isShortage || (isProbe && !isRetryable(answer)))
       host.pace.noteEnd();
-    else host.pace.note(answer, startedAt, task.retries > 0 || isProbe || this.#request.method === 'HEAD');
+    else host.pace.note(answer, startedAt, task.retries > 0 || isProbe || this.#request.method !== 'GET');
     this.#details.latencyMs = Math.round((endedAt - startedAt) * 10) / 10;
     if (answer.reason !== 'cancelled') this.#scheduler.outages.note(host, task, answer, startedAt);
   }

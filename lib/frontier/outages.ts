@@ -69,8 +69,8 @@ export class Outages {
   /** Hears of every request that has ended. */
   note(host: Host, { url, subrequest }: Task, answer: Answer, startedAt: number): void {
     if (answer.status === null || isSilence(answer)) return;
-    // An answer to HEAD does not show that the URL works.
-    if (!host.health && subrequest?.method !== 'HEAD') {
+    // An answer to another method does not show that the URL works.
+    if (!host.health && (subrequest?.method ?? 'GET') === 'GET') {
       host.health = this.#newHealth(host, url);
       this.#addProbeUrl(url);
     }

@@ -3,6 +3,7 @@ import { type Answer, bareAnswer, type Subrequest } from '../http/messages.js';
 import type { CrawlOptions } from '../options/options.js';
 import type { Resumption } from '../store/store.js';
 import { originOf } from '../url/names.js';
+import { withoutFragment } from '../url/resolve-link.js';
 import type { HostQueues } from './hosts/host-queues.js';
 import type { Host } from './hosts/host.js';
 import { subrequestTask, type Task } from './hosts/task.js';
@@ -63,8 +64,10 @@ export class Prechecks {
 
   /** The task's refusal, null if it may be requested, or undefined until its robots.txt has been read. */
   screen({ url: name, requestUrl, depth, subrequest }: Task, { pace }: Host): Answer | null | undefined {
-    const url = requestUrl ?? name;
-    const trap = depth === 0 || this.#isImport ? null : trapIn(url);
+    if (subrequest?.signal?.aborted) return bareAnswer('skipped', 'dropped');
+    const url = withoutFragment(requestUrl ?? name);
+    const trap =
+      depth === 0 || this.#isImport || subrequest?.purpose === 'resource' ? null : trapIn(requestUrl ?? name);
     if (trap) return { ...bareAnswer('skipped', 'trap'), detail: trap };
     // A folder is the user's own, whatever its robots.txt will tell others.
     if (!this.#robots || this.#folders.at(url)) return null;

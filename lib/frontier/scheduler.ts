@@ -1,7 +1,7 @@
 import { LinkedList } from '../collections/linked-list.js';
 import { Folders } from '../folder/folder.js';
 import type { Cancellation } from '../http/messages.js';
-import { type CrawlOptions, sparingWarner } from '../options/options.js';
+import { type CrawlOptions, isRendering, sparingWarner } from '../options/options.js';
 import type { Crawl, Page } from '../records.js';
 import type { FleetCounts } from '../store/coordinator.js';
 import type { Store } from '../store/store.js';
@@ -15,11 +15,12 @@ import type { Timers } from './hosts/timers.js';
 import { Outages, type Recall } from './outages.js';
 import { Prechecks } from './prechecks.js';
 import { RedirectChains } from './redirect-chains.js';
+import { ResourceRequests } from './resource-requests.js';
 import { StoreClient } from './store-client.js';
 import { Watchdog } from './watchdog.js';
 
 /** What the stream does for the scheduler. */
-export interface Driver extends Pick<Crawl, 'hold' | 'isInterrupted' | 'noteExtractor'> {
+export interface Driver extends Pick<Crawl, 'hold' | 'stopping' | 'isInterrupted' | 'noteExtractor'> {
   trust: SeedTrust;
   /** Holds the crawl during a store call, whose failure is the stream's. */
   holding: <T>(call: () => Promise<T>) => Promise<T | undefined>;
@@ -54,6 +55,7 @@ export interface Scheduler extends Driver, Crawl {
   budget: Budget;
   chains: RedirectChains;
   prechecks: Prechecks;
+  resources: ResourceRequests;
   /** Pages that have failed and wait for another attempt. In a state they can wait for the next run, and are not listed. */
   retrying: Set<Task>;
   inFlight: LinkedList<Cancellation>;
@@ -95,8 +97,10 @@ export function assembleScheduler(store: Store, options: CrawlOptions, timers: T
     outages: new Outages(options, hosts, timers, recall),
     store: client,
     prechecks,
+    resources: new ResourceRequests(options, hosts, client, driver.advance),
+    render: options.render,
     chains,
-    needs: { ...store.keeps, obeyNofollow: options.obeyNofollow ?? false },
+    needs: { ...store.keeps, obeyNofollow: options.obeyNofollow ?? false, routes: isRendering(options) },
     budget: new Budget(options.maxPages),
     retrying: new Set(),
     inFlight: new LinkedList(),

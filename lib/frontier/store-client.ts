@@ -137,10 +137,9 @@ export class StoreClient {
 
   /** Returns the URLs that it queued. */
   async addSeeds(written: readonly Seed[], isNamed: (url: string) => boolean): Promise<string[]> {
-    const seeds = written.map(({ url, fallbackUrl }) => ({
-      url: this.naming.nameOf(url),
-      fallbackUrl: fallbackUrl && this.naming.nameOf(fallbackUrl),
-      isNamed: isNamed(url),
+    const seeds = written.map((seed) => ({
+      ...this.naming.seedOf(seed),
+      isNamed: isNamed(seed.url),
       hasFallenBack: false,
     }));
     const { queued, raised, landings } = await this.#store.addSeeds(seeds, this.#rules);

@@ -135,7 +135,8 @@ export function subrequestSink(
     },
     destroy: () => (isOver = true),
   };
-  return decoding(codings, maxBytes, gunzipping(maxBytes, sink, stop), stop);
+  // A script that asks for a compressed file inflates it itself.
+  return decoding(codings, maxBytes, subrequest.purpose === 'resource' ? sink : gunzipping(maxBytes, sink, stop), stop);
 }
 
 /** Inflates a file such as `sitemap.xml.gz`, which is known by its first byte, and lets any other through. */

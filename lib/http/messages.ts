@@ -27,8 +27,18 @@ export interface ByteSink {
 
 /** A request that the frontier makes for itself. Its answer goes no further than the fetcher. */
 export interface Subrequest {
-  purpose: 'robots' | 'sitemap' | 'check';
-  method?: 'HEAD' | 'GET';
+  /** A `resource` is what a page asks for while it is rendered. */
+  purpose: 'robots' | 'sitemap' | 'check' | 'resource';
+  method?: string;
+  /** Names are in lower case. */
+  headers?: Readonly<Record<string, string>>;
+  body?: Buffer;
+  /** A page of another site asks, so the request goes without what a login has given us. */
+  isCrossSite?: boolean;
+  /** Nobody waits for the answer any more. */
+  signal?: AbortSignal;
+  /** It has had its wait for the host's pace. */
+  onStart?(): void;
   /** It asks whether a host is there: first, once, and for a URL that was allowed before. */
   isProbe?: boolean;
   /** The body is cut off here. */
@@ -131,6 +141,16 @@ export interface Answer extends Result {
 
 export function bareAnswer(outcome: Outcome, reason: string | null, status: number | null = null): Answer {
   return { outcome, status, reason, redirectTo: null, headers: {}, parts: null };
+}
+
+/** Sends a request, and cancels it if its subrequest is dropped meanwhile. */
+export function sendUnlessDropped(transport: Transport, request: OutgoingRequest): Promise<Answer> {
+  const signal = request.subrequest?.signal;
+  if (!signal) return transport(request);
+  if (signal.aborted) return Promise.resolve(bareAnswer('failed', 'cancelled'));
+  const cancel = (): void => request.control.cancel?.();
+  signal.addEventListener('abort', cancel);
+  return transport(request).finally(() => signal.removeEventListener('abort', cancel));
 }
 
 export function bodyOf({ parts }: Pick<Answer, 'parts'>): Buffer | null {

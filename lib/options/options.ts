@@ -47,6 +47,10 @@ export const DEFAULTS = Object.fromEntries(
   Object.entries<Option>(OPTIONS).map(([name, row]) => [name, row.default]),
 ) as Required<Pick<AnyOptions, WithDefault[keyof WithDefault]>>;
 
+export function isRendering({ render }: Pick<CrawlOptions, 'render'>): boolean {
+  return render === 'auto' || render === 'always';
+}
+
 /** Throws for the first option that holds something it may not. */
 export function checkOptions(options: AnyOptions, table: OptionTable = OPTIONS): void {
   for (const [name, value] of Object.entries(options)) {

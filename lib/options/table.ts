@@ -58,6 +58,11 @@ const LEASE = {
   ...duration((ms) => ms >= 1000 && ms <= 3_600_000, 'milliseconds, from 1,000 to an hour'),
   expectedText: 'a time from 1s to 1h, such as 20s',
 };
+const RENDER_TIME = {
+  ...duration((ms) => ms > 0 && ms <= 3_600_000, 'milliseconds, above 0 and up to an hour'),
+  expectedText: 'a time above 0 and up to 1h, such as 10s',
+};
+const SELECTOR = textWhere('selector', 'a CSS selector, such as #app a', (text) => text.trim() !== '');
 const CACHE = valueWhere<Cache>('a path', (value) => typeof value === 'function' || path('').accepts(value), {
   placeholder: 'dir',
 });
@@ -139,6 +144,16 @@ export const CRAWL_OPTIONS = {
     threads: flag(wholeNumber(1, 64), 'parser threads (default: by the cores, 1 to 4)', {
       commands: `${WITH_UI} index`,
     }),
+  }),
+  ...group('Rendering', WITH_UI, {
+    render: flag(oneOf('never', 'auto', 'always'), 'read pages after their scripts have run in a browser', {
+      default: 'never',
+      state: 'fixed',
+    }),
+    browser: flag(path('path'), 'Chrome, Chromium or Edge (default: the one that is installed)'),
+    renderWait: flag(SELECTOR, 'wait until the page has such an element', { state: 'remembered' }),
+    renderTimeoutMs: flag(RENDER_TIME, 'then a page is read as it stands', { default: 10_000, state: 'remembered' }),
+    renderConcurrency: flag(wholeNumber(1, 64), 'tabs (default: by the cores)'),
   }),
   ...group('Keeping', 'crawl recrawl', {
     state: flag(

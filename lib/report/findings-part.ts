@@ -4,6 +4,7 @@ import type { Audit } from '../findings/audit.js';
 import type { Finding } from '../findings/finding.js';
 import { FINDING_KINDS, severityOf } from '../options/finding-kinds.js';
 import { withoutFragment } from '../url/resolve-link.js';
+import { withoutAnchor } from '../url/route.js';
 import type { FindingRow, Findings, Group } from './catalog/types.js';
 
 const LABEL_LENGTH = 160;
@@ -19,7 +20,7 @@ async function anchorTexts({ site, groups }: Audit): Promise<Map<Finding, string
       const textOf = new Map(links.map(({ url, text = '' }) => [url, text]));
       // A page keeps one text for each target, so a link with a fragment may have had another.
       for (const finding of byPage.get(urls[at]!)!.filter(({ kind }) => kind !== 'broken-fragment')) {
-        const text = textOf.get(withoutFragment(finding.target)) ?? '';
+        const text = textOf.get(withoutAnchor(finding.target)) ?? textOf.get(withoutFragment(finding.target)) ?? '';
         texts.set(finding, text.length > LABEL_LENGTH ? `${text.slice(0, LABEL_LENGTH)}…` : text);
       }
     }

@@ -30,7 +30,7 @@ function seedIn(cell = ''): string | null {
     .replace(/^["'\u201c\u2018<](.*)["'\u201d\u2019>][,;]?$/, '$1')
     .trimStart();
   const seed = /[\t\ufffd]|\shttps?:\/\//i.test(text) ? null : parseSeed(text);
-  return seed && (seed.fallbackUrl || seed.credentials ? text : seed.url);
+  return seed && (seed.fallbackUrl || seed.credentials || seed.route ? text : seed.url);
 }
 
 /** A quoted cell may go on in the next line, which takes nothing from the cells before it. */

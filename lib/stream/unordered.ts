@@ -10,6 +10,9 @@ export interface UnorderedWork<In, Out> {
   /** Limits on what the stage holds: records that are running, and results that nobody has read. */
   maxHeld: number;
   maxHeldBytes: number;
+  /** Takes such a record even when it is full. `onFull` then has to stop their source. */
+  mustAdmit?(input: In): boolean;
+  onFull?(isFull: boolean): void;
   inputBytes?(input: In): number;
   outputBytes(output: Out): number;
   /** The reader has come back for more, and so has finished with this result. */
@@ -64,12 +67,13 @@ export function unordered<In, Out>(work: UnorderedWork<In, Out>): Stage<Out> & W
       // A piped reader that is full has paused the stream by now, although `push` says to go on.
       if (stream.push(output) && stream.readableFlowing) isWanted = true;
     }
-    if (waiting && hasRoom()) {
+    if (waiting && (hasRoom() || work.mustAdmit?.(waiting.input))) {
       const { input, admitted } = waiting;
       waiting = null;
       start(input).catch((error: Error) => stream.destroy(error));
       admitted();
     }
+    work.onFull?.(!hasRoom());
     if (running > 0 || results.length > 0) return;
     if (isWanted && unread.length === 0) work.onIdle?.();
     if (finish) {

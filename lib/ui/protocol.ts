@@ -6,6 +6,7 @@ export const SWITCHES = {
   checksLinks: ['Check links to other sites', ['--check-links']],
   readsSitemaps: ['Read sitemaps', ['--sitemaps']],
   followsExternal: ['Follow external sites', ['--scope', 'all']],
+  renders: ['Run JavaScript', ['--render', 'auto']],
 } as const;
 
 export type SwitchName = keyof typeof SWITCHES;

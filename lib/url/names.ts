@@ -1,4 +1,4 @@
-// These read URLs in the form that `resolveLink` gives: http or https, serialised, without credentials.
+// These read URLs in the form that `resolveLink` gives: http or https, serialised, without credentials. A route may follow.
 
 /** The host name, with the port when it is not the scheme's default. */
 export function hostOf(url: string): string {
@@ -27,9 +27,10 @@ export function withoutPort(host: string): string {
   return host.replace(/:\d+$/, '');
 }
 
+/** Up to the end of the path, so also without a route. */
 export function withoutQuery(url: string): string {
-  const start = url.indexOf('?');
-  return start < 0 ? url : url.slice(0, start);
+  const end = url.search(/[?#]/);
+  return end < 0 ? url : url.slice(0, end);
 }
 
 /** The URL up to the last slash of its path. */

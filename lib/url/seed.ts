@@ -3,6 +3,7 @@ import { quoted } from '../printable.js';
 import { basicCredentials } from './credentials.js';
 import { hostOf } from './names.js';
 import { resolveLink } from './resolve-link.js';
+import { routeOf } from './route.js';
 
 export interface Seed {
   url: string;
@@ -10,6 +11,8 @@ export interface Seed {
   fallbackUrl: string | null;
   /** The `Authorization` value for a user name and password in the URL. */
   credentials?: string;
+  /** What the URL lost with its fragment, if that was a route. */
+  route?: string;
 }
 
 const AUTHORITY = /^(\[[\da-f:.]+\]|[^\s/?#:@,;"'<>|\\]+)(:\d+)?(?:[/?#]|$)/i;
@@ -27,6 +30,17 @@ function startsWithHost(text: string): boolean {
 /** Reads an http or https URL, or a bare name such as `example.com:8080/docs`. */
 export function parseSeed(written: string): Seed | null {
   const text = written.trim();
+  const [seed, route] = [seedOf(text), routeOf(text)];
+  return seed && route ? { ...seed, route } : seed;
+}
+
+/** The seed as a crawl that renders knows it. */
+export function withRoute(seed: Seed): Seed {
+  const { url, fallbackUrl, route } = seed;
+  return route ? { ...seed, url: url + route, fallbackUrl: fallbackUrl && fallbackUrl + route } : seed;
+}
+
+function seedOf(text: string): Seed | null {
   if (/^https?:\/\//i.test(text)) {
     const url = resolveLink(text);
     // The URL parser allows these in a host, but there they mean a row of a table.

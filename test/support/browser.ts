@@ -6,14 +6,21 @@ import { chromium } from 'playwright-core';
 const candidates = (process.env.PATH ?? '')
   .split(delimiter)
   .flatMap((folder) => ['chromium', 'chromium-browser'].map((name) => join(folder, name)));
-const executablePath = process.env.CHROMIUM ?? candidates.find((path) => existsSync(path));
+export const executablePath = process.env.CHROMIUM ?? candidates.find((path) => existsSync(path));
 const NO_BROWSER = 'no Chromium on PATH or in $CHROMIUM';
 
-/** A test that gets a page. Any error in the page, or request beyond loopback, fails it. In CI it may not be skipped. */
-export function browserTest(title, run, device = {}) {
+/** A test that needs a browser. In CI it may not be skipped. */
+export function renderTest(title, run) {
   if (!executablePath && !process.env.CI) return test.skip(`${title} (skipped: ${NO_BROWSER})`, () => {});
   test.serial(title, async (t) => {
     t.truthy(executablePath, NO_BROWSER);
+    await run(t);
+  });
+}
+
+/** A test that gets a page. Any error in the page, or request beyond loopback, fails it. */
+export function browserTest(title, run, device = {}) {
+  renderTest(title, async (t) => {
     const browser = await chromium.launch({
       executablePath,
       args: ['--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'],

@@ -2,6 +2,7 @@ import type { Fact, Tag } from '../../facts/fact.js';
 import { isUnendorsed } from '../../facts/nofollow.js';
 import { refreshTarget } from '../../http/refresh.js';
 import { withoutFragment } from '../../url/resolve-link.js';
+import { withoutAnchor } from '../../url/route.js';
 
 const PAGINATION = /(?:^|\s)(?:next|prev|previous)(?:\s|$)/i;
 
@@ -33,15 +34,17 @@ export class LinkCollector {
   /** The anchor that text goes to. */
   open: Anchor | null = null;
   readonly #obeysNofollow: boolean;
+  readonly #hasRoutes: boolean;
 
-  constructor(wanted: { anchors: boolean; obeyNofollow: boolean }) {
+  constructor(wanted: { anchors: boolean; obeyNofollow: boolean }, hasRoutes = false) {
+    this.#hasRoutes = hasRoutes;
     this.anchors = wanted.anchors ? [] : null;
     this.#obeysNofollow = wanted.obeyNofollow;
   }
 
   /** Nothing of an `a` matters but its href. */
   get wantsBareHrefs(): boolean {
-    return !this.anchors && !this.#obeysNofollow;
+    return !this.anchors && !this.#obeysNofollow && !this.#hasRoutes;
   }
 
   startTag(tag: Tag): void {
@@ -60,7 +63,7 @@ export class LinkCollector {
   /** Notes a link, and returns its anchor when anchors are wanted. */
   add(written: string | undefined, rel = '', alt = ''): Anchor | null {
     if (written === undefined || (this.#obeysNofollow && isUnendorsed(rel))) return null;
-    const href = withoutFragment(written);
+    const href = this.#hasRoutes ? withoutAnchor(written) : withoutFragment(written);
     const anchor = this.anchors && { href, text: '', alt, rel };
     if (anchor) this.anchors!.push(anchor);
     else this.hrefs.add(href);

@@ -8,7 +8,6 @@ import { Exchange } from './exchange.js';
 import { openFileLimit, socketLimits } from './socket-limit.js';
 
 export interface Network {
-  /** The innermost transport. */
   send: Transport;
   /** How many requests the open files allow at once. */
   concurrency: number;

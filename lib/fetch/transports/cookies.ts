@@ -5,7 +5,8 @@ import type { Wrapper } from './wrapper.js';
 export const withCookies: Wrapper = (next) => {
   const cookies = new Cookies();
   return async (request) => {
-    const { url, headers } = request;
+    const { url, headers, subrequest } = request;
+    if (subrequest?.isCrossSite) return next(request);
     const cookie = cookies.headerFor(url);
     if (cookie !== '') request.headers = { ...headers, cookie: joinedCookies(headers.cookie, cookie) };
     const answer = await next(request);

@@ -1,5 +1,5 @@
 import { readFileSync, statSync } from 'node:fs';
-import { join } from 'node:path';
+import { extname, join } from 'node:path';
 import { Folder, pageTypeOf } from '../../folder/folder.js';
 import { type Answer, lengthOf, type OutgoingRequest, type Result } from '../../http/messages.js';
 import { answerTo, type FetchResponse } from '../../http/response.js';
@@ -7,6 +7,15 @@ import { type CrawlOptions, DEFAULTS } from '../../options/options.js';
 import type { Wrapper } from './wrapper.js';
 
 type Served = FetchResponse & Partial<Result> & { headers?: Record<string, string>; body?: Buffer };
+
+/** A browser refuses these under any other type. */
+const RESOURCE_TYPES = new Map([
+  ['.js', 'text/javascript'],
+  ['.mjs', 'text/javascript'],
+  ['.css', 'text/css'],
+  ['.json', 'application/json'],
+  ['.wasm', 'application/wasm'],
+]);
 
 const UNREADABLE: Served = { outcome: 'failed', reason: 'unreadable' };
 
@@ -18,7 +27,9 @@ function served(folder: Folder, { url, subrequest }: OutgoingRequest, maxBodyByt
   if (kind === 'outside') return { outcome: 'skipped', reason: 'outside-folder' };
   if (kind === 'unreadable') return UNREADABLE;
   const pageType = pageTypeOf(path);
-  const headers = { 'content-type': pageType ?? 'application/octet-stream' };
+  const headers = {
+    'content-type': pageType ?? RESOURCE_TYPES.get(extname(path).toLowerCase()) ?? 'application/octet-stream',
+  };
   if (!(subrequest ? subrequest.open : pageType)) return { status: 200, headers };
   try {
     const file = join(folder.path, path);

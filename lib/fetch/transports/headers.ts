@@ -19,14 +19,14 @@ export const withHeaders: Wrapper = (next, options) => {
     given.set(name, given.has(name) ? `${given.get(name)}${name === 'cookie' ? ';' : ','} ${value}` : value);
   }
 
-  function headersFor({ url, trust, validators }: OutgoingRequest): OutgoingRequest['headers'] {
-    const credentials = trust.credentialsFor(url);
-    if (given.size === 0 && !credentials && !validators) return defaults;
-    const headers = new Map(Object.entries(defaults));
+  function headersFor({ url, trust, validators, subrequest }: OutgoingRequest): OutgoingRequest['headers'] {
+    const credentials = !subrequest?.isCrossSite && trust.credentialsFor(url);
+    if (given.size === 0 && !credentials && !validators && !subrequest?.headers) return defaults;
+    const headers = new Map(Object.entries({ ...defaults, ...subrequest?.headers }));
     if (validators?.etag) headers.set('if-none-match', validators.etag);
     if (validators?.lastModified) headers.set('if-modified-since', validators.lastModified);
     if (credentials) headers.set('authorization', credentials);
-    for (const [name, value] of trust.allowsHeaders(url) ? given : []) {
+    for (const [name, value] of trust.allowsHeaders(url) && !subrequest?.isCrossSite ? given : []) {
       if (!SECRETS.has(name) || trust.allowsSecrets(url)) headers.set(name, value);
     }
     return Object.fromEntries(headers);

@@ -10,7 +10,7 @@ export const withSaving: Wrapper = (next, { save, cache }) => {
   return async (request) => {
     const answer = await next(request);
     const body = bodyOf(answer);
-    if (!body) return answer;
+    if (!body || request.subrequest) return answer;
     const file = { body, contentType: String(answer.headers['content-type'] ?? '') };
     for (const root of roots.filter((it) => !answer.cached || it !== cache)) {
       const folder = pageFolder(root, request.trust.firstSeed);

@@ -45,6 +45,7 @@ export class HostQueues {
   readonly drained = new Set<Domain>();
   readonly directory: HostDirectory;
   readonly #ready: HostOrder;
+  readonly #awaited = new Set<Host>();
   readonly #timers: Timers;
   readonly #hooks: QueueHooks;
 
@@ -161,20 +162,31 @@ export class HostQueues {
       // Things may have changed since the host was listed.
       const head = this.#readyHead(host, false);
       host.isListed = false;
-      if (!head) continue;
-      host.shift();
-      this.#countTask(head.task, -1);
-      host.domain.openLeases++;
-      if (!head.refusal) host.pace.take();
-      if (!head.task.subrequest) {
-        host.domain.budget.reserve();
-        if (host.seeds > 0) this.countSeeds(host, -1);
-      }
-      const onClose = this.#ready.noteStart(host);
-      this.review(host);
-      return { host, task: head.task, refusal: head.refusal, onClose };
+      if (head) return this.#start(host, head, this.#ready.noteStart(host));
     }
     return null;
+  }
+
+  /** The same among the subrequests that other work waits for. */
+  nextAwaited(): Grant | null {
+    for (const host of this.#awaited) {
+      const head = this.#readyHead(host, false);
+      if (head) return this.#start(host, head);
+    }
+    return null;
+  }
+
+  #start(host: Host, { task, refusal }: Screened, onClose?: () => void): Grant {
+    host.shift();
+    this.#countTask(task, -1);
+    host.domain.openLeases++;
+    if (!refusal) host.pace.take();
+    if (!task.subrequest) {
+      host.domain.budget.reserve();
+      if (host.seeds > 0) this.countSeeds(host, -1);
+    }
+    this.review(host);
+    return { host, task, refusal, onClose };
   }
 
   /** Drops the pages that a budget left waiting. */
@@ -196,6 +208,8 @@ export class HostQueues {
       if (host.domain.hosts.some(({ hasSubrequests }) => hasSubrequests)) this.awayWithSubrequests.add(host.domain);
       else this.awayWithSubrequests.delete(host.domain);
     }
+    if (host.isAwaited) this.#awaited.add(host);
+    else if (this.#awaited.size > 0) this.#awaited.delete(host);
     if (host.needsRefill) this.#refill(host);
     if (host.isDrained) this.drained.add(host.domain);
     if (host.isListed) return this.#ready.update(host);
@@ -220,7 +234,8 @@ export class HostQueues {
 
   /** The host's next task, if it can start now. If only time is in the way, the host goes on a timer. */
   #readyHead(host: Host, isOwedTurn: boolean): Screened | null {
-    if (host.domain.assignment !== 'held') return null;
+    // A domain cannot leave before its pages are stored, and those may wait for their resources.
+    if (host.domain.assignment === 'away' || (host.domain.assignment === 'leaving' && !host.isAwaited)) return null;
     const head = host.head(this.#hooks.screen);
     if (!head || (!head.task.subrequest && !host.domain.budget.canReserve)) return null;
     if (head.refusal) return head;

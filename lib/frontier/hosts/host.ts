@@ -37,7 +37,7 @@ export type Screen = (task: Task, host: Host) => Answer | null | undefined;
 const MOST_TAKEN = 96;
 let hostsMade = 0;
 
-/** The work that waits for one host, in the order: probes, robots.txt, retries, pages, other subrequests. */
+/** The work that waits for one host, in the order: probes, robots.txt, resources, retries, pages, other subrequests. */
 export class Host implements Prioritized {
   readonly name: string;
   readonly domain: Domain;
@@ -67,6 +67,7 @@ export class Host implements Prioritized {
   readonly #queues: {
     probes?: Denque<Task>;
     robots?: Denque<Task>;
+    resources?: Denque<Task>;
     retries?: Denque<Task>;
     pages?: BestFirst;
     subrequests?: Denque<Task>;
@@ -91,9 +92,15 @@ export class Host implements Prioritized {
 
   /** That of its next page. A subrequest that no page here waits for goes before all pages. */
   get nextPriority(): number {
-    const { probes, robots, retries, pages } = this.#queues;
-    if (probes?.length || robots?.peekFront()?.redirects) return Infinity;
+    if (this.isAwaited) return Infinity;
+    const { retries, pages } = this.#queues;
     return (retries?.peekFront() ?? pages?.peekFront())?.priority ?? Infinity;
+  }
+
+  /** Work that has begun elsewhere may be waiting for its next request. */
+  get isAwaited(): boolean {
+    const { probes, robots, resources } = this.#queues;
+    return Boolean(probes?.length || robots?.peekFront()?.redirects || resources?.length);
   }
 
   raise(url: string, priority: number): void {
@@ -101,8 +108,8 @@ export class Host implements Prioritized {
   }
 
   get hasSubrequests(): boolean {
-    const { probes, robots, subrequests } = this.#queues;
-    return Boolean(this.held || probes?.length || robots?.length || subrequests?.length);
+    const { robots, subrequests } = this.#queues;
+    return Boolean(this.held || this.isAwaited || robots?.length || subrequests?.length);
   }
 
   /** None of its tasks is in memory. */
@@ -112,10 +119,10 @@ export class Host implements Prioritized {
 
   /** All that it has in memory could go back to the store. */
   get isUntouched(): boolean {
-    const { probes, robots, retries, pages, subrequests } = this.#queues;
-    if (probes?.length || retries?.length || subrequests?.length || this.isRefilling) return false;
+    const { robots, retries, pages, subrequests } = this.#queues;
+    if (this.isAwaited || retries?.length || subrequests?.length || this.isRefilling) return false;
     const first = robots?.peekFront();
-    return !first || (robots!.length === 1 && !!pages?.length && first.redirects === 0 && !first.failure);
+    return !first || (robots!.length === 1 && !!pages?.length && !first.failure);
   }
 
   /** Empties a host that `isUntouched`, and returns its tasks. */
@@ -138,7 +145,9 @@ export class Host implements Prioritized {
         ? 'probes'
         : isForRobots(task)
           ? 'robots'
-          : 'subrequests';
+          : task.subrequest.purpose === 'resource'
+            ? 'resources'
+            : 'subrequests';
     (this.#queues[kind] ??= new Denque()).push(task);
   }
 
@@ -170,7 +179,7 @@ export class Host implements Prioritized {
     return count;
   }
 
-  /** Drops all but probes and robots.txt, for which another host may wait, and returns how many that were. */
+  /** Drops all but probes, robots.txt and resources, for which another host may wait, and returns how many that were. */
   abandon(): number {
     const subrequests = this.#queues.subrequests?.length ?? 0;
     this.#queues.subrequests = undefined;
@@ -178,9 +187,10 @@ export class Host implements Prioritized {
   }
 
   #nextQueue(): Denque<Task> | BestFirst | undefined {
-    const { probes, robots, retries, pages, subrequests } = this.#queues;
+    const { probes, robots, resources, retries, pages, subrequests } = this.#queues;
     if (probes?.length || this.held > 0) return probes;
     if (robots?.length) return robots;
+    if (resources?.length) return resources;
     if (subrequests?.length && this.#isShared) return subrequests;
     if (retries?.length) return retries;
     return pages?.length || (this.stored > 0 && !this.domain.isYielding) ? pages : subrequests;

@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import { getEncoding, ResultType, Sniffer } from 'encoding-sniffer/sniffer';
-import { requireNow } from '../../package-files.js';
+import { requireNow } from '../package-files.js';
 
 // Pages in UTF-8 need neither.
 const decoders = (): typeof import('@exodus/bytes/encoding.js') => requireNow('@exodus/bytes/encoding.js');

@@ -1,0 +1,44 @@
+import { sendUnlessDropped, type Transport } from '../http/messages.js';
+import type { CrawlOptions } from '../options/options.js';
+import type { Resources } from '../records.js';
+import type { Trust } from '../url/seed-trust.js';
+
+export type OpenTransport = (options: CrawlOptions) => { send: Transport; close: () => void };
+
+/** Requests what pages load where no frontier does. As with `fetchPages` alone, there is no robots.txt, pace or retry. */
+export class OwnRequests {
+  readonly #open: () => ReturnType<OpenTransport>;
+  readonly #fail: (error: Error) => void;
+  #transport: ReturnType<OpenTransport> | undefined;
+
+  constructor(open: () => ReturnType<OpenTransport>, fail: (error: Error) => void) {
+    this.#open = open;
+    this.#fail = fail;
+  }
+
+  trusting(trust: Trust): Pick<Resources, 'request'> {
+    return {
+      request: (url, subrequest) => {
+        subrequest.onStart?.();
+        sendUnlessDropped((this.#transport ??= this.#open()).send, {
+          url,
+          pageUrl: url,
+          method: subrequest.method ?? 'GET',
+          headers: {},
+          depth: null,
+          trust,
+          subrequest,
+          validators: null,
+          needsRepair: false,
+          needsFreshConnection: false,
+          wantsAnyBody: true,
+          control: { maySend: () => true },
+        }).then((answer) => subrequest.finish(url, answer), this.#fail);
+      },
+    };
+  }
+
+  close(): void {
+    this.#transport?.close();
+  }
+}

@@ -1,0 +1,111 @@
+import { setTimeout } from 'node:timers/promises';
+import { decodedBody, encodingOf } from '../http/charset.js';
+import { mediaTypeOf } from '../http/media-type.js';
+import { InputError } from '../input-error.js';
+import { type CrawlOptions, DEFAULTS } from '../options/options.js';
+import { quoted } from '../printable.js';
+import { withoutFragment } from '../url/resolve-link.js';
+import { routeOf } from '../url/route.js';
+import { Deadline } from './deadline.js';
+import { PageTraffic, type SentPage, type Supplier } from './page-traffic.js';
+import type { Tab } from './tab.js';
+
+/** On the page's own clock. Later timers mostly belong to slide shows and to sessions that expire. */
+const SETTLE_MS = 5000;
+const WAIT_STEP_MS = 250;
+/** Of the timeout. Then open requests fail, so that the page's timers, which wait for them, get their turn. */
+const REQUEST_SHARE = 0.8;
+/** For reading a page, once its time is over. */
+const GRACE_MS = 3000;
+
+export interface Rendering {
+  /** Null if it is too large. */
+  html: string | null;
+  redirectTo: string | null;
+  /** Why it may lack something. */
+  shortfall: string | null;
+  /** Only known for a sample. */
+  isChanged: boolean;
+}
+
+/** It gave no answer, even to being stopped. */
+export class PageStuck extends Error {}
+
+async function hasMatch(tab: Tab, selector: string): Promise<boolean> {
+  return tab.call('has', selector).catch((error: Error) => {
+    if (!error.message.startsWith('SyntaxError')) throw error;
+    throw new InputError(`--render-wait: ${quoted(selector)} is not a CSS selector`);
+  });
+}
+
+/** A script that only tidies the query of a route has not left it. */
+function otherRoute(from: string, now: string): string | null {
+  const [was, is] = [from, now].map((url) => routeOf(url).split('?', 1)[0]);
+  return is && is !== was ? withoutFragment(from) + routeOf(now) : null;
+}
+
+/** Loads a page in a tab, lets its scripts run, and reads it. A tab that is left in doubt is closed. */
+export async function renderPage(
+  tab: Tab,
+  page: SentPage,
+  supplier: Supplier,
+  options: CrawlOptions,
+  isSample: boolean,
+): Promise<Rendering> {
+  const { renderWait, renderTimeoutMs = DEFAULTS.renderTimeoutMs, maxBodyBytes = DEFAULTS.maxBodyBytes } = options;
+  const deadline = new Deadline();
+  const traffic = (tab.listener = new PageTraffic(tab, page, supplier, deadline));
+  const isDoneBy = (atMs: number, work: Promise<unknown>): Promise<boolean> =>
+    deadline.isDoneBy(atMs, tab.whileAlive(work));
+  let shortfall: string | null = null;
+  let isAwaitingMatch = false;
+
+  async function settle(): Promise<void> {
+    const { errorText } = await tab.session.send('Page.navigate', { url: page.url });
+    if (errorText) throw new PageStuck(`the browser refused it: ${errorText}`);
+    await tab.runFor(SETTLE_MS);
+    while (renderWait && !traffic.redirectTo && !tab.isLost && !(await hasMatch(tab, renderWait))) {
+      isAwaitingMatch = true;
+      // What is left may need real time, as a database in the page does.
+      await Promise.all([tab.runFor(WAIT_STEP_MS), setTimeout(WAIT_STEP_MS, null, { ref: false })]);
+    }
+  }
+
+  async function read(): Promise<Rendering> {
+    const rendering = { html: null, redirectTo: traffic.redirectTo, shortfall, isChanged: true };
+    if (rendering.redirectTo) return rendering;
+    const sent =
+      isSample &&
+      decodedBody(page.body, encodingOf(page.body, mediaTypeOf(page.headers['content-type'])?.charset, false));
+    const differs = sent === false || (await tab.call('differsFrom', sent, page.url));
+    const { html, url } = await tab.call('snapshot', page.url, maxBodyBytes);
+    if (!url.startsWith('http')) throw new PageStuck(`its script left for ${url.split(':', 1)[0]}:`);
+    const redirectTo = otherRoute(page.url, url);
+    return { html, redirectTo, shortfall, isChanged: differs || redirectTo !== null };
+  }
+
+  let isClean = false;
+  try {
+    const settling = settle();
+    let isSettled = await isDoneBy(renderTimeoutMs * REQUEST_SHARE, settling);
+    if (!isSettled && traffic.hasOpenRequests) {
+      shortfall = 'a request of its scripts got no answer within --render-timeout';
+      traffic.end();
+    }
+    isSettled ||= await isDoneBy(renderTimeoutMs, settling);
+    traffic.end();
+    if (!isSettled)
+      shortfall = isAwaitingMatch
+        ? 'nothing matched --render-wait within --render-timeout'
+        : 'its scripts did not settle within --render-timeout';
+    const reading = isSettled ? read() : tab.halt().then(read);
+    if (!(await isDoneBy(deadline.usedMs + GRACE_MS + (isSettled ? renderTimeoutMs : 0), reading)))
+      throw new PageStuck('its scripts could not be stopped');
+    isClean = isSettled && (await isDoneBy(deadline.usedMs + GRACE_MS, tab.clear()).catch(() => false));
+    return await reading;
+  } finally {
+    traffic.end();
+    tab.listener = null;
+    if (!isClean) tab.close();
+  }
+}

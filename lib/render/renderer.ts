@@ -1,0 +1,135 @@
+import { type Answer, bodyOf, firstHeader, lengthOf } from '../http/messages.js';
+import { InputError } from '../input-error.js';
+import { type CrawlOptions, checkOptions, DEFAULTS, sparingWarner } from '../options/options.js';
+import { visitOf } from '../own-records.js';
+import type { Crawl, Fetched, Resources } from '../records.js';
+import type { Stage } from '../stream/typed.js';
+import { unordered } from '../stream/unordered.js';
+import { hostOf, originOf } from '../url/names.js';
+import { routeOf } from '../url/route.js';
+import { SeedTrust } from '../url/seed-trust.js';
+import { type OpenTransport, OwnRequests } from './own-requests.js';
+import type { SentPage, Supplier } from './page-traffic.js';
+import { PageStuck, type Rendering, renderPage } from './render-page.js';
+import { ResourceLoader } from './resource-loader.js';
+import { Sampling } from './sampling.js';
+import { TabPool, tabCount } from './tab-pool.js';
+
+const HELD_A_TAB = 8;
+const MAX_HELD_BYTES = 16 * 2 ** 20;
+
+type Record = Fetched & Answer;
+
+/** What a page's record gets in place of what the server sent. */
+type Outcome = Partial<Answer & Pick<Fetched, 'rendered'>> & { isChanged: boolean };
+
+const failed = (reason: string, detail?: string): Outcome => ({
+  outcome: 'failed',
+  reason,
+  detail,
+  parts: null,
+  isChanged: true,
+});
+
+/** `isJoined` says that our own fetcher and extractor stand on either side. */
+export function renderer(options: CrawlOptions, isJoined: boolean, openTransport: OpenTransport): Stage<unknown> {
+  checkOptions(options);
+  const { render: mode, maxBodyBytes = DEFAULTS.maxBodyBytes } = options;
+  // A missing browser is an error before the first request, unless a state has yet to say that one is needed.
+  let pool = mode === 'never' || (isJoined && mode === undefined) ? null : new TabPool(options);
+  const loader = new ResourceLoader(maxBodyBytes);
+  const sampling = new Sampling();
+  const own = new OwnRequests(
+    () => openTransport(options),
+    (error) => stage.destroy(error),
+  );
+  const trust = new SeedTrust();
+  const [warnOfPage, warnOfResource] = [sparingWarner(options), sparingWarner(options)];
+  let frontier: Resources | null = null;
+  let stopping: AbortSignal | undefined;
+
+  async function run(given: Record): Promise<Record[]> {
+    const record = isJoined ? given : (visitOf('renderPages', given, trust, true) as Record);
+    const { lease, url } = record;
+    const { crawl } = lease;
+    frontier = crawl.resources;
+    const answer = isJoined ? record : await lease.accept(record);
+    if (!answer) return [];
+    const wanted = mode ?? crawl.render ?? (isJoined ? 'never' : 'always');
+    if (wanted === 'never') return [record];
+    if (answer.redirectTo) return [{ ...record, redirectTo: withRouteOf(answer, url) }];
+    if (!answer.parts || (record.body === undefined && !isJoined)) return [record];
+
+    const page = { url, headers: answer.headers, body: bodyOf(answer)! };
+    const render = (isSample: boolean): Promise<Outcome> => outcomeOf(page, crawl, isSample);
+    const letGo = crawl.hold();
+    try {
+      const outcome = await (wanted === 'auto' ? sampling.renderIfNeeded(url, page.body, render) : render(false));
+      // Its requests may have been dropped, so it is left for a resume.
+      if (outcome && crawl.stopping.aborted) return await lease.complete(null).then(() => []);
+      if (!outcome) return [record];
+      const { isChanged: _, parts = null, detail, ...fields } = outcome;
+      const result = { outcome: answer.outcome, status: answer.status, reason: null, redirectTo: null, ...fields };
+      return [{ ...record, ...result, ...(isJoined ? { parts, detail } : { body: parts?.[0] ?? null }) }];
+    } finally {
+      letGo();
+    }
+  }
+
+  async function outcomeOf(page: SentPage, crawl: Crawl, isSample: boolean): Promise<Outcome> {
+    const { url } = page;
+    const tabs = (pool ??= new TabPool(options));
+    if (!stopping) (stopping = crawl.stopping).addEventListener('abort', () => void tabs.close());
+    const supplier: Supplier = {
+      load: (resource) => loader.load(resource, crawl.resources ?? own.trusting(crawl.trust)),
+      hasDelay: Boolean(options.delayMs),
+      onMissing: (missing, cause) => warnOfResource(hostOf(missing), `pages are rendered without ${missing}: ${cause}`),
+    };
+    // A crash may be another page's doing, so a page gets a second tab.
+    for (let attempt = 1; !crawl.stopping.aborted && !stage.destroyed; attempt++) {
+      try {
+        return judged(page, await tabs.use(originOf(url), (tab) => renderPage(tab, page, supplier, options, isSample)));
+      } catch (error) {
+        if (error instanceof InputError) throw error;
+        if (crawl.stopping.aborted || (attempt === 1 && !(error instanceof PageStuck))) continue;
+        warnOfPage(url, `unreadable: ${(error as Error).message}`);
+        return failed('unreadable', (error as Error).message);
+      }
+    }
+    return failed('cancelled');
+  }
+
+  function judged({ url, headers }: SentPage, { html, redirectTo, shortfall, isChanged }: Rendering): Outcome {
+    if (redirectTo) return { outcome: 'redirect', redirectTo, rendered: true, isChanged };
+    if (html === null || Buffer.byteLength(html) > maxBodyBytes) return failed('too-large');
+    if (shortfall) warnOfPage(url, `read as it stood, since ${shortfall}`);
+    const parts = [Buffer.from(html)];
+    return { headers: { ...headers, 'content-type': 'text/html; charset=utf-8' }, parts, rendered: true, isChanged };
+  }
+
+  const bytesOf = ({ parts, body }: Record): number => body?.length ?? lengthOf(isJoined ? parts : null);
+  const maxHeld = HELD_A_TAB * tabCount(options);
+  const stage: Stage<unknown> = unordered<Record, Record>({
+    run,
+    maxRunning: maxHeld,
+    maxHeld,
+    maxHeldBytes: MAX_HELD_BYTES,
+    mustAdmit: (record) => Boolean(record.lease?.crawl?.resources),
+    onFull: (isFull) => frontier?.pausePages(isFull),
+    inputBytes: bytesOf,
+    outputBytes: bytesOf,
+    async close() {
+      own.close();
+      await pool?.close();
+    },
+    signal: options.signal,
+  });
+  return stage;
+}
+
+/** As in a browser, a redirect keeps the route unless it names its own. */
+function withRouteOf({ redirectTo, headers }: Answer, url: string): string {
+  return redirectTo!.includes('#')
+    ? redirectTo!
+    : redirectTo! + (routeOf(firstHeader(headers, 'location') ?? '') || routeOf(url));
+}

@@ -1,0 +1,143 @@
+import { readFileSync } from 'node:fs';
+import type { CDPSession, Protocol } from 'puppeteer-core';
+import { libFile } from '../package-files.js';
+import type { InPage } from './in-page.js';
+
+/** Content that waits to be scrolled to is in view from the start. */
+const VIEWPORT = { width: 1280, height: 10_000, deviceScaleFactor: 1, mobile: false };
+const STORAGE = 'cookies,local_storage,indexeddb,cache_storage,file_systems,storage_buckets';
+
+let script: string | undefined;
+
+/** What the page in a tab does. */
+export interface TabListener {
+  onRequest(request: Protocol.Fetch.RequestPausedEvent): void;
+  onNavigation(navigation: Protocol.Page.FrameRequestedNavigationEvent): void;
+}
+
+/** A tab with storage of its own, for the pages of one origin, one after another. All its requests wait for its listener. */
+export class Tab {
+  readonly origin: string;
+  readonly frameId: string;
+  readonly session: CDPSession;
+  listener: TabListener | null = null;
+  pages = 0;
+  isLost = false;
+  readonly #browser: CDPSession;
+  readonly #contextId: string;
+  #onLost: ((error: Error) => void) | null = null;
+
+  static async open(browser: CDPSession, origin: string, userAgent: string): Promise<Tab> {
+    const { browserContextId } = await browser.send('Target.createBrowserContext');
+    await browser.send('Browser.setDownloadBehavior', { behavior: 'deny', browserContextId });
+    const { targetId } = await browser.send('Target.createTarget', { url: 'about:blank', browserContextId });
+    const { targetInfo } = await browser.send('Target.getTargetInfo', { targetId });
+    const session = await browser.connection()!.createSession(targetInfo);
+    const tab = new Tab(browser, session, browserContextId, targetId, origin);
+    await Promise.all([
+      session.send('Fetch.enable'),
+      session.send('Page.enable'),
+      session.send('Inspector.enable'),
+      session.send('Emulation.setUserAgentOverride', { userAgent }),
+      session.send('Emulation.setDeviceMetricsOverride', VIEWPORT),
+    ]);
+    return tab;
+  }
+
+  private constructor(browser: CDPSession, session: CDPSession, contextId: string, frameId: string, origin: string) {
+    this.#browser = browser;
+    this.session = session;
+    this.#contextId = contextId;
+    this.frameId = frameId;
+    this.origin = origin;
+    session.on('Inspector.targetCrashed', () => this.lose('its tab crashed, perhaps for lack of memory'));
+    session.on('Page.frameRequestedNavigation', (navigation) => this.listener?.onNavigation(navigation));
+    session.on('Fetch.requestPaused', (request) =>
+      this.listener ? this.listener.onRequest(request) : this.refuse(request.requestId),
+    );
+  }
+
+  /** Rejects if the tab is lost before the work is done. One at a time. */
+  whileAlive<T>(work: Promise<T>): Promise<T> {
+    return new Promise((resolve, reject) => {
+      work.then(resolve, reject);
+      this.#onLost = reject;
+      if (this.isLost) reject(new Error('its tab was lost'));
+    });
+  }
+
+  lose(why: string): void {
+    this.isLost = true;
+    this.#onLost?.(new Error(why));
+  }
+
+  /** Ends the script that is running, and lets no other start. */
+  async halt(): Promise<void> {
+    const halts = [
+      this.session.send('Emulation.setVirtualTimePolicy', { policy: 'pause' }),
+      this.session.send('Emulation.setScriptExecutionDisabled', { value: true }),
+    ];
+    await Promise.all([...halts, this.session.send('Runtime.terminateExecution')]);
+  }
+
+  refuse(requestId: string): void {
+    this.session.send('Fetch.failRequest', { requestId, errorReason: 'Aborted' }).catch(() => {});
+  }
+
+  /** The page may have lost interest by now. */
+  answer(requestId: string, responseCode: number, responseHeaders: Protocol.Fetch.HeaderEntry[], body: Buffer): void {
+    const response = { requestId, responseCode, responsePhrase: 'OK', responseHeaders, body: body.toString('base64') };
+    this.session.send('Fetch.fulfillRequest', response).catch(() => this.refuse(requestId));
+  }
+
+  /**
+   * Lets that much time pass on the page's own clock. The clock leaps to the next timer whenever the page is idle, and
+   * stands still while a request is open. So nothing sleeps, and a slow machine sees the same page.
+   */
+  async runFor(budget: number): Promise<void> {
+    await Promise.all([
+      new Promise((resolve) => this.session.once('Emulation.virtualTimeBudgetExpired', resolve)),
+      // Without the count, a page that keeps itself busy with messages would never let the clock move.
+      this.session.send('Emulation.setVirtualTimePolicy', {
+        policy: 'pauseIfNetworkFetchesPending',
+        budget,
+        maxVirtualTimeTaskStarvationCount: 1000,
+      }),
+    ]);
+  }
+
+  /** Runs a function of `page/` on the document, apart from the page's scripts, which can neither see nor alter it. */
+  async call<Name extends keyof InPage>(
+    name: Name,
+    ...args: Parameters<InPage[Name]>
+  ): Promise<Awaited<ReturnType<InPage[Name]>>> {
+    script ??= readFileSync(libFile('render/page.js'), 'utf8');
+    const world = await this.session.send('Page.createIsolatedWorld', {
+      frameId: this.frameId,
+      worldName: 'crawlrank',
+    });
+    const { result, exceptionDetails } = await this.session.send('Runtime.evaluate', {
+      expression: `${script};inPage.${name}(...${JSON.stringify(args)})`,
+      contextId: world.executionContextId,
+      returnByValue: true,
+      awaitPromise: true,
+    });
+    if (exceptionDetails)
+      throw new Error(exceptionDetails.exception?.description?.split('\n', 1)[0] ?? exceptionDetails.text);
+    return result.value as Awaited<ReturnType<InPage[Name]>>;
+  }
+
+  /** So that no page depends on which came before it. */
+  async clear(): Promise<void> {
+    await Promise.all([
+      this.call('leave'),
+      this.session.send('Storage.clearDataForOrigin', { origin: this.origin, storageTypes: STORAGE }),
+    ]);
+  }
+
+  /** This also ends a process that is stuck. */
+  close(): void {
+    this.lose('its tab was closed');
+    this.#browser.send('Target.disposeBrowserContext', { browserContextId: this.#contextId }).catch(() => {});
+  }
+}
