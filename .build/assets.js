@@ -36,8 +36,8 @@ await Promise.all([
   }),
   build({
     ...common,
-    entryPoints: ['lib/render/page/main.ts'],
-    outfile: 'dist/lib/render/page.js',
+    entryPoints: ['lib/render/page/prepare.ts', 'lib/render/page/read.ts'],
+    outdir: 'dist/lib/render/page',
     globalName: 'inPage',
     target: 'es2022',
     minify: true,

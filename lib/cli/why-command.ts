@@ -3,8 +3,9 @@ import type { Explanation, PageLink } from '../audit/explanation.js';
 import { explain } from '../audit/why.js';
 import { InputError } from '../input-error.js';
 import { reading } from '../open-state.js';
+import { isRendering } from '../options/options.js';
 import { withoutControls } from '../printable.js';
-import { notASeed, parseSeed } from '../url/seed.js';
+import { notASeed, parseSeed, withRoute } from '../url/seed.js';
 import { readCommandLine, type Usage } from './command-line.js';
 import { settingsOf } from './settings.js';
 import { printData } from './stdout.js';
@@ -45,10 +46,11 @@ export async function whyCommand(args: readonly string[]): Promise<number> {
   const [state = '', written = ''] = line.operands;
   if (line.operands.length !== 2)
     throw new InputError('why: expected a state and a URL, as in crawlrank why crawl.db example.com/a');
-  const seed = parseSeed(written);
-  if (!seed) throw new InputError(`why: ${notASeed(written)}`);
+  const typed = parseSeed(written);
+  if (!typed) throw new InputError(`why: ${notASeed(written)}`);
   const { settings, terminal } = settingsOf(line);
   const explanation = await reading(state, settings, async (opened) => {
+    const seed = isRendering(opened.options) ? withRoute(typed) : typed;
     const place = await opened.store.placeOf(seed.url);
     const isHttp =
       seed.fallbackUrl !== null && (!place || place.hasFallenBack) && (await opened.store.placeOf(seed.fallbackUrl));

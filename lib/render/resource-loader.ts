@@ -1,5 +1,6 @@
 import { LRUCache } from 'lru-cache';
 import { type Answer, bareAnswer, bodyOf, type Subrequest } from '../http/messages.js';
+import { isRetryable } from '../http/retry.js';
 import type { Resources } from '../records.js';
 
 const CACHE_BYTES = 64 * 2 ** 20;
@@ -91,7 +92,7 @@ export class ResourceLoader {
           const answer = given.isCut
             ? bareAnswer('failed', 'too-large')
             : { ...given, parts: null, transcript: undefined };
-          const isLasting = !answer.fault && answer.status !== null && answer.status < 500 && answer.status !== 429;
+          const isLasting = !isRetryable(answer) && answer.reason !== 'cancelled' && answer.reason !== 'dropped';
           const isKept = method === 'GET' && isLasting && (isCode || isCacheable(answer));
           resolve({
             answer,

@@ -3,11 +3,12 @@ import type { CDPSession, Protocol } from 'puppeteer-core';
 import { libFile } from '../package-files.js';
 import type { InPage } from './in-page.js';
 
-/** Content that waits to be scrolled to is in view from the start. */
-const VIEWPORT = { width: 1280, height: 10_000, deviceScaleFactor: 1, mobile: false };
+/** That of a desktop, since many sites leave their menus out on a phone. */
+const VIEWPORT = { width: 1280, height: 1024, deviceScaleFactor: 1, mobile: false };
 const STORAGE = 'cookies,local_storage,indexeddb,cache_storage,file_systems,storage_buckets';
 
-let script: string | undefined;
+const scripts: Record<string, string> = {};
+const scriptOf = (name: 'prepare' | 'read'): string => (scripts[name] ??= readFileSync(libFile(`render/page/${name}.js`), 'utf8'));
 
 /** What the page in a tab does. */
 export interface TabListener {
@@ -37,6 +38,7 @@ export class Tab {
     await Promise.all([
       session.send('Fetch.enable'),
       session.send('Page.enable'),
+      session.send('Page.addScriptToEvaluateOnNewDocument', { source: `(() => {${scriptOf('prepare')}})()` }),
       session.send('Inspector.enable'),
       session.send('Emulation.setUserAgentOverride', { userAgent }),
       session.send('Emulation.setDeviceMetricsOverride', VIEWPORT),
@@ -106,18 +108,17 @@ export class Tab {
     ]);
   }
 
-  /** Runs a function of `page/` on the document, apart from the page's scripts, which can neither see nor alter it. */
+  /** Runs a function of `page/read.ts` on the document, apart from the page's scripts, which can neither see nor alter it. */
   async call<Name extends keyof InPage>(
     name: Name,
     ...args: Parameters<InPage[Name]>
   ): Promise<Awaited<ReturnType<InPage[Name]>>> {
-    script ??= readFileSync(libFile('render/page.js'), 'utf8');
     const world = await this.session.send('Page.createIsolatedWorld', {
       frameId: this.frameId,
       worldName: 'crawlrank',
     });
     const { result, exceptionDetails } = await this.session.send('Runtime.evaluate', {
-      expression: `${script};inPage.${name}(...${JSON.stringify(args)})`,
+      expression: `${scriptOf('read')};inPage.${name}(...${JSON.stringify(args)})`,
       contextId: world.executionContextId,
       returnByValue: true,
       awaitPromise: true,

@@ -1,0 +1,95 @@
+// Runs before a page's own scripts. The page's clock leaps over whatever takes real time, so this puts frames on that
+// clock, and holds it while the browser works for the page.
+import { HOLD_PATH } from '../in-page.js';
+
+const FRAME_MS = 16;
+/** A page that wants more frames is animating, and each of those costs time for nothing. */
+const QUICK_FRAMES = 10;
+const SLOW_FRAME_MS = 250;
+
+const { setTimeout, clearTimeout, fetch } = window;
+let frames = 0;
+let nextFrameAt = 0;
+
+window.requestAnimationFrame = (callback) => {
+  const now = performance.now();
+  if (nextFrameAt <= now) {
+    if (now - nextFrameAt > FRAME_MS) frames = 0;
+    nextFrameAt = now + (frames++ < QUICK_FRAMES ? FRAME_MS : SLOW_FRAME_MS);
+  }
+  return setTimeout(() => callback(performance.now()), Math.ceil(nextFrameAt - now));
+};
+window.cancelAnimationFrame = (id) => clearTimeout(id);
+
+/** Whatever waits to be scrolled to is in view at once. */
+window.IntersectionObserver = class extends IntersectionObserver {
+  readonly #callback: IntersectionObserverCallback;
+  readonly #targets = new Set<Element>();
+
+  constructor(callback: IntersectionObserverCallback, options?: IntersectionObserverInit) {
+    super(callback, options);
+    this.#callback = callback;
+  }
+
+  override observe(target: Element): void {
+    if (this.#targets.size === 0) setTimeout(() => this.#report(), FRAME_MS);
+    this.#targets.add(target);
+  }
+
+  override unobserve(target: Element): void {
+    this.#targets.delete(target);
+  }
+
+  override disconnect(): void {
+    this.#targets.clear();
+  }
+
+  #report(): void {
+    const entries = [...this.#targets].map((target) => {
+      const box = target.getBoundingClientRect();
+      const boxes = { boundingClientRect: box, intersectionRect: box, rootBounds: box };
+      return { ...boxes, target, isIntersecting: true, intersectionRatio: 1, time: performance.now() };
+    });
+    this.#targets.clear();
+    if (entries.length > 0) this.#callback(entries, this);
+  }
+};
+
+let holds = 0;
+let holding: AbortController | undefined;
+
+/** The clock stands still while a request is open, and this one is never answered. */
+function holdUntil(done: Promise<unknown>): void {
+  if (holds++ === 0) fetch(location.origin + HOLD_PATH, { signal: (holding = new AbortController()).signal, cache: 'no-store' }).catch(() => {});
+  const release = (): void => {
+    if (--holds === 0) holding!.abort();
+  };
+  done.then(release, release);
+}
+
+function endOf(work: unknown): Promise<unknown> {
+  if (!(work instanceof EventTarget)) return Promise.resolve(work);
+  const events = work instanceof IDBTransaction ? ['complete', 'abort'] : ['success', 'error', 'blocked'];
+  return new Promise((resolve) => events.forEach((name) => work.addEventListener(name, resolve)));
+}
+
+const SLOW_CALLS: [owner: object | undefined, names: string][] = [
+  [IDBFactory.prototype, 'open databases deleteDatabase'],
+  [IDBDatabase.prototype, 'transaction'],
+  [WebAssembly, 'compile compileStreaming instantiate instantiateStreaming'],
+  [Blob.prototype, 'text arrayBuffer'],
+  // Only a secure origin has these.
+  [window.SubtleCrypto?.prototype, 'decrypt deriveBits deriveKey digest encrypt generateKey importKey sign verify'],
+  [window.CacheStorage?.prototype, 'open match keys'],
+  [window.Cache?.prototype, 'match put'],
+];
+
+for (const [owner, names] of SLOW_CALLS as [Record<string, (...args: unknown[]) => unknown> | undefined, string][])
+  for (const name of owner ? names.split(' ') : []) {
+    const call = owner![name]!;
+    owner![name] = function (this: unknown, ...args) {
+      const work = call.apply(this, args);
+      holdUntil(endOf(work));
+      return work;
+    };
+  }
