@@ -31,7 +31,9 @@ export function rankablePages(links: LinkStore, options: RankOptions): Rankable 
   function nodesNamed(name: string): number[] {
     const { url = name, fallbackUrl = null, route = '' } = parseSeed(name) ?? {};
     if (!name.includes('/') && url !== name) return pagesOn(domainOf(url), names);
-    const nodes = [url + route, url, (fallbackUrl ?? url) + route, fallbackUrl ?? url].map((it) => nodeOf[landings[table.find(it)] ?? -1] ?? -1);
+    const nodes = [url + route, url, (fallbackUrl ?? url) + route, fallbackUrl ?? url].map(
+      (it) => nodeOf[landings[table.find(it)] ?? -1] ?? -1,
+    );
     return nodes.filter((node) => node >= 0).slice(0, 1);
   }
   return {

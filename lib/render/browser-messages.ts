@@ -59,7 +59,8 @@ export function wantedBy(
   const lines = Object.entries(request.headers).map(([name, value]) => parseHeaderLine(`${name}: ${value}`));
   const headers = Object.fromEntries(lines.filter((line) => line && !OUR_HEADERS.test(line[0])) as [string, string][]);
   const isUseless =
-    headers.accept === 'text/event-stream' || /prefetch/.test([headers['sec-purpose'], headers.purpose, ...Object.keys(headers)].join());
+    headers.accept === 'text/event-stream' ||
+    /prefetch/.test([headers['sec-purpose'], headers.purpose, ...Object.keys(headers)].join());
   if (url === null || isUseless || !(isCode || DATA.has(resourceType)) || !METHODS.has(request.method)) return null;
   const parts = request.postDataEntries?.map(({ bytes = '' }) => Buffer.from(bytes, 'base64'));
   const isCrossSite = hostOf(url) !== hostOf(pageUrl) && siteOfHost(hostOf(url)) !== siteOfHost(hostOf(pageUrl));

@@ -1,8 +1,5 @@
 // What runs inside a page, as both sides see it. The browser's code compiles this file too, so it imports nothing.
 
-/** A request for this stays open, to hold the page's clock. */
-export const HOLD_PATH = '/.crawlrank-hold';
-
 export interface Snapshot {
   /** Null if it is longer than the limit. */
   html: string | null;

@@ -5,7 +5,6 @@ import { resolveLink, withoutFragment } from '../url/resolve-link.js';
 import { routeOf } from '../url/route.js';
 import { pageHeaders, resourceHeaders, wantedBy } from './browser-messages.js';
 import type { Deadline } from './deadline.js';
-import { HOLD_PATH } from './in-page.js';
 import type { Loading, Wanted } from './resource-loader.js';
 import type { Tab, TabListener } from './tab.js';
 
@@ -60,7 +59,6 @@ export class PageTraffic implements TabListener {
         ? this.#tab.answer(requestId, 200, pageHeaders(headers, body), body)
         : this.#tab.refuse(requestId);
     }
-    if (event.request.url.endsWith(HOLD_PATH)) return;
     const wanted = this.#ending.signal.aborted ? null : wantedBy(url, event, this.#ending.signal);
     if (wanted && this.#isWithinLimits(wanted)) void this.#supply(requestId, wanted);
     else this.#tab.refuse(requestId);

@@ -8,7 +8,8 @@ const VIEWPORT = { width: 1280, height: 1024, deviceScaleFactor: 1, mobile: fals
 const STORAGE = 'cookies,local_storage,indexeddb,cache_storage,file_systems,storage_buckets';
 
 const scripts: Record<string, string> = {};
-const scriptOf = (name: 'prepare' | 'read'): string => (scripts[name] ??= readFileSync(libFile(`render/page/${name}.js`), 'utf8'));
+const scriptOf = (name: 'prepare' | 'read'): string =>
+  (scripts[name] ??= readFileSync(libFile(`render/page/${name}.js`), 'utf8'));
 
 /** What the page in a tab does. */
 export interface TabListener {

@@ -11,13 +11,18 @@ function browsersIn(folder) {
   return lines.filter((line) => line.includes(`--user-data-dir=${folder}`));
 }
 
-const endless = (t) => serve(t, (path) => (path === '/robots.txt' ? undefined : app(`document.title = 'Made'; link('/${Number(path.slice(1)) + 1}')`)));
+const endless = (t) =>
+  serve(t, (path) =>
+    path === '/robots.txt' ? undefined : app(`document.title = 'Made'; link('/${Number(path.slice(1)) + 1}')`),
+  );
 
 renderTest('a page that never ends costs that page alone', async (t) => {
   const start = `document.title = 'Started';`;
   const bad = {
     '/poll': app(`${start} setInterval(() => fetch('/data'), 10)`),
-    '/poll-anew': app(`${start} for (;;) await fetch('/data?' + Math.random()).catch(() => new Promise((go) => setTimeout(go, 100)))`),
+    '/poll-anew': app(
+      `${start} for (;;) await fetch('/data?' + Math.random()).catch(() => new Promise((go) => setTimeout(go, 100)))`,
+    ),
     '/long-poll': app(`${start} fetch('/hang'); setTimeout(() => link('/timer'), 100)`),
     '/socket': app(`${start} new WebSocket('ws://127.0.0.1:PORT/socket')`),
     '/alert': app(`${start} while (true) alert(1)`),
@@ -39,13 +44,21 @@ renderTest('a page that never ends costs that page alone', async (t) => {
   t.true(pages['/memory'].outcome === 'ok' || pages['/memory'].reason === 'unreadable');
   t.deepEqual(ending(pages['/blank']), ['failed', 200, 'unreadable']);
   t.is(pages['/good'].title, 'Good');
-  for (const path of ['/long-poll', '/loop', '/memory']) t.true(options.warnings.some((it) => it.startsWith(`${site.url(path)}: `)), path);
+  for (const path of ['/long-poll', '/loop', '/memory'])
+    t.true(
+      options.warnings.some((it) => it.startsWith(`${site.url(path)}: `)),
+      path,
+    );
   t.is(site.paths().filter((path) => path === '/data').length, 3);
 });
 
 renderTest('a page that grows past the size limit fails', async (t) => {
   const site = await serve(t, { '/': app(`document.body.append('é'.repeat(3000))`) });
-  t.deepEqual(ending((await crawled(site.url(), rendering({ maxBodyBytes: 5000 })))['/']), ['failed', 200, 'too-large']);
+  t.deepEqual(ending((await crawled(site.url(), rendering({ maxBodyBytes: 5000 })))['/']), [
+    'failed',
+    200,
+    'too-large',
+  ]);
 });
 
 renderTest('a browser that is killed is started again, and no page is lost', async (t) => {
@@ -54,7 +67,10 @@ renderTest('a browser that is killed is started again, and no page is lost', asy
   await until(() => site.paths().length >= 4);
   process.kill(Number.parseInt(browsersIn(TMPDIR).find((line) => !line.includes('--type='))), 'SIGKILL');
   t.is((await run.done).status, 0);
-  t.deepEqual((await run.rows('pages.csv')).filter(({ outcome }) => outcome).map(({ title }) => title), Array(12).fill('Made'));
+  t.deepEqual(
+    (await run.rows('pages.csv')).filter(({ outcome }) => outcome).map(({ title }) => title),
+    Array(12).fill('Made'),
+  );
   await until(() => browsersIn(TMPDIR).length === 0);
 });
 
@@ -63,11 +79,21 @@ for (const signal of ['SIGINT', 'SIGKILL'])
     let isStuck = true;
     const site = await serve(t, (path) => {
       if (path === '/') return app(`await fetch('/data'); document.title = 'Whole'`, linking('/loop'));
-      if (path === '/loop') return isStuck ? app(`fetch('/looping'); setTimeout(() => { while (true); })`) : '<title>Whole</title>';
+      if (path === '/loop')
+        return isStuck ? app(`fetch('/looping'); setTimeout(() => { while (true); })`) : '<title>Whole</title>';
       return path === '/data' && isStuck ? hang : json(1);
     });
     const TMPDIR = scratch(t);
-    const args = [site.url(), site.url('/loop'), '--state', 'c.db', '--render-timeout', '1h', '--ignore-robots', ...RENDER];
+    const args = [
+      site.url(),
+      site.url('/loop'),
+      '--state',
+      'c.db',
+      '--render-timeout',
+      '1h',
+      '--ignore-robots',
+      ...RENDER,
+    ];
     const run = startCli(t, args, { env: { TMPDIR } });
     await until(() => ['/data', '/looping'].every((path) => site.paths().includes(path)));
     t.not(browsersIn(TMPDIR).length, 0);
@@ -77,7 +103,10 @@ for (const signal of ['SIGINT', 'SIGKILL'])
     if (signal === 'SIGINT') t.deepEqual(readdirSync(TMPDIR), []);
     isStuck = false;
     const resumed = await cli(t, args, { cwd: run.cwd });
-    t.deepEqual((await resumed.rows('pages.csv')).map(({ title }) => title), ['Whole', 'Whole']);
+    t.deepEqual(
+      (await resumed.rows('pages.csv')).map(({ title }) => title),
+      ['Whole', 'Whole'],
+    );
   });
 
 renderTest('after a break the browser is gone, and the script ends by itself', async (t) => {

@@ -53,11 +53,14 @@ renderTest('a route is a page of its own, and a place on a page is not', async (
   const site = await serve(t, { '/docs/': ROUTER, '/docs': redirect('/docs/', 301) });
   for (const render of ['always', 'auto']) {
     const pages = await crawled(site.url('/docs/'), rendering({ render, renderConcurrency: 1 }));
-    t.deepEqual(Object.fromEntries(Object.entries(pages).map(([path, page]) => [path, [page.title, ...targets(page)]])), {
-      '/docs/': ['Route /', '/docs/', '/docs/#!/old', '/docs/#/guide'],
-      '/docs/#/guide': ['Route /guide', '/docs/#/guide'],
-      '/docs/#!/old': ['Route !/old', '/docs/#!/old', '/docs/#/guide'],
-    });
+    t.deepEqual(
+      Object.fromEntries(Object.entries(pages).map(([path, page]) => [path, [page.title, ...targets(page)]])),
+      {
+        '/docs/': ['Route /', '/docs/', '/docs/#!/old', '/docs/#/guide'],
+        '/docs/#/guide': ['Route /guide', '/docs/#/guide'],
+        '/docs/#!/old': ['Route !/old', '/docs/#!/old', '/docs/#/guide'],
+      },
+    );
   }
   const seeded = await crawled(site.url('/docs#/a b'), rendering({ maxDepth: 0, scope: 'prefix' }));
   t.is(seeded['/docs/#/a%20b'].title, 'Route /a%20b');
@@ -80,24 +83,43 @@ renderTest('a script that sets the location is a redirect, and a refresh or a ti
   for (const path of ['/moved', '/late']) t.like(pages[path], { outcome: 'redirect', redirectTo: site.url('/target') });
   t.like(pages['/routed'], { outcome: 'redirect', redirectTo: site.url('/routed#/home') });
   t.like(pages['/refresh'], { outcome: 'ok', title: 'Stub' });
-  t.deepEqual(['/refresh', '/tidy/a?utm=1', '/reload'].map((path) => targets(pages[path])), [['/target'], ['/other/c'], ['/target']]);
+  t.deepEqual(
+    ['/refresh', '/tidy/a?utm=1', '/reload'].map((path) => targets(pages[path])),
+    [['/target'], ['/other/c'], ['/target']],
+  );
   t.is(site.paths().filter((path) => path === '/target').length, 1);
 });
 
 renderTest("a page's charset holds in the browser", async (t) => {
   const code = `<title>café</title><a href="/?q=é">x</a><script>document.title += ' é'</script>`;
-  const site = await serve(t, { '/utf8': html(code), '/latin': html(Buffer.from(`<meta charset=latin1>${code}`, 'latin1')) });
+  const site = await serve(t, {
+    '/utf8': html(code),
+    '/latin': html(Buffer.from(`<meta charset=latin1>${code}`, 'latin1')),
+  });
   const pages = await crawled([site.url('/utf8'), site.url('/latin')], rendering({ maxDepth: 0 }));
-  t.deepEqual([pages['/utf8'], pages['/latin']].map((page) => [page.title, ...targets(page)]), [['café é', '/?q=%C3%A9'], ['café é', '/?q=%E9']]);
+  t.deepEqual(
+    [pages['/utf8'], pages['/latin']].map((page) => [page.title, ...targets(page)]),
+    [
+      ['café é', '/?q=%C3%A9'],
+      ['café é', '/?q=%E9'],
+    ],
+  );
 });
 
 renderTest('--render-wait waits for a late element, and says when none came', async (t) => {
-  const site = await serve(t, { '/late': app(`setTimeout(() => link('/found'), 5600)`), '/never': app(`document.title = 'Bare'`) });
+  const site = await serve(t, {
+    '/late': app(`setTimeout(() => link('/found'), 5600)`),
+    '/never': app(`document.title = 'Bare'`),
+  });
   const options = rendering({ maxDepth: 0, renderWait: 'a[href]', renderTimeoutMs: 4000 });
   const pages = await crawled([site.url('/late'), site.url('/never')], options);
   t.deepEqual([targets(pages['/late']), pages['/never'].title], [['/found'], 'Bare']);
-  t.deepEqual(options.warnings, [`${site.url('/never')}: read as it stood, since nothing matched --render-wait within --render-timeout`]);
-  await t.throwsAsync(crawled(site.url('/late'), rendering({ renderWait: 'a[' })), { message: /"a\[" is not a CSS selector/ });
+  t.deepEqual(options.warnings, [
+    `${site.url('/never')}: read as it stood, since nothing matched --render-wait within --render-timeout`,
+  ]);
+  await t.throwsAsync(crawled(site.url('/late'), rendering({ renderWait: 'a[' })), {
+    message: /"a\[" is not a CSS selector/,
+  });
 });
 
 renderTest('auto samples a static site, and renders only the pages that scripts change', async (t) => {
@@ -112,7 +134,12 @@ renderTest('auto samples a static site, and renders only the pages that scripts 
   });
   const pages = await crawled(site.url(), rendering({ render: 'auto' }));
   t.is(Object.keys(pages).length, 45);
-  t.deepEqual(Object.keys(pages).filter((path) => pages[path].rendered).sort(), ['/app/1', '/app/2']);
+  t.deepEqual(
+    Object.keys(pages)
+      .filter((path) => pages[path].rendered)
+      .sort(),
+    ['/app/1', '/app/2'],
+  );
   t.is(site.paths().filter((path) => path === '/seen').length, 3 + 2);
 });
 
@@ -123,7 +150,11 @@ renderTest('check judges the rendered links and fragments, also in a folder', as
       : '<a href="#/guide#there"></a><a href="#/guide#gone"></a><a href="missing.html"></a>'`,
   };
   const run = await cli(t, ['check', './site', '--format', 'json', ...RENDER], { files });
-  const errors = run.stdout.trim().split('\n').map((line) => JSON.parse(line)).filter(({ severity }) => severity === 'error');
+  const errors = run.stdout
+    .trim()
+    .split('\n')
+    .map((line) => JSON.parse(line))
+    .filter(({ severity }) => severity === 'error');
   t.deepEqual(errors.map(({ kind, target, file, line }) => [kind, target, file, line]).sort(), [
     ['broken-fragment', 'http://localhost/#/guide#gone', 'site/index.html', null],
     ['broken-link', 'http://localhost/missing.html', 'site/index.html', null],
@@ -132,18 +163,27 @@ renderTest('check judges the rendered links and fragments, also in a folder', as
 
 renderTest('a state resumes, searches and recrawls the rendered pages', async (t) => {
   let word = 'walrus';
-  const shell = app(`document.body.append(await (await fetch('/word')).json(), ' ', location.hash); link('#/a'); link('#/b')`);
+  const shell = app(
+    `document.body.append(await (await fetch('/word')).json(), ' ', location.hash); link('#/a'); link('#/b')`,
+  );
   const site = await serve(t, (path) => {
     if (path === '/word') return json(word);
     if (path !== '/') return undefined;
-    return (request, response) => (request.headers['if-none-match'] ? reply(304) : html(shell, { etag: '"1"' }))(request, response);
+    return (request, response) =>
+      (request.headers['if-none-match'] ? reply(304) : html(shell, { etag: '"1"' }))(request, response);
   });
   const { cwd } = await cli(t, [site.url(), '--state', 'c.db', '--keep-pages', '--max-pages', '1', ...RENDER]);
   const resumed = await crawled([], rendering({ state: `${cwd}/c.db`, render: undefined }));
-  t.deepEqual(Object.values(resumed).map(({ rendered }) => rendered), [true, true]);
+  t.deepEqual(
+    Object.values(resumed).map(({ rendered }) => rendered),
+    [true, true],
+  );
   word = 'narwhal';
   const again = await cli(t, ['recrawl', 'c.db', '--all', '--index', ...RENDER.slice(2)], { cwd });
-  t.deepEqual((await again.rows('changes.csv')).map(({ change }) => change), ['changed', 'changed', 'changed']);
+  t.deepEqual(
+    (await again.rows('changes.csv')).map(({ change }) => change),
+    ['changed', 'changed', 'changed'],
+  );
   t.regex((await cli(t, ['search', 'c.db', 'narwhal'], { cwd })).stdout, /#\/b/);
   t.regex((await cli(t, ['why', 'c.db', site.url('/#/b')], { cwd })).stdout, /#\/b/);
 });
@@ -168,7 +208,9 @@ renderTest('renderPages works behind our fetcher, behind your own, and with no f
   t.deepEqual(await gather(frontier(site.url(), { render: 'always' }), fetchPages()), [page, page]);
   t.deepEqual(await gather(frontier(site.url(), { render: 'always' }), ownFetcher), [page, page]);
   t.deepEqual(await gather(Readable.from([{ url: site.url(), mine: 1 }]), fetchPages()), [[true, 1, '/#/next']]);
-  t.deepEqual(await gather(Readable.from([{ url: site.url(), body: app(`link('/own')`) }])), [[true, undefined, '/own']]);
+  t.deepEqual(await gather(Readable.from([{ url: site.url(), body: app(`link('/own')`) }])), [
+    [true, undefined, '/own'],
+  ]);
 });
 
 test('without --render, a site that is empty without scripts gets one warning, and no other site does', async (t) => {
@@ -189,7 +231,11 @@ test('without --render, a site that is empty without scripts gets one warning, a
     const site = await serve(t, () => page);
     const options = listening();
     await crawled([site.url('/a'), site.url('/b')], options);
-    t.deepEqual(options.warnings.map((it) => /--render auto/.test(it)), shells.includes(page) ? [true] : [], page);
+    t.deepEqual(
+      options.warnings.map((it) => /--render auto/.test(it)),
+      shells.includes(page) ? [true] : [],
+      page,
+    );
   }
 });
 
@@ -200,5 +246,8 @@ test('a missing browser is named before the first request', async (t) => {
   t.regex(run.stderr, /"no-such-browser" is no program; install one/);
   t.throws(() => crawl(site.url(), { render: 'always', browser: '/' }), { message: /is no program/ });
   t.deepEqual(site.log, []);
-  t.regex((await cli(t, [site.url(), '--render', 'always', '--browser', process.execPath])).stderr, /does not start as a browser/);
+  t.regex(
+    (await cli(t, [site.url(), '--render', 'always', '--browser', process.execPath])).stderr,
+    /does not start as a browser/,
+  );
 });

@@ -19,8 +19,13 @@ renderTest('no script reaches a server that the guard refuses, by any way', asyn
   t.teardown(() => udp.close());
   const folder = scratch(t, { 'secret.txt': 'secret' });
   const [at, udpAt] = [`127.0.0.1:${guarded.port}`, `127.0.0.1:${udp.address().port}`];
-  const tags = ['prefetch', 'preconnect', 'prerender', 'stylesheet', 'icon', 'manifest'].map((rel) => `<link rel="${rel}" href="http://${at}/">`);
-  const rules = JSON.stringify({ prefetch: [{ urls: [`http://${at}/`, '/speculated'] }], prerender: [{ urls: ['/speculated'] }] });
+  const tags = ['prefetch', 'preconnect', 'prerender', 'stylesheet', 'icon', 'manifest'].map(
+    (rel) => `<link rel="${rel}" href="http://${at}/">`,
+  );
+  const rules = JSON.stringify({
+    prefetch: [{ urls: [`http://${at}/`, '/speculated'] }],
+    prerender: [{ urls: ['/speculated'] }],
+  });
   const head = `${tags.join('')}<script type="speculationrules">${rules}</script><script src="http://${at}/a.js"></script>
     <img src="http://${at}/"><img src="/own.png"><video src="/own.mp4" autoplay></video><object data="http://${at}/"></object>
     <style>@font-face { font-family: f; src: url(/own.woff) } body { font-family: f }</style>text`;
@@ -45,41 +50,54 @@ renderTest('no script reaches a server that the guard refuses, by any way', asyn
        peer.createDataChannel('a'); await peer.setLocalDescription(); }`,
   ];
   const site = await serve(t, {
-    '/': app(`${ways.map((way) => `(async () => { await (async () => ${way})() })().catch(() => {});`).join('')} await fetch('/slow'); link('/ran')`, head),
+    '/': app(
+      `${ways.map((way) => `(async () => { await (async () => ${way})() })().catch(() => {});`).join('')} await fetch('/slow'); link('/ran')`,
+      head,
+    ),
     '/bounce': redirect(`http://${at}/`),
     '/slow': after(1500, json(1)),
   });
   // Only a name that ends in .localhost counts as a secure origin, which some of the ways need.
-  const options = rendering({ resolve: `site.localhost:${site.port}:127.0.0.1`, privateAddresses: 'deny', maxDepth: 0, ignoreRobots: true });
+  const options = rendering({ resolve: `site.localhost:${site.port}:127.0.0.1`, maxDepth: 0, ignoreRobots: true });
   let connections = 0;
   const add = guarded.sockets.add.bind(guarded.sockets);
   guarded.sockets.add = (socket) => (connections++, add(socket));
   const { '/': page } = await crawled(site.url('/', 'site.localhost'), options);
-  t.log(page, options.warnings, site.paths());
   t.deepEqual(targets(page), ['/', '/ran']);
   t.deepEqual([connections, contacts, site.paths()], [0, 0, ['/', '/bounce', '/slow']]);
   t.regex(options.warnings.join(), /pages are rendered without .*: private-address/);
   t.deepEqual(readdirSync(folder), ['secret.txt']);
 });
 
-renderTest('what a page loads keeps robots.txt, the pace, the headers and the size limit, and is archived', async (t) => {
-  const scripts = ['/a.js', '/b.js', '/c.js', '/private.js', '/huge.js'];
-  const site = await serve(t, (path) => {
-    if (path === '/robots.txt') return text('User-agent: *\nDisallow: /private');
-    if (path.endsWith('.js')) return script(`document.title += '${path[1]}';${' '.repeat(path === '/huge.js' ? 9000 : 0)}`, { 'cache-control': 'no-store' });
-    return html(scripts.map((src) => `<script src="${src}"></script>`).join('') + linking('/1', '/2'), { 'set-cookie': 'sid=1' });
-  });
-  const warc = join(scratch(t), 'crawl.warc.gz');
-  // The waits for the pace are longer than the timeout.
-  const options = rendering({ delayMs: 600, renderTimeoutMs: 2000, header: 'X-Key: k', maxBodyBytes: 5000, warc });
-  const pages = await crawled(site.url(), options);
-  t.deepEqual(Object.values(pages).map(({ title }) => title), ['abc', 'abc', 'abc']);
-  t.deepEqual(site.paths(), ['/', '/1', '/2', '/a.js', '/b.js', '/c.js', '/huge.js']);
-  t.true(gaps(site.log).every((gap) => gap >= 599));
-  t.like(site.log.find(({ path }) => path === '/b.js').headers, { 'x-key': 'k', cookie: 'sid=1' });
-  t.regex(gunzipSync(readFileSync(warc)).toString(), /WARC-Target-URI: \S+\/c\.js/);
-  t.regex(options.warnings.join(), /rendered without \S+\/private\.js: robots/);
-});
+renderTest(
+  'what a page loads keeps robots.txt, the pace, the headers and the size limit, and is archived',
+  async (t) => {
+    const scripts = ['/a.js', '/b.js', '/c.js', '/private.js', '/huge.js'];
+    const site = await serve(t, (path) => {
+      if (path === '/robots.txt') return text('User-agent: *\nDisallow: /private');
+      if (path.endsWith('.js'))
+        return script(`document.title += '${path[1]}';${' '.repeat(path === '/huge.js' ? 9000 : 0)}`, {
+          'cache-control': 'no-store',
+        });
+      return html(scripts.map((src) => `<script src="${src}"></script>`).join('') + linking('/1', '/2'), {
+        'set-cookie': 'sid=1',
+      });
+    });
+    const warc = join(scratch(t), 'crawl.warc.gz');
+    // The waits for the pace are longer than the timeout.
+    const options = rendering({ delayMs: 600, renderTimeoutMs: 2000, header: 'X-Key: k', maxBodyBytes: 5000, warc });
+    const pages = await crawled(site.url(), options);
+    t.deepEqual(
+      Object.values(pages).map(({ title }) => title),
+      ['abc', 'abc', 'abc'],
+    );
+    t.deepEqual(site.paths(), ['/', '/1', '/2', '/a.js', '/b.js', '/c.js', '/huge.js']);
+    t.true(gaps(site.log).every((gap) => gap >= 599));
+    t.like(site.log.find(({ path }) => path === '/b.js').headers, { 'x-key': 'k', cookie: 'sid=1' });
+    t.regex(gunzipSync(readFileSync(warc)).toString(), /WARC-Target-URI: \S+\/c\.js/);
+    t.regex(options.warnings.join(), /rendered without \S+\/private\.js: robots/);
+  },
+);
 
 renderTest("no page finds another's storage, and another site's script gets no login", async (t) => {
   const code = `
@@ -89,12 +107,26 @@ renderTest("no page finds another's storage, and another site's script gets no l
     document.cookie = 'left=1';
     indexedDB.open('left');
     await fetch('http://a.test:PORT/api?' + location.hostname, { mode: 'no-cors', credentials: 'include' });`;
-  const site = await serve(t, (path) => (path === '/' ? app(code + `link('/1'); link('/2')`) : path.startsWith('/api') ? reply(200, { 'set-cookie': 'sid=1; HttpOnly' }) : app(code)));
-  const options = rendering({ resolve: site.resolve, renderConcurrency: 1, header: 'Authorization: secret', ignoreRobots: true });
+  const site = await serve(t, (path) =>
+    path === '/'
+      ? app(code + `link('/1'); link('/2')`)
+      : path.startsWith('/api')
+        ? reply(200, { 'set-cookie': 'sid=1; HttpOnly' })
+        : app(code),
+  );
+  const options = rendering({
+    resolve: site.resolve,
+    renderConcurrency: 1,
+    header: 'Authorization: secret',
+    ignoreRobots: true,
+  });
   const titles = [];
   for await (const page of crawl([site.url('/', 'a.test'), site.url('/', 'b.test')], options)) titles.push(page.title);
   t.deepEqual(titles, Array(6).fill('clean'));
-  const asked = (host) => site.log.filter(({ path }) => path === `/api?${host}`).map(({ headers }) => [headers.authorization, headers.cookie]);
+  const asked = (host) =>
+    site.log
+      .filter(({ path }) => path === `/api?${host}`)
+      .map(({ headers }) => [headers.authorization, headers.cookie]);
   t.deepEqual(asked('a.test').at(-1), ['secret', 'left=1; sid=1']);
   t.deepEqual(asked('b.test'), Array(3).fill([undefined, undefined]));
 });
@@ -103,7 +135,10 @@ renderTest('budgets stay exact, and a full renderer does not keep out what its p
   const site = await serve(t, (path, host) => {
     if (path === '/robots.txt') return undefined;
     if (host === 'cdn.test') return json(path, { 'access-control-allow-origin': '*' });
-    return app(`document.title = await (await fetch('http://cdn.test:PORT/data' + location.pathname)).json()`, linking(...numbered(60)));
+    return app(
+      `document.title = await (await fetch('http://cdn.test:PORT/data' + location.pathname)).json()`,
+      linking(...numbered(60)),
+    );
   });
   for (const limit of [{ maxPages: 3 }, { maxPagesPerDomain: 2 }, { maxPages: 30, hostConcurrency: 1 }]) {
     const options = rendering({ resolve: site.resolve, renderConcurrency: 1, ...limit });

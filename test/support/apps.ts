@@ -3,12 +3,14 @@ import { executablePath } from './browser.js';
 import { listening } from './run.js';
 
 export const script = (code, headers = {}) => reply(200, { 'content-type': 'text/javascript', ...headers }, code);
-export const json = (value, headers = {}) => reply(200, { 'content-type': 'application/json', ...headers }, JSON.stringify(value));
+export const json = (value, headers = {}) =>
+  reply(200, { 'content-type': 'application/json', ...headers }, JSON.stringify(value));
 
 const LINK = `const link = (href, parent = document.body) => parent.append(Object.assign(document.createElement('a'), { href, textContent: 'to' }));`;
 
 /** A page that is empty until its code has run. The code has `link(href)`. */
-export const app = (code, head = '') => `<!doctype html>${head}<body><div id="app"></div><script type="module">${LINK}${code}</script>`;
+export const app = (code, head = '') =>
+  `<!doctype html>${head}<body><div id="app"></div><script type="module">${LINK}${code}</script>`;
 
 export const RENDER = ['--render', 'always', '--browser', executablePath];
 

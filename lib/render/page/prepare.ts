@@ -1,13 +1,12 @@
 // Runs before a page's own scripts. The page's clock leaps over whatever takes real time, so this puts frames on that
 // clock, and holds it while the browser works for the page.
-import { HOLD_PATH } from '../in-page.js';
 
 const FRAME_MS = 16;
 /** A page that wants more frames is animating, and each of those costs time for nothing. */
 const QUICK_FRAMES = 10;
 const SLOW_FRAME_MS = 250;
 
-const { setTimeout, clearTimeout, fetch } = window;
+const { setTimeout, clearTimeout, XMLHttpRequest } = window;
 let frames = 0;
 let nextFrameAt = 0;
 
@@ -56,14 +55,27 @@ window.IntersectionObserver = class extends IntersectionObserver {
 };
 
 let holds = 0;
-let holding: AbortController | undefined;
+let isHolding = false;
+const { port1, port2 } = new MessageChannel();
 
-/** The clock stands still while a request is open, and this one is never answered. */
+/** The clock moves only when the page is idle. A request that is always refused keeps it busy for a moment, and costs little. */
+port1.onmessage = () => {
+  if (!(isHolding = holds > 0)) return;
+  port2.postMessage(null);
+  try {
+    const request = new XMLHttpRequest();
+    request.open('WAIT', location.origin, false);
+    request.send();
+  } catch {
+    // That was the refusal.
+  }
+};
+
 function holdUntil(done: Promise<unknown>): void {
-  if (holds++ === 0) fetch(location.origin + HOLD_PATH, { signal: (holding = new AbortController()).signal, cache: 'no-store' }).catch(() => {});
-  const release = (): void => {
-    if (--holds === 0) holding!.abort();
-  };
+  holds++;
+  if (!isHolding) port2.postMessage(null);
+  isHolding = true;
+  const release = (): void => void holds--;
   done.then(release, release);
 }
 
