@@ -21,6 +21,8 @@ const DISABLED_FEATURES = [
   'HttpsFirstBalancedModeAutoEnable',
   // It would announce a name on the local network.
   'WebRtcHideLocalIpsWithMdns',
+  // A frame in a process of its own would not be prepared.
+  'IsolateSandboxedIframes',
   // Each of these sets up a new frame or process for a page, or keeps an old one.
   'BackForwardCache',
   'RenderDocument',
@@ -34,7 +36,6 @@ const FLAGS = [
   `--js-flags=--max-old-space-size=${MAX_HEAP_MB}`,
   '--blink-settings=imagesEnabled=false',
   '--disable-gpu',
-  '--no-startup-window',
 ];
 
 function start(executablePath: string, flags: string[]): Promise<Browser> {
@@ -45,7 +46,6 @@ function start(executablePath: string, flags: string[]): Promise<Browser> {
     ignoreDefaultArgs: ['--disable-popup-blocking', '--disable-ipc-flooding-protection'],
     // The browser ends when this pipe closes, so it does not outlive even a kill. No other program can reach it.
     pipe: true,
-    waitForInitialPage: false,
     protocolTimeout: 0,
     handleSIGINT: false,
     handleSIGTERM: false,

@@ -1,10 +1,13 @@
 import { LRUCache } from 'lru-cache';
+import { detached } from '../collections/detached.js';
 import { hostOf } from '../url/names.js';
 import { linkResolver } from '../url/resolve-link.js';
 import { traitsOf } from './traits.js';
 
 /** So many pages of a site have to stay as they came before any is left unrendered. */
 const FEWEST_SAMPLES = 3;
+/** A larger page is slow to render, and is a sample only for a trait that is new. */
+const MAX_CONFIRMING_BYTES = 64 * 1024;
 /** After so many in a row, a new trait no longer calls for a sample. Some sites give every page its own. */
 const MOST_SAMPLES = 20;
 const MAX_SITES = 5000;
@@ -31,15 +34,15 @@ export class Sampling {
     body: Buffer,
     render: (isSample: boolean) => Promise<T>,
   ): Promise<T | null> {
-    const html = body.toString('latin1');
-    const traits = traitsOf(html, linkResolver(url));
+    const traits = traitsOf(body, linkResolver(url));
     if (traits.length === 0) return null;
     if (url.includes('#')) return render(false);
     const site = this.#siteOf(url);
     for (;;) {
       if (traits.some((trait) => site.traits.get(trait))) return render(false);
-      const isKnown = site.unchanged >= FEWEST_SAMPLES && traits.every((trait) => site.traits.has(trait));
-      if (isKnown || (site.unchanged >= MOST_SAMPLES && /<a\s/i.test(html))) return null;
+      const isConfirmed = site.unchanged >= FEWEST_SAMPLES || body.length > MAX_CONFIRMING_BYTES;
+      const isKnown = isConfirmed && traits.every((trait) => site.traits.has(trait));
+      if (isKnown || (site.unchanged >= MOST_SAMPLES && body.includes('<a '))) return null;
       if (!site.sampling) break;
       await site.sampling;
     }
@@ -62,6 +65,6 @@ export class Sampling {
 function learn(site: Site, traits: string[], isChanged: boolean): void {
   const unknown = traits.filter((trait) => !site.traits.has(trait));
   for (const trait of isChanged && unknown.length === 0 ? traits : unknown)
-    if (site.traits.size < MAX_TRAITS || site.traits.has(trait)) site.traits.set(trait, isChanged);
+    if (site.traits.size < MAX_TRAITS || site.traits.has(trait)) site.traits.set(detached(trait), isChanged);
   if (!isChanged) site.unchanged++;
 }

@@ -32,7 +32,11 @@ export class Tab {
   static async open(browser: CDPSession, origin: string, userAgent: string): Promise<Tab> {
     const { browserContextId } = await browser.send('Target.createBrowserContext');
     await browser.send('Browser.setDownloadBehavior', { behavior: 'deny', browserContextId });
-    const { targetId } = await browser.send('Target.createTarget', { url: 'about:blank', browserContextId });
+    const target = { url: 'about:blank', browserContextId };
+    // A hidden tab has no window, whose bars would cost as much as the pages. Not every browser has such tabs.
+    const { targetId } = await browser
+      .send('Target.createTarget', { ...target, hidden: true })
+      .catch(() => browser.send('Target.createTarget', target));
     const { targetInfo } = await browser.send('Target.getTargetInfo', { targetId });
     const session = await browser.connection()!.createSession(targetInfo);
     const tab = new Tab(browser, session, browserContextId, targetId, origin);

@@ -20,6 +20,7 @@ renderTest('links that come by fetch, timer, frame, scrolling and shadow root ar
       fetch('/data').then((answer) => answer.json()).then((href) => { link(href); setTimeout(() => link('/chained'), 500); });
       setTimeout(() => link('/timer'), 3000);
       requestAnimationFrame(() => requestAnimationFrame(() => link('/frame')));
+      if (document.visibilityState === 'visible' && innerWidth > 1000) link('/visible');
       requestIdleCallback(() => link('/idle'));
       const far = document.body.appendChild(Object.assign(document.createElement('p'), { style: 'margin-top: 3000px' }));
       new IntersectionObserver(([it]) => it.isIntersecting && fetch('/data').then(() => link('/scrolled'))).observe(far);
@@ -44,7 +45,17 @@ renderTest('links that come by fetch, timer, frame, scrolling and shadow root ar
   const { '/': page, '/stored': stored } = await crawled([site.url(), site.url('/stored')], options);
   t.deepEqual(targets(stored), ['/after-work']);
   t.like(page, { title: 'Made', rendered: true, status: 200 });
-  t.deepEqual(targets(page), ['/chained', '/fetched', '/frame', '/idle', '/posted', '/scrolled', '/shadow', '/timer']);
+  t.deepEqual(targets(page), [
+    '/chained',
+    '/fetched',
+    '/frame',
+    '/idle',
+    '/posted',
+    '/scrolled',
+    '/shadow',
+    '/timer',
+    '/visible',
+  ]);
   t.regex(page.text, /^to/);
   t.deepEqual(options.warnings, []);
 });

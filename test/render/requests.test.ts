@@ -29,6 +29,9 @@ renderTest('no script reaches a server that the guard refuses, by any way', asyn
   const head = `${tags.join('')}<script type="speculationrules">${rules}</script><script src="http://${at}/a.js"></script>
     <img src="http://${at}/"><img src="/own.png"><video src="/own.mp4" autoplay></video><object data="http://${at}/"></object>
     <style>@font-face { font-family: f; src: url(/own.woff) } body { font-family: f }</style>text`;
+  const servers = `[{ urls: ['stun:${udpAt}', 'turn:${at}?transport=tcp'], username: 'u', credential: 'c' }]`;
+  const call = (window) =>
+    `[${window}].map((it) => new (it.RTCPeerConnection ?? it.webkitRTCPeerConnection)({ iceServers: ${servers} })).map((peer) => [peer.createDataChannel('a'), peer.setLocalDescription()])`;
   const ways = [
     `fetch('http://${at}/', { mode: 'no-cors' })`,
     `fetch('http://localhost:${guarded.port}/', { mode: 'no-cors', keepalive: true })`,
@@ -46,8 +49,12 @@ renderTest('no script reaches a server that the guard refuses, by any way', asyn
     `Object.assign(document.createElement('a'), { href: 'http://${at}/', target: '_blank' }).click()`,
     `Object.assign(document.createElement('a'), { href: '/own.zip', download: 'a.zip' }).click()`,
     `document.body.append(Object.assign(document.createElement('iframe'), { src: 'http://${at}/' }))`,
-    `{ const peer = new RTCPeerConnection({ iceServers: [{ urls: ['stun:${udpAt}', 'turn:${at}?transport=tcp'], username: 'u', credential: 'c' }] });
-       peer.createDataChannel('a'); await peer.setLocalDescription(); }`,
+    call('window'),
+    call(`document.body.appendChild(document.createElement('iframe')).contentWindow`),
+    ...['', 'sandbox="allow-scripts"'].map(
+      (sandbox) =>
+        `document.body.insertAdjacentHTML('beforeend', '<iframe ${sandbox} srcdoc="<' + 'script>' + ${JSON.stringify(call('window'))} + '</' + 'script>"></iframe>')`,
+    ),
   ];
   const site = await serve(t, {
     '/': app(

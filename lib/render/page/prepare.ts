@@ -1,6 +1,9 @@
 // Runs before a page's own scripts. The page's clock leaps over whatever takes real time, so this puts frames on that
 // clock, and holds it while the browser works for the page.
 
+// The flags that keep WebRTC off the network do not reach a hidden tab. This runs in every frame, and a worker has no WebRTC.
+for (const name of ['RTCPeerConnection', 'webkitRTCPeerConnection']) Reflect.deleteProperty(window, name);
+
 const FRAME_MS = 16;
 /** A page that wants more frames is animating, and each of those costs time for nothing. */
 const QUICK_FRAMES = 10;
@@ -19,6 +22,9 @@ window.requestAnimationFrame = (callback) => {
   return setTimeout(() => callback(performance.now()), Math.ceil(nextFrameAt - now));
 };
 window.cancelAnimationFrame = (id) => clearTimeout(id);
+window.requestIdleCallback = (callback) =>
+  setTimeout(() => callback({ didTimeout: false, timeRemaining: () => 50 }), 1);
+window.cancelIdleCallback = (id) => clearTimeout(id);
 
 /** Whatever waits to be scrolled to is in view at once. */
 window.IntersectionObserver = class extends IntersectionObserver {
