@@ -144,6 +144,10 @@ export class Tab {
   /** This also ends a process that is stuck. */
   close(): void {
     this.lose('its tab was closed');
-    this.#browser.send('Target.disposeBrowserContext', { browserContextId: this.#contextId }).catch(() => {});
+    // A hidden tab would outlive its storage.
+    this.#browser
+      .send('Target.closeTarget', { targetId: this.frameId })
+      .then(() => this.#browser.send('Target.disposeBrowserContext', { browserContextId: this.#contextId }))
+      .catch(() => {});
   }
 }

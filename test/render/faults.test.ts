@@ -52,6 +52,29 @@ renderTest('a page that never ends costs that page alone', async (t) => {
   t.is(site.paths().filter((path) => path === '/data').length, 3);
 });
 
+renderTest('a tab that is given up takes its process along', async (t) => {
+  const hosts = Array.from({ length: 12 }, (_, at) => `site${at}.test`);
+  const site = await serve(t, (_, host) =>
+    host === 'last.test' ? hang : app(host === hosts[0] ? 'for (;;) try { for (;;); } finally { continue; }' : ''),
+  );
+  const [TMPDIR, seeds] = [scratch(t), [...hosts, 'last.test'].map((host) => site.url('/', host))];
+  const flags = [
+    '--ignore-robots',
+    '--ndjson',
+    '--render-concurrency',
+    '1',
+    '--render-timeout',
+    '2s',
+    ...site.flags,
+    ...RENDER,
+  ];
+  const run = startCli(t, [...seeds, ...flags], { env: { TMPDIR } });
+  await until(() => run.stdout.split('\n').length > hosts.length);
+  // The browser has a few of its own.
+  await until(() => browsersIn(TMPDIR).filter((line) => line.includes('--type=renderer')).length < 6);
+  t.is(run.child.exitCode, null);
+});
+
 renderTest('a page that grows past the size limit fails', async (t) => {
   const site = await serve(t, { '/': app(`document.body.append('é'.repeat(3000))`) });
   t.deepEqual(ending((await crawled(site.url(), rendering({ maxBodyBytes: 5000 })))['/']), [

@@ -9,7 +9,9 @@ const FRAME_MS = 16;
 const QUICK_FRAMES = 10;
 const SLOW_FRAME_MS = 250;
 
-const { setTimeout, clearTimeout, XMLHttpRequest } = window;
+// A page may replace these.
+const [setTimeout, clearTimeout] = [window.setTimeout.bind(window), window.clearTimeout.bind(window)];
+const { XMLHttpRequest } = window;
 let frames = 0;
 let nextFrameAt = 0;
 
@@ -81,7 +83,7 @@ function holdUntil(done: Promise<unknown>): void {
   holds++;
   if (!isHolding) port2.postMessage(null);
   isHolding = true;
-  const release = (): void => void holds--;
+  const release = (): number => holds--;
   done.then(release, release);
 }
 
