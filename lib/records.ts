@@ -42,8 +42,8 @@ export type PageWith<Kept extends readonly Keep[]> = Omit<Page, 'links'> &
 export interface Visit {
   url: string;
   depth: number | null;
-  /** Only a visit for a `page` gives a `Page`. */
-  purpose: 'page' | 'robots' | 'sitemap' | 'check' | 'resource';
+  /** Only a visit for a `page` gives a `Page`. What a rendered page loads is a `check`. */
+  purpose: 'page' | 'robots' | 'sitemap' | 'check';
   /** Set where the answer is known already. Such a visit is passed on, and not requested. */
   outcome?: Outcome;
   lease: Lease;

@@ -188,7 +188,7 @@ export class FrontierStream extends Readable {
       const visit: Visit = {
         url,
         depth,
-        purpose: subrequest?.purpose ?? 'page',
+        purpose: subrequest?.purpose === 'resource' ? 'check' : (subrequest?.purpose ?? 'page'),
         lease: new TaskLease(scheduler, grant),
       };
       if (grant.refusal) visit.outcome = grant.refusal.outcome;
