@@ -28,6 +28,8 @@ export interface Page extends Result, Partial<FactValues> {
   hash?: string;
   /** It was read after its scripts had run. */
   rendered?: boolean;
+  /** With `extract`: by name, the text or attribute of each match. */
+  extracted?: Record<string, string[]>;
 }
 
 type KeptNames<Kept extends readonly Keep[]> = number extends Kept['length'] ? never : Kept[number];
@@ -92,6 +94,7 @@ export interface Needs {
   obeyNofollow: boolean;
   /** A route is part of a link. */
   routes: boolean;
+  extract: string[];
   facts: FactName[];
 }
 

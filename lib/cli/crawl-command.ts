@@ -4,6 +4,7 @@ import { InputError } from '../input-error.js';
 import { openStore } from '../open-state.js';
 import { neededFor } from '../output/outputs.js';
 import { checkStoredFacts } from '../output/write-results.js';
+import { MarkdownSpool } from '../results/markdown-spool.js';
 import { rankCrawl, rankState } from '../results/ranked-crawl.js';
 import { withFolders } from '../sources/folder-seeds.js';
 import { MemoryStore } from '../store/memory/memory-store.js';
@@ -94,7 +95,8 @@ export async function crawlAndConclude(
     const interruption = new Interruption(terminal);
     const live = state ? undefined : new LinkStore(settings);
     const words = live && needs.includes('words') ? new WordCounts() : undefined;
-    const run = { store, settings, terminal, stopped: interruption.signal, words, graph: live };
+    const markdown = live && needs.includes('markdown') ? new MarkdownSpool() : undefined;
+    const run = { store, settings, terminal, stopped: interruption.signal, words, markdown, graph: live };
     const { pages } = await runStages(source.seeds, run);
     if (state && pages > 0) await markIndexStale(state.store.sql);
     await state?.store.freeze();
@@ -102,7 +104,11 @@ export async function crawlAndConclude(
     const crawl = await settings.meter.time('rank', () =>
       live ? rankCrawl(live, store, settings) : rankState(state!.store, settings),
     );
-    return await conclude({ ...crawl, words }, settings, terminal, { pages, interruption, error: source.error });
+    return await conclude({ ...crawl, words, markdown }, settings, terminal, {
+      pages,
+      interruption,
+      error: source.error,
+    });
   } finally {
     await store.close();
   }

@@ -67,6 +67,7 @@ const HEADINGS = [
   'Limits',
   'Requests',
   'Rendering',
+  'Content',
   'Ranking',
   'Keeping',
   'Output',
@@ -75,9 +76,8 @@ const HEADINGS = [
 
 /** An import is a crawl that makes no request and leaves no page out, so it takes these headings and flags of a crawl. */
 const IMPORT_HEADINGS = ['Audit', 'Ranking', 'Output', 'General'];
-const IMPORT_FLAGS = 'exclude ignore-query ignore-param obey-nofollow max-body threads state keep-pages index'.split(
-  ' ',
-);
+const IMPORT_FLAGS =
+  'extract exclude ignore-query ignore-param obey-nofollow max-body threads state keep-pages index'.split(' ');
 
 /** In the order of the help. `check` is a crawl whose stdout is taken. */
 export function flagsOf(command: string): Flag[] {

@@ -7,6 +7,7 @@ import { Tally } from '../results/tally.js';
 import type { CrawlStore } from '../store/coordinator.js';
 import { WordCounts } from '../text/word-counts.js';
 import { counted } from '../format.js';
+import type { MarkdownSpool } from '../results/markdown-spool.js';
 import { pageLine, progressLine } from './progress.js';
 import type { FullSettings } from './settings.js';
 import { printPage } from './stdout.js';
@@ -20,14 +21,17 @@ export interface Run {
   /** These gather from the pages as they pass. With a state there is no need: the store has it all. */
   graph?: LinkStore;
   words?: WordCounts;
+  markdown?: MarkdownSpool;
 }
 
 /** Runs the pipeline with what a terminal shows of it. */
 export async function runStages(
   seeds: Seeds,
-  { store, settings, terminal, stopped, graph, words }: Run,
+  { store, settings, terminal, stopped, graph, words, markdown }: Run,
 ): Promise<{ pages: number; tried: number; hasReadSitemaps: boolean; wasStopped: boolean }> {
-  const keep: Keep[] = [...listOf(settings.keep), ...(words ? (['text'] as const) : [])];
+  const asked = listOf(settings.keep);
+  const gathered = [...(words ? (['text'] as const) : []), ...(markdown ? (['markdown'] as const) : [])];
+  const keep: Keep[] = [...asked, ...gathered];
   const options = { ...settings, keep, stopSignal: stopped, hasNoReader: !settings.ndjson };
   const tally = new Tally();
   let tried = 0;
@@ -39,8 +43,9 @@ export async function runStages(
       const start = performance.now();
       words.add(page.text!);
       settings.meter.stageMs.words += performance.now() - start;
-      page.text = undefined;
     }
+    if (page.outcome === 'ok') markdown?.add(page.url, page.markdown!);
+    for (const name of gathered) if (!asked.includes(name)) page[name] = undefined;
     if (settings.verbose) terminal.say(pageLine(page));
     return !settings.ndjson || printPage(page, stopped);
   };

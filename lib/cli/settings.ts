@@ -32,7 +32,8 @@ export function settingsOf(
     throw new InputError('--format and --ndjson: both print on stdout; give only one');
   if (chosen.format ?? chosen.failOn ?? chosen.baseline ?? neededFor(chosen).includes('audit')) chosen.audit = true;
   const needs = neededFor(chosen);
-  if (chosen.index || (chosen.state !== undefined && needs.includes('words'))) chosen.keepPages = true;
+  if (chosen.index || (chosen.state !== undefined && (needs.includes('words') || needs.includes('markdown'))))
+    chosen.keepPages = true;
   const keep = [...needs.filter((need) => need === 'anchors'), ...storedAmong(needs)] as Keep[];
   return {
     settings: {

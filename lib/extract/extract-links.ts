@@ -126,7 +126,8 @@ export function extractor(options: CrawlOptions, isJoined: boolean): Stage<Page>
     maxHeld: MAX_HELD,
     maxHeldBytes: MAX_HELD_BYTES,
     inputBytes: (record) => (isJoined ? lengthOf(record.parts) : (record.body?.length ?? 0)),
-    outputBytes: ({ links, text, html }) => links.length * LINK_BYTES + (text?.length ?? 0) + (html?.length ?? 0),
+    outputBytes: ({ links, text = '', html = '', markdown = '' }) =>
+      links.length * LINK_BYTES + text.length + html.length + markdown.length,
     // Behind a joined extractor, the assembly knows better who has read a page.
     onRead: isJoined ? undefined : noteRead,
     onIdle() {

@@ -1,4 +1,4 @@
-import { type FactName, FACTS, factsAmong, factsToRank } from '../facts/list.js';
+import { type FactName, FACTS, factsAmong, impliedFacts } from '../facts/list.js';
 import { firstHeader, type ResponseHeaders } from '../http/messages.js';
 import { type CrawlOptions, isRendering } from '../options/options.js';
 import { listOf } from '../options/rules.js';
@@ -8,13 +8,14 @@ import type { PageContent, PageSource } from './page-parser.js';
 /** What the options ask for, with what a crawl needs. */
 export function needsOf(options: CrawlOptions, crawl?: Needs): Needs {
   const { keep, audit, obeyNofollow = false } = options;
-  const kept = [...listOf(keep), ...(audit ? ['facts'] : []), ...factsToRank(options)];
+  const kept = [...listOf(keep), ...(audit ? ['facts'] : []), ...impliedFacts(options)];
   return {
     anchors: kept.includes('anchors') || crawl?.anchors === true,
     hashes: crawl?.hashes ?? false,
     bodies: crawl?.bodies ?? false,
     obeyNofollow: obeyNofollow || crawl?.obeyNofollow === true,
     routes: isRendering(options) || crawl?.routes === true,
+    extract: listOf(options.extract ?? crawl?.extract),
     facts: factsAmong([...kept, ...(crawl?.facts ?? [])]),
   };
 }

@@ -61,7 +61,7 @@ export class PageParser {
   /** `path: 'sax'` leaves out the fast path, to check it. */
   read(
     source: PageSource,
-    wanted: Pick<Needs, 'anchors' | 'obeyNofollow'> & { routes?: boolean },
+    wanted: Pick<Needs, 'anchors' | 'obeyNofollow'> & Partial<Needs>,
     asked: readonly Fact<unknown>[],
     path: 'skim' | 'sax' = 'skim',
   ): PageContent {
@@ -103,6 +103,7 @@ export class PageParser {
       isFile: source.isFile ?? false,
       isRendered: source.isRendered ?? false,
       hasRoutes,
+      extract: wanted.extract ?? [],
     };
     const values = reader.collectors.map((collector) => collector.value(context));
     const [title, feeds, isNofollow] = values.splice(0, ALWAYS.length) as [string, string[], boolean];

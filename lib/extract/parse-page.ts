@@ -10,7 +10,7 @@ import { asTrap, needsOf, pickFacts } from './page-content.js';
 import { linksFrom } from './page-links.js';
 import { PageParser } from './page-parser.js';
 
-export type ParseOptions = Pick<CrawlOptions, 'keep' | 'obeyNofollow'>;
+export type ParseOptions = Pick<CrawlOptions, 'keep' | 'obeyNofollow' | 'extract'>;
 
 let parser: PageParser | undefined;
 

@@ -16,6 +16,7 @@ import type { PageHead, ReadContent, Task, Unreadable } from './worker.js';
 /** Some twenty times what the slowest markup that is read in linear time takes. */
 const DEADLINE_MS = 10_000;
 const DEADLINE_MS_PER_MB = 2000;
+const SLOW_FACT_FACTOR = 10;
 /** Once the crawl has been interrupted. */
 const LAST_DEADLINE_MS = 500;
 /** Threads that are lost this often in a row with no page to blame cannot run at all. */
@@ -46,7 +47,7 @@ export interface ParserPool {
 
 /** The main thread needs a core, unless it waits for parsers that read all text. It cannot feed more than a few. */
 function defaultThreads(options: CrawlOptions): number {
-  const readsText = options.audit || needsOf(options).facts.some((name) => FACTS[name].readsText);
+  const readsText = options.audit || needsOf(options).facts.some((name) => FACTS[name].readsText || FACTS[name].isSlow);
   return Math.min(Math.max(availableParallelism() - (readsText ? 0 : 1), 1), 4);
 }
 
@@ -83,10 +84,9 @@ export function parserPool(options: CrawlOptions, ownsBodies: boolean): ParserPo
       needs,
     };
     const thread = leastBusyThread();
+    const msPerMb = DEADLINE_MS_PER_MB * (needs.facts.some((name) => FACTS[name].isSlow) ? SLOW_FACT_FACTOR : 1);
     const result = await thread.run(task, memory, (place) =>
-      reader.isInterrupted()
-        ? LAST_DEADLINE_MS
-        : DEADLINE_MS + (DEADLINE_MS_PER_MB * lengthOf(pages[place]!.parts)) / 2 ** 20,
+      reader.isInterrupted() ? LAST_DEADLINE_MS : DEADLINE_MS + (msPerMb * lengthOf(pages[place]!.parts)) / 2 ** 20,
     );
     blamelessLosses = 0;
     if (!isLarge) spareMemory.push(memory);

@@ -37,6 +37,8 @@ export interface PageContext {
   resolve(href: string): string | null;
   html(): string;
   body: Uint8Array;
+  /** The lines of the option `extract`. */
+  extract: readonly string[];
   /** A declared header, with commas between its values. */
   header(name: string): string;
   /** It was read from a folder, where several URLs name one file. */
@@ -55,6 +57,8 @@ export interface Fact<Value> {
   /** It hears all visible text, even while it is not listening. */
   readsText?: boolean;
   readsLines?: boolean;
+  /** It builds the page's whole tree, which takes many times as long as reading its tags. */
+  isSlow?: boolean;
   /** Its value on a record that is no page. */
   empty: Value;
   /** Set for a value as large as the page. A store keeps the page instead, with `keepPages`. */

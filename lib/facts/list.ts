@@ -1,4 +1,5 @@
 import { digest } from './digest.js';
+import { extracted } from './extracted.js';
 import type { Fact } from './fact.js';
 import { fingerprint } from './fingerprint.js';
 import { html } from './html.js';
@@ -6,16 +7,18 @@ import { facts } from './page-facts.js';
 import { references } from './references.js';
 import { ids } from './ids.js';
 import { linkPlaces } from './link-places.js';
+import { contentDigest, markdown } from './markdown.js';
 import { text } from './text.js';
 
 /** What `keep` can put on a `Page`, under these names. */
-const KEPT = { text, html, facts };
+const KEPT = { text, html, markdown, facts };
 /** These stay between the parser and the store. */
 const AUDITED = { references, ids, fingerprint };
-/** These go on a `Page` for `linkGraph` alone. */
-const RANKED = { linkPlaces, digest };
+const COMPARED = { contentDigest };
+/** These go on a `Page` when another option calls for them, the first two for `linkGraph` alone. */
+const IMPLIED = { linkPlaces, digest, extracted };
 
-export const FACTS = { ...KEPT, ...AUDITED, ...RANKED };
+export const FACTS = { ...KEPT, ...AUDITED, ...COMPARED, ...IMPLIED };
 
 type ValuesOf<Facts> = { [Name in keyof Facts]: Facts[Name] extends Fact<infer Value> ? Value : never };
 
@@ -27,9 +30,16 @@ export type Keep = 'anchors' | keyof FactValues;
 export const KEPT_FACTS = Object.keys(KEPT) as (keyof FactValues)[];
 export const AUDIT_FACTS = ['facts', ...Object.keys(AUDITED)] as FactName[];
 
-/** What the options of ranking need of each page. */
-export function factsToRank({ links, mergeDuplicates }: { links?: string; mergeDuplicates?: boolean }): FactName[] {
+interface Implying {
+  links?: string;
+  mergeDuplicates?: boolean;
+  extract?: string | readonly string[];
+}
+
+/** What the options other than `keep` put on each page. */
+export function impliedFacts({ links, mergeDuplicates, extract }: Implying): FactName[] {
   return [
+    ...(extract?.length ? (['extracted'] as const) : []),
     ...(links === 'content' ? (['linkPlaces'] as const) : []),
     ...(mergeDuplicates ? (['facts', 'digest'] as const) : []),
   ];
@@ -45,5 +55,5 @@ export function storedAmong(names: readonly string[]): FactName[] {
 
 /** Those of the stored facts that a `Page` may have. */
 export function keptOf(stored: StoredFacts): Partial<FactValues> {
-  return Object.fromEntries(Object.entries(stored).filter(([name]) => name in KEPT || name in RANKED));
+  return Object.fromEntries(Object.entries(stored).filter(([name]) => name in KEPT || name in IMPLIED));
 }

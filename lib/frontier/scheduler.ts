@@ -2,6 +2,7 @@ import { LinkedList } from '../collections/linked-list.js';
 import { Folders } from '../folder/folder.js';
 import type { Cancellation } from '../http/messages.js';
 import { type CrawlOptions, isRendering, sparingWarner } from '../options/options.js';
+import { listOf } from '../options/rules.js';
 import type { Crawl, Page } from '../records.js';
 import type { FleetCounts } from '../store/coordinator.js';
 import type { Store } from '../store/store.js';
@@ -100,7 +101,12 @@ export function assembleScheduler(store: Store, options: CrawlOptions, timers: T
     resources: new ResourceRequests(options, hosts, client, driver.advance),
     render: options.render,
     chains,
-    needs: { ...store.keeps, obeyNofollow: options.obeyNofollow ?? false, routes: isRendering(options) },
+    needs: {
+      ...store.keeps,
+      obeyNofollow: options.obeyNofollow ?? false,
+      routes: isRendering(options),
+      extract: listOf(options.extract),
+    },
     budget: new Budget(options.maxPages),
     retrying: new Set(),
     inFlight: new LinkedList(),

@@ -1,3 +1,4 @@
+import { isExtraction } from '../facts/extracted.js';
 import { type Keep, KEPT_FACTS } from '../facts/list.js';
 import type { FolderSeed } from '../folder/folder.js';
 import { parseHeaderLine } from '../http/header-line.js';
@@ -63,6 +64,17 @@ const RENDER_TIME = {
   expectedText: 'a time above 0 and up to 1h, such as 10s',
 };
 const SELECTOR = textWhere('selector', 'a CSS selector, such as #app a', (text) => text.trim() !== '');
+const EXTRACTIONS: Rule<string | readonly string[]> = {
+  ...oneOrMore(
+    textWhere(
+      'name=selector[@attribute]',
+      'NAME=SELECTOR with a valid CSS selector, such as price=.price or image=img@src',
+      isExtraction,
+    ),
+  ),
+  store: listOf,
+  restore: (lines) => lines,
+};
 const CACHE = valueWhere<Cache>('a path', (value) => typeof value === 'function' || path('').accepts(value), {
   placeholder: 'dir',
 });
@@ -154,6 +166,9 @@ export const CRAWL_OPTIONS = {
     renderWait: flag(SELECTOR, 'wait until the page has such an element', { state: 'remembered' }),
     renderTimeoutMs: flag(RENDER_TIME, 'then a page is read as it stands', { default: 10_000, state: 'remembered' }),
     renderConcurrency: flag(wholeNumber(1, 64), 'tabs (default: by the cores)'),
+  }),
+  ...group('Content', 'crawl recrawl', {
+    extract: flag(EXTRACTIONS, 'write the text, or that attribute, of each match to extracted.csv', { state: 'fixed' }),
   }),
   ...group('Keeping', 'crawl recrawl', {
     state: flag(

@@ -7,9 +7,11 @@ import type { RankedCrawl } from '../results/ranked-crawl.js';
 import { statsOf } from '../results/stats.js';
 import { factsTable, findingsTable, sitemaps } from './audit-files.js';
 import { graphml } from './graphml.js';
+import { writeMarkdown } from './markdown-files.js';
 import {
   brokenTable,
   edgesTable,
+  extractedTable,
   linksTable,
   pagesTable,
   scoresTable,
@@ -20,11 +22,12 @@ import {
 
 type Text = (crawl: RankedCrawl, meter: Meter) => Iterable<string> | AsyncIterable<string>;
 
-/** A CSV or Parquet file is given as its rows, and any other as its text. One that may need further files gives all, by name. */
+/** A CSV or Parquet file is given as its rows, and any other as its text. One that may need further files gives all, by name, or writes itself and returns their folder. */
 export type Content =
   | { table: (crawl: RankedCrawl) => Table | Promise<Table> }
   | { parquet: (crawl: RankedCrawl) => Table | Promise<Table> }
   | { text: Text }
+  | { withFolder: (crawl: RankedCrawl, path: string) => Promise<string> }
   | { parts: (crawl: RankedCrawl) => Promise<[name: string, text: Iterable<string>][]> };
 
 export interface Output {
@@ -53,6 +56,8 @@ const ALWAYS: Output = {
   },
 };
 
+const EXTRACTED: Output = { files: { 'extracted.csv': { table: extractedTable } } };
+
 /** By their names in `--write`. Statistics come last, so that they can time the rest. */
 const OUTPUTS = {
   links: { files: { 'links.csv': { table: linksTable } }, needs: ['anchors'] },
@@ -66,6 +71,7 @@ const OUTPUTS = {
   tree: { files: { 'tree.json': { text: treeJson }, 'tree.txt': { text: treeText } } },
   report: { files: { 'report.html': { text: report } }, needs: ['anchors', 'hashes'] },
   words: { files: { 'words.csv': { table: wordsTable } }, needs: ['words'] },
+  markdown: { files: { 'llms.txt': { withFolder: writeMarkdown } }, needs: ['markdown'] },
   findings: { files: { 'findings.csv': { table: findingsTable } }, needs: ['audit', 'hashes'] },
   facts: { files: { 'facts.csv': { table: factsTable } }, needs: ['facts'] },
   sitemap: { files: { 'sitemap.xml': { parts: sitemaps } }, needs: ['facts', 'hashes'] },
@@ -84,6 +90,7 @@ export const OUTPUT_OPTIONS = {
 export interface FileChoice {
   write?: readonly OutputName[];
   audit?: boolean;
+  extract?: string | readonly string[];
   /** Not even the files that a crawl always writes. */
   writesOnlyNamed?: boolean;
 }
@@ -95,10 +102,10 @@ export function namesOnlyAuditFiles(write?: readonly OutputName[]): boolean {
   return listOf(write).length > 0 && listOf(write).every((name) => OF_AN_AUDIT.includes(name));
 }
 
-function outputsOf({ write, audit, writesOnlyNamed }: FileChoice): Output[] {
+function outputsOf({ write, audit, extract, writesOnlyNamed }: FileChoice): Output[] {
   const names = [...listOf(write), ...(audit && !writesOnlyNamed ? OF_AN_AUDIT : [])];
   const named = OUTPUT_NAMES.filter((name) => names.includes(name)).map((name) => OUTPUTS[name]);
-  return writesOnlyNamed ? named : [ALWAYS, ...named];
+  return [...(writesOnlyNamed ? [] : [ALWAYS]), ...(extract?.length ? [EXTRACTED] : []), ...named];
 }
 
 export function filesOf(choice: FileChoice): Map<string, Content> {

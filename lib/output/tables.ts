@@ -96,3 +96,14 @@ export async function brokenTable(crawl: RankedCrawl): Promise<Table> {
   const links = await (await LinkTargets.of(crawl)).brokenLinks();
   return { columns: ['target', 'status', 'reason', 'source', 'text'], batches: mapped(links, (link) => ({ ...link })) };
 }
+
+export function extractedTable({ store, pages }: RankedCrawl): Table {
+  async function* batches(): AsyncGenerator<Cells[]> {
+    for (const urls of pages.graph.names.slices())
+      for (const [at, { extracted = {} }] of (await store.facts(urls)).entries())
+        yield Object.entries(extracted).flatMap(([name, values]) =>
+          values.map((value) => ({ url: urls[at]!, name, value })),
+        );
+  }
+  return { columns: ['url', 'name', 'value'], batches: batches() };
+}

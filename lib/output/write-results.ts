@@ -9,7 +9,7 @@ import type { OptionsOf } from '../options/option.js';
 import { checkOptions, type CrawlOptions, type GroupOptions, type RankOptions } from '../options/options.js';
 import { listOf } from '../options/rules.js';
 import { OPTIONS } from '../options/table.js';
-import { keptWords } from '../results/kept-text.js';
+import { keptMarkdown, keptWords } from '../results/kept-text.js';
 import { type RankedCrawl, rankState } from '../results/ranked-crawl.js';
 import { StateReader } from '../store/sql/reader.js';
 import { refusal } from '../store/state-name.js';
@@ -63,6 +63,8 @@ export async function writeFiles(
   const { store } = crawl;
   if (store instanceof StateReader && neededFor(options).includes('words'))
     crawl.words = await meter.time('words', () => keptWords(store.sql, options));
+  if (store instanceof StateReader && neededFor(options).includes('markdown'))
+    crawl.markdown = await keptMarkdown(store.sql, options);
   const paths: string[] = [];
   async function write(name: string, fill: (path: string) => Promise<void>): Promise<void> {
     const path = join(options.out ?? '.', name);
@@ -75,6 +77,8 @@ export async function writeFiles(
     if ('table' in content) await write(name, async (path) => writeTable(await content.table(crawl), path));
     else if ('parquet' in content) await write(name, async (path) => writeParquet(await content.parquet(crawl), path));
     else if ('text' in content) await writeText(name, content.text(crawl, meter));
+    else if ('withFolder' in content)
+      await write(name, async (path) => void paths.push(await content.withFolder(crawl, path)));
     else for (const [part, text] of await content.parts(crawl)) await writeText(part, text);
   }
   return paths;

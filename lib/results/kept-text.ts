@@ -1,6 +1,7 @@
 import { pipeline, Readable } from 'node:stream';
 import { gunzipSync } from 'node:zlib';
 import { extractLinks } from '../extract/extract-links.js';
+import type { Keep } from '../facts/list.js';
 import type { CrawlOptions } from '../options/options.js';
 import type { Page } from '../records.js';
 import { hexOf } from '../store/sql/reader.js';
@@ -20,8 +21,13 @@ export async function keptPages({
   return { kept, unkept: rows.length - kept.size };
 }
 
-/** These kept pages, read in the pool for their text. */
-export function keptText(sql: Sql, pages: Iterable<[string, { id: number }]>, { threads }: CrawlOptions): Source<Page> {
+/** These kept pages, read in the pool for their text or what else `keep` names. */
+export function keptText(
+  sql: Sql,
+  pages: Iterable<[string, { id: number }]>,
+  { threads, render }: CrawlOptions,
+  keep: readonly Keep[] = ['text'],
+): Source<Page> {
   async function* bodies(): AsyncGenerator<object> {
     for (const [url, { id }] of pages) {
       const [row] = await sql.query<[string, Uint8Array]>('SELECT content_type, gzip FROM bodies WHERE id = $1', id);
@@ -34,15 +40,24 @@ export function keptText(sql: Sql, pages: Iterable<[string, { id: number }]>, { 
       yield { url, outcome: 'ok', headers: { 'content-type': row![0] }, body };
     }
   }
-  return pipeline(Readable.from(bodies(), { highWaterMark: 1 }), extractLinks({ keep: ['text'], threads }), () => {});
+  return pipeline(Readable.from(bodies(), { highWaterMark: 1 }), extractLinks({ keep, threads, render }), () => {});
+}
+
+/** Throws unless every page was kept, which `--write` with that name needs. */
+async function allKept(sql: Sql, file: string, output: string): Promise<Map<string, { id: number }>> {
+  const { kept, unkept } = await keptPages(sql);
+  if (unkept === 0) return kept;
+  const command = `crawlrank recrawl ${sql.name} --all --write ${output}`;
+  throw refusal(sql, `${file} needs kept pages, and ${unkept} were not kept; to fetch them, run: ${command}`);
+}
+
+export async function keptMarkdown(sql: Sql, options: CrawlOptions): Promise<AsyncIterable<Page>> {
+  const kept = await allKept(sql, 'markdown/', 'markdown');
+  return { [Symbol.asyncIterator]: () => keptText(sql, kept, options, ['markdown'])[Symbol.asyncIterator]() };
 }
 
 export async function keptWords(sql: Sql, options: CrawlOptions): Promise<WordCounts> {
-  const { kept, unkept } = await keptPages(sql);
-  if (unkept > 0) {
-    const command = `crawlrank recrawl ${sql.name} --all --write words`;
-    throw refusal(sql, `words.csv needs kept pages, and ${unkept} were not kept; to fetch them, run: ${command}`);
-  }
+  const kept = await allKept(sql, 'words.csv', 'words');
   const words = new WordCounts();
   for await (const { text = '' } of keptText(sql, kept, options)) words.add(text);
   return words;

@@ -9,6 +9,8 @@ import type { StoredResults } from '../store/store.js';
 import type { WordCounts } from '../text/word-counts.js';
 import { type Omissions, storedLinks } from './stored-links.js';
 
+type PageMarkdown = { url: string; markdown?: string };
+
 /** A finished crawl, as the output files and the summary read it. */
 export interface RankedCrawl {
   store: StoredResults;
@@ -23,6 +25,7 @@ export interface RankedCrawl {
   seedLandings: string[];
   /** Present when they were asked for. */
   words?: WordCounts;
+  markdown?: Iterable<PageMarkdown> | AsyncIterable<PageMarkdown>;
 }
 
 export async function rankPages(graph: LinkStore, options: AnyOptions): Promise<Ranking> {

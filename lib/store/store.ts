@@ -141,7 +141,7 @@ export interface StoredResults {
  * final depths, do not depend on the order in which pages were settled.
  */
 export interface Store extends StoredResults {
-  readonly keeps: Omit<Needs, 'obeyNofollow' | 'routes'>;
+  readonly keeps: Omit<Needs, 'obeyNofollow' | 'routes' | 'extract'>;
   /** In the first half of a recrawl, the frontier gets the revisits only. New URLs wait for the second. */
   phase: 'crawl' | 'revisit' | 'follow-up';
   /** Present where the store outlives its run. */

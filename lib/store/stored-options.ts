@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { AUDIT_FACTS, type FactName, factsToRank, storedAmong } from '../facts/list.js';
+import { AUDIT_FACTS, type FactName, impliedFacts, storedAmong } from '../facts/list.js';
 import { isFolder } from '../folder/folder.js';
 import { productToken } from '../http/product-token.js';
 import { flagName, type Option } from '../options/option.js';
@@ -64,7 +64,7 @@ export function toStored(options: AnyOptions): StoredOptions {
 /** Of a state that exists, or else of one that these options start. */
 export function storedFactsOf(options: AnyOptions): FactName[] {
   const { storedFacts, keep, audit } = options;
-  return storedFacts ?? storedAmong([...listOf(keep), ...(audit ? AUDIT_FACTS : []), ...factsToRank(options)]);
+  return storedFacts ?? storedAmong([...listOf(keep), ...(audit ? AUDIT_FACTS : []), ...impliedFacts(options)]);
 }
 
 /** Throws if a state has not stored what the options of ranking need. It always has the hashes of its pages. */

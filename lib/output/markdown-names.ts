@@ -1,0 +1,40 @@
+import { unescape } from 'node:querystring';
+import { hostOf, targetOf, withoutQuery } from '../url/names.js';
+
+/** With a folder of the user's in front, this stays within the 260 characters of a path on Windows. */
+const MAX_PATH_BYTES = 150;
+const DEVICE = /^(?=(?:con|prn|aux|nul|com[\d¹²³]|lpt[\d¹²³])(?:\.|$))/i;
+
+const hashOf = (url: string): string =>
+  process.getBuiltinModule('node:crypto').createHash('sha256').update(url).digest('hex').slice(0, 12);
+
+/** Only letters, digits and `._-`. It is never hidden, a device or `..`, and no folder ends in `.md` as a file does. */
+function safe(segment: string): string {
+  const plain = unescape(segment)
+    .normalize('NFC')
+    .replace(/[^\p{L}\p{M}\p{N}._-]+/gu, '_');
+  return plain.replace(/^[.-]|\.$|\.(?=md$)/gi, '_').replace(DEVICE, '_') || '_';
+}
+
+function readableName(url: string): string {
+  const target = targetOf(url).replace(/^([^?#]*)#[/!]/, '$1/');
+  const path = withoutQuery(target);
+  const rest = target.slice(path.length);
+  const segments = path.slice(1).replace(/\/+/g, '/').replace(/^\//, '').split('/');
+  const last = segments.pop()!.replace(/\.x?html?$/i, '') || 'index';
+  let name = [hostOf(url), ...segments, last + rest].map(safe).join('/');
+  if (Buffer.byteLength(name) <= MAX_PATH_BYTES) return name;
+  name = new TextDecoder().decode(Buffer.from(name).subarray(0, MAX_PATH_BYTES), { stream: true });
+  return `${name}~${hashOf(url)}`;
+}
+
+/** As macOS and Windows compare names. */
+const folded = (name: string): string => name.toUpperCase().toLowerCase().normalize('NFD');
+
+/** A path for each URL, with slashes, that no other has on any system. URLs whose names would be alike each get their hash added. */
+export function markdownNames(urls: readonly string[]): string[] {
+  const names = urls.map(readableName);
+  const counts = new Map<string, number>();
+  for (const name of names) counts.set(folded(name), (counts.get(folded(name)) ?? 0) + 1);
+  return names.map((name, at) => `${name}${counts.get(folded(name))! > 1 ? `~${hashOf(urls[at]!)}` : ''}.md`);
+}
