@@ -1,6 +1,8 @@
 /** By then the threads have started. Also, a changed flag makes V8 refuse the compiled form of Node's own modules. */
 const AFTER_START_MS = 200;
 const SMALL_HEAP_BYTES = 64 * 2 ** 20;
+/** The flag holds for the parser threads too, whose heaps show only in this. */
+const SMALL_PROCESS_BYTES = 256 * 2 ** 20;
 const HEAP_CHECK_MS = 250;
 
 const FLAGS = [
@@ -25,7 +27,8 @@ export function tuneProcess(): void {
 
 /** Left alone, V8 collects a small heap every few megabytes, and lets a large one grow fourfold. The reverse suits a crawl. */
 function paceCollections(): void {
-  const isSmall = v8().getHeapStatistics().used_heap_size < SMALL_HEAP_BYTES;
+  const isSmall =
+    v8().getHeapStatistics().used_heap_size < SMALL_HEAP_BYTES && process.memoryUsage.rss() < SMALL_PROCESS_BYTES;
   v8().setFlagsFromString(`--heap-growing-percent=${isSmall ? 300 : 70}`);
   if (isSmall) setTimeout(paceCollections, HEAP_CHECK_MS).unref();
 }

@@ -8,6 +8,7 @@ const CONTENT_ID = /^(?:main|content|main-?content|page-?content|content-?wrappe
 const MANUAL_GENERATOR =
   /<meta\s[^<>]{0,200}\b(?:docutils|sphinx|docbook|javadoc|mkdocs|vitepress|vuepress|docusaurus|starlight|rustdoc|doxygen|antora|asciidoctor|makeinfo|texi2)/i;
 const HEAD_LENGTH = 20_000;
+const INDEX_LINK_SHARE = 0.6;
 /** Less than this is no article. */
 const ARTICLE_LENGTH = 400;
 
@@ -43,6 +44,7 @@ function markedContent(body: Element): Element {
 /** Readability is made for prose. It drops code, tables and lists, and whole sections of a manual. */
 function isReference(html: string, content: Element): boolean {
   if (MANUAL_GENERATOR.test(html.slice(0, HEAD_LENGTH)) || find(content, named('pre', 'code'))) return true;
+  if (isMain(content) && linkShareOf(content) > INDEX_LINK_SHARE) return true;
   const data = findAll(
     content,
     (it) => it.tagName === 'dl' || (it.tagName === 'table' && !!find(it, named('th')) && !find(it, named('table'))),

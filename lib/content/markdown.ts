@@ -1,10 +1,11 @@
+import type { ElementContent } from 'hast';
 import { toMdast } from 'hast-util-to-mdast';
 import { gfmStrikethroughToMarkdown } from 'mdast-util-gfm-strikethrough';
 import { gfmTableToMarkdown } from 'mdast-util-gfm-table';
 import { type Options, toMarkdown } from 'mdast-util-to-markdown';
 import { mainContent } from './main-content.js';
 import { type Absolute, tidied } from './tidy.js';
-import { bodyOf } from './tree.js';
+import { bodyOf, textOf } from './tree.js';
 
 const STYLE: Options = {
   bullet: '-',
@@ -15,10 +16,33 @@ const STYLE: Options = {
 };
 const CONTROLS = /[\0-\x08\x0b-\x1f\x7f-\x9f]/g;
 
+const WRAPPERS = new Set(['body', 'main', 'article', 'section', 'div']);
+
+/** Cuts content where one block ends and the next begins. The conversion copies what it is given, and a page can be large. */
+function* piecesOf(nodes: ElementContent[]): Generator<ElementContent[]> {
+  let piece: ElementContent[] = [];
+  for (const node of nodes) {
+    if (node.type !== 'element' || !WRAPPERS.has(node.tagName)) {
+      piece.push(node);
+      continue;
+    }
+    yield piece;
+    piece = [];
+    yield* piecesOf(node.children);
+  }
+  yield piece;
+}
+
+function converted(children: ElementContent[]): string {
+  return toMarkdown(toMdast({ type: 'root', children }), STYLE).replace(CONTROLS, '').trim();
+}
+
 /** The main content of a page as GitHub Flavored Markdown. */
 export function markdownOf(html: string, absolute: Absolute): string {
-  const children = tidied(mainContent(html, bodyOf(html)), absolute, []);
-  return toMarkdown(toMdast({ type: 'root', children }), STYLE)
-    .replace(CONTROLS, '')
-    .trim();
+  const blocks: string[] = [];
+  for (const children of piecesOf(tidied(mainContent(html, bodyOf(html)), absolute, []))) {
+    if (children.every((node) => node.type === 'text' && node.value.trim() === '')) continue;
+    blocks.push(converted(children));
+  }
+  return blocks.filter(Boolean).join('\n\n') || converted([{ type: 'text', value: textOf(bodyOf(html, true)) }]);
 }

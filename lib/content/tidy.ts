@@ -90,7 +90,6 @@ export function tidied(node: ElementContent, absolute: Absolute, around: readonl
     const src = [properties.src, properties.dataSrc].map((it) => typeof it === 'string' && absolute(it)).find(Boolean);
     return src ? [{ ...node, properties: { src, alt: String(properties.alt ?? '').replace(/\s+/g, ' ') } }] : [];
   }
-  if (tagName === 'video' || tagName === 'audio') return [];
   const children = inside(node);
   if (tagName === 'a') {
     const href = typeof properties.href === 'string' && absolute(properties.href);

@@ -5,14 +5,14 @@ import { type DefaultTreeAdapterTypes as Parsed, parse } from 'parse5';
 
 /** Everything that reads a tree recurses. Browsers stop nesting at about twice this. */
 const MAX_DEPTH = 200;
-const NO_TEXT = new Set(
-  'head script style template noscript svg canvas iframe object embed select datalist textarea input'.split(' '),
-);
+const NO_TEXT = new Set('#comment head script style template noscript iframe'.split(' '));
+/** Their text is that of controls and drawings, or for browsers that lack them. */
+const EMBEDDED = new Set('svg canvas object embed video audio select datalist textarea input'.split(' '));
 
 /** Drops what shows no text, and puts in place of an element that lies too deep all the text in it. */
-function simplify(root: Parsed.ParentNode): void {
+function simplify(root: Parsed.ParentNode, keepsEmbedded: boolean): void {
   const pending: [Parsed.ParentNode, depth: number][] = [[root, 0]];
-  const isShown = ({ nodeName }: Parsed.ChildNode): boolean => nodeName !== '#comment' && !NO_TEXT.has(nodeName);
+  const isShown = ({ nodeName }: Parsed.ChildNode): boolean => !NO_TEXT.has(nodeName) && (keepsEmbedded || !EMBEDDED.has(nodeName));
   for (let next; (next = pending.pop()); ) {
     const [node, depth] = next;
     node.childNodes = node.childNodes.filter(isShown);
@@ -29,9 +29,9 @@ function simplify(root: Parsed.ParentNode): void {
 }
 
 /** The body of a page, as a browser would build it. */
-export function bodyOf(html: string): Element {
+export function bodyOf(html: string, keepsEmbedded = false): Element {
   const document = parse(html);
-  simplify(document);
+  simplify(document, keepsEmbedded);
   const root = fromParse5(document) as Root;
   return find(root, ({ tagName }) => tagName === 'body') ?? element('body', []);
 }

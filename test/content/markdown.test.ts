@@ -1,0 +1,104 @@
+import test from 'ava';
+import { parsePage } from '../../lib/index.js';
+
+const markdownOf = (html, url = 'http://a.test/docs/page', options = {}) =>
+  parsePage(html, url, { keep: ['markdown'], ...options }).markdown;
+const inMain = (html) => markdownOf(`<main>${html}</main>`);
+
+const PROSE = Array.from(
+  { length: 6 },
+  (_, at) =>
+    `<p>Paragraph ${at} tells, at some length, how the harbour was built, who paid for it, and why the ships stayed away.</p>`,
+).join('');
+const NOTICE = '<div class="cookie-banner">We use cookies. <button>Accept</button></div>';
+
+test('code keeps its spaces and its language, in a fence that is long enough', (t) => {
+  t.is(
+    inMain('<pre><code class="language-js">if (a) {\n    say(```);\n}\n</code></pre>'),
+    '````js\nif (a) {\n    say(```);\n}\n````',
+  );
+  const highlighted = {
+    '<div class="highlight-python"><div class="highlight"><pre><span class="linenos">1</span>a\n  b</pre></div></div>':
+      'python',
+    '<pre data-language="sh"><code><div>a</div><div>  b</div></code><button>Copy</button></pre>': 'sh',
+    '<div class="language-go"><pre>a<br>  b</pre></div>': 'go',
+    '<table><tr><td class="linenos"><pre>1\n2</pre><td><pre>a\n  b</pre></table>': '',
+    '<div role="tabpanel" hidden><pre class="comment nav">a\n  b</pre></div>': '',
+  };
+  for (const [html, language] of Object.entries(highlighted))
+    t.is(inMain(html), `\`\`\`${language}\na\n  b\n\`\`\``, html);
+});
+
+test('a table of data is a table, and one that only lays out is its content', (t) => {
+  t.is(
+    inMain(
+      '<table><caption>Signs</caption><tr><th>Sign<th>Use<tr><td><code>a|b</code><td><p>one | two</p><p>three</p><tr><td colspan=2><pre>x\ny</pre></table>',
+    ),
+    'Signs\n\n| Sign | Use |\n| - | - |\n| `a\\|b` | one \\| two three |\n| `x` `y` | |',
+  );
+  t.is(inMain('<table><tr><td><h2>Left</h2><td><ul><li>a<li>b</ul></table>'), '## Left\n\n- a\n- b');
+  t.true(inMain('<table><tr><th colspan=1000 rowspan=65000>a<tr><td>b</table>').length < 20_000);
+});
+
+test('links and images are absolute, and only those that lead somewhere stay', (t) => {
+  const html = `<base href="/base/"><main><h2>Title<a class="x" href="#title">¶</a></h2><a href="../a b#c">one</a> <a href="javascript:go()">two</a>
+    <code><a href="api">three</a></code> <a href="mailto:a@a.test">four</a> <img src="i.png" alt="five"><img src="data:image/gif,x" data-src="lazy.png">`;
+  t.is(
+    markdownOf(html),
+    '## Title\n\n[one](http://a.test/a%20b#c) two [`three`](http://a.test/base/api) [four](mailto:a@a.test) ![five](http://a.test/base/i.png)![](http://a.test/base/lazy.png)',
+  );
+  t.is(
+    markdownOf('<a href="#/b#c">a</a> <a href="#d">b</a>', 'http://a.test/'),
+    '[a](http://a.test/#/b#c) [b](http://a.test/#d)',
+  );
+});
+
+test('text stays text', (t) => {
+  t.is(inMain('<p># *a* &lt;script> [b](c) \x1b[2J<!-- note --></p>'), '\\# \\*a\\* \\<script> \\[b]\\(c) \\[2J');
+});
+
+test('menus, footers and notices go, with or without markup for them', (t) => {
+  const links = '<a href="/">Home</a> <a href="/shop">Shop</a>';
+  const templates = [
+    (content) =>
+      `<header>Site</header><nav>${links}</nav><main>${content}${NOTICE}</main><aside>Elsewhere</aside><footer>Imprint</footer>`,
+    (content) =>
+      `${NOTICE}<div id="header">Site</div><div class="top-menu">${links}</div><div>${content}</div><div class="footer">Imprint</div>`,
+    (content) => `<div>${links}</div><div id="content">${content}</div><p>Made at 12:00</p>`,
+    (content) => `<p>Site</p><article>${content}</article><section id="comments"><article>First!</article></section>`,
+  ];
+  for (const template of templates) {
+    t.is(
+      markdownOf(template('<h1>Title</h1><p>Short.</p><ol><li>one<li>two</ol>')),
+      '# Title\n\nShort.\n\n1. one\n2. two',
+    );
+    t.regex(markdownOf(template(`<h1>Title</h1>${PROSE}`)), /^# Title(?:\n\nParagraph \d[^\n]*){6}$/);
+  }
+});
+
+test('an article is found among unmarked clutter, and a manual keeps all its sections', (t) => {
+  const teasers = '<div><a href="/1">Another story that you might like</a> today</div>'.repeat(8);
+  t.regex(
+    markdownOf(`<div><div>${teasers}</div><div>${PROSE}</div><div>${teasers}</div></div>`),
+    /^(?:Paragraph[^\n]*\s*){6}$/,
+  );
+  const sections = ['comments', 'cookie-objects', 'menu'].map(
+    (id) => `<section id="${id}"><h2>${id}</h2><p>We accept <a href="x">it</a></section>`,
+  );
+  const manual = inMain(`${PROSE}<pre>code</pre>${sections.join('')}`);
+  t.deepEqual(manual.match(/^## .*/gm), ['## comments', '## cookie-objects', '## menu']);
+});
+
+test('a page that has text is never empty', (t) => {
+  const pages = [
+    'words',
+    '<nav>words</nav>',
+    '<main></main><p>words',
+    '<div hidden>words</div>',
+    '<footer>words</footer>',
+    `${'<div><b>'.repeat(3000)}words`,
+    '<textarea>words</textarea>',
+  ];
+  for (const html of pages) t.regex(markdownOf(html), /words/, html.slice(0, 40));
+  t.is(markdownOf('<script>words</script>'), '');
+});
