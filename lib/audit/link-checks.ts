@@ -34,7 +34,7 @@ export function endingOf(answer: Answer, options: CrawlOptions): Omit<Result, 'r
 /** Asks for a link's target with HEAD, then with GET if that fails, since many servers get HEAD wrong. */
 export function checkLink(
   { url, depth }: Pick<Waiting, 'url' | 'depth'>,
-  { hosts, store, emit, options }: Scheduler,
+  { hosts, store, emit, onStored, options }: Scheduler,
 ): void {
   function ask(method: 'HEAD' | 'GET'): void {
     const hops: string[] = [];
@@ -45,6 +45,7 @@ export function checkLink(
       // A row has room for the last hop only.
       if (hops.length > 1) await store.saveResource(resourceOf('chain', url, row, { hops }));
       await store.saveCheck(row);
+      onStored(row, false);
       emit([barePage(row, row)]);
     }
     const mayFollow = (target: string): boolean => hops.push(target) > 0;

@@ -27,8 +27,8 @@ const MAX_BYPASSING = 16;
 /** What a frontier runs on. */
 export interface Setup extends Opened<Store, CrawlOptions> {
   parts: PartFactory[];
-  /** Called once the frontier is done with the store. */
-  close?(): Promise<void>;
+  /** Called once the frontier is done with the store. `hasEnded` is false for one that was destroyed. */
+  close?(hasEnded: boolean): Promise<void>;
 }
 
 /**
@@ -237,6 +237,8 @@ export class FrontierStream extends Readable {
       isInterrupted: () => this.#isInterrupted,
       mayRequest: () => this.#parts.every((part) => part.mayRequest !== false),
       onOtherDomain: () => this.#parts.forEach((part) => part.onOtherDomain?.()),
+      onAnswer: (answer, elapsedMs) => this.#parts.forEach((part) => part.onAnswer?.(answer, elapsedMs)),
+      onStored: (row, isAwaited) => this.#parts.forEach((part) => part.onStored?.(row, isAwaited)),
       noteExtractor: (extractor) => (this.#bypass = this.#scheduler.fetcher ? null : extractor),
       emit: (pages) => this.#emitStored(pages),
       advance: () => this.#advance(),
@@ -311,6 +313,6 @@ export class FrontierStream extends Readable {
     // A file is written and closed within this tick, since `pipeline` reports an error without waiting for that.
     const setup =
       this.#setup instanceof Promise ? await leaving.then(() => this.#setup).catch(() => null) : this.#setup;
-    await Promise.all([leaving, setup?.close?.()]);
+    await Promise.all([leaving, setup?.close?.(!this.destroyed)]);
   }
 }

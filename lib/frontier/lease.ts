@@ -160,6 +160,8 @@ export class TaskLease implements Lease {
     };
     const attempt = { startedAt: this.#startedAt, endedAt: performance.now(), answeredBy: this.#answeredBy };
     if (!refusal && !answer.cached && !answer.isFile && !answer.isArchived) this.#learnFrom(answer, attempt);
+    if (!refusal && !answer.cached && !answer.isArchived && reason !== 'cancelled')
+      scheduler.onAnswer(answer, attempt.endedAt - attempt.startedAt);
     if (host.pace.givenUp) scheduler.warn(host.name, `given up: ${host.pace.givenUp.why}`);
     const isPage = outcome === 'ok' && !task.subrequest;
     const wasRepaired = this.#request.needsRepair;
@@ -207,6 +209,7 @@ export class TaskLease implements Lease {
     const settled = await store.settle({ page, details: this.#details });
     this.#isRefused = settled === 'refused';
     if (this.#isRefused) return chain.pages.slice(0, -1);
+    this.#scheduler.onStored(page, settled === 'awaited');
     if (settled === 'stored' && !goesBack) return chain.pages;
     chains.hold(page.redirectTo!, chain);
     activeHosts.hurry(page.redirectTo!);

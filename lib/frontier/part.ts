@@ -1,3 +1,5 @@
+import type { Answer } from '../http/messages.js';
+import type { Row } from '../store/store.js';
 import type { Scheduler } from './scheduler.js';
 
 /** Something that takes part in scheduling, such as the fleet or the link checks. Each frontier makes its own. */
@@ -14,6 +16,10 @@ export interface Part {
   onBusy?(): void;
   /** URLs were queued for a domain that is not served here. */
   onOtherDomain?(): void;
+  /** A request has ended, be it for a page or a subrequest. */
+  onAnswer?(answer: Answer, elapsedMs: number): void;
+  /** A URL or a link check has its row. `isAwaited` says that it redirects to a URL that is still to come. */
+  onStored?(row: Row, isAwaited: boolean): void;
   /** The crawl is being cut short. */
   onStopping?(): void;
   close?(): Promise<void>;

@@ -1,11 +1,11 @@
 import { LinkedList } from '../collections/linked-list.js';
 import { Folders } from '../folder/folder.js';
-import type { Cancellation } from '../http/messages.js';
+import type { Answer, Cancellation } from '../http/messages.js';
 import { type CrawlOptions, isRendering, sparingWarner } from '../options/options.js';
 import { listOf } from '../options/rules.js';
 import type { Crawl, Page } from '../records.js';
 import type { FleetCounts } from '../store/coordinator.js';
-import type { Store } from '../store/store.js';
+import type { Row, Store } from '../store/store.js';
 import type { Watched } from '../stream/watched.js';
 import type { SeedTrust } from '../url/seed-trust.js';
 import { ActiveHosts } from './hosts/active-hosts.js';
@@ -30,6 +30,8 @@ export interface Driver extends Pick<Crawl, 'hold' | 'stopping' | 'isInterrupted
   isBusy: () => boolean;
   mayRequest: () => boolean;
   onOtherDomain: () => void;
+  onAnswer: (answer: Answer, elapsedMs: number) => void;
+  onStored: (row: Row, isAwaited: boolean) => void;
   /** Passes on pages that are stored already. */
   emit: (pages: readonly Page[]) => void;
   advance: () => void;
