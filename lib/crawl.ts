@@ -23,6 +23,14 @@ export type Frontier = Source<Visit> & {
 };
 
 function open(options: CrawlOptions): Setup | Promise<Setup> {
+  const setup = openSetup(options);
+  if (options.metrics === undefined) return setup;
+  return Promise.all([setup, import('./monitoring/monitored-setup.js')]).then(([opened, { monitored }]) =>
+    monitored(opened),
+  );
+}
+
+function openSetup(options: CrawlOptions): Setup | Promise<Setup> {
   warnOfMisspelt(options);
   if ('index' in options) throw new InputError('index: no such option; crawl with keepPages, then call buildIndex');
   const { state } = options;

@@ -11,6 +11,7 @@ import { FrontierStream, type Setup } from './frontier/frontier-stream.js';
 import type { PartFactory } from './frontier/part.js';
 import type { Seeds } from './frontier/seed-feed.js';
 import { unlinkedFiles } from './frontier/unlinked-files.js';
+import type { Monitor } from './monitoring/monitor.js';
 import { type CrawlOptions, isRendering } from './options/options.js';
 import { listOf } from './options/rules.js';
 import { requireNow } from './package-files.js';
@@ -20,7 +21,7 @@ import type { CrawlStore } from './store/coordinator.js';
 import type { Opened } from './store/stored-options.js';
 
 /** A store with the parts that the options call for. */
-export function setupOf({ store, options }: Opened<CrawlStore, CrawlOptions>): Setup {
+export function setupOf({ store, options }: Opened<CrawlStore, CrawlOptions>, monitor?: Monitor): Setup {
   const { fleet } = store;
   const parts: PartFactory[] = fleet ? [(scheduler) => new FleetWorker(fleet, scheduler)] : [];
   if (listOf(options.folders).length > 0) parts.push(unlinkedFiles);
@@ -30,6 +31,7 @@ export function setupOf({ store, options }: Opened<CrawlStore, CrawlOptions>): S
   if (options.checkLinks && !options.offline)
     parts.push(linkChecks(() => fleet?.queueChecks().then(() => []) ?? store.unchecked()));
   if (options.audit) parts.push(assetChecks(store));
+  if (monitor) parts.push(monitor.part(store));
   return { store, options, parts };
 }
 

@@ -14,6 +14,7 @@ import { WordCounts } from '../text/word-counts.js';
 import { type CommandLine, readCommandLine, type Usage } from './command-line.js';
 import { conclude } from './conclude.js';
 import { Interruption } from './interruption.js';
+import { monitoring } from './monitoring.js';
 import { readOperands } from './operands.js';
 import { runStages } from './run-stages.js';
 import { hasPipedInput, openSeeds } from './seed-source.js';
@@ -68,7 +69,9 @@ export async function runCrawl(
     inherits: namesNoSeed,
     bringsSeeds: namesNoSeed ? hasPipedInput : undefined,
   } as const;
-  return crawlAndConclude(given, terminal, opening, (settings) => openSeeds(seeds, settings, terminal));
+  return monitoring(given, terminal, () =>
+    crawlAndConclude(given, terminal, opening, (settings) => openSeeds(seeds, settings, terminal)),
+  );
 }
 
 /** Finds what would spoil a crawl, before it starts. */

@@ -3,6 +3,7 @@ import { type Keep, storedAmong } from '../facts/list.js';
 import { explaining } from '../file-errors.js';
 import { InputError } from '../input-error.js';
 import { Meter } from '../meter.js';
+import type { Monitor } from '../monitoring/monitor.js';
 import { type FileChoice, filesOf, neededFor } from '../output/outputs.js';
 import { readBaseline } from '../sources/read-baseline.js';
 import { teleportsOf } from '../sources/teleports.js';
@@ -14,6 +15,7 @@ import { Terminal } from './terminal.js';
 
 export interface FullSettings extends Settings, Pick<FileChoice, 'writesOnlyNamed'> {
   meter: Meter;
+  monitor?: Monitor;
   out: string;
   /** The summary is about the findings, and not about ranks. */
   isCheck?: boolean;

@@ -12,6 +12,7 @@ import { type WordCount, WordCounts } from '../text/word-counts.js';
 import { readCommandLine, type Usage } from './command-line.js';
 import type { Settings } from './flags.js';
 import { Interruption } from './interruption.js';
+import { monitoring } from './monitoring.js';
 import { prepareFolder } from './out-folder.js';
 import { runStages } from './run-stages.js';
 import { settingsOf } from './settings.js';
@@ -81,7 +82,7 @@ export async function wordsCommand(args: readonly string[]): Promise<number> {
       stopped: interruption.signal,
       words,
     };
-    urlsVisited = (await runStages(seeds, run)).tried;
+    urlsVisited = (await monitoring(crawling, terminal, () => runStages(seeds, run))).tried;
   }
 
   const result = resultJson(words.ranked(config.ignoredWords).slice(0, config.popularWordCount), urlsVisited);
