@@ -3,6 +3,7 @@ import { InputError } from '../input-error.js';
 import { quoted } from '../printable.js';
 import { VERSION } from '../version.js';
 import { readConfig } from './config-file.js';
+import { flagIn } from './flag-in.js';
 import { flagsOf, flagText, type Settings, valueOf } from './flags.js';
 import { printData } from './stdout.js';
 
@@ -61,7 +62,14 @@ export async function readCommandLine(usage: Usage, args: readonly string[]): Pr
     });
   }
   command.version(VERSION, '--version', 'print the version').helpOption('-h, --help', 'print this help');
-  command.parse(args, { from: 'user' });
+  try {
+    command.parse(args, { from: 'user' });
+  } catch (error) {
+    // The config file may say how this error is to be logged.
+    const config = command.options.some(({ long }) => long === '--config') && flagIn(args, 'config');
+    if (config && error instanceof InputError) await readConfig(config, usage.command).catch(() => {});
+    throw error;
+  }
 
   const stray = usage.takesDashedOperands && !args.includes('--') && command.args.find((arg) => /^--\w/.test(arg));
   if (stray) throw new InputError(`unknown option ${quoted(stray)}; see ${name} --help`);

@@ -73,7 +73,12 @@ export async function concludeAudit(crawl: RankedCrawl, settings: FullSettings, 
     isInBaseline && `${formatCount(all.length - findings.length)} more in the baseline.`,
     coverage.ignored > 0 && `${formatCount(coverage.ignored)} ignored.`,
   ];
-  terminal.say(...coverageLines(audit), [countsLine(findings), ...hidden.filter(Boolean)].join(' '));
+  const errors = findings.filter(({ kind }) => severityOf(kind) === 'error').length;
+  terminal.report(
+    { event: 'findings', errors, warnings: findings.length - errors },
+    ...coverageLines(audit),
+    [countsLine(findings), ...hidden.filter(Boolean)].join(' '),
+  );
   const failing = findings.filter(({ kind }) => fails(kind)).length;
   // Even when quiet, status 2 needs its reason.
   if (failing > 0 && !format)

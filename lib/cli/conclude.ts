@@ -10,7 +10,7 @@ import { StateReader } from '../store/sql/reader.js';
 import type { Interruption } from './interruption.js';
 import { holdsAny } from './out-folder.js';
 import type { FullSettings } from './settings.js';
-import { brokenLines, indexLine, summary, whyNoPage } from './summary.js';
+import { brokenLines, indexLine, summary, summaryFields, whyNoPage } from './summary.js';
 import type { Terminal } from './terminal.js';
 
 export interface Ending {
@@ -32,6 +32,7 @@ export async function conclude(
   terminal.endProgress();
   const state = crawl.store instanceof StateReader ? crawl.store : null;
   const tally = await finalTally(crawl);
+  settings.monitor?.noteResults(tally);
   const hasPages = tally.outcomes.ok > 0;
 
   // Results that the user did not ask to cut short, or that hold nothing, never replace earlier ones.
@@ -41,11 +42,13 @@ export async function conclude(
   if (state && pages !== undefined) await saveRanks(state.sql, crawl.pages);
   if (interruption?.isStdoutClosed) return interruption.exitStatus ?? 0;
   const run = pages === undefined ? undefined : { pages, elapsedMs: meter.elapsedMs };
-  if (hasPages && !settings.isCheck)
-    terminal.say(...summary(crawl, tally, await crawl.store.waitingCount(), settings, run), '');
+  if (hasPages && !settings.isCheck) {
+    const waiting = await crawl.store.waitingCount();
+    terminal.report(summaryFields(tally, waiting, run), ...summary(crawl, tally, waiting, settings, run), '');
+  }
   const hasFailed =
     settings.audit && (await (await import('./conclude-audit.js')).concludeAudit(crawl, settings, terminal));
-  if (paths.length > 0) terminal.say(`Wrote ${paths.join(', ')}`);
+  if (paths.length > 0) terminal.report({ event: 'files', paths }, `Wrote ${paths.join(', ')}`);
 
   if (state && settings.index && hasPages && !interruption?.signal.aborted) {
     const start = performance.now();

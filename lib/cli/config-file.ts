@@ -4,6 +4,7 @@ import { isSameKey } from '../options/options.js';
 import { quoted } from '../printable.js';
 import { type Flag, flagsOf, type Settings, valueOf } from './flags.js';
 import { readJsonObject } from './json-file.js';
+import { chooseLogFormat } from './json-log.js';
 import { nearest } from './nearest.js';
 
 /** Where two commands have a flag of one name, the row of the one that runs comes first. */
@@ -21,7 +22,10 @@ export function readConfig(path: string, command: string): Promise<Settings> {
   const flags = flagsInFile(command);
   return explaining(`--config ${path}`, async () => {
     const settings: Record<string, unknown> = {};
-    for (const [key, written] of Object.entries(await readJsonObject(path))) {
+    const entries = Object.entries(await readJsonObject(path));
+    // First, so that it holds for the file's own errors.
+    chooseLogFormat(entries.find(([key]) => isSameKey(key, 'log'))?.[1]);
+    for (const [key, written] of entries) {
       const flag = flags.find((flag) => isSameKey(key, flag.name) || isSameKey(key, flag.setting));
       if (!flag) throw new InputError(`unknown option ${quoted(key)}; did you mean ${nearest(key, flags.map(keyOf))}?`);
       if (written === null) continue;

@@ -1,4 +1,6 @@
 import { InputError } from '../input-error.js';
+import { flagIn } from './flag-in.js';
+import { chooseLogFormat } from './json-log.js';
 import type { COMMANDS } from './operands.js';
 import { Terminal } from './terminal.js';
 import { tuneProcess } from './tuning.js';
@@ -24,6 +26,7 @@ const LOADERS: Record<(typeof COMMANDS)[number], () => Promise<Command>> = {
 export async function main(args: readonly string[]): Promise<number> {
   // Progress that nobody reads is no reason to lose a crawl.
   process.stderr.on('error', () => {});
+  chooseLogFormat(flagIn(args, 'log'));
   tuneProcess();
   const [first = '', ...rest] = args;
   try {

@@ -2,6 +2,7 @@ import type { Progress } from '../frontier/scheduler.js';
 import type { Page } from '../records.js';
 import type { Tally } from '../results/tally.js';
 import { counted, formatCount, formatDuration } from '../format.js';
+import type { Fields } from './json-log.js';
 
 const BAR_CELLS = 20;
 const RATE_WINDOW_MS = 5000;
@@ -11,7 +12,7 @@ export function progressLine(
   tally: Tally,
   frontier: { queueSize: number; progress: Progress },
   maxPages?: number,
-): (isLive: boolean) => string {
+): (isLive: boolean) => { line: string; fields: Fields } {
   const start = performance.now();
   const samples: { time: number; pages: number }[] = [];
   return (isLive) => {
@@ -24,16 +25,26 @@ export function progressLine(
     samples.push(now);
     const filled = maxPages ? Math.floor(BAR_CELLS * Math.min(pages / maxPages, 1)) : 0;
     const bar = isLive && maxPages ? `${'█'.repeat(filled).padEnd(BAR_CELLS, '░')} ` : '';
+    const queued = fleet?.waiting ?? frontier.queueSize;
+    const failed = fleet?.failed ?? tally.outcomes.failed;
     const figures = [
       maxPages ? `${formatCount(pages)}/${counted(maxPages, 'page')}` : counted(pages, 'page'),
       `${rate < 10 ? rate.toFixed(1) : formatCount(rate)}/s`,
-      `${formatCount(fleet?.waiting ?? frontier.queueSize)} queued`,
-      `${formatCount(fleet?.failed ?? tally.outcomes.failed)} failed`,
+      `${formatCount(queued)} queued`,
+      `${formatCount(failed)} failed`,
       ...(fleet ? [counted(fleet.workers, 'worker')] : []),
       formatDuration(now.time - start),
     ];
-    return bar + figures.join(', ');
+    const speed = { pagesPerSecond: Number(rate.toFixed(1)), elapsedMs: Math.round(now.time - start) };
+    return {
+      line: bar + figures.join(', '),
+      fields: { event: 'progress', pages, queued, failed, workers: fleet?.workers, ...speed },
+    };
   };
+}
+
+export function pageFields({ url, outcome, status, reason, redirectTo, depth }: Page): Fields {
+  return { event: 'url', url, outcome, status, reason, redirectTo, depth };
 }
 
 /** The line that `--verbose` prints for a URL. */

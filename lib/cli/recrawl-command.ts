@@ -15,6 +15,7 @@ import { readCommandLine, type Usage } from './command-line.js';
 import { conclude } from './conclude.js';
 import { formatCount, formatDuration } from '../format.js';
 import { Interruption } from './interruption.js';
+import { monitoring } from './monitoring.js';
 import { stateOperand } from './operands.js';
 import { runStages } from './run-stages.js';
 import { type FullSettings, prepareFiles, settingsOf } from './settings.js';
@@ -38,6 +39,10 @@ export async function recrawlCommand(args: readonly string[]): Promise<number> {
   const line = await readCommandLine(USAGE, args);
   const state = stateOperand('recrawl', line.operands);
   const { settings: given, terminal } = settingsOf(line, { state, cache: undefined });
+  return monitoring(given, terminal, () => recrawlState(state, given, terminal));
+}
+
+async function recrawlState(state: string, given: FullSettings, terminal: Terminal): Promise<number> {
   const { store, options: settings } = await openStore(state, given, { purpose: 'recrawl', inherits: true });
   try {
     checkStoredFacts(store, settings);
@@ -54,7 +59,7 @@ export async function recrawlCommand(args: readonly string[]): Promise<number> {
       shareOf = sharesBy(ranking);
       const untilDueMs = Math.max((await nextDueAt(store, shareOf)) - Date.now(), MIN_PAUSE_MS);
       const pauseMs = Math.min(untilDueMs, settings.sitemaps ? MAX_PAUSE_WITH_SITEMAPS_MS : MAX_PAUSE_MS);
-      terminal.say(`Next round in ${formatDuration(pauseMs)}.`, '');
+      terminal.report({ event: 'pause', pauseMs }, `Next round in ${formatDuration(pauseMs)}.`, '');
       await setTimeout(pauseMs, null, { signal: interruption.signal }).catch(() => {});
       if (interruption.signal.aborted) return interruption.exitStatus ?? status;
     }
@@ -95,9 +100,11 @@ async function round(
   const crawl = await settings.meter.time('rank', () => rankState(store, settings));
   const status = await conclude(crawl, settings, terminal, { pages: revisits.pages + news.pages, interruption });
   const counts = ['new', 'changed', 'gone'].map(
-    (kind) => `${formatCount(changes.filter((it) => it[1] === kind).length)} ${kind}`,
+    (kind) => [kind, changes.filter((it) => it[1] === kind).length] as const,
   );
-  if (!interruption.isStdoutClosed) terminal.say(`Wrote ${path}: ${counts.join(', ')}`);
+  const listed = counts.map(([kind, count]) => `${formatCount(count)} ${kind}`).join(', ');
+  if (!interruption.isStdoutClosed)
+    terminal.report({ event: 'changes', ...Object.fromEntries(counts) }, `Wrote ${path}: ${listed}`);
   // What nothing leads to is dropped only after a whole round that found something.
   if (!news.wasStopped && crawl.pages.order.length > 0) await endRecrawl(store);
   return { status, ranking: crawl.pages };

@@ -8,7 +8,7 @@ import type { CrawlStore } from '../store/coordinator.js';
 import { WordCounts } from '../text/word-counts.js';
 import { counted } from '../format.js';
 import type { MarkdownSpool } from '../results/markdown-spool.js';
-import { pageLine, progressLine } from './progress.js';
+import { pageFields, pageLine, progressLine } from './progress.js';
 import type { FullSettings } from './settings.js';
 import { printPage } from './stdout.js';
 import { Terminal } from './terminal.js';
@@ -46,10 +46,10 @@ export async function runStages(
     }
     if (page.outcome === 'ok') markdown?.add(page.url, page.markdown!);
     for (const name of gathered) if (!asked.includes(name)) page[name] = undefined;
-    if (settings.verbose) terminal.say(pageLine(page));
+    if (settings.verbose) terminal.report(pageFields(page), pageLine(page));
     return !settings.ndjson || printPage(page, stopped);
   };
-  const { frontier, done } = assemble(seeds, options, () => setupOf({ store, options }), consume);
+  const { frontier, done } = assemble(seeds, options, () => setupOf({ store, options }, settings.monitor), consume);
   try {
     terminal.showProgress(progressLine(tally, frontier, settings.maxPages));
     await done;

@@ -7,6 +7,7 @@ import { crawledDomains, type RankedCrawl } from '../results/ranked-crawl.js';
 import type { Tally } from '../results/tally.js';
 import type { IndexFigures } from '../search/build-index.js';
 import type { Settings } from './flags.js';
+import type { Fields } from './json-log.js';
 import { counted, formatCount, formatDuration } from '../format.js';
 
 const BEST_SHOWN = 10;
@@ -71,6 +72,11 @@ export function summary(
     ...best('Best pages:', crawl.pages),
     ...(isAudit ? [] : ['', ...templateHint(crawl), ...(settings.archive ? [] : [hint])]),
   ];
+}
+
+export function summaryFields({ outcomes, reasons }: Tally, queued: number, run?: RunFigures): Fields {
+  const ofRun = run && { pages: run.pages, elapsedMs: Math.round(run.elapsedMs) };
+  return { event: 'summary', outcomes, reasons: Object.fromEntries(reasons), queued, ...ofRun };
 }
 
 export async function whyNoPage({ store, visits }: RankedCrawl, tally: Tally): Promise<string> {

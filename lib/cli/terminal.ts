@@ -1,5 +1,6 @@
 import { requireNow } from '../package-files.js';
 import { withoutControls, withoutPasswords } from '../printable.js';
+import { type Fields, isLogJson, type Level, logJson } from './json-log.js';
 
 const LIVE_INTERVAL_MS = 100;
 const PLAIN_INTERVAL_MS = 10_000;
@@ -7,7 +8,9 @@ const FIRST_STEP_MS = 1000;
 
 type LiveLine = ReturnType<typeof import('log-update').createLogUpdate>;
 
-const isLiveTerminal = (): boolean => process.stderr.isTTY && process.env.TERM !== 'dumb';
+const PREFIXES: Record<Level, string> = { info: '', warn: 'crawlrank: warning: ', error: 'crawlrank: ' };
+
+const isLiveTerminal = (): boolean => process.stderr.isTTY && process.env.TERM !== 'dumb' && !isLogJson();
 
 function liveLine(): LiveLine {
   // Hiding the cursor would install signal handlers that end the process before the results are written.
@@ -28,23 +31,32 @@ export class Terminal {
   }
 
   say(...lines: string[]): void {
-    if (!this.#isQuiet) this.#write(lines);
+    if (!this.#isQuiet) this.#write('info', lines);
+  }
+
+  /** The same, with the figures that a JSON log gives as fields. */
+  report(fields: Fields, ...lines: string[]): void {
+    if (!this.#isQuiet) this.#write('info', lines, fields);
   }
 
   warn(message: string): void {
-    this.say(`crawlrank: warning: ${message}`);
+    if (!this.#isQuiet) this.#write('warn', [message]);
   }
 
   error(message: string, ...details: string[]): void {
-    this.#write([`crawlrank: ${message}`, ...details]);
+    this.#write('error', [message, ...details]);
   }
 
   /** Redraws a line on a terminal. Elsewhere, prints it now and then. */
-  showProgress(line: (isLive: boolean) => string): void {
+  showProgress(progress: (isLive: boolean) => { line: string; fields: Fields }): void {
     if (this.#isQuiet) return;
     const isLive = isLiveTerminal();
     if (isLive) this.#live = liveLine();
-    const show = (): void => (this.#live ? this.#live(line(true)) : this.say(line(false)));
+    const show = (): void => {
+      const { line, fields } = progress(this.#live !== undefined);
+      if (this.#live) this.#live(line);
+      else this.report(fields, line);
+    };
     this.#timer = setInterval(show, isLive ? LIVE_INTERVAL_MS : PLAIN_INTERVAL_MS).unref();
   }
 
@@ -56,7 +68,7 @@ export class Terminal {
     if (this.#isQuiet || now < this.#stepDueAt) return;
     this.#stepDueAt = now + (isLive ? LIVE_INTERVAL_MS : PLAIN_INTERVAL_MS);
     if (isLive) (this.#live ??= liveLine())(text);
-    else this.say(text);
+    else this.report({ event: 'step' }, text);
   }
 
   endProgress(): void {
@@ -66,8 +78,13 @@ export class Terminal {
     this.#live = this.#stepDueAt = undefined;
   }
 
-  #write(lines: string[]): void {
+  #write(level: Level, lines: string[], fields?: Fields): void {
+    if (isLogJson()) return logJson(level, lines, fields);
     this.#live?.clear();
-    process.stderr.write(lines.map((line) => `${withoutControls(withoutPasswords(line))}\n`).join(''));
+    process.stderr.write(
+      lines
+        .map((line, at) => `${at === 0 ? PREFIXES[level] : ''}${withoutControls(withoutPasswords(line))}\n`)
+        .join(''),
+    );
   }
 }

@@ -15,13 +15,13 @@ const USAGE: Usage = {
   command: 'ui',
   operands: '[STATE] [options]',
   description:
-    'Serves a local page to start, watch and explore a crawl, and prints its address. Flags other than --port go to the crawls that it starts.',
+    'Serves a local page to start, watch and explore a crawl, and prints its address. Flags other than --port and --log go to the crawls that it starts.',
 };
 
 /** Writes settings as flags again. */
 function argumentsOf(settings: Settings): string[] {
   return flagsOf('ui').flatMap((flag) =>
-    listOf<unknown>(flag.name === 'port' ? undefined : settings[flag.setting]).map((value) =>
+    listOf<unknown>(['port', 'log'].includes(flag.name) ? undefined : settings[flag.setting]).map((value) =>
       value === true ? `--${flag.name}` : `--${flag.name}=${flagText(flag, value)}`,
     ),
   );

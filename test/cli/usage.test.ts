@@ -81,10 +81,10 @@ test('progress has a bar where there is a budget and a terminal', (t) => {
   const tally = new Tally();
   Object.assign(tally.outcomes, { ok: 1500, failed: 2 });
   t.regex(
-    progressLine(tally, { queueSize: 7, progress: { pagesBefore: 0 } }, 6000)(true),
+    progressLine(tally, { queueSize: 7, progress: { pagesBefore: 0 } }, 6000)(true).line,
     /^█{5}░{15} 1,500\/6,000 pages, \S+\/s, 7 queued, 2 failed/,
   );
-  t.regex(progressLine(tally, { queueSize: 7, progress: { pagesBefore: 0 } })(false), /^1,500 pages, /);
+  t.regex(progressLine(tally, { queueSize: 7, progress: { pagesBefore: 0 } })(false).line, /^1,500 pages, /);
 });
 
 test('help for a reader that has gone is no error', async (t) => {
