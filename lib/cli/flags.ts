@@ -43,6 +43,10 @@ const COMMAND_OPTIONS = {
     ndjson: flag(SWITCH, 'print a JSON line on stdout for each URL', { commands: 'crawl recrawl' }),
     quiet: flag(SWITCH, 'print errors only', { commands: 'crawl recrawl export words rank index diff' }),
     verbose: flag(SWITCH, 'print a line on stderr for each URL', { commands: 'crawl recrawl words' }),
+    log: flag(oneOf('text', 'json'), 'the form of all that goes to stderr', {
+      default: 'text',
+      commands: 'crawl recrawl export words rank index diff search why ui',
+    }),
   }),
   ...group('General', 'crawl recrawl export words rank index diff', {
     config: flag(path('file'), 'the same options as JSON, in camelCase; flags win'),
@@ -71,6 +75,7 @@ const HEADINGS = [
   'Ranking',
   'Keeping',
   'Output',
+  'Monitoring',
   'General',
 ];
 

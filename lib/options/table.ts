@@ -9,6 +9,7 @@ import type { Link } from '../records.js';
 import { ignoredParams } from '../url/ignored-params.js';
 import { parseSeed } from '../url/seed.js';
 import { FINDING_KINDS, parseIgnored } from './finding-kinds.js';
+import { parseListenAddress } from './listen-address.js';
 import { flag, group } from './option.js';
 import {
   callback,
@@ -88,6 +89,11 @@ const FOLDERS = valueWhere<readonly FolderSeed[]>('a list', Array.isArray, {
   store: (folders = []) => folders.map(({ path, base }) => `${path} at ${base}`),
   restore: (texts) => texts.map((text) => ({ path: text.replace(/ at \S+$/, ''), base: text.split(' ').at(-1)! })),
 });
+const LISTEN = valueWhere<number | string>(
+  'PORT or HOST:PORT, such as 9464, 0.0.0.0:9464 or [::1]:9464',
+  (value) => !!parseListenAddress(value),
+  { placeholder: '[host:]port' },
+);
 const SIGNAL = valueWhere<AbortSignal>('an AbortSignal', (value) => typeof value === 'object');
 
 export const CRAWL_OPTIONS = {
@@ -184,6 +190,9 @@ export const CRAWL_OPTIONS = {
     save: flag(path('dir'), 'write each page to a file', { commands: CRAWLS }),
     cache: flag(CACHE, 'the same, and read such files in place of fetching', { commands: 'crawl words' }),
     warc: flag(path('file'), 'add requests and answers to a WARC archive', { commands: CRAWLS }),
+  }),
+  ...group('Monitoring', CRAWLS, {
+    metrics: flag(LISTEN, 'serve Prometheus metrics at /metrics (default host: 127.0.0.1)'),
   }),
   /** What a page carries beyond its title and link targets. */
   keep: { rule: listFrom<Keep>('anchors', ...KEPT_FACTS) },
