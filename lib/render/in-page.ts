@@ -5,6 +5,8 @@ export interface Snapshot {
   html: string | null;
   /** Where the document now says that it is. */
   url: string;
+  /** XHTML that the browser has read only up to its first error. */
+  isMalformed: boolean;
 }
 
 export interface InPage {

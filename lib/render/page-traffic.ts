@@ -14,6 +14,8 @@ const MAX_REPEATS = 3;
 /** The same where each poll has a query of its own. */
 const MAX_DATA_REQUESTS_A_PATH = 30;
 
+const pathOf = (url: string): string => url.split('?', 1)[0]!;
+
 export interface SentPage {
   url: string;
   headers: ResponseHeaders;
@@ -40,6 +42,8 @@ export class PageTraffic implements TabListener {
   readonly #counts = new Map<string, number>();
   /** For each open request, whether it waits for the pace. */
   readonly #open = new Map<string, boolean>();
+  /** For each open request, its URL less the query. */
+  readonly #paths = new Map<string, string>();
   #requests = 0;
 
   constructor(tab: Tab, page: SentPage, supplier: Supplier, deadline: Deadline) {
@@ -86,9 +90,14 @@ export class PageTraffic implements TabListener {
   }
 
   #isWithinLimits({ url, method, body, isCode }: Wanted): boolean {
-    const count = (key: string): number => this.#counts.set(key, (this.#counts.get(key) ?? 0) + 1).get(key)!;
+    // A poll waits for its last answer, as the clock does. So requests that are open together count as one.
+    const step = [...this.#paths.values()].includes(pathOf(url)) ? 0 : 1;
+    const count = (key: string): number => this.#counts.set(key, (this.#counts.get(key) ?? 0) + step).get(key)!;
     if (count(`${method} ${url} ${body?.toString('latin1')}`) > MAX_REPEATS) return false;
-    if (!isCode && count(url.split('?', 1)[0]!) > MAX_DATA_REQUESTS_A_PATH) return false;
+    if (!isCode && count(pathOf(url)) > MAX_DATA_REQUESTS_A_PATH) {
+      this.#supplier.onMissing(url, `the page asks for that path over ${MAX_DATA_REQUESTS_A_PATH} times`);
+      return false;
+    }
     if (++this.#requests === MAX_REQUESTS + 1)
       this.#supplier.onMissing(url, `the page makes over ${MAX_REQUESTS} requests`);
     return this.#requests <= MAX_REQUESTS;
@@ -101,15 +110,19 @@ export class PageTraffic implements TabListener {
       else this.#open.set(requestId, isWaiting);
       this.#deadline.isStopped = this.#open.size > 0 && [...this.#open.values()].every(Boolean);
     };
+    this.#paths.set(requestId, pathOf(wanted.url));
     const { started, loaded } = this.#supplier.load(wanted);
     // Another site may keep us waiting for its robots.txt, and need never answer.
     note(!wanted.isCrossSite || this.#supplier.hasDelay);
     await started;
     note(false);
     const resource = await loaded;
+    this.#paths.delete(requestId);
     if (this.#ending.signal.aborted) return;
     note(null);
     const { answer, body } = resource;
+    // An error status is an answer that a page may expect for data, but not for its code.
+    if (wanted.isCode && answer.reason === 'http-status') this.#supplier.onMissing(wanted.url, causeOf(answer));
     if (answer.reason === null || answer.reason === 'http-status')
       return this.#tab.answer(requestId, answer.status!, resourceHeaders(resource), body);
     if (answer.reason !== 'cancelled') this.#supplier.onMissing(wanted.url, causeOf(answer));

@@ -38,6 +38,11 @@ async function hasMatch(tab: Tab, selector: string): Promise<boolean> {
   });
 }
 
+function markupOf({ headers, body }: SentPage): string {
+  const type = mediaTypeOf(headers['content-type']);
+  return decodedBody(body, encodingOf(body, type?.charset, type?.essence === 'application/xhtml+xml'));
+}
+
 /** A script that only tidies the query of a route has not left it. */
 function otherRoute(from: string, now: string): string | null {
   const [was, is] = [from, now].map((url) => routeOf(url).split('?', 1)[0]);
@@ -74,11 +79,10 @@ export async function renderPage(
   async function read(): Promise<Rendering> {
     const rendering = { html: null, redirectTo: traffic.redirectTo, shortfall, isChanged: true };
     if (rendering.redirectTo) return rendering;
-    const sent =
-      isSample &&
-      decodedBody(page.body, encodingOf(page.body, mediaTypeOf(page.headers['content-type'])?.charset, false));
-    const differs = sent === false || (await tab.call('differsFrom', sent, page.url));
-    const { html, url } = await tab.call('snapshot', page.url, maxBodyBytes);
+    const differs = !isSample || (await tab.call('differsFrom', markupOf(page), page.url));
+    const { html, url, isMalformed } = await tab.call('snapshot', page.url, maxBodyBytes);
+    if (isMalformed)
+      return { ...rendering, html: markupOf(page), shortfall: 'its XHTML is not well-formed', isChanged: false };
     if (!url.startsWith('http')) throw new PageStuck(`its script left for ${url.split(':', 1)[0]}:`);
     const redirectTo = otherRoute(page.url, url);
     return { html, redirectTo, shortfall, isChanged: differs || redirectTo !== null };

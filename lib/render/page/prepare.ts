@@ -1,5 +1,8 @@
 // Runs before a page's own scripts. The page's clock leaps over whatever takes real time, so this puts frames on that
 // clock, and holds it while the browser works for the page.
+import { replaceObservers } from './observers.js';
+import { installStandIns } from './stand-ins.js';
+import { stayOnPage } from './stay.js';
 
 // The flags that keep WebRTC off the network do not reach a hidden tab. This runs in every frame, and a worker has no WebRTC.
 for (const name of ['RTCPeerConnection', 'webkitRTCPeerConnection']) Reflect.deleteProperty(window, name);
@@ -28,39 +31,9 @@ window.requestIdleCallback = (callback) =>
   setTimeout(() => callback({ didTimeout: false, timeRemaining: () => 50 }), 1);
 window.cancelIdleCallback = (id) => clearTimeout(id);
 
-/** Whatever waits to be scrolled to is in view at once. */
-window.IntersectionObserver = class extends IntersectionObserver {
-  readonly #callback: IntersectionObserverCallback;
-  readonly #targets = new Set<Element>();
-
-  constructor(callback: IntersectionObserverCallback, options?: IntersectionObserverInit) {
-    super(callback, options);
-    this.#callback = callback;
-  }
-
-  override observe(target: Element): void {
-    if (this.#targets.size === 0) setTimeout(() => this.#report(), FRAME_MS);
-    this.#targets.add(target);
-  }
-
-  override unobserve(target: Element): void {
-    this.#targets.delete(target);
-  }
-
-  override disconnect(): void {
-    this.#targets.clear();
-  }
-
-  #report(): void {
-    const entries = [...this.#targets].map((target) => {
-      const box = target.getBoundingClientRect();
-      const boxes = { boundingClientRect: box, intersectionRect: box, rootBounds: box };
-      return { ...boxes, target, isIntersecting: true, intersectionRatio: 1, time: performance.now() };
-    });
-    this.#targets.clear();
-    if (entries.length > 0) this.#callback(entries, this);
-  }
-};
+installStandIns();
+replaceObservers((report) => setTimeout(report, FRAME_MS));
+stayOnPage();
 
 let holds = 0;
 let isHolding = false;

@@ -1,17 +1,32 @@
 import type { InPage } from '../in-page.js';
 
-/** A copy in a document that runs no scripts. What an open shadow root holds comes before the children of its host. */
+/** A form's fields hide its properties of the same name, so these are read from the prototypes. */
+const childrenOf = (node: Node): Node[] => [...Reflect.get(Node.prototype, 'childNodes', node)];
+const shadowOf = (node: Node): ShadowRoot | null =>
+  node instanceof Element ? Reflect.get(Element.prototype, 'shadowRoot', node) : null;
+
+/** In the order in which they are shown. What no slot takes comes last, since a closed tab or menu has links too. */
+function shownIn(node: Node): Node[] {
+  const assigned = node instanceof HTMLSlotElement ? node.assignedNodes() : [];
+  if (assigned.length > 0) return assigned;
+  const shadow = shadowOf(node);
+  if (!shadow) return childrenOf(node);
+  return [...childrenOf(shadow), ...childrenOf(node).filter((child) => !(child as Element).assignedSlot)];
+}
+
+/** A copy in a document that runs no scripts. */
 function flattened(node: Node, inert: Document): Node {
   const copy = inert.importNode(node, false);
-  for (const child of [...((node as Element).shadowRoot?.childNodes ?? []), ...node.childNodes])
-    copy.appendChild(flattened(child, inert));
+  // It holds its markup as text, which such a document would escape.
+  if (node.nodeName === 'NOSCRIPT') (copy as Element).innerHTML = (node as Element).innerHTML;
+  else for (const child of shownIn(node)) Node.prototype.appendChild.call(copy, flattened(child, inert));
   return copy;
 }
 
 /** The document's root element, with what its open shadow roots hold. */
 export function wholeTree(): Element {
   const root = document.documentElement ?? document.createElement('html');
-  const hasShadows = Array.prototype.some.call(root.querySelectorAll('*'), (it: Element) => it.shadowRoot !== null);
+  const hasShadows = Array.prototype.some.call(root.querySelectorAll('*'), (it: Element) => shadowOf(it) !== null);
   return hasShadows ? (flattened(root, document.implementation.createHTMLDocument()) as Element) : root;
 }
 
@@ -37,5 +52,6 @@ export const snapshot: InPage['snapshot'] = (loadedAs, maxLength) => {
   const root = wholeTree();
   settleLinks(root, loadedAs);
   const html = `<!DOCTYPE html>${root.outerHTML}`;
-  return { html: html.length > maxLength ? null : html, url: location.href };
+  const isMalformed = document.contentType !== 'text/html' && document.querySelector('parsererror') !== null;
+  return { html: html.length > maxLength ? null : html, url: location.href, isMalformed };
 };
