@@ -15,11 +15,13 @@ const ROOT = join(FOLDER, 'root');
 export const CORPORA = {
   jdk: 'usr/share/doc/openjdk-17-doc/api',
   postgresql: 'usr/share/doc/postgresql-doc-15/html',
+  python: 'usr/share/doc/python3.11/html',
 };
 
-/** The path of an unpacked file. The packages are fetched on first use. */
+/** The path of an unpacked file. The packages are fetched on first use, and again if a corpus is missing. */
 export function unpacked(path: string): string {
-  if (!existsSync(join(FOLDER, 'unpacked'))) {
+  const needed = [join(FOLDER, 'unpacked'), ...Object.values(CORPORA).map((corpus) => join(ROOT, corpus))];
+  if (!needed.every((file) => existsSync(file))) {
     console.error(`Unpacking Debian packages into ${FOLDER}`);
     const script = fileURLToPath(new URL('../../bench/unpack.sh', import.meta.url));
     execFileSync('bash', [script, FOLDER], { stdio: ['ignore', 2, 2] });

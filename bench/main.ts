@@ -13,6 +13,7 @@ import { fuzz } from './scenarios/fuzz.js';
 import { generated, scale } from './scenarios/generated.js';
 import { longList, manyHosts } from './scenarios/hosts.js';
 import { http2 } from './scenarios/http2.js';
+import { markdownRace } from './scenarios/markdown.js';
 import { order } from './scenarios/order.js';
 import { outage } from './scenarios/outage.js';
 import { rank, rankScale } from './scenarios/rank.js';
@@ -30,6 +31,7 @@ const SCENARIOS = new Map<string, Scenario>([
   ['peers', corpusScenario('jdk', { hasPeers: true })],
   ['check', checkRace],
   ['check-scale', checkScale],
+  ['markdown', markdownRace],
   ['apps', apps],
   ['render', renderRace],
   ['render-auto', renderAuto],

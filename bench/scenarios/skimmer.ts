@@ -4,7 +4,7 @@ import { CORPORA, htmlFiles } from '../debian.js';
 import { AUDITING, readPage } from '../read-page.js';
 import type { Figures, Scenario } from '../scenario.js';
 
-const CONTENT_TYPES = { jdk: ['text/html'], postgresql: ['text/html', 'application/xhtml+xml'] };
+const CONTENT_TYPES = { jdk: ['text/html'], postgresql: ['text/html', 'application/xhtml+xml'], python: ['text/html'] };
 
 const READINGS = { links: {}, anchors: { keep: ['anchors'] }, text: { keep: ['text'] }, audit: AUDITING } as const;
 
