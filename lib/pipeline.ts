@@ -12,7 +12,7 @@ import type { PartFactory } from './frontier/part.js';
 import type { Seeds } from './frontier/seed-feed.js';
 import { unlinkedFiles } from './frontier/unlinked-files.js';
 import type { Monitor } from './monitoring/monitor.js';
-import { type CrawlOptions, isRendering } from './options/options.js';
+import { type CrawlOptions, isRendering, warn } from './options/options.js';
 import { listOf } from './options/rules.js';
 import { requireNow } from './package-files.js';
 import type { Page } from './records.js';
@@ -56,6 +56,7 @@ export function assemble(
   const fetching = fetcher(options, true);
   // A state may turn out to be one that renders.
   const mayRender = options.render === undefined ? options.state !== undefined : isRendering(options);
+  if (!mayRender && options.renderWait) warn(options, '--render-wait has no effect without --render');
   const rendering = mayRender ? [renderer(options, true, openTransport)] : [];
   const frontier = new FrontierStream(seeds, options, open(), true);
   const extracting = extractor(options, true);

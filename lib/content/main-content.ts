@@ -41,9 +41,11 @@ function markedContent(body: Element): Element {
   return marked && (holdsHeading || lengthOf(marked) > lengthOf(whole) * 0.6) ? marked : withoutLeadingMenus(whole);
 }
 
+const isCode = (it: Element): boolean => named('pre', 'code')(it) && lengthOf(it) > 0;
+
 /** Readability is made for prose. It drops code, tables and lists, and whole sections of a manual. */
 function isReference(html: string, content: Element): boolean {
-  if (MANUAL_GENERATOR.test(html.slice(0, HEAD_LENGTH)) || find(content, named('pre', 'code'))) return true;
+  if (MANUAL_GENERATOR.test(html.slice(0, HEAD_LENGTH)) || find(content, isCode)) return true;
   if (isMain(content) && linkShareOf(content) > INDEX_LINK_SHARE) return true;
   const data = findAll(
     content,

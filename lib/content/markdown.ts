@@ -5,7 +5,7 @@ import { gfmTableToMarkdown } from 'mdast-util-gfm-table';
 import { type Options, toMarkdown } from 'mdast-util-to-markdown';
 import { mainContent } from './main-content.js';
 import { type Absolute, tidied } from './tidy.js';
-import { bodyOf, textOf } from './tree.js';
+import { bodyOf, text, textOf } from './tree.js';
 
 const STYLE: Options = {
   bullet: '-',
@@ -34,7 +34,9 @@ function* piecesOf(nodes: ElementContent[]): Generator<ElementContent[]> {
 }
 
 function converted(children: ElementContent[]): string {
-  return toMarkdown(toMdast({ type: 'root', children }), STYLE).replace(CONTROLS, '').trim();
+  return toMarkdown(toMdast({ type: 'root', children }), STYLE)
+    .replace(CONTROLS, '')
+    .trim();
 }
 
 /** The main content of a page as GitHub Flavored Markdown. */
@@ -44,5 +46,5 @@ export function markdownOf(html: string, absolute: Absolute): string {
     if (children.every((node) => node.type === 'text' && node.value.trim() === '')) continue;
     blocks.push(converted(children));
   }
-  return blocks.filter(Boolean).join('\n\n') || converted([{ type: 'text', value: textOf(bodyOf(html, true)) }]);
+  return blocks.filter(Boolean).join('\n\n') || converted([text(textOf(bodyOf(html, true)))]);
 }

@@ -12,7 +12,8 @@ const EMBEDDED = new Set('svg canvas object embed video audio select datalist te
 /** Drops what shows no text, and puts in place of an element that lies too deep all the text in it. */
 function simplify(root: Parsed.ParentNode, keepsEmbedded: boolean): void {
   const pending: [Parsed.ParentNode, depth: number][] = [[root, 0]];
-  const isShown = ({ nodeName }: Parsed.ChildNode): boolean => !NO_TEXT.has(nodeName) && (keepsEmbedded || !EMBEDDED.has(nodeName));
+  const isShown = ({ nodeName }: Parsed.ChildNode): boolean =>
+    !NO_TEXT.has(nodeName) && (keepsEmbedded || !EMBEDDED.has(nodeName));
   for (let next; (next = pending.pop()); ) {
     const [node, depth] = next;
     node.childNodes = node.childNodes.filter(isShown);
@@ -38,6 +39,10 @@ export function bodyOf(html: string, keepsEmbedded = false): Element {
 
 export function element(tagName: string, children: ElementContent[]): Element {
   return { type: 'element', tagName, properties: {}, children };
+}
+
+export function text(value: string): ElementContent {
+  return { type: 'text', value };
 }
 
 /** The first element below the node that passes. */

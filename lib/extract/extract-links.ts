@@ -18,7 +18,7 @@ import {
 import type { Stage } from '../stream/typed.js';
 import { unordered } from '../stream/unordered.js';
 import { unfedExtractors } from '../stream/watched.js';
-import { hostOf } from '../url/names.js';
+import { hostOf, targetOf } from '../url/names.js';
 import { SeedTrust } from '../url/seed-trust.js';
 import { asTrap, headersToRead, needsOf, pickFacts } from './page-content.js';
 import { parserPool } from './parser-pool.js';
@@ -102,7 +102,7 @@ export function extractor(options: CrawlOptions, isJoined: boolean): Stage<Page>
     const { content, links, needs } = parsed;
     if (content.hasTooManyLinks) return lease.complete(asTrap(page), { detail: 'too many links' });
     if (content.needsRendering && !options.archive)
-      warnOfShell(hostOf(url), `${url} is empty without JavaScript; crawl it with --render auto`);
+      warnOfShell(hostOf(url), `its page ${targetOf(url)} is empty without JavaScript; crawl it with --render auto`);
     page.title = content.title;
     if (!needs.obeyNofollow || !forbidsFollowing(String(headers['x-robots-tag'] ?? ''))) page.links = links;
     const { feeds, contentHash, body } = content;

@@ -37,6 +37,10 @@ test('a table of data is a table, and one that only lays out is its content', (t
     'Signs\n\n| Sign | Use |\n| - | - |\n| `a\\|b` | one \\| two three |\n| `x` `y` | |',
   );
   t.is(inMain('<table><tr><td><h2>Left</h2><td><ul><li>a<li>b</ul></table>'), '## Left\n\n- a\n- b');
+  t.is(
+    inMain('<div class="data-table"><p class="header">A<p class="header">B<p>1<p>2</div>'),
+    '| A | B |\n| - | - |\n| 1 | 2 |',
+  );
   t.true(inMain('<table><tr><th colspan=1000 rowspan=65000>a<tr><td>b</table>').length < 20_000);
 });
 
@@ -79,7 +83,7 @@ test('menus, footers and notices go, with or without markup for them', (t) => {
 test('an article is found among unmarked clutter, and a manual keeps all its sections', (t) => {
   const teasers = '<div><a href="/1">Another story that you might like</a> today</div>'.repeat(8);
   t.regex(
-    markdownOf(`<div><div>${teasers}</div><div>${PROSE}</div><div>${teasers}</div></div>`),
+    markdownOf(`<div><div>${teasers}</div><div>${PROSE}</div><div>${teasers}<pre></pre></div></div>`),
     /^(?:Paragraph[^\n]*\s*){6}$/,
   );
   const sections = ['comments', 'cookie-objects', 'menu'].map(
