@@ -2,11 +2,12 @@ import { Readable } from 'node:stream';
 import { AUDIT_FACTS, type Keep } from './facts/list.js';
 import { FrontierStream, type Setup } from './frontier/frontier-stream.js';
 import type { Seeds } from './frontier/seed-feed.js';
+import type { Accept } from './http/messages.js';
 import { InputError } from './input-error.js';
 import { openStore } from './open-state.js';
 import { type CrawlOptions, warnOfMisspelt } from './options/options.js';
 import { assemble, setupOf } from './pipeline.js';
-import type { PageWith, Visit } from './records.js';
+import type { OrFile, PageWith, Visit } from './records.js';
 import { withFolders } from './sources/folder-seeds.js';
 import type { CrawlStore } from './store/coordinator.js';
 import { MemoryStore } from './store/memory/memory-store.js';
@@ -46,10 +47,10 @@ export function frontier(seeds: Seeds, options: CrawlOptions = {}): Frontier {
 }
 
 /** A page for each URL as it is done: `frontier`, `fetchPages` and `extractLinks`, joined. */
-export function crawl<const Kept extends readonly Keep[] = []>(
+export function crawl<const Kept extends readonly Keep[] = [], Types extends Accept = never>(
   seeds: Seeds,
-  options: CrawlOptions & { keep?: Kept } = {},
-): Source<PageWith<Kept>> {
+  options: CrawlOptions & { keep?: Kept; accept?: Types } = {},
+): Source<OrFile<PageWith<Kept>, Types>> {
   [seeds, options] = withFolders(seeds, options);
   let markRead: ((wasRead: boolean) => void) | undefined;
   const { done, abort } = assemble(

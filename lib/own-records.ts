@@ -1,7 +1,7 @@
 // Records that a user's code has made or changed.
 import { inspect } from 'node:util';
 import { label } from './facts/label.js';
-import { type Answer, bareAnswer } from './http/messages.js';
+import { type Answer, bareAnswer, bodyOf } from './http/messages.js';
 import { answerOf } from './http/response.js';
 import { InputError } from './input-error.js';
 import { quoted, withoutPasswords } from './printable.js';
@@ -36,10 +36,14 @@ export function visitOf(stage: string, record: UrlRecord, trust: SeedTrust, hasR
   return { ...fields, url, depth, purpose: 'page', lease };
 }
 
+export function withFileBody(page: Page, answer: Answer): Page {
+  return answer.outcome === 'file' ? { ...page, body: bodyOf(answer)! } : page;
+}
+
 /** The page for what a user's extractor found. Its links are resolved, and each target is kept once. */
 export function pageOf(visit: Pick<Visit, 'url' | 'depth'>, answer: Answer, found: Extracted): Page {
   const page = { ...barePage(visit, answer), ...furtherFields(found) };
-  if (answer.outcome !== 'ok') return page;
+  if (answer.outcome !== 'ok') return withFileBody(page, answer);
   const links = new Map<string, Link>();
   for (const link of found.links ?? []) {
     const { url: href, text, rel } = typeof link === 'string' ? { url: link } : (link as Link);
@@ -82,7 +86,7 @@ export function freeLease(visit: Pick<Visit, 'url' | 'depth'>, crawl: Crawl, kno
     },
     fetch: async (transport) =>
       known ?? transport({ ...request, needsRepair: false, needsFreshConnection: false, control }),
-    accept: async (record) => known ?? answerOf(url, record),
+    accept: async (record, types) => known ?? answerOf(url, record, types),
     complete: async (page) => (page ? [page] : []),
   };
   // Hidden, so that a record can be printed as JSON.
@@ -100,6 +104,7 @@ function asJson(value: unknown): string | undefined {
 
 /** As JSON, what a page has beyond its stored result. */
 export function unreadFields(page: Page): string {
-  const fields = Object.entries({ ...furtherFields(page), cached: page.cached, hash: page.hash });
+  const { cached, hash, body } = page;
+  const fields = Object.entries({ ...furtherFields(page), cached, hash, body: body?.toString('base64') });
   return `{${fields.flatMap(([name, value]) => asJson({ [name]: value })?.slice(1, -1) || []).join()}}`;
 }

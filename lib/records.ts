@@ -1,7 +1,16 @@
 // The records that flow between the stages: Visit → Fetched → Page.
 import type { Writable } from 'node:stream';
 import { type FactName, FACTS, type FactValues, type Keep, type StoredFacts } from './facts/list.js';
-import type { Answer, Outcome, ResponseHeaders, Result, Subrequest, Transport, Validators } from './http/messages.js';
+import type {
+  Accept,
+  Answer,
+  Outcome,
+  ResponseHeaders,
+  Result,
+  Subrequest,
+  Transport,
+  Validators,
+} from './http/messages.js';
 import type { FetchResponse } from './http/response.js';
 import type { Watched } from './stream/watched.js';
 import type { Trust } from './url/seed-trust.js';
@@ -30,7 +39,19 @@ export interface Page extends Result, Partial<FactValues> {
   rendered?: boolean;
   /** With `extract`: by name, the text or attribute of each match. */
   extracted?: Record<string, string[]>;
+  /** @internal Of a file. The published types have it through `OrFile`. */
+  body?: Buffer;
 }
+
+/** The record of an answer whose media type is among those of `accept`. */
+export type FileRecord<Record = Page> = Omit<Record, 'outcome' | 'body'> & { outcome: 'file'; body: Buffer };
+
+/** Adds files where a call names `accept`. Options that are only known to be `CrawlOptions` do not count. */
+export type OrFile<Record, Types extends Accept> = [Types] extends [never]
+  ? Record
+  : Accept extends Types
+    ? Record
+    : Record | FileRecord<Record>;
 
 type KeptNames<Kept extends readonly Keep[]> = number extends Kept['length'] ? never : Kept[number];
 
@@ -53,7 +74,7 @@ export interface Visit {
 
 export interface Fetched extends Omit<Visit, 'outcome'>, Result {
   headers: ResponseHeaders;
-  /** The decompressed body of a page; null for every other outcome. */
+  /** The decompressed body of a page or a file; null for every other outcome. */
   body: Buffer | null;
   cached?: boolean;
   hash?: string;
@@ -61,7 +82,8 @@ export interface Fetched extends Omit<Visit, 'outcome'>, Result {
 }
 
 /** What an extractor of your own found. Any further field comes out on the `Page`. */
-export interface Extracted extends FetchResponse, Partial<Omit<Result, 'status'>> {
+export interface Extracted extends FetchResponse, Partial<Omit<Result, 'status' | 'outcome'>> {
+  outcome?: Outcome | 'file';
   title?: string;
   /** They may be relative to the page. */
   links?: readonly (string | Link)[];
@@ -80,8 +102,8 @@ export interface Lease {
   readonly crawl: Crawl;
   /** @internal Makes the request. Null means that the frontier kept the answer, and closed the lease. */
   fetch(transport: Transport, fetcher: Watched): Promise<Answer | null>;
-  /** @internal The same for a record that has passed a user's stage, which may have fetched it. */
-  accept(record: Extracted): Promise<Answer | null>;
+  /** @internal The same for a record that has passed a user's stage, which may have fetched it. `types` is the asking stage's `accept`. */
+  accept(record: Extracted, types?: Accept): Promise<Answer | null>;
   /** @internal `settle` for a page that needs no checking. Null leaves the URL waiting. */
   complete(page: Page | null, details?: Details): Promise<Page[]>;
 }

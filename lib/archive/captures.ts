@@ -1,7 +1,8 @@
+import { isAccepted } from '../http/accepted.js';
 import { classify, isDeclaredHtml, looksComplete, looksLikeHtml } from '../http/classify.js';
 import { Failure } from '../http/failure.js';
 import { mediaTypeOf } from '../http/media-type.js';
-import type { ResponseHeaders, Result } from '../http/messages.js';
+import type { Accept, ResponseHeaders, Result } from '../http/messages.js';
 import { type CrawlOptions, DEFAULTS, sparingWarner } from '../options/options.js';
 import { resolveLink } from '../url/resolve-link.js';
 import { decoded, MAX_HEAD_BYTES, type Message, parseMessage, unframed } from './http-message.js';
@@ -13,7 +14,7 @@ export interface Capture {
   date: number;
   result: Result;
   headers: ResponseHeaders;
-  /** Of a page or a style sheet, decoded. */
+  /** Of a page, an accepted file or a style sheet, decoded. */
   body: Buffer | null;
   isCut: boolean;
   isRevisit: boolean;
@@ -54,13 +55,21 @@ async function* answerRecords(records: AsyncIterable<WarcRecord>): AsyncGenerato
   if (held) yield held;
 }
 
-async function judged(url: string, record: WarcRecord, message: Message, maxBytes: number): Promise<Judged> {
+async function judged(
+  url: string,
+  record: WarcRecord,
+  message: Message,
+  maxBytes: number,
+  accept?: Accept,
+): Promise<Judged> {
   const { status, headers } = message;
   const result = classify(url, status, headers);
   if (result.outcome !== 'ok') return bodiless(result);
   const notHtml: Result = { ...result, outcome: 'skipped', reason: 'not-html' };
   const isHtml = isDeclaredHtml(headers);
-  if (isHtml === false && mediaTypeOf(headers['content-type'])?.essence !== 'text/css') return bodiless(notHtml);
+  const isWanted = isAccepted(headers, accept);
+  if (isHtml === false && !isWanted && mediaTypeOf(headers['content-type'])?.essence !== 'text/css')
+    return bodiless(notHtml);
   if (isRevisit(record)) return bodiless(isHtml === false ? notHtml : result);
 
   const { bytes, isCut: isShort } = unframed(message);
@@ -68,10 +77,14 @@ async function judged(url: string, record: WarcRecord, message: Message, maxByte
   const body = isTooLarge ? new Failure('too-large') : await decoded(bytes, headers, maxBytes);
   if (body instanceof Failure) {
     const isPage = isHtml ?? (body.reason !== 'too-large' || looksLikeHtml(bytes));
-    return isPage ? failed(body.reason, status) : bodiless(notHtml);
+    return isPage || isWanted ? failed(body.reason, status) : bodiless(notHtml);
   }
+  const isPartial = isShort || status === 206 || record.fields.has('warc-truncated');
+  // Unlike a page, a part of a file is of no use.
+  if (isWanted && (isHtml === false || !looksLikeHtml(body)))
+    return isPartial ? failed('truncated', status) : { result: { ...result, outcome: 'file' }, body, isCut: false };
   if (isHtml === false) return { result: notHtml, body, isCut: false };
-  const isCut = (isShort || status === 206 || record.fields.has('warc-truncated')) && !looksComplete(body);
+  const isCut = isPartial && !looksComplete(body);
   if (isCut && body.length === 0) return failed('truncated', status);
   return isHtml || looksLikeHtml(body) ? { result, body, isCut } : bodiless(notHtml);
 }
@@ -113,7 +126,7 @@ export async function* readCaptures(paths: readonly string[], options: CrawlOpti
         headers: message?.headers ?? {},
         isRevisit: isRevisit(record),
         keys: keysOf(record, url),
-        ...(message ? await judged(url, record, message, maxBodyBytes) : failed('bad-response', null)),
+        ...(message ? await judged(url, record, message, maxBodyBytes, options.accept) : failed('bad-response', null)),
       };
     }
   }

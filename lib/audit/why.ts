@@ -59,6 +59,7 @@ async function verdictOn(url: string, analysis: Analysis): Promise<string> {
   if (row.outcome === 'redirect')
     return `It redirects to ${analysis.targets.chainFrom(url).slice(1).join(', then to ')}.`;
   if (row.outcome === 'checked') return `It is out of scope, and was only checked: status ${row.status}.`;
+  if (row.outcome === 'file') return 'It is a file of a type that --accept names. It was downloaded, and has no rank.';
   const detail = place?.detail;
   const cause = row.outcome === 'failed' ? `It failed: ${causeInWords(row)}` : `Not crawled: ${causeInWords(row)}`;
   return `${cause}${detail ? ` (${detail})` : ''}.`;

@@ -33,15 +33,16 @@ export async function conclude(
   const state = crawl.store instanceof StateReader ? crawl.store : null;
   const tally = await finalTally(crawl);
   const hasPages = tally.outcomes.ok > 0;
+  const hasResults = hasPages || tally.outcomes.file !== undefined;
 
   // Results that the user did not ask to cut short, or that hold nothing, never replace earlier ones.
-  const mayReplace = hasPages && !interruption?.isStdoutClosed;
+  const mayReplace = hasResults && !interruption?.isStdoutClosed;
   const isWritten = crawl.visits.length > 0 && (mayReplace || !holdsAny(out, [...filesOf(settings).keys()]));
   const paths = isWritten ? await writeFiles(crawl, settings, meter) : [];
   if (state && pages !== undefined) await saveRanks(state.sql, crawl.pages);
   if (interruption?.isStdoutClosed) return interruption.exitStatus ?? 0;
   const run = pages === undefined ? undefined : { pages, elapsedMs: meter.elapsedMs };
-  if (hasPages && !settings.isCheck)
+  if (hasResults && !settings.isCheck)
     terminal.say(...summary(crawl, tally, await crawl.store.waitingCount(), settings, run), '');
   const hasFailed =
     settings.audit && (await (await import('./conclude-audit.js')).concludeAudit(crawl, settings, terminal));
@@ -57,10 +58,10 @@ export async function conclude(
   if (shortfall) terminal[settings.failOnBroken ? 'error' : 'warn'](shortfallLine(shortfall, state !== null));
   const failure = error ?? interruption?.stdoutError;
   if (failure) throw failure;
-  if (!hasPages) terminal.error(await whyNoPage(crawl, tally));
+  if (!hasResults) terminal.error(await whyNoPage(crawl, tally));
   const broken = settings.failOnBroken ? await (await LinkTargets.of(crawl)).brokenLinks() : [];
   const brokenFile = paths.find((path) => path.endsWith('broken_links.csv')) ?? null;
   if (broken.length > 0) terminal.error(...brokenLines(broken, brokenFile));
-  const hasGaps = settings.failOnBroken && hasPages && failsCheck(shortfall);
-  return interruption?.exitStatus ?? (broken.length > 0 || hasGaps || hasFailed ? 2 : hasPages ? 0 : 1);
+  const hasGaps = settings.failOnBroken && hasResults && failsCheck(shortfall);
+  return interruption?.exitStatus ?? (broken.length > 0 || hasGaps || hasFailed ? 2 : hasResults ? 0 : 1);
 }

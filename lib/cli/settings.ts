@@ -5,6 +5,7 @@ import { InputError } from '../input-error.js';
 import { Meter } from '../meter.js';
 import { type FileChoice, filesOf, neededFor } from '../output/outputs.js';
 import { readBaseline } from '../sources/read-baseline.js';
+import { readCookies } from '../sources/read-cookies.js';
 import { teleportsOf } from '../sources/teleports.js';
 import type { CommandLine } from './command-line.js';
 import type { Settings } from './flags.js';
@@ -49,7 +50,8 @@ export function settingsOf(
 
 /** Reads the user's files and proves that everything can be written, before the first request. */
 export async function prepareFiles(settings: FullSettings): Promise<void> {
-  const { out, save, cache, baseline } = settings;
+  const { out, save, cache, baseline, cookies } = settings;
+  if (cookies !== undefined) settings.givenCookies = await readCookies(cookies, settings);
   if (baseline !== undefined)
     settings.isInBaseline = await explaining(`--baseline ${baseline}`, async () =>
       readBaseline(await openInput(baseline)),

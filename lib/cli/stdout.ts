@@ -25,7 +25,7 @@ export function printPage(page: Page, stopped: AbortSignal): boolean | Promise<b
   if (!process.stdout.writable) return false;
   return new Promise((resolve) => {
     const giveUp = (): void => resolve(false);
-    process.stdout.write(`${JSON.stringify(page)}\n`, (error) => {
+    process.stdout.write(`${JSON.stringify(page.body ? { ...page, body: undefined } : page)}\n`, (error) => {
       stopped.removeEventListener('abort', giveUp);
       resolve(!error);
     });

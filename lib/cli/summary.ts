@@ -47,11 +47,11 @@ export function summary(
   settings: Settings,
   run?: RunFigures,
 ): string[] {
-  const { ok, redirect, failed, skipped, checked } = tally.outcomes;
+  const { ok, redirect, failed, skipped, checked, file } = tally.outcomes;
   const group = settings.groupBy ?? 'domain';
   const crawled = crawledDomains(crawl);
   const others = `${counted(redirect, 'redirect')}, ${formatCount(failed)} failed, ${formatCount(skipped)} skipped${checked > 0 ? `, ${formatCount(checked)} checked` : ''}`;
-  const total = `${counted(ok, 'page')} on ${counted(crawled, group)}`;
+  const total = `${counted(ok, 'page')} on ${counted(crawled, group)}${file ? ` and ${counted(file, 'file')}` : ''}`;
   const took = run ? `in ${formatDuration(run.elapsedMs)}` : '';
   const fetched = run
     ? ` This run ${settings.archive ? 'imported' : 'fetched'} ${formatCount(run.pages)} ${took}.`
@@ -63,6 +63,7 @@ export function summary(
     tally.reasons.size > 0 ? `${others} (${reasonsOf(tally)}).` : `${others}.`,
     ...(waiting > 0 ? [`${counted(waiting, 'URL')} still queued.`] : []),
   ];
+  if (ok === 0) return lines;
   if (crawled > 1) return [...lines, ...best(`Best ${group}s of ${formatCount(crawl.visits.length)}:`, crawl.domains)];
   const hint = `Only one ${group} was crawled. To rank ${group}s against each other, use --scope all --max-pages N.`;
   const isAudit = settings.audit || settings.checkLinks || settings.failOnBroken;

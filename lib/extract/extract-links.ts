@@ -1,20 +1,22 @@
 import type { Keep } from '../facts/list.js';
 import { forbidsFollowing } from '../facts/nofollow.js';
-import { type Answer, lengthOf } from '../http/messages.js';
+import { type Accept, type Answer, lengthOf } from '../http/messages.js';
 import { InputError } from '../input-error.js';
 import { type CrawlOptions, checkOptions, sparingWarner } from '../options/options.js';
-import { furtherFields, visitOf } from '../own-records.js';
+import { furtherFields, visitOf, withFileBody } from '../own-records.js';
 import { quoted } from '../printable.js';
 import {
   barePage,
   type Crawl,
   type Fetched,
   type Lease,
+  type OrFile,
   type Page,
   type PageWith,
   type Visit,
   withEmptyFacts,
 } from '../records.js';
+import { keptOfFile } from '../store/kept-body.js';
 import type { Stage } from '../stream/typed.js';
 import { unordered } from '../stream/unordered.js';
 import { unfedExtractors } from '../stream/watched.js';
@@ -33,10 +35,10 @@ const LINK_BYTES = 128;
  * Turns each `Fetched`, or any `{ url, body }`, into a `Page` that also has the record's further fields. It settles the
  * record's lease before it emits the page.
  */
-export function extractLinks<const Kept extends readonly Keep[] = []>(
-  options: CrawlOptions & { keep?: Kept } = {},
-): Stage<PageWith<Kept>> {
-  return extractor(options, false) as Stage<PageWith<Kept>>;
+export function extractLinks<const Kept extends readonly Keep[] = [], Types extends Accept = never>(
+  options: CrawlOptions & { keep?: Kept; accept?: Types } = {},
+): Stage<OrFile<PageWith<Kept>, Types>> {
+  return extractor(options, false) as Stage<OrFile<PageWith<Kept>, Types>>;
 }
 
 /** `isJoined` says that our own fetcher comes right before. No user's stage has then changed a record, or kept its body. */
@@ -55,7 +57,7 @@ export function extractor(options: CrawlOptions, isJoined: boolean): Stage<Page>
     const visit = isJoined ? record : checked(record);
     const { crawl } = visit.lease;
     letCrawlEnd ??= crawl.hold();
-    const answer = isJoined ? record : await visit.lease.accept(record);
+    const answer = isJoined ? record : await visit.lease.accept(record, options.accept);
     if (!answer) return [];
     const page = barePage(visit, answer);
     if (record.cached) page.cached = true;
@@ -63,7 +65,7 @@ export function extractor(options: CrawlOptions, isJoined: boolean): Stage<Page>
     if (record.rendered) page.rendered = true;
     if (!isJoined) Object.assign(page, furtherFields(record));
     const pages = await (answer.parts
-      ? settle(page, answer, visit.lease)
+      ? (answer.outcome === 'file' ? settleFile : settle)(page, answer, visit.lease)
       : visit.lease.complete(page, isJoined && record.detail ? { detail: record.detail } : undefined));
     for (const done of pages) {
       if (crawl.needs.anchors && !kept.anchors) done.links = done.links.map(({ url }) => ({ url }));
@@ -115,6 +117,11 @@ export function extractor(options: CrawlOptions, isJoined: boolean): Stage<Page>
     });
   }
 
+  function settleFile(page: Page, answer: Answer, lease: Lease): Promise<Page[]> {
+    const file = withFileBody(page, answer);
+    return lease.complete(file, keptOfFile(file.body!, lease.crawl.needs));
+  }
+
   function noteRead(page: Page): void {
     unread.get(page)!.noteRead(page);
     unread.delete(page);
@@ -126,8 +133,8 @@ export function extractor(options: CrawlOptions, isJoined: boolean): Stage<Page>
     maxHeld: MAX_HELD,
     maxHeldBytes: MAX_HELD_BYTES,
     inputBytes: (record) => (isJoined ? lengthOf(record.parts) : (record.body?.length ?? 0)),
-    outputBytes: ({ links, text = '', html = '', markdown = '' }) =>
-      links.length * LINK_BYTES + text.length + html.length + markdown.length,
+    outputBytes: ({ links, body, text = '', html = '', markdown = '' }) =>
+      links.length * LINK_BYTES + (body?.length ?? 0) + text.length + html.length + markdown.length,
     // Behind a joined extractor, the assembly knows better who has read a page.
     onRead: isJoined ? undefined : noteRead,
     onIdle() {

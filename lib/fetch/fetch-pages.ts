@@ -1,8 +1,8 @@
 import { KEPT_FACTS } from '../facts/list.js';
-import { type Answer, bodyOf, lengthOf } from '../http/messages.js';
+import { type Accept, type Answer, bodyOf, lengthOf } from '../http/messages.js';
 import { type CrawlOptions, checkOptions, isRendering } from '../options/options.js';
 import { visitOf } from '../own-records.js';
-import type { Fetched, Visit } from '../records.js';
+import type { Fetched, OrFile, Visit } from '../records.js';
 import type { Stage } from '../stream/typed.js';
 import { unordered } from '../stream/unordered.js';
 import type { Watched } from '../stream/watched.js';
@@ -17,8 +17,10 @@ const MAX_UNREAD_BYTES = 8 * 2 ** 20;
  * Requests each visit, URL or record with a `url`, and emits a `Fetched` as soon as it is done. A failure is a record
  * like any other. Without a frontier there is no robots.txt, pace or retry, and a redirect is reported but not followed.
  */
-export function fetchPages(options: CrawlOptions = {}): Stage<Fetched> {
-  return fetcher(options, false) as Stage<Fetched>;
+export function fetchPages<Types extends Accept = never>(
+  options: CrawlOptions & { accept?: Types } = {},
+): Stage<OrFile<Fetched, Types>> {
+  return fetcher(options, false) as Stage<OrFile<Fetched, Types>>;
 }
 
 /** `isJoined` says that our frontier comes before and our extractor behind, which takes the answer as it is. */

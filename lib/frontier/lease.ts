@@ -1,5 +1,7 @@
 import type { Listed } from '../collections/linked-list.js';
+import { acceptsAny } from '../http/accepted.js';
 import {
+  type Accept,
   type Answer,
   bareAnswer,
   bodyOf,
@@ -13,7 +15,7 @@ import { answerOf, answerTo } from '../http/response.js';
 import { isRetryable } from '../http/retry.js';
 import { pageOf, unreadFields } from '../own-records.js';
 import { barePage, type Crawl, type Details, type Extracted, type Lease, type Page } from '../records.js';
-import { keptBody } from '../store/kept-body.js';
+import { keptBody, keptOfFile } from '../store/kept-body.js';
 import { saysNothingOfPage } from '../store/losses.js';
 import type { Watched } from '../stream/watched.js';
 import { withoutFragment } from '../url/resolve-link.js';
@@ -52,6 +54,7 @@ export class TaskLease implements Lease {
       depth,
       trust: scheduler.trust,
       folders: scheduler.folders,
+      accept: scheduler.options.accept,
       subrequest,
       validators,
       needsRepair: grant.host.needsRepair,
@@ -84,11 +87,12 @@ export class TaskLease implements Lease {
     return this.#release(await sendUnlessDropped(transport, this.#request));
   }
 
-  async accept(record: Extracted): Promise<Answer | null> {
+  async accept(record: Extracted, types?: Accept): Promise<Answer | null> {
+    if (!acceptsAny(this.#request.accept)) this.#request.accept = types;
     if (!this.#answer) return this.#release(this.#grant.refusal ?? (await answerTo(this.#request, record)));
     // A record that says nothing of the answer, or claims a page that it does not have, leaves it as it came.
     const isSilent = (record.outcome ?? record.status) === undefined || (record.outcome === 'ok' && !record.body);
-    return answerOf(this.#request.url, isSilent ? { ...record, ...this.#answer } : record);
+    return answerOf(this.#request.url, isSilent ? { ...record, ...this.#answer } : record, this.#request.accept);
   }
 
   async settle(result: Extracted | Promise<Extracted>): Promise<Page[]> {
@@ -100,8 +104,10 @@ export class TaskLease implements Lease {
       const answer = await this.accept(found);
       if (!answer) return [];
       const body = found.body ? bodyOf(answer) : null;
+      const contentType = String(answer.headers['content-type'] ?? '');
+      const { needs } = scheduler;
       const details =
-        body && keptBody({ body, contentType: String(answer.headers['content-type'] ?? '') }, scheduler.needs);
+        body && (answer.outcome === 'file' ? keptOfFile(body, needs) : keptBody({ body, contentType }, needs));
       const pages = await this.complete(pageOf(this.#grant.task, answer, found), details ?? {});
       for (const page of pages) scheduler.noteRead(page);
       return pages;

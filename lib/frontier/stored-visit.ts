@@ -1,16 +1,17 @@
-import { bareAnswer } from '../http/messages.js';
+import { bareAnswer, hasBody } from '../http/messages.js';
 import { freeLease } from '../own-records.js';
 import type { Page, Visit } from '../records.js';
 import type { Scheduler } from './scheduler.js';
 
 /**
  * Carries a page that is stored already through the stages: a redirect whose chain ended elsewhere, a link check, or
- * what the last run's reader did not get. A stage may count on a body where the outcome is `ok`, so that is not shown.
+ * what the last run's reader did not get. A stage may count on a body where the outcome is `ok` or `file`, so that is not shown.
  */
 export function storedVisit(page: Page, scheduler: Scheduler): Visit {
   const { url, depth, outcome, reason, status, redirectTo } = page;
-  const answer =
-    outcome === 'ok' ? bareAnswer('skipped', 'stored') : { ...bareAnswer(outcome, reason, status), redirectTo };
+  const answer = hasBody(outcome)
+    ? bareAnswer('skipped', 'stored')
+    : { ...bareAnswer(outcome, reason, status), redirectTo };
   const lease = freeLease(page, scheduler, answer);
   const letGo = scheduler.hold();
   scheduler.watchdog?.open(lease, url);
@@ -28,9 +29,9 @@ export function storedVisit(page: Page, scheduler: Scheduler): Visit {
   lease.settle = async () => close(true);
   lease.skip = async () => {
     // The stage let it pass when it was fetched, and drops it now only because of how it is shown.
-    if (outcome === 'ok')
+    if (hasBody(outcome))
       scheduler.warn(url, "its reader missed it; let records with the reason 'stored' pass, and run again");
-    close(outcome !== 'ok');
+    close(!hasBody(outcome));
   };
   return { url, depth, purpose: 'page', outcome: answer.outcome, lease };
 }

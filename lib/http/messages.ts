@@ -3,7 +3,20 @@ import type { Trust } from '../url/seed-trust.js';
 
 // What passes between the frontier and the transports.
 
-export type Outcome = 'ok' | 'redirect' | 'failed' | 'skipped' | 'checked';
+interface Outcomes {
+  ok: true;
+  redirect: true;
+  failed: true;
+  skipped: true;
+  checked: true;
+  /** @internal The published types leave it out, so a program that handles every outcome needs it only with `accept`. */
+  file: true;
+}
+
+export type Outcome = keyof Outcomes;
+
+/** Media types, such as `application/pdf` or `image/*`. */
+export type Accept = string | readonly string[];
 
 /** How the request for a URL ended. */
 export interface Result {
@@ -68,6 +81,8 @@ export interface OutgoingRequest {
   depth: number | null;
   trust: Trust;
   folders?: Folders;
+  /** What is kept as a file. */
+  accept?: Accept;
   subrequest: Subrequest | null;
   validators: Validators | null;
   /** The host has sent something that is not quite HTTP. */
@@ -123,7 +138,7 @@ export interface Transcript {
 
 export interface Answer extends Result {
   headers: ResponseHeaders;
-  /** The decompressed body of a page, in the pieces in which it came: joining them would cost a copy of each large page. */
+  /** The decompressed body of a page or a file, in the pieces in which it came: joining them would cost a copy of each large page. */
   parts: Buffer[] | null;
   cached?: boolean;
   /** It was read from a folder that is being crawled. */
@@ -151,6 +166,10 @@ export function sendUnlessDropped(transport: Transport, request: OutgoingRequest
   const cancel = (): void => request.control.cancel?.();
   signal.addEventListener('abort', cancel);
   return transport(request).finally(() => signal.removeEventListener('abort', cancel));
+}
+
+export function hasBody(outcome: Outcome | undefined): boolean {
+  return outcome === 'ok' || outcome === 'file';
 }
 
 export function bodyOf({ parts }: Pick<Answer, 'parts'>): Buffer | null {

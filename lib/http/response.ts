@@ -2,14 +2,17 @@ import { inspect } from 'node:util';
 import { listAt } from '../collections/list-at.js';
 import { InputError } from '../input-error.js';
 import { resolveLink } from '../url/resolve-link.js';
+import { isAccepted } from './accepted.js';
 import { subrequestSink } from './body.js';
 import { classify, isDeclaredHtml, markNotHtml } from './classify.js';
 import { Failure } from './failure.js';
 import { mediaTypeOf } from './media-type.js';
 import {
+  type Accept,
   type Answer,
   bareAnswer,
   bodyOf,
+  hasBody,
   type OutgoingRequest,
   type ResponseHeaders,
   type Result,
@@ -38,8 +41,13 @@ function bytesOf(body: FetchResponse['body']): Buffer {
 }
 
 /** Judges it as an answer from the network would be, unless it brings its own outcome. */
-export function answerOf(url: string, response: FetchResponse & Partial<Result>, isForPage = true): Answer {
-  const { outcome, status = outcome && outcome !== 'ok' ? null : 200, reason, redirectTo, body } = response;
+export function answerOf(
+  url: string,
+  response: FetchResponse & Partial<Result>,
+  accept?: Accept,
+  isForPage = true,
+): Answer {
+  const { outcome, status = outcome && !hasBody(outcome) ? null : 200, reason, redirectTo, body } = response;
   if (status !== null && !(Number.isInteger(status) && status >= 100 && status <= 999))
     throw new InputError(`status: expected an HTTP status; got ${inspect(status)}`);
   const headers = headersOf(response.headers);
@@ -56,20 +64,26 @@ export function answerOf(url: string, response: FetchResponse & Partial<Result>,
     answer.reason = outcome === 'failed' || outcome === 'skipped' ? (reason ?? answer.reason ?? 'dropped') : null;
     if (redirectTo !== undefined) answer.redirectTo = redirectTo && resolveLink(redirectTo, url);
   } else if (answer.outcome === 'ok' && isForPage && isDeclaredHtml(headers) === false) {
-    markNotHtml(answer);
+    if (isAccepted(headers, accept)) answer.outcome = 'file';
+    else markNotHtml(answer);
   }
   if (answer.reason === 'connection' || answer.reason === 'timeout') answer.fault = { isRetryable: true };
-  if (answer.outcome === 'ok' && (status !== 304 || body)) answer.parts = [bytesOf(body)];
+  if (hasBody(answer.outcome) && (status !== 304 || body)) answer.parts = [bytesOf(body)];
   return answer;
 }
 
 /** The same for a request of the frontier. A subrequest gets the body, as it would from the network. */
 export async function answerTo(
-  { url, subrequest, validators }: OutgoingRequest,
+  { url, subrequest, validators, accept }: OutgoingRequest,
   response: FetchResponse & Partial<Result>,
 ): Promise<Answer> {
   const isUnchanged = response.status === 304 && validators !== null;
-  const answer = answerOf(url, isUnchanged ? { ...response, outcome: 'ok', body: null } : response, !subrequest);
+  const answer = answerOf(
+    url,
+    isUnchanged ? { ...response, outcome: 'ok', body: null } : response,
+    accept,
+    !subrequest,
+  );
   const body = bodyOf(answer);
   if (!subrequest || !body) return answer;
   answer.parts = null;
@@ -89,7 +103,7 @@ export interface FetchRequest {
   headers: Record<string, string>;
 }
 
-/** What came from the network. The body of a large answer that is no page is not downloaded, and is empty. */
+/** What came from the network. The body of a large answer that is no page or accepted file is not downloaded, and is empty. */
 export interface NetworkResponse {
   status: number;
   headers: ResponseHeaders;

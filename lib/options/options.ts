@@ -2,6 +2,7 @@ import { inspect } from 'node:util';
 import type { FactName } from '../facts/list.js';
 import type { FolderSeed } from '../folder/folder.js';
 import type { Archive } from '../http/archive.js';
+import type { GivenCookie } from '../http/given-cookie.js';
 import { InputError } from '../input-error.js';
 import { Meter } from '../meter.js';
 import type { Option, OptionsOf, OptionTable } from './option.js';
@@ -22,6 +23,8 @@ export interface CrawlOptions extends OptionsOf<typeof CRAWL_OPTIONS>, OptionsOf
   hasNoReader?: boolean;
   /** @internal What an import crawls in place of the web. */
   archive?: Archive;
+  /** @internal What `cookies` holds, where a command has read it already. A pipe can be read only once. */
+  givenCookies?: readonly GivenCookie[];
   /** @internal The crawl that is being looked at has not ended. */
   isRunning?: boolean;
   /** @internal The folders among the seeds. */

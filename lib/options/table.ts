@@ -2,6 +2,7 @@ import { isExtraction } from '../facts/extracted.js';
 import { type Keep, KEPT_FACTS } from '../facts/list.js';
 import type { FolderSeed } from '../folder/folder.js';
 import { parseHeaderLine } from '../http/header-line.js';
+import type { Accept } from '../http/messages.js';
 import { parseProxyUrl, PROXY_FORM } from '../http/proxy-url.js';
 import { parseResolveEntry } from '../http/resolve-entry.js';
 import type { FetchHook } from '../http/response.js';
@@ -42,6 +43,15 @@ const PARAMETERS: Rule<string | readonly string[]> = {
   // The session ids are spelt out, so that a later version's list does not change a crawl midway.
   store: (names) => ignoredParams(listOf(names)),
   restore: (names) => ['none', ...names],
+};
+const MEDIA_TYPES: Rule<Accept> = {
+  ...oneOrMore(
+    textWhere('type', 'a media type, such as application/pdf or image/*', (type) =>
+      /^(?:\*\/\*|\w[\w.+-]*\/(?:\*|\w[\w.+-]*))$/.test(type),
+    ),
+  ),
+  read: (text) => text.split(',').map((type) => type.trim()),
+  store: (types) => [...new Set(listOf(types).map((type) => type.toLowerCase()))].sort(),
 };
 const AGENT = textWhere('text', 'printable ASCII text, such as mybot/1.0', (text) => /^[!-~][ -~]*$/.test(text));
 const RESOLVE = textWhere(
@@ -147,6 +157,7 @@ export const CRAWL_OPTIONS = {
     userAgent: flag(AGENT, 'the User-Agent header (default: crawlrank/VERSION)', { state: 'remembered' }),
     resolve: flag(oneOrMore(RESOLVE), 'HOST:PORT:ADDRESS, as in curl; HOST may be *', { state: 'remembered' }),
     header: flag(secret(oneOrMore(HEADER)), "'Name: value', sent to the seeds' domains only"),
+    cookies: flag(secret(path('file')), 'a cookies.txt, as browsers and curl write it'),
     proxy: flag(secret(PROXY), 'an http or https proxy (default: HTTP_PROXY and HTTPS_PROXY)'),
     insecure: flag(SWITCH, 'accept any TLS certificate', { state: 'remembered' }),
     privateAddresses: flag(oneOf('seeds', 'allow', 'deny'), 'private addresses to reach', {
@@ -181,6 +192,7 @@ export const CRAWL_OPTIONS = {
       state: 'remembered',
     }),
     keepPages: flag(SWITCH, 'keep compressed pages in the state', { state: 'shared' }),
+    accept: flag(MEDIA_TYPES, 'also download files of that media type, such as application/pdf', { state: 'fixed' }),
     save: flag(path('dir'), 'write each page to a file', { commands: CRAWLS }),
     cache: flag(CACHE, 'the same, and read such files in place of fetching', { commands: 'crawl words' }),
     warc: flag(path('file'), 'add requests and answers to a WARC archive', { commands: CRAWLS }),

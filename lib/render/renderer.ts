@@ -53,12 +53,12 @@ export function renderer(options: CrawlOptions, isJoined: boolean, openTransport
     const { lease, url } = record;
     const { crawl } = lease;
     frontier = crawl.resources;
-    const answer = isJoined ? record : await lease.accept(record);
+    const answer = isJoined ? record : await lease.accept(record, options.accept);
     if (!answer) return [];
     const wanted = mode ?? crawl.render ?? (isJoined ? 'never' : 'always');
     if (wanted === 'never') return [record];
     if (answer.redirectTo) return [{ ...record, redirectTo: withRouteOf(answer, url) }];
-    if (!answer.parts || (record.body === undefined && !isJoined)) return [record];
+    if (answer.outcome === 'file' || !answer.parts || (record.body === undefined && !isJoined)) return [record];
 
     const page = { url, headers: answer.headers, body: bodyOf(answer)! };
     const render = (isSample: boolean): Promise<Outcome> => outcomeOf(page, crawl, isSample);

@@ -11,7 +11,7 @@ import { bestFirst, pageNumbers } from './catalog/tables.js';
 import type { DomainRow, Excerpt, Facts, Links, OtherRow, Pages } from './catalog/types.js';
 
 /** A cut list keeps the first of these. */
-const OUTCOMES = ['failed', 'skipped', 'unchecked', 'redirect', 'checked', 'asset', 'left out'];
+const OUTCOMES = ['failed', 'skipped', 'unchecked', 'redirect', 'file', 'checked', 'asset', 'left out'];
 
 /** As the CSV files have it, or -1 for none. */
 const scoreOf = (ranking: Ranking, node: number): number =>

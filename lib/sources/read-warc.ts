@@ -3,16 +3,17 @@ import { inspect } from 'node:util';
 import { readCaptures } from '../archive/captures.js';
 import { extractLinks } from '../extract/extract-links.js';
 import type { Keep } from '../facts/list.js';
+import { type Accept, hasBody } from '../http/messages.js';
 import { InputError } from '../input-error.js';
 import { type CrawlOptions, sparingWarner } from '../options/options.js';
-import type { PageWith } from '../records.js';
+import type { OrFile, PageWith } from '../records.js';
 import type { Source } from '../stream/typed.js';
 
 /** A `Page` for each response in WARC files, parsed as a crawl would. Unless `keep` says otherwise, they carry their HTML. */
-export function readWarc<const Kept extends readonly Keep[] = ['html']>(
+export function readWarc<const Kept extends readonly Keep[] = ['html'], Types extends Accept = never>(
   files: string | readonly string[],
-  options: CrawlOptions & { keep?: Kept } = {},
-): Source<PageWith<Kept>> {
+  options: CrawlOptions & { keep?: Kept; accept?: Types } = {},
+): Source<OrFile<PageWith<Kept>, Types>> {
   const paths = [files].flat();
   if (!paths.every((path) => typeof path === 'string' && path !== ''))
     throw new InputError(`readWarc: expected a path or a list of paths; got ${inspect(files, { depth: 0 })}`);
@@ -20,12 +21,12 @@ export function readWarc<const Kept extends readonly Keep[] = ['html']>(
   async function* answers(): AsyncGenerator<object> {
     for await (const { url, result, headers, body, isCut, isRevisit } of readCaptures(paths, options)) {
       if (isCut) warn(url, 'it is archived only in part; links may be missing');
-      if (!isRevisit) yield { url, ...result, headers, body: result.outcome === 'ok' ? body : null };
+      if (!isRevisit) yield { url, ...result, headers, body: hasBody(result.outcome) ? body : null };
     }
   }
   return pipeline(
     Readable.from(answers(), { highWaterMark: 1 }),
-    extractLinks({ keep: ['html'] as readonly Keep[] as Kept, ...options }),
+    extractLinks<Kept, Types>({ keep: ['html'] as readonly Keep[] as Kept, ...options }),
     () => {},
   );
 }

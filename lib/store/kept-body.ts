@@ -14,3 +14,8 @@ export function keptBody({ body, contentType }: { body: Buffer; contentType: str
     body: needs.bodies ? { contentType, gzip: new Uint8Array(gzipped(body)) } : undefined,
   };
 }
+
+/** Of a file it keeps the hash alone, by which a recrawl sees how often it changes. */
+export function keptOfFile(body: Buffer, needs: Needs): KeptBody {
+  return keptBody({ body, contentType: '' }, { ...needs, bodies: false });
+}

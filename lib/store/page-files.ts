@@ -3,6 +3,8 @@ import { createHash } from 'node:crypto';
 import { readdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { folderNameOf, makeFolder, replaceFile } from '../files.js';
+import { UNKNOWN_TYPE } from '../http/accepted.js';
+import { isDeclaredHtml } from '../http/classify.js';
 import { mediaTypeOf } from '../http/media-type.js';
 import { hostOf } from '../url/names.js';
 import { resolveLink } from '../url/resolve-link.js';
@@ -10,6 +12,8 @@ import { resolveLink } from '../url/resolve-link.js';
 export interface PageFile {
   body: Buffer;
   contentType: string;
+  /** It is an accepted file, and is known as one by its stored type. */
+  isNoPage?: boolean;
 }
 
 const HASH = /^[\dA-F]{32}$/;
@@ -29,7 +33,11 @@ export function assumedType(body: Buffer): string {
 }
 
 /** The page's own name appears last, and by a rename, so a file with that name is always whole. */
-export async function savePage(folder: string, url: string, { body, contentType }: PageFile): Promise<string> {
+export async function savePage(
+  folder: string,
+  url: string,
+  { body, contentType, isNoPage }: PageFile,
+): Promise<string> {
   const hash = hashOf(url);
   const path = join(folder, hash);
   const place = async (suffix: string, content: string | Buffer): Promise<void> => {
@@ -40,7 +48,8 @@ export async function savePage(folder: string, url: string, { body, contentType 
   await place('.link', url);
   const type = mediaTypeOf(contentType);
   const isPlain = type?.essence !== 'application/xhtml+xml' && /^utf-?8$/i.test(type?.charset ?? 'utf-8');
-  await (isPlain ? rm(`${path}.type`, { force: true }) : place('.type', contentType));
+  if (isNoPage) await place('.type', type ? contentType : UNKNOWN_TYPE);
+  else await (isPlain ? rm(`${path}.type`, { force: true }) : place('.type', contentType));
   await place('', body);
   return hash;
 }
@@ -58,7 +67,8 @@ export async function loadPage(folder: string, hash: string): Promise<(PageFile 
   const url = link && resolveLink(new TextDecoder().decode(link));
   const body = url && (await ifPresent(path));
   if (!url || !body) return null;
-  return { url, body, contentType: (await ifPresent(`${path}.type`))?.toString() ?? assumedType(body) };
+  const contentType = (await ifPresent(`${path}.type`))?.toString() ?? assumedType(body);
+  return { url, body, contentType, isNoPage: isDeclaredHtml({ 'content-type': contentType }) === false };
 }
 
 /** The pages in a folder and in the folders directly below it. */

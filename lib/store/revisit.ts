@@ -33,8 +33,8 @@ export function revisitVerdict(earlier: Earlier, { page, details }: Settlement, 
     return { stored: 'forgotten' };
   if (isNotModified(page))
     return { stored: 'stands', intervalMs: nextIntervalMs(intervalMs, false), failingSince: null, detail: null };
-  const leadsOn = outcome === 'ok' || outcome === 'redirect';
-  if (leadsOn && details.isRetryable && now - (failingSince ?? now) < PATIENCE_MS) {
+  const wasGood = outcome === 'ok' || outcome === 'redirect' || outcome === 'file';
+  if (wasGood && details.isRetryable && now - (failingSince ?? now) < PATIENCE_MS) {
     const isAway = GATEWAY_STATUSES.has(page.status!) || isUnanswered({ ...page, detail: details.detail });
     const detail = isAway ? NOT_REVISITED : null;
     return { stored: 'stands', intervalMs, failingSince: failingSince ?? now, detail };

@@ -47,6 +47,8 @@ export interface StoredOptions {
   facts?: FactName[];
   /** The last run had headers or a proxy, which the next has to be given again. */
   hadSecrets: boolean;
+  /** The same for a file of cookies. */
+  hadCookies?: boolean;
 }
 
 export function toStored(options: AnyOptions): StoredOptions {
@@ -58,6 +60,7 @@ export function toStored(options: AnyOptions): StoredOptions {
     keepPages: options.keepPages ?? false,
     facts: storedFactsOf(options),
     hadSecrets: listOf(options.header).length > 0 || Boolean(options.proxy),
+    ...(options.cookies !== undefined && { hadCookies: true }),
   };
 }
 
@@ -136,6 +139,8 @@ export function resumed<Options extends AnyOptions>(
   if (why) throw refusal({ name }, why);
   if (stored.hadSecrets && !toStored(given).hadSecrets)
     warn(given, `${name}: the last run had --header or --proxy, which are not stored; give them again if they matter`);
+  if (stored.hadCookies && given.cookies === undefined)
+    warn(given, `${name}: the last run had --cookies, which are not stored; give them again if they matter`);
   const options = continued(stored, given, inherits);
   checkRankable(name, options);
   const gone = options.folders!.find(({ path }) => !isFolder(path));

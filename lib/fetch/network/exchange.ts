@@ -1,4 +1,5 @@
 import type { Dispatcher } from 'undici';
+import { isAccepted } from '../../http/accepted.js';
 import { codingsOf, decoding, subrequestSink } from '../../http/body.js';
 import {
   classify,
@@ -13,6 +14,7 @@ import {
   type Answer,
   type ByteSink,
   bareAnswer,
+  hasBody,
   type OutgoingRequest,
   type ResponseHeaders,
   type Subrequest,
@@ -44,7 +46,7 @@ export class Exchange implements Dispatcher.DispatchHandler {
   #timer: NodeJS.Timeout | undefined;
   #answer: Answer | undefined;
   #sink: ByteSink | undefined;
-  /** The body of a page so far. */
+  /** The body of a page or a file so far. */
   #chunks: Buffer[] | undefined;
   /** What broke the body off. It counts once the decoders have given what they hold. */
   #break: Failure | undefined;
@@ -94,9 +96,9 @@ export class Exchange implements Dispatcher.DispatchHandler {
     const answer: Answer = { outcome, status, reason, redirectTo, headers, parts: null };
     this.#answer = answer;
     if (isUnchanged) return this.#drain(answer, 0);
-    if (outcome === 'ok' && !subrequest && isDeclaredHtml(headers) === false) markNotHtml(answer);
+    if (outcome === 'ok' && !subrequest && isDeclaredHtml(headers) === false) this.#noteNoPage(answer);
     const length = Number(headers['content-length']);
-    if (answer.outcome !== 'ok' || (subrequest && !subrequest.open)) this.#drain(answer, length);
+    if (!hasBody(answer.outcome) || (subrequest && !subrequest.open)) this.#drain(answer, length);
     else if (subrequest) this.#pour(answer, subrequest);
     else if (length > this.#maxBodyBytes) this.#fail(new Failure('too-large'));
     else this.#collect(answer);
@@ -123,12 +125,18 @@ export class Exchange implements Dispatcher.DispatchHandler {
     this.#sink!.end();
   }
 
+  #noteNoPage(answer: Answer): void {
+    if (isAccepted(answer.headers, this.#request.accept)) answer.outcome = 'file';
+    else markNotHtml(answer);
+  }
+
   /** What the headers have decided already stands, and so does a page that came whole. */
   #fail({ reason, fault, advice }: Failure): void {
     if (!this.#done) return;
     const answer = this.#answer;
     if (answer && this.#isDraining) return this.#finish(answer);
-    const body = this.#chunks && reason !== 'too-large' ? Buffer.concat(this.#chunks) : null;
+    const body =
+      this.#chunks && answer?.outcome === 'ok' && reason !== 'too-large' ? Buffer.concat(this.#chunks) : null;
     if (answer && body && looksComplete(body)) return this.#finish({ ...answer, parts: [body] });
     this.advice = advice;
     this.#finish({
@@ -161,7 +169,8 @@ export class Exchange implements Dispatcher.DispatchHandler {
     let mustSniff = isDeclaredHtml(answer.headers) === undefined;
     const sniff = (): void => {
       mustSniff = false;
-      if (!looksLikeHtml(Buffer.concat(chunks))) this.#finish(markNotHtml(answer));
+      if (!looksLikeHtml(Buffer.concat(chunks))) this.#noteNoPage(answer);
+      if (!hasBody(answer.outcome)) this.#finish(answer);
     };
     const collector: ByteSink = {
       write(chunk) {
@@ -172,7 +181,7 @@ export class Exchange implements Dispatcher.DispatchHandler {
       end: () => {
         if (this.#break) return this.#fail(this.#break);
         if (mustSniff) sniff();
-        if (answer.outcome === 'ok') answer.parts = chunks;
+        if (hasBody(answer.outcome)) answer.parts = chunks;
         this.#finish(answer);
       },
     };

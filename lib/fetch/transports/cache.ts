@@ -1,4 +1,5 @@
 import { explaining } from '../../file-errors.js';
+import { isAccepted } from '../../http/accepted.js';
 import { bareAnswer, type OutgoingRequest } from '../../http/messages.js';
 import { assumedType, hashOf, loadPage, type PageFile, pageFolder } from '../../store/page-files.js';
 import type { Wrapper } from './wrapper.js';
@@ -19,6 +20,8 @@ export const withCache: Wrapper = (next, { cache }) => {
     const file = request.depth === 0 || request.subrequest ? null : await load(request);
     if (!file) return next(request);
     const headers = { 'content-type': file.contentType };
-    return { ...bareAnswer('ok', null, 200), headers, parts: [file.body], cached: true, hash: hashOf(request.pageUrl) };
+    if (file.isNoPage && !isAccepted(headers, request.accept)) return next(request);
+    const answer = bareAnswer(file.isNoPage ? 'file' : 'ok', null, 200);
+    return { ...answer, headers, parts: [file.body], cached: true, hash: hashOf(request.pageUrl) };
   };
 };

@@ -1,9 +1,11 @@
 import { readFileSync, statSync } from 'node:fs';
 import { extname, join } from 'node:path';
 import { Folder, pageTypeOf } from '../../folder/folder.js';
-import { type Answer, lengthOf, type OutgoingRequest, type Result } from '../../http/messages.js';
+import { acceptsAny, isAccepted, UNKNOWN_TYPE } from '../../http/accepted.js';
+import { type Accept, type Answer, lengthOf, type OutgoingRequest, type Result } from '../../http/messages.js';
 import { answerTo, type FetchResponse } from '../../http/response.js';
 import { type CrawlOptions, DEFAULTS } from '../../options/options.js';
+import { requireNow } from '../../package-files.js';
 import type { Wrapper } from './wrapper.js';
 
 type Served = FetchResponse & Partial<Result> & { headers?: Record<string, string>; body?: Buffer };
@@ -19,18 +21,27 @@ const RESOURCE_TYPES = new Map([
 
 const UNREADABLE: Served = { outcome: 'failed', reason: 'unreadable' };
 
+/** The type that a static host would give a file, if that is accepted. */
+function acceptedTypeOf(path: string, accept: Accept | undefined): string | undefined {
+  if (!acceptsAny(accept)) return undefined;
+  const type = (requireNow('mime') as typeof import('mime')).default.getType(extname(path)) ?? UNKNOWN_TYPE;
+  return isAccepted({ 'content-type': type }, accept) ? type : undefined;
+}
+
 /** Files are read at once: that costs a fraction of a round trip through the thread pool. */
-function served(folder: Folder, { url, subrequest }: OutgoingRequest, maxBodyBytes: number): Served {
+function served(folder: Folder, { url, subrequest, accept }: OutgoingRequest, maxBodyBytes: number): Served {
   const { kind, path } = folder.find(url);
   if (kind === 'missing') return { status: 404 };
   if (kind === 'folder') return { status: 301, headers: { location: folder.urlOf(`${path}/`.replace(/^\//, '')) } };
   if (kind === 'outside') return { outcome: 'skipped', reason: 'outside-folder' };
   if (kind === 'unreadable') return UNREADABLE;
-  const pageType = pageTypeOf(path);
+  const wantedType = pageTypeOf(path) ?? (subrequest ? undefined : acceptedTypeOf(path, accept));
   const headers = {
-    'content-type': pageType ?? RESOURCE_TYPES.get(extname(path).toLowerCase()) ?? 'application/octet-stream',
+    'content-type': wantedType ?? RESOURCE_TYPES.get(extname(path).toLowerCase()) ?? UNKNOWN_TYPE,
   };
-  if (!(subrequest ? subrequest.open : pageType)) return { status: 200, headers };
+  // The stand-in type may be an accepted one, although the file's own is not.
+  if (!subrequest && !wantedType) return { outcome: 'skipped', reason: 'not-html', status: 200, headers };
+  if (subrequest && !subrequest.open) return { status: 200, headers };
   try {
     const file = join(folder.path, path);
     if (statSync(file).size > (subrequest?.maxBytes ?? maxBodyBytes)) return { outcome: 'failed', reason: 'too-large' };

@@ -1,5 +1,5 @@
 import { inspect } from 'node:util';
-import { markNotHtml } from '../../http/classify.js';
+import { isDeclaredHtml, markNotHtml } from '../../http/classify.js';
 import { parseHeaderLine } from '../../http/header-line.js';
 import { type Answer, bareAnswer, type Cancellation, lengthOf, type OutgoingRequest } from '../../http/messages.js';
 import {
@@ -87,6 +87,9 @@ export const withHook: Wrapper = (next, { fetch: hook, maxBodyBytes = DEFAULTS.m
       // The network found no HTML in a body without a type, and dropped it.
       if (last?.reason === 'not-html' && answer.parts?.[0]!.length === 0)
         return { ...markNotHtml(answer), parts: null };
+      // It kept such a body as a file, which is still one unless the hook has made a page of it.
+      if (last?.outcome === 'file' && answer.outcome === 'ok' && isDeclaredHtml(answer.headers) === undefined)
+        answer.outcome = 'file';
       if (lengthOf(answer.parts) > maxBodyBytes) return bareAnswer('failed', 'too-large', answer.status);
       return last?.isCut ? { ...answer, isCut: true } : answer;
     } catch (error) {

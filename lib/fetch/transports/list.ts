@@ -1,3 +1,4 @@
+import { withAccept } from './accept.js';
 import { withArchive } from './archive.js';
 import { withCache } from './cache.js';
 import { withCookies } from './cookies.js';
@@ -11,6 +12,7 @@ import type { Wrapper } from './wrapper.js';
 /** From the outermost to the one before the network. */
 export const WRAPPERS: Wrapper[] = [
   withArchive,
+  withAccept,
   withSaving,
   withCache,
   withHeaders,

@@ -2,6 +2,11 @@ import { barePage, type Page } from '../../records.js';
 import type { UnreadPages } from '../store.js';
 import { StateReader } from './reader.js';
 
+function fieldsIn(json: string): Partial<Page> {
+  const { body, ...fields } = JSON.parse(json) as { body?: string };
+  return body === undefined ? fields : { ...fields, body: Buffer.from(body, 'base64') };
+}
+
 /** `worker` gives this process's number. `isOrphan` is the condition on a row that no running worker will emit. */
 export function unreadPages(state: StateReader, worker: () => number, isOrphan: string): UnreadPages {
   const { query, list } = state.sql;
@@ -20,7 +25,7 @@ export function unreadPages(state: StateReader, worker: () => number, isOrphan: 
       const statement = `UPDATE unread SET worker = $1 WHERE ${isOrphan} RETURNING id, (SELECT url FROM urls u WHERE u.id = unread.id), fields`;
       const rows = (await query<[number, string, string]>(statement, worker())).sort(([a], [b]) => a - b);
       const stored = await state.pagesAt(rows.map(([, url]) => url));
-      const pages = rows.map(([, url, fields]) => ({ ...stored.get(url), ...JSON.parse(fields) }) as Page);
+      const pages = rows.map(([, url, fields]) => ({ ...stored.get(url), ...fieldsIn(fields) }) as Page);
       // A URL whose result has been forgotten is emitted when it is fetched again.
       return pages.filter(({ url }) => url !== undefined);
     },

@@ -33,6 +33,7 @@ function figures(summary: Summary): HTMLElement {
   const all: Record<string, [count: number, address: string]> = {
     Pages: [pictures.pages.total, addressOf('pages')],
     Domains: [pictures.domains.total, addressOf('domains')],
+    ...(outcomes.file ? { Files: ofOutcome('file') } : {}),
     Redirects: ofOutcome('redirect'),
     Failed: ofOutcome('failed'),
     Skipped: ofOutcome('skipped'),

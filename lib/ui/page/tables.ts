@@ -102,6 +102,7 @@ export function domainsTable(): View {
 export function fateOf([, outcome, status, code, redirectTo]: OtherRow): HTMLElement {
   if (code !== '') return el('div', {}, happened(code), advice(wordsFor(code)[1]));
   if (outcome === 'redirect') return note(`Status ${status}: it redirects to `, pageLink(redirectTo!));
+  if (outcome === 'file') return note('It is a file of an accepted type, and was downloaded.');
   if (outcome === 'asset') return note(`Pages load it, and it answers with status ${status}.`);
   if (outcome === 'checked') return note(`It is on another site, and answers with status ${status}.`);
   return outcome === 'unchecked'
