@@ -21,6 +21,7 @@ function contentOf(input: string, random: Random): (parser: 'skim' | 'sax') => o
     {},
     { keep: ['anchors'] },
     { keep: ['text'] },
+    { keep: ['anchors', 'text'] },
     { obeyNofollow: true },
     AUDITING,
   ]);

@@ -80,6 +80,7 @@ export function corpusScenario(
         return [...contenders.keys()].map((who, at) => ({
           ...crawlFigures(who, expected.size, results[at]!),
           ratioToWget2: speedRatio(results[at]!, results[0]!),
+          ratioToPlain: speedRatio(results[at]!, results[1]!),
         }));
       } finally {
         site.stop();

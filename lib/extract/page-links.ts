@@ -26,12 +26,14 @@ type Identify = (href: string) => number;
 /** Turns what a collector gathered into the links of its page. */
 export class LinkLister {
   readonly dictionary = new UrlDictionary();
+  readonly #scanner: Scanner | null;
   readonly #memo: LinkMemo | null;
   /** Of the page's links so far. */
   #urlIds: number[] = [];
   #characters = 0;
 
   constructor(scanner: Scanner | null) {
+    this.#scanner = scanner;
     this.#memo = scanner && new LinkMemo(scanner);
   }
 
@@ -44,7 +46,10 @@ export class LinkLister {
     this.#urlIds = [];
     this.#characters = 0;
     this.dictionary.beginPage();
-    return anchors ? this.#anchored(anchors, identify) : this.#bare(hrefs, identify, base);
+    if (anchors) return this.#anchored(anchors, identify, base);
+    return this.#each(hrefs, (href) => this.#add(identify(href)), this.#add, identify, base)
+      ? { urlIds: this.#urlIds }
+      : null;
   }
 
   forget(): void {
@@ -52,46 +57,71 @@ export class LinkLister {
   }
 
   /** False once there are too many. */
-  #add(id: number): boolean {
+  readonly #add = (id: number): boolean => {
     if (!this.dictionary.isNewOnPage(id)) return true;
     this.#characters += this.dictionary.lengthOf(id);
     return this.#urlIds.push(id) <= MAX_LINKS && this.#characters <= MAX_CHARACTERS;
-  }
+  };
 
-  #bare(hrefs: LinkCollector['hrefs'], identify: Identify, base: string | null): PageLinks | null {
+  /** Goes through what was gathered, in which a number stands for scanned links. False as soon as a visit gives that. */
+  #each<Written extends string | Anchor>(
+    found: Iterable<Written | number>,
+    visitWritten: (link: Written) => boolean,
+    visitScanned: (id: number, index: number) => boolean,
+    identify: Identify,
+    base: string | null,
+  ): boolean {
     let scanned = 0;
     let hasRoom = true;
-    for (const href of hrefs) {
-      if (typeof href === 'string') {
-        hasRoom = this.#add(identify(href));
+    for (const link of found) {
+      if (typeof link !== 'number') {
+        hasRoom = visitWritten(link);
       } else {
         if (scanned === 0) this.#memo!.lookUp(base, this.dictionary.edition);
-        while (hasRoom && scanned < href) hasRoom = this.#add(this.#memo!.idOf(scanned++, identify));
+        for (; hasRoom && scanned < link; scanned++)
+          hasRoom = visitScanned(this.#memo!.idOf(scanned, identify), scanned);
       }
       if (hasRoom) continue;
       this.forget();
-      return null;
+      return false;
     }
-    return { urlIds: this.#urlIds };
+    return true;
   }
 
-  #anchored(anchors: Anchor[], identify: Identify): PageLinks | null {
+  #anchored(anchors: (Anchor | number)[], identify: Identify, base: string | null): PageLinks | null {
+    const [texts, rels]: [string[], string[]] = [[], []];
+    const places = new Map<number, number>();
+    // Of several anchors with one target, the first that has text speaks for the link. One that endorses it is enough.
+    const note = (id: number, anchor: Anchor | number): boolean => {
+      if (id === NO_URL) return true;
+      const place = places.get(id);
+      const isScanned = typeof anchor === 'number';
+      const rel = isScanned ? '' : anchor.rel;
+      // A scanned anchor is read only if it has a say.
+      const text =
+        (place !== undefined && texts[place]) ||
+        (isScanned ? label(this.#scanner!.anchorText(anchor)) : label(anchor.text) || label(anchor.alt));
+      if (place === undefined) {
+        places.set(id, texts.push(text) - 1);
+        rels.push(label(rel));
+        return this.#add(id);
+      }
+      const [wasEndorsed, isEndorsed] = [
+        rels[place] === '' || !isUnendorsed(rels[place]!),
+        rel === '' || !isUnendorsed(rel),
+      ];
+      if (wasEndorsed === isEndorsed ? text !== texts[place] : isEndorsed) rels[place] = label(rel);
+      texts[place] = text;
+      return true;
+    };
     const idByHref = new Map<string, number>();
-    const labels = new Map<number, Required<Omit<Link, 'url'>>>();
-    for (const anchor of anchors) {
-      let id = idByHref.get(anchor.href);
-      if (id === undefined) idByHref.set(anchor.href, (id = identify(anchor.href)));
-      if (!this.#add(id)) return null;
-      if (id === NO_URL) continue;
-      // Of several anchors with one target, the first that has text speaks for the link. One that endorses it is enough.
-      const earlier = labels.get(id);
-      const text = earlier?.text || label(anchor.text) || label(anchor.alt);
-      const [wasEndorsed, isEndorsed] = [earlier && !isUnendorsed(earlier.rel), !isUnendorsed(anchor.rel)];
-      const speaks = !earlier || (wasEndorsed === isEndorsed ? text !== earlier.text : isEndorsed);
-      labels.set(id, { text, rel: speaks ? label(anchor.rel) : earlier.rel });
-    }
-    const chosen = [...labels.values()];
-    return { urlIds: this.#urlIds, anchors: { texts: chosen.map((it) => it.text), rels: chosen.map((it) => it.rel) } };
+    const noteWritten = (anchor: Anchor): boolean => {
+      if (!idByHref.has(anchor.href)) idByHref.set(anchor.href, identify(anchor.href));
+      return note(idByHref.get(anchor.href)!, anchor);
+    };
+    return this.#each(anchors, noteWritten, note, identify, base)
+      ? { urlIds: this.#urlIds, anchors: { texts, rels } }
+      : null;
   }
 }
 

@@ -68,7 +68,14 @@ const opener = words(
 );
 const markup = weighted([3, fragment], [1, joined(fragment, opener, filler, fragment)]);
 
-for (const options of [{}, { keep: ['anchors'] }, { keep: ['text'] }, { obeyNofollow: true }, AUDITING]) {
+for (const options of [
+  {},
+  { keep: ['anchors'] },
+  { keep: ['text'] },
+  { keep: ['anchors', 'text'] },
+  { obeyNofollow: true },
+  AUDITING,
+]) {
   test(`the skimmer agrees with parse5 on malformed markup, with ${options === AUDITING ? 'an audit' : JSON.stringify(options)}`, (t) => {
     let links = 0;
     const property = fc.property(markup, (text) => {

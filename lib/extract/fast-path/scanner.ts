@@ -1,12 +1,17 @@
 import { readFileSync } from 'node:fs';
 import { copyInto } from '../../collections/copy-into.js';
 import { libFile } from '../../package-files.js';
+import { BLOCKS } from '../parse/page-reader.js';
+import { decodeReferences, textOfRun } from './decode.js';
 
 /** The functions of `wasm/`. */
 interface Wasm {
   memory: { buffer: ArrayBuffer; grow(pages: number): void };
   beginPage(spans: number): void;
-  scan(from: number, end: number, kinds: number, notesHrefs: boolean): number;
+  scan(from: number, end: number, kinds: number, notes: number): number;
+  scanText(from: number, end: number, kinds: number, notes: number, blocks: number, to: number): number;
+  textEnd(): number;
+  addBlock(name: number, blocks: number): void;
   nextSpan(): number;
   lookUpAll(spans: number, end: number, contexts: number, table: number): void;
 }
@@ -22,16 +27,21 @@ export const SLOT_COUNT = 1 << 15;
 const SLOT_BYTES = 128;
 export const CONTEXT_COUNT = 18;
 
-// The memory, in order. After the page come its end mark, and then a span for each href that was noted.
+// The memory, in order. After the page come its end mark, a span for each href that was noted, and its text.
 // It grows with the largest page, and is kept.
 const KINDS = 0;
 const CONTEXTS = 1 << 15;
-const TABLE = CONTEXTS + 1024;
+const BLOCK_NAMES = CONTEXTS + 1024;
+const TABLE = BLOCK_NAMES + 8 * 2 ** 9;
 const PAGE = TABLE + SLOT_COUNT * SLOT_BYTES;
 /** What the searches stop at, and room for reading 64 bytes at a time. */
 const END_MARK = Buffer.from('<>"'.padEnd(72, '\0'));
-const SPAN_BYTES = 12;
+const SPAN_BYTES = 20;
 const WASM_PAGE_BYTES = 1 << 16;
+
+/** What the scanner notes of an `a`. For `nothing` it stops there. */
+export type Notes = keyof typeof NOTES;
+const NOTES = { nothing: 0, hrefs: 1, anchors: 2 };
 
 const WORTH_A_LOOK = 1;
 const NOTABLE = 2;
@@ -48,6 +58,7 @@ export class Scanner {
   #view = new DataView(new ArrayBuffer(0));
   #end = PAGE;
   #spans = PAGE;
+  #text = PAGE;
   #notable: readonly string[] = [];
 
   /** Null on a processor too old for WebAssembly's vector instructions. */
@@ -58,7 +69,11 @@ export class Scanner {
 
   private constructor(code: Buffer) {
     this.#wasm = new WebAssembly.Instance(new WebAssembly.Module(code)).exports;
-    this.#reserve(PAGE);
+    this.#reserve(PAGE + WASM_PAGE_BYTES);
+    for (const name of BLOCKS) {
+      this.#memory.write(`${name}>`, PAGE);
+      this.#wasm.addBlock(PAGE, BLOCK_NAMES);
+    }
   }
 
   get hrefCount(): number {
@@ -69,15 +84,33 @@ export class Scanner {
     if (notable !== this.#notable) this.#stopAt((this.#notable = notable));
     this.#end = PAGE + page.length;
     this.#spans = this.#end + END_MARK.length;
-    this.#reserve(this.#spans + (page.length / '<a href="">'.length) * SPAN_BYTES);
+    this.#text = this.#spans + Math.ceil(page.length / '<a href="">'.length) * SPAN_BYTES;
+    this.#reserve(this.#text + page.length + 1);
     copyInto(this.#memory, PAGE, page);
     this.#memory.set(END_MARK, this.#end);
     this.#wasm.beginPage(this.#spans);
   }
 
   /** The position of the next `<` that needs a closer look, or of the page's end. */
-  skip(from: number, notesHrefs: boolean): number {
-    return this.#wasm.scan(PAGE + from, this.#end, KINDS, notesHrefs) - PAGE;
+  skip(from: number, notes: Notes): number {
+    return this.#wasm.scan(PAGE + from, this.#end, KINDS, NOTES[notes]) - PAGE;
+  }
+
+  /** The same, but it may also stop before a text. `hear` gets the text on the way, with its white space collapsed. */
+  read(from: number, notes: Notes, hear: (text: string) => void): number {
+    const stop = this.#wasm.scanText(PAGE + from, this.#end, KINDS, NOTES[notes], BLOCK_NAMES, this.#text);
+    const end = this.#wasm.textEnd();
+    if (end > this.#text)
+      hear(decodeReferences(this.#memory.toString('utf8', this.#text, end), 'text').replaceAll('\0', ''));
+    return stop - PAGE;
+  }
+
+  /** The text of an anchor that was noted. */
+  anchorText(index: number): string {
+    const span = this.#spans + index * SPAN_BYTES;
+    return textOfRun(
+      this.#memory.toString('utf8', this.#view.getUint32(span + 12, true), this.#view.getUint32(span + 16, true)),
+    );
   }
 
   href(index: number): string {

@@ -19,7 +19,7 @@ const WINDOW_BYTES = 2048;
  * Nearly all of a page passes through the scanner. Without one, each tag is read here, or each plain run.
  */
 export function skim(page: Buffer, reader: PageReader, tables: TagTables, given: Scanner | null, firstLine = 1): void {
-  const scanner = tables.plainRun ? null : given;
+  const scanner = tables.plainRun && !tables.wantsOnlyText ? null : given;
   const skimmer = new Skimmer(page, reader, tables, scanner, firstLine);
   scanner?.load(page, tables.notable);
   for (let at = 0; at < page.length; ) at = skimmer.step(at);
@@ -49,7 +49,7 @@ class Skimmer {
     this.#reader = reader;
     this.#tables = tables;
     this.#scanner = scanner;
-    if (tables.plainRun) this.#widen(0);
+    if (tables.plainRun && !scanner) this.#widen(0);
     if (reader.readsLines) this.#lineAt = lineCounter(this.#html, firstLine);
   }
 
@@ -57,14 +57,16 @@ class Skimmer {
   step(from: number): number {
     let at = from;
     const { plainRun } = this.#tables;
-    const runEnd = plainRun && !this.#reader.isListening ? this.#endOf(plainRun, at) : -1;
+    const runEnd = plainRun && !this.#scanner && !this.#reader.isListening ? this.#endOf(plainRun, at) : -1;
     if (runEnd >= 0 && this.#reader.wantsText) this.#reader.text(textOfRun(this.#piece(at, runEnd)));
     if (runEnd >= 0 && this.#html[(at = runEnd)] !== '<') return at;
     if (this.#scanner && !this.#reader.isListening) {
       const { links, isInTemplate } = this.#reader;
-      at = this.#scanner.skip(from, this.#tables.skipsAnchors && links.wantsBareHrefs && !isInTemplate);
-      const { hrefCount } = this.#scanner;
-      if (hrefCount > 0) links.hrefs.add(hrefCount);
+      const notes = this.#tables.skipsAnchors && !isInTemplate ? links.plainNotes : 'nothing';
+      at = plainRun
+        ? this.#scanner.read(from, notes, (text) => this.#reader.text(text))
+        : this.#scanner.skip(from, notes);
+      links.addScanned(this.#scanner.hrefCount);
       if (at === this.#page.length) return at;
     }
     if (!this.#isWindowLast && at + WINDOW_BYTES / 4 > this.#start + this.#html.length) {

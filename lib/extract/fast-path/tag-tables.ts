@@ -22,6 +22,8 @@ export interface TagTables {
    * leaps over: text, lines, or an attribute of any tag. No `<` or `>` stands inside its tags.
    */
   plainRun: RegExp | null;
+  /** Text is all that the facts need of that, so a scanner can do in its place after all. */
+  wantsOnlyText: boolean;
 }
 
 /** A filtered attribute has to be quoted, and to hold none of the words and no reference that could spell one. */
@@ -49,7 +51,8 @@ export function tagTables(facts: readonly Fact<unknown>[]): TagTables {
   for (const tags of [LINK_TAGS, ...facts.map((fact) => fact.tags)])
     for (const [name, filter] of Object.entries(tags)) listAt(declared, name).push(filter);
   const anyTagFilters = (declared.get(ANY_TAG) ?? []) as TagFilter[];
-  const needsAll = declared.delete(ANY_TAG) || facts.some((fact) => fact.readsText || fact.readsLines);
+  const needsEveryTag = declared.delete(ANY_TAG) || facts.some((fact) => fact.readsLines);
+  const needsAll = needsEveryTag || facts.some((fact) => fact.readsText);
   const idleTags = [...declared].flatMap(([name, filters]) =>
     filters.includes(true) || name === 'a' || STRUCTURAL.includes(name) ? [] : idleTag(name, filters as TagFilter[]),
   );
@@ -62,5 +65,6 @@ export function tagTables(facts: readonly Fact<unknown>[]): TagTables {
     skipsAnchors: !declared.has('a'),
     skipsIcons: !needsAll && ![...declared.keys()].some((name) => IN_ICONS.test(name.replace('/', ''))),
     plainRun: needsAll ? plainRun(notable, anyTagFilters) : null,
+    wantsOnlyText: needsAll && !needsEveryTag,
   };
 }

@@ -28,13 +28,14 @@ export interface Anchor {
 export class LinkCollector {
   /** Unless anchors are wanted: each href, less its fragment. A number stands for those that the scanner had noted by then. */
   readonly hrefs = new Set<string | number>();
-  /** Every occurrence of a link, when anchors are wanted. */
-  readonly anchors: Anchor[] | null;
+  /** Every occurrence of a link, when anchors are wanted. A number means the same. */
+  readonly anchors: (Anchor | number)[] | null;
   base: string | undefined;
   /** The anchor that text goes to. */
   open: Anchor | null = null;
   readonly #obeysNofollow: boolean;
   readonly #hasRoutes: boolean;
+  #scanned = 0;
 
   constructor(wanted: { anchors: boolean; obeyNofollow: boolean }, hasRoutes = false) {
     this.#hasRoutes = hasRoutes;
@@ -42,9 +43,17 @@ export class LinkCollector {
     this.#obeysNofollow = wanted.obeyNofollow;
   }
 
-  /** Nothing of an `a` matters but its href. */
-  get wantsBareHrefs(): boolean {
-    return !this.anchors && !this.#obeysNofollow && !this.#hasRoutes;
+  /** What is enough to know of a plain `a`. One with a `rel` is not plain when its anchor is noted. */
+  get plainNotes(): 'nothing' | 'hrefs' | 'anchors' {
+    return this.#hasRoutes ? 'nothing' : this.anchors || this.#obeysNofollow ? 'anchors' : 'hrefs';
+  }
+
+  /** `count` is how many links the scanner has noted on this page so far. */
+  addScanned(count: number): void {
+    if (count === this.#scanned) return;
+    this.#scanned = count;
+    if (this.anchors) this.anchors.push(count);
+    else this.hrefs.add(count);
   }
 
   startTag(tag: Tag): void {

@@ -11,8 +11,8 @@ export const GREATER: u8 = 0x3e;
 export const QUESTION: u8 = 0x3f;
 
 export const NOWHERE: usize = 0;
-/** An href is noted as its start, its end, and what the memo knows of it. */
-export const SPAN_BYTES: usize = 12;
+/** An href is noted as its start, its end, what the memo knows of it, and the start and end of its anchor's content. */
+export const SPAN_BYTES: usize = 20;
 
 /** Up to 8 bytes as a number, with the first in the lowest place. */
 export function word(at: usize, length: usize): u64 {

@@ -2,3 +2,4 @@
 
 export { lookUpAll } from './memo';
 export { beginPage, nextSpan, scan } from './scan';
+export { addBlock, scanText, textEnd } from './text';

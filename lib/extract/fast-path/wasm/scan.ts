@@ -21,8 +21,14 @@ import {
   word,
 } from './bytes';
 
-const UNSURE: usize = 0;
+export const UNSURE: usize = 0;
 const NOTABLE: u8 = 2;
+// What is noted of an `a`, as in `scanner.ts`. With 0 the scanner stops there.
+const HREFS: u32 = 1;
+const ANCHORS: u32 = 2;
+const MAX_CONTENT_BYTES: usize = 1024;
+const REL_IS: u64 = 0x3d6c6572; // rel=
+const ANCHOR_END: u32 = 0x3e612f3c; // </a>
 const HREF_IS: u64 = 0x223d66657268; // href="
 const COMMENT_OPEN: u32 = 0x2d2d213c; // <!--
 const DASHES: u16 = 0x2d2d; // --
@@ -45,9 +51,9 @@ export function nextSpan(): usize {
 
 /**
  * Returns where it stopped. `kinds` has a byte for the low five bits of the three bytes after a `<`, and that is 0 unless
- * they may begin a comment, an `a` or a notable tag. Unless it `notesHrefs`, it stops at every `a`.
+ * they may begin a comment, an `a` or a notable tag.
  */
-export function scan(from: usize, end: usize, kinds: usize, notesHrefs: bool): usize {
+export function scan(from: usize, end: usize, kinds: usize, notes: u32): usize {
   let at = from;
   while (true) {
     let open = at < walkUntil ? find(at, LESS) : nextOfNote(at, end, kinds);
@@ -56,7 +62,7 @@ export function scan(from: usize, end: usize, kinds: usize, notesHrefs: bool): u
       walkUntil = open;
       open = find(at, LESS);
     }
-    at = afterMarkup(open, end, kinds, notesHrefs);
+    at = afterMarkup(open, end, kinds, notes);
     if (at === UNSURE) return open;
   }
 }
@@ -98,10 +104,15 @@ function mayOpenValue(quote: usize): bool {
   return quote !== NOWHERE && (load<u8>(quote - 1) === EQUALS || load<u8>(quote - 1) <= 0x20);
 }
 
-function afterMarkup(open: usize, end: usize, kinds: usize, notesHrefs: bool): usize {
+export function afterMarkup(open: usize, end: usize, kinds: usize, notes: u32): usize {
   const first = load<u8>(open, 1);
   // White space and the slash come before the digits and letters. Another name of this kind gains only a closer look.
-  if ((first | 0x20) === 0x61 && load<u8>(open, 2) <= SLASH) return notesHrefs ? afterAnchor(open + 2, end) : UNSURE;
+  if ((first | 0x20) === 0x61 && load<u8>(open, 2) <= SLASH)
+    return notes === HREFS
+      ? afterAnchor(open + 2, end)
+      : notes === ANCHORS
+        ? afterLabelledAnchor(open + 2, end, kinds)
+        : UNSURE;
   if (load<u32>(open) === COMMENT_OPEN) return afterComment(open + 4, end);
   const isTag = isLetter(first === SLASH ? load<u8>(open, 2) : first);
   return isTag && kindAt(open, kinds) !== NOTABLE ? afterTag(open, end) : UNSURE;
@@ -131,6 +142,50 @@ function afterAnchor(from: usize, end: usize): usize {
     while (isLetter(load<u8>(at)) || load<u8>(at) === 0x2d) at++;
     if (load<u8>(at) !== EQUALS || load<u8>(at, 1) !== QUOTE) return UNSURE;
     at = find(at + 2, QUOTE) + 1;
+  }
+  return UNSURE;
+}
+
+/** The same with its content, if it has no `rel` and ends soon, with nothing in it but text and tags that nobody reads. */
+function afterLabelledAnchor(from: usize, end: usize, kinds: usize): usize {
+  const content = afterAttributesBesideRel(from, end);
+  const contentEnd = content === UNSURE ? UNSURE : endOfContent(content, end, kinds);
+  if (contentEnd === UNSURE || afterAnchor(from, end) === UNSURE) return UNSURE;
+  store<u32>(span - SPAN_BYTES, u32(content), 12);
+  store<u32>(span - SPAN_BYTES, u32(contentEnd), 16);
+  return content;
+}
+
+/** Where a tag ends whose attributes are all of the form ` name="value"`. */
+function afterAttributesBesideRel(from: usize, end: usize): usize {
+  let at = from;
+  while (at < end && isSpace(load<u8>(at))) {
+    while (isSpace(load<u8>(at))) at++;
+    if ((word(at, 4) | 0x202020) === REL_IS || !isLetter(load<u8>(at))) return UNSURE;
+    while (isLetter(load<u8>(at)) || load<u8>(at) === 0x2d) at++;
+    if (load<u8>(at) !== EQUALS || load<u8>(at, 1) !== QUOTE) return UNSURE;
+    at = find(at + 2, QUOTE) + 1;
+  }
+  return at < end && load<u8>(at) === GREATER ? at + 1 : UNSURE;
+}
+
+function endOfContent(from: usize, end: usize, kinds: usize): usize {
+  const limit = min(end, from + MAX_CONTENT_BYTES);
+  for (let at = from; at < limit; ) {
+    const byte = load<u8>(at);
+    if (byte === 0) return UNSURE;
+    if (byte !== LESS) {
+      at++;
+      continue;
+    }
+    if (load<u32>(at) === ANCHOR_END) return at;
+    const name = at + (load<u8>(at, 1) === SLASH ? 2 : 1);
+    const first = load<u8>(name) | 0x20;
+    // Another `a` ends this one, and an image may stand in for its text.
+    const isSpecial = first === 0x61 || (first === 0x69 && (load<u8>(name, 1) | 0x20) === 0x6d);
+    if (!isLetter(load<u8>(name)) || isSpecial || kindAt(at, kinds) !== 0) return UNSURE;
+    at = afterTag(at, end);
+    if (at === UNSURE) return UNSURE;
   }
   return UNSURE;
 }
