@@ -13,6 +13,8 @@ import {
   pageRank,
   parsePage,
   readSeeds,
+  readState,
+  recrawl,
 } from 'crawlrank';
 
 const seed = process.argv[2] ?? '';
@@ -36,3 +38,11 @@ for await (const page of crawl([seed], { keep: ['text', 'anchors'], fetch: (requ
 }
 parsePage('<p>river', seed, { keep: ['html'] }).html satisfies string;
 for await (const { score } of pageRank(graph)) score satisfies number;
+
+await crawl([seed], { state: 'consumer.db', keep: ['markdown', 'headers'], maxPages: 2 }).toArray();
+for await (const page of readState('consumer.db', { keep: ['headers'] })) page.headers satisfies object;
+for await (const page of recrawl('consumer.db', { keep: ['markdown'], compare: 'content', all: true })) {
+  [page.markdown, page.change] satisfies [string, 'new' | 'changed' | 'gone'];
+  // @ts-expect-error It was not asked for.
+  page.headers satisfies object;
+}

@@ -1,4 +1,3 @@
-import { Readable } from 'node:stream';
 import { AUDIT_FACTS, type Keep } from './facts/list.js';
 import { FrontierStream, type Setup } from './frontier/frontier-stream.js';
 import type { Seeds } from './frontier/seed-feed.js';
@@ -7,13 +6,14 @@ import { InputError } from './input-error.js';
 import { openStore } from './open-state.js';
 import { type CrawlOptions, warnOfMisspelt } from './options/options.js';
 import { assemble, setupOf } from './pipeline.js';
-import type { OrFile, PageWith, Visit } from './records.js';
+import type { OrFile, Page, PageWith, Visit } from './records.js';
 import { withFolders } from './sources/folder-seeds.js';
 import type { CrawlStore } from './store/coordinator.js';
 import { MemoryStore } from './store/memory/memory-store.js';
 import { openSqliteStore } from './store/sqlite/open.js';
 import { isDatabaseUrl } from './store/state-name.js';
 import type { Opened } from './store/stored-options.js';
+import { handedOver } from './stream/handed-over.js';
 import type { Source } from './stream/typed.js';
 
 export type Frontier = Source<Visit> & {
@@ -60,40 +60,6 @@ export function crawl<const Kept extends readonly Keep[] = [], Types extends Acc
   options: CrawlOptions & { keep?: Kept; accept?: Types } = {},
 ): Source<OrFile<PageWith<Kept>, Types>> {
   [seeds, options] = withFolders(seeds, options);
-  let markRead: ((wasRead: boolean) => void) | undefined;
-  const { done, abort } = assemble(
-    seeds,
-    options,
-    () => open(options),
-    (page) =>
-      new Promise((resolve) => {
-        markRead = resolve;
-        pages.push(page);
-      }),
-  );
-  const closed = done.then(
-    () => void pages.push(null),
-    (error: Error) => void pages.destroy(error),
-  );
-  const pages: Readable = new Readable({
-    objectMode: true,
-    // With no buffer, the reader asks for a page only when it has finished with the one before.
-    highWaterMark: 0,
-    read: () => markRead?.(true),
-    destroy(error, destroyed) {
-      abort();
-      const finish = (): void => destroyed(error);
-      done.then(finish, finish);
-    },
-  });
-  // Node's own iterator does not wait for the stream to close, and the state would still be in use after the loop.
-  const iterate = pages[Symbol.asyncIterator].bind(pages);
-  pages[Symbol.asyncIterator] = async function* () {
-    try {
-      yield* iterate();
-    } finally {
-      await closed;
-    }
-  };
-  return pages;
+  const pages = handedOver<Page>((consume) => assemble(seeds, options, () => open(options), consume));
+  return pages as Source<OrFile<PageWith<Kept>, Types>>;
 }

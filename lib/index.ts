@@ -17,13 +17,26 @@ export { type CsvOptions, csvSink } from './output/csv-sink.js';
 export type { OutputName } from './output/outputs.js';
 export { savePages } from './output/save-pages.js';
 export { type WriteOptions, writeResults } from './output/write-results.js';
-export type { Extracted, Fetched, FileRecord, Lease, Link, OrFile, Page, PageWith, Visit } from './records.js';
+export { type ReadStateOptions, readState } from './read-state.js';
+export type {
+  Change,
+  ChangedPage,
+  Extracted,
+  Fetched,
+  FileRecord,
+  Lease,
+  Link,
+  OrFile,
+  Page,
+  PageWith,
+  Visit,
+} from './records.js';
+export { type RecrawlOptions, recrawl } from './recrawl.js';
 export { renderPages } from './render-pages.js';
 export { buildIndex, type IndexFigures, type IndexOptions } from './search/build-index.js';
 export { type Hit, type SearchOptions, search } from './search/search.js';
 export { readCache } from './sources/read-cache.js';
 export { readSeeds } from './sources/read-seeds.js';
-export { readState } from './sources/read-state.js';
 export { readWarc } from './sources/read-warc.js';
 export type { TextInput } from './sources/unpacked.js';
 export type { Source, Stage } from './stream/typed.js';

@@ -104,7 +104,7 @@ function asJson(value: unknown): string | undefined {
 
 /** As JSON, what a page has beyond its stored result. */
 export function unreadFields(page: Page): string {
-  const { cached, hash, body } = page;
-  const fields = Object.entries({ ...furtherFields(page), cached, hash, body: body?.toString('base64') });
+  const { cached, hash, headers, body } = page;
+  const fields = Object.entries({ ...furtherFields(page), cached, hash, headers, body: body?.toString('base64') });
   return `{${fields.flatMap(([name, value]) => asJson({ [name]: value })?.slice(1, -1) || []).join()}}`;
 }

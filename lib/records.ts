@@ -61,6 +61,11 @@ export type PageWith<Kept extends readonly Keep[]> = Omit<Page, 'links'> &
     links: ('anchors' extends KeptNames<Kept> ? Required<Link> : Link)[];
   };
 
+export type Change = 'new' | 'changed' | 'gone';
+
+/** What `recrawl` gives. For a page that is gone, the fields of `keep` are empty. */
+export type ChangedPage<Kept extends readonly Keep[] = []> = PageWith<Kept> & { change: Change };
+
 /** A URL that may be requested now. */
 export interface Visit {
   url: string;

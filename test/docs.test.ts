@@ -3,6 +3,7 @@ import { mkdirSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import test from 'ava';
 import { flagsOf } from '../lib/cli/flags.js';
+import { crawl } from '../lib/index.js';
 import { BIN, ROOT, scratch, start } from './support/run.js';
 import { html, linking, reply, serve, text } from './support/server.js';
 
@@ -56,7 +57,7 @@ test('the README has its examples, and the manual every flag', (t) => {
   t.deepEqual(missing, []);
 });
 
-const [FETCHER, EXTRACTOR, SIGNED, INDEX] = examples('docs/examples.md').map(({ code }) => code);
+const [FETCHER, EXTRACTOR, SIGNED, INDEX, IN_STEP] = examples('docs/examples.md').map(({ code }) => code);
 const SITE = {
   '/robots.txt': text('User-agent: *\nDisallow: /no'),
   '/': `<title>Home</title>${linking('/a', '/no')}<p data-href="/hidden">`,
@@ -102,4 +103,18 @@ test.serial('the example of an index misses no page across 20 kills', async (t) 
   );
   const numbers = entries.map((entry) => Number(entry.text.split(' ')[1])).sort((a, b) => a - b);
   t.deepEqual(numbers, [...Array(PAGES).keys()]);
+});
+
+test.serial('the example of an index in step writes what has changed, and removes what is gone', async (t) => {
+  const routes = { '/': linking('/a', '/b'), '/a': 'one', '/b': 'two' };
+  const site = await serve(t, routes);
+  const { cwd } = project(t, IN_STEP, site);
+  await crawl(site.url(), { state: join(cwd, 'crawl.db'), keep: ['text'], threads: 1 }).toArray();
+  Object.assign(routes, { '/a': 'three', '/b': reply(404) });
+  const run = await startExample(t, cwd).done;
+  t.is(run.stdout.replaceAll(site.url(''), ''), 'changed /a\ngone /b\n', run.stderr);
+  t.like(
+    readdirSync(join(cwd, 'index')).map((name) => JSON.parse(run.read(`index/${name}`))),
+    [{ text: 'three' }],
+  );
 });

@@ -9,7 +9,7 @@ import { nearest } from './nearest.js';
 
 /** Where two commands have a flag of one name, the row of the one that runs comes first. */
 function flagsInFile(command: string): Flag[] {
-  const commands = command === 'diff' ? ['diff', 'crawl'] : ['crawl', 'diff'];
+  const commands = command === 'diff' ? ['diff', 'crawl', 'recrawl'] : ['crawl', 'recrawl', 'diff'];
   return commands.flatMap(flagsOf).filter(({ name }) => name !== 'config');
 }
 

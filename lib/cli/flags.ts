@@ -3,7 +3,7 @@ import { FINDING_KINDS } from '../options/finding-kinds.js';
 import { flag, flagName, group, type Option, type OptionsOf, type OptionTable } from '../options/option.js';
 import type { AnyOptions } from '../options/options.js';
 import { badValue, listFrom, oneOf, path, SWITCH, wholeNumber } from '../options/rules.js';
-import { OPTIONS } from '../options/table.js';
+import { OPTIONS, RECRAWL_OPTIONS } from '../options/table.js';
 import { OUTPUT_OPTIONS } from '../output/outputs.js';
 import { quoted } from '../printable.js';
 import { DEFAULT_LIMIT } from '../search/search.js';
@@ -17,7 +17,8 @@ const COMMAND_OPTIONS = {
     port: flag(wholeNumber(0, 65_535), 'the port on 127.0.0.1 (default: a free one)', { commands: 'ui' }),
   }),
   ...group('Recrawl', 'recrawl', {
-    all: flag(SWITCH, 'revisit every URL, due or not'),
+    ...RECRAWL_OPTIONS,
+    changedOnly: flag(SWITCH, 'print JSON lines for the pages that are new, changed or gone, and no others'),
     watch: flag(SWITCH, 'keep going as URLs fall due'),
   }),
   ...group('What to crawl', 'crawl', {
@@ -40,7 +41,7 @@ const COMMAND_OPTIONS = {
       SWITCH,
       'exit with 2 if a link is broken or pages were lost; links out of scope need --check-links',
     ),
-    ndjson: flag(SWITCH, 'print a JSON line on stdout for each URL', { commands: 'crawl recrawl' }),
+    ndjson: flag(SWITCH, 'print a JSON line on stdout for each URL'),
     quiet: flag(SWITCH, 'print errors only', { commands: 'crawl recrawl export words rank index diff' }),
     verbose: flag(SWITCH, 'print a line on stderr for each URL', { commands: 'crawl recrawl words' }),
     log: flag(oneOf('text', 'json'), 'the form of all that goes to stderr', {
@@ -82,11 +83,13 @@ const HEADINGS = [
 /** An import is a crawl that makes no request and leaves no page out, so it takes these headings and flags of a crawl. */
 const IMPORT_HEADINGS = ['Audit', 'Ranking', 'Output', 'General'];
 const IMPORT_FLAGS =
-  'extract exclude ignore-query ignore-param obey-nofollow max-body threads state keep-pages index'.split(' ');
+  'extract keep compare exclude ignore-query ignore-param obey-nofollow max-body threads state keep-pages index'.split(
+    ' ',
+  );
 
 /** In the order of the help. `check` is a crawl whose stdout is taken. */
 export function flagsOf(command: string): Flag[] {
-  if (command === 'check') return flagsOf('crawl').filter(({ name }) => name !== 'ndjson');
+  if (command === 'check') return flagsOf('crawl').filter(({ name }) => name !== 'ndjson' && name !== 'keep');
   if (command === 'import')
     return flagsOf('crawl').filter(
       ({ name, group }) => IMPORT_HEADINGS.includes(group!) || IMPORT_FLAGS.includes(name),

@@ -1,4 +1,4 @@
-import type { Keep } from '../facts/list.js';
+import { type Keep, withoutReread } from '../facts/list.js';
 import type { Seeds } from '../frontier/seed-feed.js';
 import type { LinkStore } from '../graph/link-store.js';
 import { listOf } from '../options/rules.js';
@@ -22,14 +22,16 @@ export interface Run {
   graph?: LinkStore;
   words?: WordCounts;
   markdown?: MarkdownSpool;
+  /** Takes the place of printing, for `--ndjson`. */
+  print?: PageConsumer;
 }
 
 /** Runs the pipeline with what a terminal shows of it. */
 export async function runStages(
   seeds: Seeds,
-  { store, settings, terminal, stopped, graph, words, markdown }: Run,
+  { store, settings, terminal, stopped, graph, words, markdown, print }: Run,
 ): Promise<{ pages: number; tried: number; hasReadSitemaps: boolean; wasStopped: boolean }> {
-  const asked = listOf(settings.keep);
+  const asked = settings.ndjson ? listOf(settings.keep) : withoutReread(listOf(settings.keep));
   const gathered = [...(words ? (['text'] as const) : []), ...(markdown ? (['markdown'] as const) : [])];
   const keep: Keep[] = [...asked, ...gathered];
   const options = { ...settings, keep, stopSignal: stopped, hasNoReader: !settings.ndjson };
@@ -47,7 +49,7 @@ export async function runStages(
     if (page.outcome === 'ok') markdown?.add(page.url, page.markdown!);
     for (const name of gathered) if (!asked.includes(name)) page[name] = undefined;
     if (settings.verbose) terminal.report(pageFields(page), pageLine(page));
-    return !settings.ndjson || printPage(page, stopped);
+    return !settings.ndjson || (print ? print(page) : printPage(page, stopped));
   };
   const { frontier, done } = assemble(seeds, options, () => setupOf({ store, options }, settings.monitor), consume);
   try {

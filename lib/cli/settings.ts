@@ -4,6 +4,7 @@ import { explaining } from '../file-errors.js';
 import { InputError } from '../input-error.js';
 import { Meter } from '../meter.js';
 import type { Monitor } from '../monitoring/monitor.js';
+import { listOf } from '../options/rules.js';
 import { type FileChoice, filesOf, neededFor } from '../output/outputs.js';
 import { readBaseline } from '../sources/read-baseline.js';
 import { readCookies } from '../sources/read-cookies.js';
@@ -34,10 +35,13 @@ export function settingsOf(
   if (chosen.format && chosen.ndjson)
     throw new InputError('--format and --ndjson: both print on stdout; give only one');
   if (chosen.format ?? chosen.failOn ?? chosen.baseline ?? neededFor(chosen).includes('audit')) chosen.audit = true;
+  if (given.keep && !chosen.ndjson && chosen.state === undefined)
+    throw new InputError('--keep: needs --ndjson to print the fields, or a crawl with --state to store them');
   const needs = neededFor(chosen);
   if (chosen.index || (chosen.state !== undefined && (needs.includes('words') || needs.includes('markdown'))))
     chosen.keepPages = true;
-  const keep = [...needs.filter((need) => need === 'anchors'), ...storedAmong(needs)] as Keep[];
+  const asked = chosen.ndjson || chosen.state !== undefined ? listOf(chosen.keep) : [];
+  const keep = [...asked, ...needs.filter((need) => need === 'anchors'), ...storedAmong(needs)] as Keep[];
   return {
     settings: {
       ...chosen,

@@ -13,11 +13,17 @@ export async function printing(write: () => Promise<void>): Promise<void> {
   });
 }
 
-export async function printData(text: string): Promise<void> {
-  if (!process.stdout.writable) return;
-  await printing(
-    () => new Promise((resolve, reject) => process.stdout.write(text, (error) => (error ? reject(error) : resolve()))),
-  );
+/** False if the reader has gone away. */
+export async function printData(text: string): Promise<boolean> {
+  if (!process.stdout.writable) return false;
+  let isTaken = false;
+  await printing(async () => {
+    await new Promise<void>((resolve, reject) =>
+      process.stdout.write(text, (error) => (error ? reject(error) : resolve())),
+    );
+    isTaken = true;
+  });
+  return isTaken;
 }
 
 /** Prints a page as a line of JSON, and says whether the system has taken it. That holds the crawl back for a slow reader. */

@@ -1,3 +1,4 @@
+import { keptHeaders } from '../facts/headers.js';
 import type { Keep } from '../facts/list.js';
 import { forbidsFollowing } from '../facts/nofollow.js';
 import { type Accept, type Answer, lengthOf } from '../http/messages.js';
@@ -8,6 +9,7 @@ import { quoted } from '../printable.js';
 import {
   barePage,
   type Crawl,
+  type Details,
   type Fetched,
   type Lease,
   type OrFile,
@@ -64,9 +66,12 @@ export function extractor(options: CrawlOptions, isJoined: boolean): Stage<Page>
     if (record.hash) page.hash = record.hash;
     if (record.rendered) page.rendered = true;
     if (!isJoined) Object.assign(page, furtherFields(record));
+    if (kept.facts.includes('headers')) page.headers = keptHeaders(answer.headers);
+    const details: Details = isJoined && record.detail ? { detail: record.detail } : {};
+    if (crawl.needs.facts.includes('headers')) details.facts = { headers: keptHeaders(answer.headers) };
     const pages = await (answer.parts
-      ? (answer.outcome === 'file' ? settleFile : settle)(page, answer, visit.lease)
-      : visit.lease.complete(page, isJoined && record.detail ? { detail: record.detail } : undefined));
+      ? (answer.outcome === 'file' ? settleFile : settle)(page, answer, visit.lease, details)
+      : visit.lease.complete(page, details));
     for (const done of pages) {
       if (crawl.needs.anchors && !kept.anchors) done.links = done.links.map(({ url }) => ({ url }));
       withEmptyFacts(done, kept.facts);
@@ -108,6 +113,7 @@ export function extractor(options: CrawlOptions, isJoined: boolean): Stage<Page>
     page.title = content.title;
     if (!needs.obeyNofollow || !forbidsFollowing(String(headers['x-robots-tag'] ?? ''))) page.links = links;
     const { feeds, contentHash, body } = content;
+    if (needs.facts.includes('headers')) content.facts[needs.facts.indexOf('headers')] = keptHeaders(headers);
     Object.assign(page, pickFacts(content, needs, kept.facts));
     return lease.complete(page, {
       feeds,
@@ -117,9 +123,9 @@ export function extractor(options: CrawlOptions, isJoined: boolean): Stage<Page>
     });
   }
 
-  function settleFile(page: Page, answer: Answer, lease: Lease): Promise<Page[]> {
+  function settleFile(page: Page, answer: Answer, lease: Lease, details: Details): Promise<Page[]> {
     const file = withFileBody(page, answer);
-    return lease.complete(file, keptOfFile(file.body!, lease.crawl.needs));
+    return lease.complete(file, { ...details, ...keptOfFile(file.body!, lease.crawl.needs) });
   }
 
   function noteRead(page: Page): void {

@@ -2,6 +2,7 @@ import { digest } from './digest.js';
 import { extracted } from './extracted.js';
 import type { Fact } from './fact.js';
 import { fingerprint } from './fingerprint.js';
+import { headers } from './headers.js';
 import { html } from './html.js';
 import { facts } from './page-facts.js';
 import { references } from './references.js';
@@ -11,7 +12,7 @@ import { contentDigest, markdown } from './markdown.js';
 import { text } from './text.js';
 
 /** What `keep` can put on a `Page`, under these names. */
-const KEPT = { text, html, markdown, facts };
+const KEPT = { text, html, markdown, facts, headers };
 /** These stay between the parser and the store. */
 const AUDITED = { references, ids, fingerprint };
 const COMPARED = { contentDigest };
@@ -53,7 +54,19 @@ export function storedAmong(names: readonly string[]): FactName[] {
   return factsAmong(names).filter((name) => !FACTS[name].isTooLargeToStore);
 }
 
-/** Those of the stored facts that a `Page` may have. */
-export function keptOf(stored: StoredFacts): Partial<FactValues> {
-  return Object.fromEntries(Object.entries(stored).filter(([name]) => name in KEPT || name in IMPLIED));
+/** Those that a state can give only by reading its kept pages again. */
+export function rereadAmong(names: readonly string[]): FactName[] {
+  return factsAmong(names).filter((name) => FACTS[name].isTooLargeToStore);
+}
+
+/** A `keep` for pages that nobody reads as they come: a state keeps the page in place of the rest. */
+export function withoutReread(keep: readonly Keep[]): Keep[] {
+  return keep.filter((name) => name === 'anchors' || !FACTS[name].isTooLargeToStore);
+}
+
+/** Those of the named facts that a `Page` may have. */
+export function keptOf(stored: StoredFacts, names: readonly FactName[]): Partial<FactValues> {
+  return Object.fromEntries(
+    names.filter((name) => name in KEPT || name in IMPLIED).map((name) => [name, stored[name]]),
+  );
 }

@@ -62,6 +62,7 @@ export class StoreClient {
       ...linkRules(this.#scope, options),
       // The second half of a recrawl has the listings of the first.
       usesSitemaps: options.sitemaps === true && store.phase !== 'follow-up',
+      comparesContent: options.compare === 'content',
       nameOf: (url) => this.naming.nameOf(url),
       learn: (seeds, landings) => this.#scope.widen([...this.#openedBy(seeds), ...landings]),
     };

@@ -186,6 +186,18 @@ export const CRAWL_OPTIONS = {
   }),
   ...group('Content', 'crawl recrawl', {
     extract: flag(EXTRACTIONS, 'write the text, or that attribute, of each match to extracted.csv', { state: 'fixed' }),
+    /** What a page carries beyond its title and link targets. */
+    keep: flag(
+      listFrom<Keep>('anchors', ...KEPT_FACTS),
+      `more for --ndjson to print: anchors, ${KEPT_FACTS.join(', ')}`,
+      {
+        commands: 'crawl recrawl export',
+      },
+    ),
+    compare: flag(oneOf('bytes', 'content'), 'what has to differ for a recrawl to call a page changed', {
+      default: 'bytes',
+      state: 'remembered',
+    }),
   }),
   ...group('Keeping', 'crawl recrawl', {
     state: flag(
@@ -206,8 +218,6 @@ export const CRAWL_OPTIONS = {
   ...group('Monitoring', CRAWLS, {
     metrics: flag(LISTEN, 'serve Prometheus metrics at /metrics (default host: 127.0.0.1)'),
   }),
-  /** What a page carries beyond its title and link targets. */
-  keep: { rule: listFrom<Keep>('anchors', ...KEPT_FACTS) },
   /** Asked once about each new URL that passes the patterns. A URL that it refuses stays refused. */
   follow: { rule: callback<(link: Link) => boolean>() },
   /** Asked once about each new URL that may be fetched. The highest goes first. It takes the place of `order`. */
@@ -273,6 +283,8 @@ export const RANK_OPTIONS = group('Ranking', 'crawl recrawl export rank why', {
 export const GROUP_OPTIONS = group('Ranking', 'crawl recrawl export', {
   groupBy: flag(oneOf('domain', 'site'), 'what to rank', { default: 'domain', state: 'remembered' }),
 });
+
+export const RECRAWL_OPTIONS = group('Recrawl', 'recrawl', { all: flag(SWITCH, 'revisit every URL, due or not') });
 
 /** These follow from the seeds. */
 const DERIVED_OPTIONS = { folders: { rule: FOLDERS, state: 'fixed' } } as const;

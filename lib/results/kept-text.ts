@@ -1,9 +1,9 @@
 import { pipeline, Readable } from 'node:stream';
-import { gunzipSync } from 'node:zlib';
 import { extractLinks } from '../extract/extract-links.js';
 import type { Keep } from '../facts/list.js';
 import type { CrawlOptions } from '../options/options.js';
 import type { Page } from '../records.js';
+import { keptBodyOf } from '../store/sql/bodies.js';
 import { hexOf } from '../store/sql/reader.js';
 import type { Sql } from '../store/sql/sql.js';
 import { refusal } from '../store/state-name.js';
@@ -30,14 +30,8 @@ export function keptText(
 ): Source<Page> {
   async function* bodies(): AsyncGenerator<object> {
     for (const [url, { id }] of pages) {
-      const [row] = await sql.query<[string, Uint8Array]>('SELECT content_type, gzip FROM bodies WHERE id = $1', id);
-      let body: Buffer;
-      try {
-        body = gunzipSync(row![1]);
-      } catch {
-        throw refusal(sql, `the kept page of ${url} is damaged; restore the state from a copy`);
-      }
-      yield { url, outcome: 'ok', headers: { 'content-type': row![0] }, body };
+      const { contentType, body } = await keptBodyOf(sql, id, url);
+      yield { url, outcome: 'ok', headers: { 'content-type': contentType }, body };
     }
   }
   return pipeline(Readable.from(bodies(), { highWaterMark: 1 }), extractLinks({ keep, threads, render }), () => {});

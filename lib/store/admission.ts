@@ -53,6 +53,7 @@ export function inLoop<Ended extends Pick<Row, 'outcome' | 'reason'>>(row: Ended
 /** One atomic step of a store: how depth and admission spread from URL to URL. It is the same for every store. */
 export class Step<E extends Entry> {
   readonly isRevisit: boolean;
+  readonly comparesContent: boolean;
   readonly #entries: Entries<E>;
   readonly #rules: Rules;
   readonly #changes: Changes = { queued: [], landings: [] };
@@ -65,6 +66,7 @@ export class Step<E extends Entry> {
   /** What revisits queue waits for the second half of their recrawl, so the frontier does not hear of it. */
   constructor(entries: Entries<E>, rules: Rules, isRevisit = false) {
     this.isRevisit = isRevisit;
+    this.comparesContent = rules.comparesContent ?? false;
     this.#entries = entries;
     this.#rules = rules;
   }

@@ -4,13 +4,15 @@ import { isUnanswered, NOT_REVISITED } from './losses.js';
 import { nextIntervalMs, PATIENCE_MS } from './revisit-intervals.js';
 import type { Settlement } from './store.js';
 
-export const EARLIER_COLUMNS = 'outcome, status, content_hash, interval_ms, failing_since';
+export const EARLIER_COLUMNS = 'outcome, status, content_hash, interval_ms, failing_since, content_digest, title';
 export type Earlier = [
   outcome: Outcome,
   status: number | null,
   hash: Uint8Array | null,
   intervalMs: number,
   failingSince: number | null,
+  digest: string | null,
+  title: string,
 ];
 
 export type RevisitVerdict =
@@ -22,13 +24,32 @@ export type RevisitVerdict =
 const GATEWAY_STATUSES = new Set([502, 503, 504]);
 const NOTHING = new Uint8Array();
 
+/** What two fetches of a page are compared by. */
+export interface Version {
+  hash?: Uint8Array | null;
+  digest?: string | null;
+  title: string | null;
+}
+
+/** Where either has no digest, the bytes decide. */
+export function differs(before: Version, now: Version, comparesContent: boolean): boolean {
+  if (Buffer.compare(before.hash ?? NOTHING, now.hash ?? NOTHING) === 0) return false;
+  if (!comparesContent || !before.digest || !now.digest) return true;
+  return before.digest !== now.digest || before.title !== now.title;
+}
+
 export function isNotModified({ outcome, status }: Page): boolean {
   return outcome === 'ok' && status === 304;
 }
 
 /** What a new answer does to the stored result. */
-export function revisitVerdict(earlier: Earlier, { page, details }: Settlement, now: number): RevisitVerdict {
-  const [outcome, status, hash, intervalMs, failingSince] = earlier;
+export function revisitVerdict(
+  earlier: Earlier,
+  { page, details }: Settlement,
+  now: number,
+  comparesContent: boolean,
+): RevisitVerdict {
+  const [outcome, status, hash, intervalMs, failingSince, digest, title] = earlier;
   if (outcome === 'ok' && page.redirectTo !== null && page.status !== 301 && page.status !== 308)
     return { stored: 'forgotten' };
   if (isNotModified(page))
@@ -39,6 +60,7 @@ export function revisitVerdict(earlier: Earlier, { page, details }: Settlement, 
     const detail = isAway ? NOT_REVISITED : null;
     return { stored: 'stands', intervalMs, failingSince: failingSince ?? now, detail };
   }
-  const hasChanged = Buffer.compare(hash ?? NOTHING, details.contentHash ?? NOTHING) !== 0 || status !== page.status;
+  const version = { hash: details.contentHash, digest: details.facts?.contentDigest, title: page.title };
+  const hasChanged = differs({ hash, digest, title }, version, comparesContent) || status !== page.status;
   return { stored: 'replaced', intervalMs: nextIntervalMs(intervalMs, hasChanged) };
 }

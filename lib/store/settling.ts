@@ -63,7 +63,7 @@ export function settle<E extends Entry>(update: Update<E>, entry: E, settlement:
   if (!step.isRevisit) return settleFirst(update, entry, settlement);
   // Another revisit may have left this URL to be crawled afresh.
   if (!entry.isSettled) return;
-  const verdict = revisitVerdict(results.earlierOf(entry), settlement, now);
+  const verdict = revisitVerdict(results.earlierOf(entry), settlement, now, step.comparesContent);
   if (verdict.stored === 'stands') return results.keepResult(entry, verdict);
   results.askForRetrace();
   if (verdict.stored === 'replaced') {

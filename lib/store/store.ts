@@ -24,6 +24,8 @@ export interface Rules {
   maxRedirects: number;
   maxPagesPerDomain?: number;
   usesSitemaps: boolean;
+  /** A revisit finds a change only in the title or the main content. */
+  comparesContent?: boolean;
   /** Where priorities come from: the cash that pages pass along their links, or a function. Without it they are all 0. */
   order?: 'cash' | ((link: Link) => number);
   /** A link's target less what the crawl ignores in URLs. */

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { AUDIT_FACTS, type FactName, impliedFacts, storedAmong } from '../facts/list.js';
+import { AUDIT_FACTS, type FactName, factsAmong, impliedFacts, rereadAmong, storedAmong } from '../facts/list.js';
 import { isFolder } from '../folder/folder.js';
 import { productToken } from '../http/product-token.js';
 import { flagName, type Option } from '../options/option.js';
@@ -7,6 +7,7 @@ import { type AnyOptions, DEFAULTS, warn } from '../options/options.js';
 import { listOf, SWITCH } from '../options/rules.js';
 import { OPTIONS } from '../options/table.js';
 import { refusal } from './state-name.js';
+import type { Store } from './store.js';
 
 type Name = keyof AnyOptions;
 
@@ -57,17 +58,35 @@ export function toStored(options: AnyOptions): StoredOptions {
   return {
     fixed: Object.fromEntries(fixed) as StoredOptions['fixed'],
     remembered: Object.fromEntries(remembered.map(([name]) => [name, options[name]])),
-    keepPages: options.keepPages ?? false,
+    keepPages: keepsPages(options),
     facts: storedFactsOf(options),
     hadSecrets: listOf(options.header).length > 0 || Boolean(options.proxy),
     ...(options.cookies !== undefined && { hadCookies: true }),
   };
 }
 
+/** What is too large to store can be had again only from the page. */
+function keepsPages({ keepPages, keep }: AnyOptions): boolean {
+  return keepPages === true || rereadAmong(listOf(keep)).length > 0;
+}
+
+function comparedFacts({ compare }: AnyOptions): FactName[] {
+  return compare === 'content' ? ['contentDigest'] : [];
+}
+
+/** What a run stores of the pages that it fetches. That covers its `keep`, so that they can be emitted from the state. */
+export function keptInState(options: AnyOptions): Store['keeps'] {
+  const facts = storedAmong([...storedFactsOf(options), ...listOf(options.keep)]);
+  return { anchors: true, hashes: true, bodies: keepsPages(options), facts };
+}
+
 /** Of a state that exists, or else of one that these options start. */
 export function storedFactsOf(options: AnyOptions): FactName[] {
-  const { storedFacts, keep, audit } = options;
-  return storedFacts ?? storedAmong([...listOf(keep), ...(audit ? AUDIT_FACTS : []), ...impliedFacts(options)]);
+  const { storedFacts, keep, audit, state } = options;
+  const compared = state === undefined ? [] : comparedFacts(options);
+  return (
+    storedFacts ?? storedAmong([...listOf(keep), ...(audit ? AUDIT_FACTS : []), ...impliedFacts(options), ...compared])
+  );
 }
 
 /** Throws if a state has not stored what the options of ranking need. It always has the hashes of its pages. */
@@ -142,6 +161,8 @@ export function resumed<Options extends AnyOptions>(
   if (stored.hadCookies && given.cookies === undefined)
     warn(given, `${name}: the last run had --cookies, which are not stored; give them again if they matter`);
   const options = continued(stored, given, inherits);
+  // Digests may begin with any run, since a recrawl can tell which pages have none. They then stay on.
+  options.storedFacts = factsAmong([...options.storedFacts!, ...comparedFacts(options)]);
   checkRankable(name, options);
   const gone = options.folders!.find(({ path }) => !isFolder(path));
   if (gone) throw refusal({ name }, `its folder ${gone.path} is not there`);
@@ -170,6 +191,8 @@ export function joined<Options extends AnyOptions>(
 
 /** Throws if the other workers no longer have the limits and the pace of one that comes back. */
 export function checkUnchanged(name: string, stored: StoredOptions, options: AnyOptions): void {
-  const own = SHARED.map(([name, row]) => [name, options[name] ?? unset(row) ?? Infinity]);
+  // Its own `keep` may be why the state keeps pages.
+  const mine = { ...options, keepPages: stored.keepPages ? keepsPages(options) : options.keepPages };
+  const own = SHARED.map(([name, row]) => [name, mine[name] ?? unset(row) ?? Infinity]);
   joined(name, stored, { ...(Object.fromEntries(own) as AnyOptions), onWarning() {} }, false);
 }

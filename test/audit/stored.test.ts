@@ -37,14 +37,17 @@ const SCORES = [
   { url: 'http://a.test/b', pagerank: 0.649123 },
 ];
 
-test.serial('a state of format 6 opens whole, with its ranks', async (t) => {
-  const cwd = scratch(t, { 'crawl.db': fixture('format-6.db') });
-  t.deepEqual(sql(join(cwd, 'crawl.db'), RANKS), SCORES);
-  await opensWhole(t, 'crawl.db', cwd);
-});
+for (const format of [6, 7]) {
+  test.serial(`a state of format ${format} opens whole, with its ranks`, async (t) => {
+    const cwd = scratch(t, { 'crawl.db': fixture(`format-${format}.db`) });
+    t.deepEqual(sql(join(cwd, 'crawl.db'), RANKS), SCORES);
+    await opensWhole(t, 'crawl.db', cwd);
+  });
 
-db.dbTest('so does a schema of format 5', async (t) => {
-  await db.cluster.query(String(fixture('postgres-format-5.sql')));
-  t.deepEqual(await db.sql(db.cluster.urlOf('format5'), RANKS), SCORES);
-  await opensWhole(t, db.cluster.urlOf('format5'), scratch(t));
-});
+  db.dbTest(`so does a schema of format ${format - 1}`, async (t) => {
+    await db.cluster.query(String(fixture(`postgres-format-${format - 1}.sql`)));
+    const state = db.cluster.urlOf(`format${format - 1}`);
+    t.deepEqual(await db.sql(state, RANKS), SCORES);
+    await opensWhole(t, state, scratch(t));
+  });
+}

@@ -21,6 +21,7 @@ import type {
   UnreadPages,
   Waiting,
 } from '../store.js';
+import { keptInState } from '../stored-options.js';
 import type { Connection } from './connection.js';
 import { noteListings } from './listings.js';
 import type { Membership } from './membership.js';
@@ -57,7 +58,7 @@ export class PostgresStore extends StateReader implements StateStore {
 
   constructor(connection: Connection, membership: Membership, options: AnyOptions) {
     super(postgresSql(connection, membership), options);
-    this.keeps = { anchors: true, hashes: true, bodies: options.keepPages ?? false, facts: this.storedFacts };
+    this.keeps = keptInState(options);
     const isOrphan = 'worker NOT IN (SELECT id FROM workers WHERE expires_at > now_ms())';
     this.unread = unreadPages(this, () => membership.id, isOrphan);
     this.#connection = connection;

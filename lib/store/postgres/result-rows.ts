@@ -63,6 +63,7 @@ export class ResultRows implements StateWriter<SharedEntry> {
       title: page.title,
       targets: JSON.stringify(targets.map((target) => target.id)),
       anchors: packAnchors(page.links),
+      content_digest: facts?.contentDigest,
     });
     if (body) writes.add('bodies', { id, content_type: body.contentType, gzip: bytea(body.gzip) });
     if (facts) writes.add('facts', { id, json: JSON.stringify(facts) });

@@ -192,6 +192,14 @@ export const MIGRATIONS = [
   CREATE TABLE page_scores (id bigint PRIMARY KEY, pagerank double precision NOT NULL);
   CREATE VIEW ranks AS SELECT url, pagerank FROM page_scores JOIN urls USING (id);
   `,
+  `
+  -- A hash of the main content, in a crawl that compares it.
+  ALTER TABLE results ADD COLUMN content_digest text;
+  ALTER TABLE pages_before ADD COLUMN content_digest text;
+  ALTER TABLE pages_before ADD COLUMN title text;
+  -- The last change of each page that a recrawl's reader may have seen. It is empty between recrawls.
+  CREATE TABLE announced (id bigint PRIMARY KEY, change text NOT NULL, version text NOT NULL, is_read boolean NOT NULL);
+  `,
 ];
 
 export const FORMAT_VERSION = MIGRATIONS.length;

@@ -141,10 +141,10 @@ export class StateReader implements StoredResults {
   }
 
   /** Every stored page, whole, in the order in which its URL was found. */
-  async *pages(): AsyncGenerator<Page> {
+  async *pages(): AsyncGenerator<Page[]> {
     const statement = 'SELECT id, url FROM crawled WHERE id > $1 ORDER BY id LIMIT 256';
     for await (const batch of paged<[number, string]>(this.sql.query, statement)) {
-      yield* (await this.pagesAt(batch.map(([, url]) => url))).values();
+      yield [...(await this.pagesAt(batch.map(([, url]) => url))).values()];
     }
   }
 
@@ -156,7 +156,7 @@ export class StateReader implements StoredResults {
     return new Map(
       rows.map((row, at) => [
         row.url,
-        { ...barePage(row, row), title: row.title, links: links[at]!, ...keptOf(facts[at]!) },
+        { ...barePage(row, row), title: row.title, links: links[at]!, ...keptOf(facts[at]!, this.storedFacts) },
       ]),
     );
   }

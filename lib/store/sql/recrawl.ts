@@ -3,8 +3,6 @@ import { RETRY_INTERVAL_MS } from '../revisit-intervals.js';
 import { paged, readMeta, writeMeta } from './sql.js';
 import type { Revisit, StateStore } from './state-store.js';
 
-export type Change = 'new' | 'changed' | 'gone';
-
 /** The share of its interval that a URL waits. */
 export type ShareOf = (url: string) => number;
 
@@ -52,13 +50,21 @@ export async function nextDueAt(store: StateStore, shareOf: ShareOf): Promise<nu
 export async function beginRecrawl(store: StateStore, dueBy: number, shareOf: ShareOf): Promise<void> {
   await store.sql.atomically(async (query) => {
     if ((await readMeta(query, 'recrawlStartedAt')) === undefined)
-      await query("INSERT INTO pages_before SELECT id, content_hash FROM crawled WHERE outcome = 'ok'");
+      await query(`INSERT INTO pages_before SELECT id, content_hash, content_digest, title
+        FROM results JOIN urls USING (id) WHERE is_in AND outcome = 'ok'`);
     await writeMeta(query, 'recrawlStartedAt', Date.now());
     await query('DELETE FROM resources');
   });
   for await (const batch of dueTimes(store, shareOf))
     await store.queueRevisits(batch.filter((due) => due.dueAt <= dueBy || due.isUnanswered));
   store.phase = 'revisit';
+}
+
+/** Has these pages sent whole, since a 304 would not bring what the state lacks of them. */
+export async function forgetValidators({ sql }: StateStore, ids: readonly number[]): Promise<void> {
+  const statement = `UPDATE results SET etag = NULL, last_modified = NULL
+    WHERE id IN (SELECT CAST(j.value AS bigint) FROM ${sql.list})`;
+  if (ids.length > 0) await sql.atomically((query) => query(statement, JSON.stringify(ids)));
 }
 
 /** `hasReadSitemaps` says that every sitemap and feed was read, so that what none of them named is no longer listed. */
@@ -72,17 +78,6 @@ export async function endRevisits(store: StateStore, hasReadSitemaps: boolean): 
   });
 }
 
-/** How the pages differ from those before the recrawl, by URL. */
-export async function changesOf({ sql }: StateStore): Promise<[url: string, change: Change][]> {
-  const changes = await sql.query<[string, Change]>(`
-    SELECT url, CASE WHEN b.id IS NULL THEN 'new' ELSE 'changed' END FROM crawled c LEFT JOIN pages_before b USING (id)
-      WHERE outcome = 'ok' AND c.content_hash IS DISTINCT FROM b.content_hash
-    UNION ALL
-    SELECT url, 'gone' FROM pages_before b JOIN urls USING (id)
-      WHERE NOT EXISTS (SELECT 1 FROM crawled c WHERE c.id = b.id AND outcome = 'ok')`);
-  return changes.sort(([a], [b]) => (a < b ? -1 : 1));
-}
-
 /** Forgets the changes, which have been reported, and the results that nothing leads to any more. */
 export async function endRecrawl(store: StateStore): Promise<void> {
   const isLeft = 'is_settled AND NOT is_in';
@@ -91,6 +86,7 @@ export async function endRecrawl(store: StateStore): Promise<void> {
       await query(`DELETE FROM ${table} WHERE id IN (SELECT id FROM urls WHERE ${isLeft})`);
     await query(`UPDATE urls SET is_settled = FALSE WHERE ${isLeft}`);
     await query('DELETE FROM pages_before');
+    await query('DELETE FROM announced');
     await writeMeta(query, 'recrawlStartedAt', undefined);
   });
   store.phase = 'crawl';

@@ -26,11 +26,12 @@ export class ResultTable implements StateWriter<StoredEntry> {
     const ending = [id, page.outcome, page.status, page.reason, redirect?.id ?? null, Date.now(), intervalMs];
     const content = [details.detail ?? null, latencyMs, contentHash, etag, lastModified, page.title];
     this.#db.run(
-      'REPLACE INTO results VALUES (?, ?, ?, ?, ?, 0, ?, ?, NULL, ?, ?, ?, ?, ?, ?, ?, ?)',
+      'REPLACE INTO results VALUES (?, ?, ?, ?, ?, 0, ?, ?, NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)',
       ...ending,
       ...content,
       JSON.stringify(targets.map((target) => target.id)),
       packAnchors(page.links),
+      facts?.contentDigest ?? null,
     );
     if (body) this.#db.run('REPLACE INTO bodies VALUES (?, ?, ?)', id, body.contentType, body.gzip);
     if (facts) this.#db.run('REPLACE INTO facts VALUES (?, ?)', id, JSON.stringify(facts));

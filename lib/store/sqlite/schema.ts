@@ -141,6 +141,14 @@ export const MIGRATIONS = [
   -- A user may have put a table of that name in the file, which must not keep it from opening.
   CREATE VIEW IF NOT EXISTS ranks AS SELECT url, pagerank FROM page_scores JOIN urls USING (id);
   `,
+  `
+  -- A hash of the main content, in a crawl that compares it.
+  ALTER TABLE results ADD COLUMN content_digest TEXT;
+  ALTER TABLE pages_before ADD COLUMN content_digest TEXT;
+  ALTER TABLE pages_before ADD COLUMN title TEXT;
+  -- The last change of each page that a recrawl's reader may have seen. It is empty between recrawls.
+  CREATE TABLE announced (id INTEGER PRIMARY KEY, change TEXT NOT NULL, version TEXT NOT NULL, is_read INTEGER NOT NULL);
+  `,
 ];
 
 export const FORMAT_VERSION = MIGRATIONS.length;

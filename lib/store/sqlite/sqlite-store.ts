@@ -11,6 +11,7 @@ import { completePages, type Revisit, type StateStore } from '../sql/state-store
 import { unreadPages } from '../sql/unread.js';
 import type { StoredEntry } from '../sql/url-row.js';
 import type { Changes, Listing, Resumption, Row, Rules, Settlement, Store, StoredSeed, Waiting } from '../store.js';
+import { keptInState } from '../stored-options.js';
 import type { Database } from './database.js';
 import { Queue } from './queue.js';
 import { ResultTable } from './result-table.js';
@@ -41,7 +42,7 @@ export class SqliteStore extends StateReader implements StateStore {
   constructor(file: StateFile, options: AnyOptions, filterBits = FILTER_BITS) {
     super(sqliteSql(file), options);
     this.#db = file.db;
-    this.keeps = { anchors: true, hashes: true, bodies: options.keepPages ?? false, facts: this.storedFacts };
+    this.keeps = keptInState(options);
     this.urls = new UrlTable(this.#db, filterBits);
     this.lookups = this.urls.lookups;
     this.backlog = new SqliteBacklog(this.#db);

@@ -1,0 +1,120 @@
+import { slices } from '../collections/slices.js';
+import { storedAmong, withoutReread } from '../facts/list.js';
+import type { Ranking } from '../graph/ranking.js';
+import type { Meter } from '../meter.js';
+import type { AnyOptions } from '../options/options.js';
+import { listOf } from '../options/rules.js';
+import type { PageConsumer } from '../pipeline.js';
+import { type RankedCrawl, rankPages, rankState } from '../results/ranked-crawl.js';
+import { storedLinks } from '../results/stored-links.js';
+import { rankShare } from '../store/revisit-intervals.js';
+import { changesOf, type PageChange } from '../store/sql/changes.js';
+import { markIndexStale } from '../store/sql/index-state.js';
+import { beginRecrawl, endRecrawl, endRevisits, forgetValidators, type ShareOf } from '../store/sql/recrawl.js';
+import type { StateStore } from '../store/sql/state-store.js';
+import { ChangeFeed, type ChangeReader } from './change-feed.js';
+import { completeDigests } from './digests.js';
+
+type RoundOptions = AnyOptions & { all?: boolean; meter: Meter };
+
+export interface Ran {
+  pages: number;
+  hasReadSitemaps: boolean;
+  wasStopped: boolean;
+}
+
+/** What the command and the library each do in their own way. */
+export interface Round<Options, Result> {
+  /** From the ranks of the round before, if they are at hand. */
+  shareOf?: ShareOf;
+  reader?: ChangeReader;
+  /** Runs the stages on the state. Without `consume`, nobody reads their pages. */
+  run(options: Options, consume?: PageConsumer): Promise<Ran>;
+  /** The changes are forgotten only once this has returned. */
+  report(found: { changes: PageChange[]; crawl: RankedCrawl; pages: number }): Promise<Result>;
+}
+
+export function sharesBy({ graph: { names }, scores }: Ranking): ShareOf {
+  const shares = new Map<string, number>();
+  scores.forEach(
+    (score, node) => score * names.length > 1 && shares.set(names.at(node), rankShare(score * names.length)),
+  );
+  return (url) => shares.get(url) ?? 1;
+}
+
+/** The one place where a recrawl is put together. The library's `recrawl` and the command run this. */
+export async function recrawlRound<Options extends RoundOptions, Result>(
+  store: StateStore,
+  options: Options,
+  round: Round<Options, Result>,
+): Promise<Result> {
+  const { sql } = store;
+  const { reader } = round;
+  const comparesContent = options.compare === 'content';
+  const undigested = comparesContent ? await completeDigests(sql, options) : [];
+  const shareOf =
+    round.shareOf ??
+    sharesBy(await rankPages(await storedLinks(store, options), { ...options, measure: [], onWarning() {} }));
+  await beginRecrawl(store, options.all ? Infinity : Date.now(), shareOf);
+  await forgetValidators(store, undigested);
+
+  const feed = reader && new ChangeFeed(store, options, reader);
+  let changes: PageChange[];
+  let ran: Ran;
+  let isDelivered: boolean;
+  try {
+    if (feed) await catchUp(store, feed, options, reader);
+    // Whether anything still leads to a page is known only at the end, so a reader of changes alone gets them then.
+    const consume = reader?.wantsAll ? feed!.pass : undefined;
+    const keep = consume ? options.keep : withoutReread(listOf(options.keep));
+    ran = await runTwice(store, { ...options, keep }, (ofRun) => round.run(ofRun, consume));
+    changes = await changesOf(sql, comparesContent);
+    if (changes.length > 0) await markIndexStale(sql);
+    isDelivered = ((await feed?.deliver(changes)) ?? true) && !reader?.hasLeft?.();
+  } finally {
+    await feed?.close();
+  }
+  options.signal?.throwIfAborted();
+
+  const crawl = await options.meter.time('rank', () => rankState(store, options));
+  const result = await round.report({ changes, crawl, pages: ran.pages });
+  // What nothing leads to is dropped only after a whole round that found something.
+  if (!ran.wasStopped && crawl.pages.order.length > 0 && isDelivered) await endRecrawl(store);
+  return result;
+}
+
+/** Sees to the changes that an unfinished recrawl has left, and to the pages that lack what the reader asks for. */
+async function catchUp(
+  store: StateStore,
+  feed: ChangeFeed,
+  options: AnyOptions,
+  { wantsAll }: ChangeReader,
+): Promise<void> {
+  const changes = await changesOf(store.sql, options.compare === 'content');
+  const left = changes.filter(({ change, isRead }) => change !== 'gone' && !isRead);
+  const lacking = new Set(await feed.fields.lacking(left.map(({ url }) => url)));
+  await forgetValidators(store, [...lacking]);
+  await store.queueRevisits(left.flatMap(({ id, url }) => (lacking.has(id) ? [{ id, url, isRedirect: false }] : [])));
+  if (!wantsAll) {
+    await feed.deliver(left.filter(({ id }) => !lacking.has(id)));
+    return;
+  }
+  // The stores themselves ask for a whole page where its body should be kept and is not.
+  if (storedAmong(feed.fields.names).every((name) => store.storedFacts.includes(name))) return;
+  for (const urls of slices(await store.pageUrls())) await forgetValidators(store, await feed.fields.lacking(urls));
+}
+
+/** First the revisits, and then what they have newly linked. */
+async function runTwice<Options extends RoundOptions>(
+  store: StateStore,
+  options: Options,
+  run: (options: Options) => Promise<Ran>,
+): Promise<Ran> {
+  const start = performance.now();
+  // A revisit adds no page, so the budgets bind only the new URLs that follow.
+  const revisits = await run({ ...options, maxPages: undefined, maxPagesPerDomain: undefined });
+  await endRevisits(store, revisits.hasReadSitemaps);
+  const maxTimeMs = options.maxTimeMs && Math.max(options.maxTimeMs - (performance.now() - start), 1);
+  const news = await run({ ...options, maxTimeMs });
+  return { ...news, pages: revisits.pages + news.pages };
+}

@@ -1,0 +1,50 @@
+import { needsOf, pickFacts } from '../extract/page-content.js';
+import { type ParserPool, parserPool, type Reading } from '../extract/parser-pool.js';
+import type { FactName, Keep, StoredFacts } from '../facts/list.js';
+import { type CrawlOptions, sparingWarner } from '../options/options.js';
+import type { Needs } from '../records.js';
+import { keptBodyOf } from '../store/sql/bodies.js';
+import type { Sql } from '../store/sql/sql.js';
+
+/** Enough to keep the threads busy, and few enough to hold whole. */
+export const PAGES_AT_ONCE = 32;
+
+/** Reads facts from the pages that a state has kept. Its threads start with the first page. */
+export class KeptReader {
+  readonly #sql: Sql;
+  readonly #options: CrawlOptions;
+  readonly #needs: Needs;
+  readonly #warn: (subject: string, message: string) => void;
+  #pool: ParserPool | undefined;
+
+  constructor(sql: Sql, facts: FactName[], { threads, render, onWarning }: CrawlOptions) {
+    this.#sql = sql;
+    // What is asked for decides the number of threads.
+    this.#options = { threads, render, keep: facts as Keep[] };
+    this.#needs = needsOf(this.#options);
+    this.#warn = sparingWarner({ onWarning });
+  }
+
+  /** In the order asked. A page that cannot be read gives none, and a warning. */
+  async readAll(pages: readonly [id: number, url: string][]): Promise<StoredFacts[]> {
+    const readings: Reading[] = [];
+    for (const [id, url] of pages) {
+      const { contentType, body } = await keptBodyOf(this.#sql, id, url);
+      readings.push({ head: { url, contentType }, parts: [body] });
+    }
+    return Promise.all(readings.map((reading) => this.#read(reading)));
+  }
+
+  async close(): Promise<void> {
+    await this.#pool?.close();
+  }
+
+  async #read(reading: Reading): Promise<StoredFacts> {
+    const needs = this.#needs;
+    this.#pool ??= parserPool(this.#options, false);
+    const parsed = (await this.#pool.read(reading, { needs, isInterrupted: () => false }))!;
+    if (!('whyUnreadable' in parsed)) return pickFacts(parsed.content, parsed.needs, needs.facts)!;
+    this.#warn(reading.head.url, `unreadable: ${parsed.whyUnreadable}`);
+    return {};
+  }
+}
