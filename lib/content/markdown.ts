@@ -1,5 +1,6 @@
 import type { ElementContent } from 'hast';
 import { toMdast } from 'hast-util-to-mdast';
+import type { Nodes } from 'mdast';
 import { gfmStrikethroughToMarkdown } from 'mdast-util-gfm-strikethrough';
 import { gfmTableToMarkdown } from 'mdast-util-gfm-table';
 import { type Options, toMarkdown } from 'mdast-util-to-markdown';
@@ -33,8 +34,23 @@ function* piecesOf(nodes: ElementContent[]): Generator<ElementContent[]> {
   yield piece;
 }
 
+/** A line break at the edge of a block only makes room, and would come out as a stray backslash. */
+function withoutSpacing<Node extends Nodes>(node: Node): Node {
+  if (!('children' in node)) return node;
+  const children: Nodes[] = node.children;
+  if (node.type === 'paragraph') {
+    while (children.at(-1)?.type === 'break') children.pop();
+    children.splice(
+      0,
+      children.findIndex(({ type }) => type !== 'break'),
+    );
+  }
+  children.forEach(withoutSpacing);
+  return Object.assign(node, { children: children.filter((it) => it.type !== 'paragraph' || it.children.length > 0) });
+}
+
 function converted(children: ElementContent[]): string {
-  return toMarkdown(toMdast({ type: 'root', children }), STYLE)
+  return toMarkdown(withoutSpacing(toMdast({ type: 'root', children })), STYLE)
     .replace(CONTROLS, '')
     .trim();
 }

@@ -14,7 +14,8 @@ function isLayout(table: Element): boolean {
   if (find(table, named('th')) && !find(table, named('h1', 'h2'))) return false;
   const rows = findAll(table, named('tr'));
   return (
-    !!find(table, named('table', 'pre', 'h1', 'h2', 'h3')) || rows.every((row) => findAll(row, named('td')).length < 2)
+    !!find(table, named('table', 'pre', 'ul', 'h1', 'h2', 'h3')) ||
+    rows.every((row) => findAll(row, named('td')).length < 2)
   );
 }
 

@@ -20,6 +20,13 @@ function inlineCode(code: Element, absolute: Absolute): ElementContent[] {
     : [url ? { ...element('a', [plain]), properties: { href: url } } : plain];
 }
 
+/** Some generators wrap each section in a list item, which would indent a whole page. */
+function isListOfSections(list: Element): boolean {
+  const isSection = (item: ElementContent): boolean =>
+    item.type !== 'element' || item.children.some((it) => it.type === 'element' && it.tagName === 'section');
+  return list.tagName === 'ul' && list.children.every(isSection);
+}
+
 /** `around` are the two elements that the node lies in, the nearer first. */
 export function tidied(node: ElementContent, absolute: Absolute, around: readonly Element[]): ElementContent[] {
   if (node.type !== 'element') return [node];
@@ -48,6 +55,16 @@ export function tidied(node: ElementContent, absolute: Absolute, around: readonl
     const isShown = textOf(node).trim() !== '' || find(node, named('img'));
     return href && isShown ? [{ ...node, properties: { href }, children }] : children;
   }
+  // Otherwise 2 to the 31st would read as 231.
+  if (
+    tagName === 'sup' &&
+    /^[-−+]?\d+$|^\p{L}$/u.test(textOf(node).trim()) &&
+    !find(node, named('a')) &&
+    around[0]?.tagName !== 'a'
+  )
+    return [text('^'), ...children];
+  if (isListOfSections(node))
+    return children.map((item) => (item.type === 'element' ? element('div', item.children) : item));
   if (/^h\d$/.test(tagName) && textOf(node).trim() === '') return children;
   // A span would only make the conversion slower.
   return tagName === 'span' ? children : [{ ...node, tagName: tagName === 'var' ? 'em' : tagName, children }];

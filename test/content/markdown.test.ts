@@ -57,6 +57,14 @@ test('links and images are absolute, and only those that lead somewhere stay', (
   );
 });
 
+test('what only lays a page out leaves no trace, and a power stays one', (t) => {
+  t.is(
+    inMain('<p><br>a<br>b<br></p><br><ul><li><section><h2>c</h2></section></ul>2<sup>31</sup>, 1<sup>st</sup>'),
+    'a\\\nb\n\n## c\n\n2^31, 1st',
+  );
+  t.is(inMain('<table><tr><td><ul><li>a<li>b</ul><td>c</table>'), '- a\n- b\n\nc');
+});
+
 test('text stays text', (t) => {
   t.is(inMain('<p># *a* &lt;script> [b](c) \x1b[2J<!-- note --></p>'), '\\# \\*a\\* \\<script> \\[b]\\(c) \\[2J');
 });
