@@ -7,10 +7,14 @@ const SLOTS = 1 << 16;
 /** For a list of links, a number for each. Equal URLs tend to have equal numbers, and nothing depends on it but speed. */
 export const linkHints = new WeakMap<readonly HasUrl[], readonly number[]>();
 
-/** Stands in front of a map from URLs, whose lookups would be the largest cost of a link. Its values must never change. */
+/** Stands in front of a map from URLs, whose lookups would be the largest cost of a link. Its values must not change until it is cleared. */
 export class HintedLookup<Value> {
   #urls: string[] = [];
   #values: Value[] = [];
+
+  clear(): void {
+    [this.#urls, this.#values] = [[], []];
+  }
 
   valuesOf<Link extends HasUrl>(links: readonly Link[], lookUp: (link: Link) => Value): Value[] {
     const hints = linkHints.get(links);

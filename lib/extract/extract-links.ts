@@ -73,7 +73,8 @@ export function extractor(options: CrawlOptions, isJoined: boolean): Stage<Page>
       ? (answer.outcome === 'file' ? settleFile : settle)(page, answer, visit.lease, details)
       : visit.lease.complete(page, details));
     for (const done of pages) {
-      if (crawl.needs.anchors && !kept.anchors) done.links = done.links.map(({ url }) => ({ url }));
+      if (crawl.needs.anchors && !kept.anchors && !options.hasNoReader)
+        done.links = done.links.map(({ url }) => ({ url }));
       withEmptyFacts(done, kept.facts);
       if (!isJoined) unread.set(done, crawl);
     }

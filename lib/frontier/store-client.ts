@@ -1,4 +1,4 @@
-import { setImmediate } from 'node:timers/promises';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { Folders } from '../folder/folder.js';
 import type { Meter } from '../meter.js';
 import { type CrawlOptions, DEFAULTS } from '../options/options.js';
@@ -75,16 +75,19 @@ export class StoreClient {
     this.#store.take(hosts, this.#store.backlog ? TAKE_SIZE : SHARED_TAKE_SIZE),
   );
 
-  readonly settle = batched<Settlement, Settled>(async (settlements) => {
-    const start = performance.now();
-    for (const { page } of settlements) page.redirectTo &&= this.naming.nameOf(page.redirectTo);
-    const changes = await this.#store.settle(settlements, this.#rules);
-    await this.#apply(changes, false);
-    if (this.#meter) this.#meter.stageMs.store += performance.now() - start;
-    return settlements.map(({ page: { redirectTo } }) =>
-      changes.isRefused ? 'refused' : changes.awaited?.includes(redirectTo!) ? 'awaited' : 'stored',
-    );
-  });
+  readonly settle = batched<Settlement, Settled>(
+    async (settlements) => {
+      const start = performance.now();
+      for (const { page } of settlements) page.redirectTo &&= this.naming.nameOf(page.redirectTo);
+      const changes = await this.#store.settle(settlements, this.#rules);
+      await this.#apply(changes, false);
+      if (this.#meter) this.#meter.stageMs.store += performance.now() - start;
+      return settlements.map(({ page: { redirectTo } }) =>
+        changes.isRefused ? 'refused' : changes.awaited?.includes(redirectTo!) ? 'awaited' : 'stored',
+      );
+    },
+    { defer: setImmediate },
+  );
 
   readonly pageOn = batched<string, string | null>(async (hosts) =>
     this.isRevisiting ? hosts.map(() => null) : this.#store.pagesOn(hosts),
@@ -105,7 +108,7 @@ export class StoreClient {
   /** Pages are marked a turn of the event loop at a time, since each write is a transaction. */
   async markRead(url: string): Promise<void> {
     if (this.#read.push(url) > 1) return;
-    await setImmediate();
+    await nextTurn();
     await this.flush();
   }
 

@@ -6,6 +6,8 @@ import type { Ranking } from '../graph/ranking.js';
 import type { RankedCrawl } from '../results/ranked-crawl.js';
 import type { Row } from '../store/store.js';
 
+const LINK_ROWS_A_BATCH = 512;
+
 export type Cells = Record<string, string | number | null>;
 
 /** A CSV file: its columns, and its rows in batches. */
@@ -69,9 +71,14 @@ export function pagesTable({ store, pages }: RankedCrawl): Table {
 export function linksTable({ store, pages }: RankedCrawl): Table {
   async function* batches(): AsyncGenerator<Cells[]> {
     for (const sources of pages.graph.names.slices()) {
+      let rows: Cells[] = [];
       for (const [at, links] of (await store.links(sources)).entries()) {
-        yield links.map(({ url, text = '', rel = '' }) => ({ source: sources[at]!, target: url, text, rel }));
+        for (const { url, text = '', rel = '' } of links) rows.push({ source: sources[at]!, target: url, text, rel });
+        if (rows.length < LINK_ROWS_A_BATCH) continue;
+        yield rows;
+        rows = [];
       }
+      yield rows;
     }
   }
   return { columns: ['source', 'target', 'text', 'rel'], batches: batches() };

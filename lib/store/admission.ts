@@ -1,3 +1,4 @@
+import type { HintedLookup } from '../collections/link-hints.js';
 import type { Link, Page } from '../records.js';
 import type { Changes, Raise, Row, Rules, Standing } from './store.js';
 
@@ -32,6 +33,8 @@ export interface Onward<E> {
 export interface Entries<E extends Entry> {
   /** The entry of that spelling, or else of one that is `comparable` to it. */
   find(url: string): E | undefined;
+  /** Stands in front of `find` for links, for as long as the entries stay the same objects. */
+  readonly targets?: HintedLookup<E>;
   create(url: string, standing: Standing): E;
   /** The entry's fields have changed. */
   touch(entry: E): void;
@@ -88,10 +91,11 @@ export class Step<E extends Entry> {
     return this.#rules.nameOf?.(url) ?? url;
   }
 
-  /** The same for a page's links, of which those that now repeat another are dropped. `each` may spare some the lookup. */
-  seeLinks(page: Page, each = (links: Link[], see: (link: Link) => E): E[] => links.map(see)): E[] {
+  /** The same for a page's links, of which those that now repeat another are dropped. */
+  seeLinks(page: Page): E[] {
     this.#hasRenamed = false;
-    const targets = each(page.links, (link) => this.see(link));
+    const see = (link: Link): E => this.see(link);
+    const targets = this.#entries.targets?.valuesOf(page.links, see) ?? page.links.map(see);
     if (!this.#hasRenamed) return targets;
     const distinct = new Set<E>();
     page.links = page.links.filter((_, at) => distinct.size < distinct.add(targets[at]!).size);

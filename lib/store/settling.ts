@@ -36,16 +36,11 @@ export interface Update<E extends Entry, Writer = StateWriter<E>> {
 
 type AnyUpdate<E extends Entry> = Update<E, ResultWriter<E>>;
 
-/** A first result spreads at once. `each` is that of `seeLinks`. */
-export function settleFirst<E extends Entry>(
-  update: AnyUpdate<E>,
-  entry: E,
-  settlement: Settlement,
-  each?: Parameters<Step<E>['seeLinks']>[1],
-): void {
+/** A first result spreads at once. */
+export function settleFirst<E extends Entry>(update: AnyUpdate<E>, entry: E, settlement: Settlement): void {
   const { step, entries, results } = update;
   const { page, details } = settlement;
-  const targets = step.seeLinks(page, each);
+  const targets = step.seeLinks(page);
   const result = { page, details, targets, redirect: step.seeRedirect(page, entry), intervalMs: FIRST_INTERVAL_MS };
   results.saveResult(entry, result);
   entry.isSettled = true;

@@ -30,8 +30,8 @@ interface Settled extends Omit<Result, 'redirectTo'>, Onward<MemoryEntry> {
   facts: Details['facts'];
   /** Kept only with the hashes. */
   figures?: Pick<PageFigures, 'hash' | 'latencyMs'>;
-  /** Kept only when they carry anchors. */
-  links: Link[] | null;
+  /** In step with the targets, if the links had anchors. An object for each link would keep the collector busy. */
+  anchors: { texts: string[]; rels: string[] | null } | null;
 }
 
 interface MemoryEntry extends Entry, Prioritized {
@@ -47,7 +47,6 @@ export class MemoryStore implements Store {
   /** By the `comparable` form of their URLs. */
   readonly #byUrl = new Map<string, MemoryEntry>();
   readonly #pageByHost = new Map<string, string>();
-  readonly #targets = new HintedLookup<MemoryEntry>();
   readonly #queues = new Map<string, Heap<MemoryEntry>>();
   readonly #outside = new Map<string, MemoryEntry[]>();
   readonly #seeds = new Map<string, StoredSeed>();
@@ -56,6 +55,7 @@ export class MemoryStore implements Store {
 
   readonly #entries: Entries<MemoryEntry> = {
     find: (url) => this.#byUrl.get(comparable(url)),
+    targets: new HintedLookup(),
     create: (url, standing) => {
       const entry = {
         url,
@@ -88,7 +88,13 @@ export class MemoryStore implements Store {
       const { url, outcome, status, reason, title, links } = page;
       const { detail, facts, contentHash, latencyMs = null } = details;
       if (outcome === 'ok') this.#pageByHost.set(hostOf(url), url);
-      const anchors = links[0]?.text === undefined ? null : links.map((link) => ({ ...link }));
+      const anchors =
+        links[0]?.text === undefined
+          ? null
+          : {
+              texts: links.map(({ text }) => text!),
+              rels: links.some(({ rel }) => rel) ? links.map(({ rel }) => rel!) : null,
+            };
       entry.settled = {
         outcome,
         status,
@@ -99,7 +105,7 @@ export class MemoryStore implements Store {
         isInLoop: false,
         targets,
         facts,
-        links: anchors,
+        anchors,
       };
       if (contentHash) entry.settled.figures = { hash: Buffer.from(contentHash).toString('base64'), latencyMs };
     },
@@ -180,10 +186,7 @@ export class MemoryStore implements Store {
 
   async settle(settlements: readonly Settlement[], rules: Rules): Promise<Changes> {
     const changes = this.#step(rules, (update) => {
-      for (const settlement of settlements)
-        settleFirst(update, this.#entryOf(settlement.page.url), settlement, (links, see) =>
-          this.#targets.valuesOf(links, see),
-        );
+      for (const settlement of settlements) settleFirst(update, this.#entryOf(settlement.page.url), settlement);
     });
     for (const { page } of settlements) {
       const { depth, outcome, reason } = this.#rowOf(this.#entryOf(page.url));
@@ -275,8 +278,10 @@ export class MemoryStore implements Store {
 
   async links(urls: readonly string[]): Promise<Link[][]> {
     return urls.map((url) => {
-      const { links, targets } = this.#entryOf(url).settled!;
-      return links ?? targets.map((target) => ({ url: target.url }));
+      const { anchors, targets } = this.#entryOf(url).settled!;
+      return targets.map(({ url }, at) =>
+        anchors ? { url, text: anchors.texts[at]!, rel: anchors.rels?.[at] ?? '' } : { url },
+      );
     });
   }
 

@@ -1,3 +1,4 @@
+import { HintedLookup } from '../../collections/link-hints.js';
 import { comparable } from '../../url/names.js';
 import { depthOf, type Entries, FAR, type Onward } from '../admission.js';
 import { entryOf, newUrlCells, type StoredEntry, URL_COLUMNS, type UrlCells } from '../sql/url-row.js';
@@ -23,6 +24,7 @@ export class UrlTable implements Entries<StoredEntry> {
   readonly queue: Queue;
   readonly #db: Database;
   readonly filter: BloomFilter;
+  readonly targets = new HintedLookup<StoredEntry>();
   readonly #byUrl = new Map<string, StoredEntry>();
   readonly #byId = new Map<number, StoredEntry>();
   readonly #dirty = new Set<StoredEntry>();
@@ -109,6 +111,7 @@ export class UrlTable implements Entries<StoredEntry> {
   forget(): void {
     this.#byUrl.clear();
     this.#byId.clear();
+    this.targets.clear();
   }
 
   #spelt(url: string): StoredEntry | undefined {
