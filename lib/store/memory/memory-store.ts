@@ -30,8 +30,8 @@ interface Settled extends Omit<Result, 'redirectTo'>, Onward<MemoryEntry> {
   facts: Details['facts'];
   /** Kept only with the hashes. */
   figures?: Pick<PageFigures, 'hash' | 'latencyMs'>;
-  /** In step with the targets, if the links had anchors. An object for each link would keep the collector busy. */
-  anchors: { texts: string[]; rels: string[] | null } | null;
+  /** Kept only when they carry anchors. */
+  links: Link[] | null;
 }
 
 interface MemoryEntry extends Entry, Prioritized {
@@ -88,13 +88,7 @@ export class MemoryStore implements Store {
       const { url, outcome, status, reason, title, links } = page;
       const { detail, facts, contentHash, latencyMs = null } = details;
       if (outcome === 'ok') this.#pageByHost.set(hostOf(url), url);
-      const anchors =
-        links[0]?.text === undefined
-          ? null
-          : {
-              texts: links.map(({ text }) => text!),
-              rels: links.some(({ rel }) => rel) ? links.map(({ rel }) => rel!) : null,
-            };
+      const anchors = links[0]?.text === undefined ? null : links.map((link) => ({ ...link }));
       entry.settled = {
         outcome,
         status,
@@ -105,7 +99,7 @@ export class MemoryStore implements Store {
         isInLoop: false,
         targets,
         facts,
-        anchors,
+        links: anchors,
       };
       if (contentHash) entry.settled.figures = { hash: Buffer.from(contentHash).toString('base64'), latencyMs };
     },
@@ -278,10 +272,8 @@ export class MemoryStore implements Store {
 
   async links(urls: readonly string[]): Promise<Link[][]> {
     return urls.map((url) => {
-      const { anchors, targets } = this.#entryOf(url).settled!;
-      return targets.map(({ url }, at) =>
-        anchors ? { url, text: anchors.texts[at]!, rel: anchors.rels?.[at] ?? '' } : { url },
-      );
+      const { links, targets } = this.#entryOf(url).settled!;
+      return links ?? targets.map((target) => ({ url: target.url }));
     });
   }
 
