@@ -8,7 +8,7 @@ import { broad, broadFiles, broadFleet } from './scenarios/broad.js';
 import { largeReport, largeState, report, watching } from './scenarios/browser.js';
 import { checkRace, checkScale } from './scenarios/check.js';
 import { corpusScenario } from './scenarios/corpus.js';
-import { fleet, fleetJdk, fleetLatency, fleetScale } from './scenarios/fleet.js';
+import { fleet, fleetDistance, fleetJdk, fleetLatency, fleetScale } from './scenarios/fleet.js';
 import { fuzz } from './scenarios/fuzz.js';
 import { generated, scale } from './scenarios/generated.js';
 import { longList, manyHosts } from './scenarios/hosts.js';
@@ -51,6 +51,7 @@ const SCENARIOS = new Map<string, Scenario>([
   ['filter', filter],
   ['fleet', fleet],
   ['fleet-latency', fleetLatency],
+  ['fleet-distance', fleetDistance],
   ['fleet-scale', fleetScale],
   ['fleet-jdk', fleetJdk],
   ['fleet-broad', broadFleet],

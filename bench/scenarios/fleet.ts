@@ -5,7 +5,7 @@ import type { GeneratedWeb, WebSettings } from '../generated-web.js';
 import { expectCount, interleaved, measureCrawlrank, median, pagesWritten, withScratch } from '../measure.js';
 import { type Cluster, startCluster } from '../postgres.js';
 import type { Figures, Scenario } from '../scenario.js';
-import { type Site, startGeneratedWeb } from '../site.js';
+import { forkServer, type Site, startGeneratedWeb } from '../site.js';
 
 /** What the manual recommends. Commits are still flushed to disk. */
 const SERVER_SETTINGS = ["shared_buffers = '1GB'", "max_wal_size = '4GB'"];
@@ -13,6 +13,8 @@ const SERVER_SETTINGS = ["shared_buffers = '1GB'", "max_wal_size = '4GB'"];
 interface Contender {
   name: string;
   workers: number;
+  /** To the database and back. */
+  roundTripMs?: number;
   /** The page count is known beforehand where the web is generated. */
   serve(scratch: string): Promise<Site & { web?: GeneratedWeb }>;
 }
@@ -22,7 +24,11 @@ function runFleet(cluster: Cluster, contender: Contender): Promise<Record<string
   const { workers } = contender;
   return withScratch(async (folder) => {
     const site = await contender.serve(folder);
-    const args = [site.seed, ...site.flags, '--state', cluster.urlOf('bench'), '--write', 'stats'];
+    const way =
+      contender.roundTripMs &&
+      (await forkServer<number>('./slow-relay.js', { port: cluster.port, delayMs: contender.roundTripMs / 2 }));
+    const state = cluster.urlOf('bench').replace(`:${cluster.port}/`, `:${way ? way.message : cluster.port}/`);
+    const args = [site.seed, ...site.flags, '--state', state, '--write', 'stats'];
     try {
       const folders = Array.from({ length: workers }, (_, at) => join(folder, String(at)));
       for (const cwd of folders) mkdirSync(cwd);
@@ -55,6 +61,7 @@ function runFleet(cluster: Cluster, contender: Contender): Promise<Record<string
       };
     } finally {
       site.stop();
+      if (way) way.server.kill();
     }
   });
 }
@@ -87,6 +94,18 @@ export const fleet: Scenario = ({ runs, web }) => compareFleets(runs, oneAndThre
 
 export const fleetLatency: Scenario = ({ runs, web }) =>
   compareFleets(runs, oneAndThree({ ...web, hosts: 300, minLatencyMs: 200, maxLatencyMs: 400 }));
+
+/** Where the database is far away, and each worker is held to 160 pages a second by the hosts. */
+export const fleetDistance: Scenario = ({ runs, web }) => {
+  async function serve(): ReturnType<Contender['serve']> {
+    const site = await startGeneratedWeb({ ...web, hosts: 240, minLatencyMs: 200, maxLatencyMs: 200 });
+    return { ...site, flags: [...site.flags, '--concurrency', '32'] };
+  }
+  return compareFleets(runs, [
+    { name: '1 worker', workers: 1, roundTripMs: 20, serve },
+    { name: '6 workers', workers: 6, roundTripMs: 20, serve },
+  ]);
+};
 
 export const fleetScale: Scenario = ({ runs, web }) =>
   compareFleets(runs, [

@@ -21,6 +21,9 @@ const ELSEWHERE_MS = 2000;
 export class RedirectChains {
   readonly #byTarget = new Map<string, Chain>();
 
+  /** A target can be fetched as soon as the store has queued it, which is before its chain is held. So it waits for this. */
+  readonly storing = new Map<string, Promise<unknown>>();
+
   /** Removes and returns the chain that led to a URL. */
   take(url: string): Chain | undefined {
     const chain = this.#byTarget.get(url);

@@ -24,9 +24,12 @@ export class FinalRows {
     this.#open.delete(url);
     // A shorter way to a chain that was too long may yet be found, so only the end of the run decides.
     if (reason === 'redirect-loop' && redirectTo !== null) return void this.#open.set(url, row);
-    if (outcome === 'redirect' && (isAwaited || this.#open.has(redirectTo!))) {
+    if (outcome === 'redirect') {
       this.#open.set(url, row);
-      return void listAt(this.#byTarget, redirectTo!).push(row);
+      listAt(this.#byTarget, redirectTo!).push(row);
+      // Its target may have been stored in the same step, and be about to come.
+      if (!isAwaited) setImmediate(() => this.#open.has(redirectTo!) || this.#release(redirectTo!));
+      return;
     }
     this.#onFinal(row);
     this.#release(url);

@@ -139,7 +139,7 @@ db.dbTest('only a crawl on PostgreSQL loads the driver', async (t) => {
 test('progress shows the whole fleet', (t) => {
   const fleet = { workers: 3, pages: 1200, failed: 4, waiting: 56 };
   const line = progressLine(new Tally(), { queueSize: 1, progress: { pagesBefore: 1000, fleet } });
-  t.regex(line(false), /^1,200 pages, \S+\/s, 56 queued, 4 failed, 3 workers, /);
+  t.regex(line(false).line, /^1,200 pages, \S+\/s, 56 queued, 4 failed, 3 workers, /);
 });
 
 db.dbTest('a worker gives up on a database that stays away, and loses nothing', async (t) => {

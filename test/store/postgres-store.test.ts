@@ -60,7 +60,7 @@ db.dbTest('a write whose answer was lost is not made twice', async (t) => {
   t.teardown(() => (pg.Client.prototype.query = query));
   pg.Client.prototype.query = async function (config) {
     const result = await query.call(this, config);
-    if (config.text !== 'COMMIT') return result;
+    if (!config.text?.endsWith('COMMIT')) return result;
     pg.Client.prototype.query = query;
     throw new Error('Connection terminated');
   };

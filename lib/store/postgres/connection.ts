@@ -30,6 +30,11 @@ export class Contended extends Error {}
 
 export const quotedName = pg.escapeIdentifier;
 
+/** A statement with its values written into it. Only such statements can travel together, in one round trip. */
+export function withValues(statement: string, ...values: string[]): string {
+  return statement.replace(/\$(\d+)/g, (_, place: string) => pg.escapeLiteral(values[Number(place) - 1]!));
+}
+
 function causeOf(error: NodeJS.ErrnoException): string {
   const { code, message } = error;
   if (code === '28P01') return 'the server refused the user or the password';

@@ -16,13 +16,14 @@ const END_STALLED_HOLDER = `
  * Runs a transaction under the crawl's write lock. Writes take turns, so each sees the whole seen set, scope and budget as
  * they are, and none can deadlock. A holder that stalls loses its session, and with it the lock and its work.
  *
- * `opening` is a query whose row the work gets. It travels with the lock, which saves a round trip while that is held.
+ * `opening` is a query whose row the work gets. It travels with the lock, and the statements that the work puts in `closing`
+ * travel with the commit. Work that needs no other query thus holds the lock for one round trip.
  * Work that is not brief, such as tracing a whole crawl, may think for as long as nobody waits.
  */
 export async function locked<Row extends unknown[], T>(
   connection: Connection,
   { opening = 'SELECT', isBrief = false },
-  work: (query: Query, row: Row) => Promise<T>,
+  work: (query: Query, row: Row, closing: string[]) => Promise<T>,
 ): Promise<T> {
   const stallMs = Math.round(connection.leaseMs / 3);
   // Waiting is cut into pieces, between which the lease is renewed.
@@ -32,8 +33,9 @@ export async function locked<Row extends unknown[], T>(
   for (;;) {
     try {
       return await connection.inTurn(async (query) => {
-        const result = await work(query, (await query<Row>(begin))[0]!);
-        await query('COMMIT');
+        const closing: string[] = [];
+        const result = await work(query, (await query<Row>(begin))[0]!, closing);
+        await query([...closing, 'COMMIT'].join(';'));
         return result;
       }, isBrief);
     } catch (error) {

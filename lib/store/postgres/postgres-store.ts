@@ -87,9 +87,9 @@ export class PostgresStore extends StateReader implements StateStore {
         if (!steps.isRevisiting && (await readMeta(work.query, 'needsTracing'))) await trace(work);
         await applyLimits(work, rules);
       },
-      false,
+      { isBrief: false },
     );
-    await steps.run(rules, (work) => recount(work.query, this.#queue, rules.maxPagesPerDomain), false);
+    await steps.run(rules, (work) => recount(work.query, this.#queue, rules.maxPagesPerDomain), { isBrief: false });
     const readsSitemaps = rules.usesSitemaps && this.#membership.isFirst;
     return {
       waiting: 0,
@@ -197,17 +197,23 @@ export class PostgresStore extends StateReader implements StateStore {
 
   async settle(settlements: readonly Settlement[], rules: Rules): Promise<Changes> {
     const redirects = settlements.flatMap(({ page }) => page.redirectTo ?? []);
+    const urls = settlements.flatMap(({ page }) => [
+      page.url,
+      ...page.links.map(({ url }) => rules.nameOf?.(url) ?? url),
+    ]);
     let settled: SharedEntry[] | null = null;
-    const changes = await this.#steps.run(rules, async (work) => {
-      const { step, entries, results, query, now } = work;
-      if (work.isFenced) return void (settled = null);
-      const urls = settlements.flatMap(({ page }) => [page.url, ...page.links.map(({ url }) => step.nameOf(url))]);
-      await entries.load([...urls, ...redirects]);
-      await entries.loadChains(redirects.map((url) => entries.find(url)));
-      settled = settlements.map(({ page }) => entries.find(page.url)!);
-      if (step.isRevisit) await results.loadEarlier(query, settled);
-      settled.forEach((entry, at) => settle(work, entry, settlements[at]!, now));
-    });
+    const changes = await this.#steps.run(
+      rules,
+      async (work) => {
+        const { step, entries, results, query, now } = work;
+        if (work.isFenced) return void (settled = null);
+        await entries.loadChains(redirects.map((url) => entries.find(url)));
+        settled = settlements.map(({ page }) => entries.find(page.url)!);
+        if (step.isRevisit) await results.loadEarlier(query, settled);
+        settled.forEach((entry, at) => settle(work, entry, settlements[at]!, now));
+      },
+      { urls: [...urls, ...redirects] },
+    );
     for (const { page } of settlements) this.#taken.get(hostOf(page.url))?.delete(page.url);
     if (!settled) return { ...changes, isRefused: true };
     const pages = settlements.map(({ page }, at): [Page, SharedEntry] => [page, settled![at]!]);

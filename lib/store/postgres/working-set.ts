@@ -4,6 +4,7 @@ import { depthOf, type Entries, FAR, type Onward } from '../admission.js';
 import type { Query } from '../sql/sql.js';
 import { entryOf, newUrlCells, type StoredEntry, URL_COLUMNS, type UrlCells } from '../sql/url-row.js';
 import type { Rules, Standing } from '../store.js';
+import { withValues } from './connection.js';
 import { ids, json, keyOf } from './values.js';
 import { Writes } from './writes.js';
 
@@ -13,6 +14,21 @@ export interface SharedEntry extends StoredEntry {
 }
 
 const LOADED_AT_ONCE = 8192;
+const GIVEN = 'ANY (ARRAY(SELECT json_array_elements_text($1)))';
+const BY_URL = `SELECT ${URL_COLUMNS} FROM urls WHERE url = ${GIVEN} UNION ALL
+  SELECT ${URL_COLUMNS} FROM urls WHERE id = ANY (ARRAY(
+    SELECT id FROM spellings WHERE EXISTS (SELECT FROM spellings) AND comparable = ${GIVEN}))`;
+
+function spellingsOf(urls: readonly string[]): string[] {
+  return [...new Set([...urls, ...urls.map(comparable)])];
+}
+
+/** An expression for the rows of these URLs, to go in another query. Null if they are too many for that. */
+export function rowsAhead(urls: readonly string[]): string | null {
+  const wanted = spellingsOf(urls);
+  const rows = `(SELECT coalesce(json_agg(json_build_array(${URL_COLUMNS})), '[]') FROM (${BY_URL}) u)`;
+  return wanted.length === 0 || wanted.length > LOADED_AT_ONCE ? null : withValues(rows, json(wanted));
+}
 
 /** The URLs that one step works on. They are loaded before `Step` asks for them, changed here, and written back together. */
 export class WorkingSet implements Entries<SharedEntry> {
@@ -39,13 +55,12 @@ export class WorkingSet implements Entries<SharedEntry> {
     this.#isRevisiting = isRevisiting;
   }
 
+  addLoaded(rows: readonly UrlCells[]): void {
+    for (const cells of rows) if (!this.#byId.has(cells[0])) this.#keep(cells);
+  }
+
   async load(urls: readonly string[]): Promise<void> {
-    const given = 'ANY (ARRAY(SELECT json_array_elements_text($1)))';
-    const statement = `SELECT ${URL_COLUMNS} FROM urls WHERE url = ${given} UNION ALL
-      SELECT ${URL_COLUMNS} FROM urls WHERE id = ANY (ARRAY(
-        SELECT id FROM spellings WHERE EXISTS (SELECT FROM spellings) AND comparable = ${given}))`;
-    for (const slice of slices([...new Set([...urls, ...urls.map(comparable)])], LOADED_AT_ONCE))
-      await this.#read(statement, json(slice));
+    for (const slice of slices(spellingsOf(urls), LOADED_AT_ONCE)) await this.#read(BY_URL, json(slice));
   }
 
   async loadIds(wanted: readonly number[]): Promise<SharedEntry[]> {
@@ -131,7 +146,7 @@ export class WorkingSet implements Entries<SharedEntry> {
     this.counts.pages += pages;
   }
 
-  async flush({ maxPagesPerDomain = Infinity, order }: Rules): Promise<void> {
+  async flush({ maxPagesPerDomain = Infinity, order }: Rules, closing: string[]): Promise<void> {
     const { writes } = this;
     for (const entry of this.#dirty) {
       const { id, priority } = entry;
@@ -162,11 +177,11 @@ export class WorkingSet implements Entries<SharedEntry> {
       if (maxPagesPerDomain < Infinity) writes.add('limitedDomains', { domain, pages: maxPagesPerDomain });
     }
     writes.add('totals', { ...this.counts, last_id: this.#lastId });
-    await writes.send(this.#query);
+    await writes.send(this.#query, closing);
   }
 
   async #read(statement: string, value: string): Promise<void> {
-    for (const cells of await this.#query<UrlCells>(statement, value)) if (!this.#byId.has(cells[0])) this.#keep(cells);
+    this.addLoaded(await this.#query<UrlCells>(statement, value));
   }
 
   #keep(cells: UrlCells): SharedEntry {

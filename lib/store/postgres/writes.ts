@@ -1,7 +1,9 @@
 import type { Query } from '../sql/sql.js';
+import { withValues } from './connection.js';
 import { json } from './values.js';
 
 const ROWS_A_STATEMENT = 4096;
+const MESSAGE_LENGTH = 2 ** 22;
 
 /** The rows of a kind, in the shape of a table. */
 const rowsAs = (table: string): string => `json_populate_recordset(NULL::${table}, $) n`;
@@ -68,15 +70,22 @@ export class Writes {
     (this.#rows[kind] ??= []).push(row);
   }
 
-  async send(query: Query): Promise<void> {
+  /** With `closing`, the last statements are left there, for the commit to take along. */
+  async send(query: Query, closing?: string[]): Promise<void> {
+    let held: string[] = [];
     const singly = (group: object): [string, string][][] => Object.entries(group).map((entry) => [entry]);
     for (const group of [...singly(BEFORE), Object.entries(COMMON), ...singly(AFTER)]) {
       for (let due; (due = group.filter(([kind]) => this.#rows[kind]?.length)).length > 0; ) {
         const statements = due.map(([, statement], at) => statement.replace('$', () => `$${at + 1}`));
         const together = `WITH ${statements.map((statement, at) => `w${at} AS (${statement})`).join()} SELECT`;
         const values = due.map(([kind]) => json(this.#rows[kind]!.splice(0, ROWS_A_STATEMENT)));
-        await query(due.length > 1 ? together : statements[0]!, ...values);
+        held.push(withValues(due.length > 1 ? together : statements[0]!, ...values));
+        if (held.reduce((sum, { length }) => sum + length, 0) < MESSAGE_LENGTH) continue;
+        await query(held.join(';'));
+        held = [];
       }
     }
+    if (closing) closing.push(...held);
+    else if (held.length > 0) await query(held.join(';'));
   }
 }
