@@ -15,6 +15,8 @@ interface Contender {
   workers: number;
   /** To the database and back. */
   roundTripMs?: number;
+  /** The command of another build. */
+  script?: string;
   /** The page count is known beforehand where the web is generated. */
   serve(scratch: string): Promise<Site & { web?: GeneratedWeb }>;
 }
@@ -33,7 +35,7 @@ function runFleet(cluster: Cluster, contender: Contender): Promise<Record<string
       const folders = Array.from({ length: workers }, (_, at) => join(folder, String(at)));
       for (const cwd of folders) mkdirSync(cwd);
       const [start, cpuBefore] = [performance.now(), cluster.cpuSeconds()];
-      const usages = await Promise.all(folders.map((cwd) => measureCrawlrank(args, { cwd })));
+      const usages = await Promise.all(folders.map((cwd) => measureCrawlrank(args, { cwd }, contender.script)));
       const seconds = (performance.now() - start) / 1000;
       const databaseSeconds = cluster.cpuSeconds() - cpuBefore;
       const pages = site.web?.pageCount ?? (await pagesWritten(folders[0]!));
@@ -45,11 +47,16 @@ function runFleet(cluster: Cluster, contender: Contender): Promise<Record<string
         SELECT sum(pg_total_relation_size(oid)) AS bytes, (SELECT steps FROM bench.totals),
           (SELECT count(*) FROM bench.urls) AS urls, (SELECT sum(json_array_length(targets::json)) FROM bench.results) AS links
         FROM pg_class WHERE relnamespace = 'bench'::regnamespace AND relkind = 'r'`);
+      const [middle] = await cluster.query<{ ms: string }>(`
+        SELECT percentile_disc(0.9) WITHIN GROUP (ORDER BY fetched_at) - percentile_disc(0.1) WITHIN GROUP (ORDER BY fetched_at) AS ms
+        FROM bench.results`);
       await cluster.query('DROP SCHEMA bench CASCADE; CHECKPOINT');
       return {
         pages,
         seconds,
         pagesPerSecond: pages / seconds,
+        // Without the first and the last tenth of the pages, and so without starting and ranking.
+        steadyPagesPerSecond: (0.8 * pages * 1000) / Number(middle!.ms),
         filesSeconds: (stageMs.rank! + stageMs.output!) / 1000,
         workersCpuMsPerPage: (usages.reduce((sum, { cpuSeconds }) => sum + cpuSeconds, 0) * 1000) / pages,
         databaseCpuMsPerPage: (databaseSeconds * 1000) / pages,
@@ -96,7 +103,7 @@ export const fleetLatency: Scenario = ({ runs, web }) =>
   compareFleets(runs, oneAndThree({ ...web, hosts: 300, minLatencyMs: 200, maxLatencyMs: 400 }));
 
 /** Where the database is far away, and each worker is held to 160 pages a second by the hosts. */
-export const fleetDistance: Scenario = ({ runs, web }) => {
+export const fleetDistance: Scenario = ({ runs, web, baseline }) => {
   async function serve(): ReturnType<Contender['serve']> {
     const site = await startGeneratedWeb({ ...web, hosts: 240, minLatencyMs: 200, maxLatencyMs: 200 });
     return { ...site, flags: [...site.flags, '--concurrency', '32'] };
@@ -104,6 +111,7 @@ export const fleetDistance: Scenario = ({ runs, web }) => {
   return compareFleets(runs, [
     { name: '1 worker', workers: 1, roundTripMs: 20, serve },
     { name: '6 workers', workers: 6, roundTripMs: 20, serve },
+    ...(baseline ? [{ name: '6 of the baseline', workers: 6, roundTripMs: 20, serve, script: baseline }] : []),
   ]);
 };
 

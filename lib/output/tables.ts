@@ -6,6 +6,8 @@ import type { Ranking } from '../graph/ranking.js';
 import type { RankedCrawl } from '../results/ranked-crawl.js';
 import type { Row } from '../store/store.js';
 
+/** Each batch is a round trip to a database. */
+const PAGE_ROWS_A_BATCH = 2048;
 const LINK_ROWS_A_BATCH = 512;
 
 export type Cells = Record<string, string | number | null>;
@@ -58,7 +60,7 @@ export function pagesTable({ store, pages }: RankedCrawl): Table {
     ...(node !== undefined && pages.printedMeasures(node)),
   });
   async function* batches(): AsyncGenerator<Cells[]> {
-    for (const nodes of slices(pages.order)) {
+    for (const nodes of slices(pages.order, PAGE_ROWS_A_BATCH)) {
       const rows = await store.rows(pages.graph.names.of(nodes));
       yield rows.map((row, at) => cellsOf(row, nodes[at]));
     }

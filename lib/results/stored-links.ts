@@ -75,7 +75,7 @@ export async function storedLinks(
     readsFacts && '(SELECT json FROM facts WHERE id = c.id)',
   ];
   const statement = `SELECT id, outcome, redirect_id, targets, ${more.map((column) => column || 'NULL').join()}
-    FROM crawled c WHERE id > $1 ORDER BY id LIMIT 256`;
+    FROM crawled c WHERE id > $1 ORDER BY id LIMIT 2048`;
   for await (const rows of paged<Cells>(query, statement)) {
     const targets = rows.map((cells) => JSON.parse(cells[3]) as number[]);
     await learn(rows.flatMap(([id, , redirectId], at) => [id, redirectId ?? id, ...targets[at]!]));
