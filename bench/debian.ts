@@ -1,6 +1,6 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { connect } from 'node:net';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
@@ -63,10 +63,24 @@ function prepareHttps(corpus: keyof typeof CORPORA, scratch: string): string {
   return `gzip_static on; ssl_protocols TLSv1.3; ssl_certificate ${scratch}/cert; ssl_certificate_key ${scratch}/key;`;
 }
 
+/** The corpus at the root, or under several folders with a front page that links to each. */
+function places(corpus: keyof typeof CORPORA, scratch: string, copies: number): string {
+  const folder = unpacked(CORPORA[corpus]);
+  if (copies === 1) return `root ${folder}/;`;
+  const names = Array.from({ length: copies }, (_, copy) => `/copy${copy}/`);
+  mkdirSync(join(scratch, 'front'), { recursive: true });
+  writeFileSync(
+    join(scratch, 'front/index.html'),
+    names.map((name) => `<a href="${name}index.html">${name}</a>`).join(''),
+  );
+  return `root ${scratch}/front/; ${names.map((name) => `location ${name} { alias ${folder}/; }`).join(' ')}`;
+}
+
 export async function serveCorpus(
   corpus: keyof typeof CORPORA,
   scratch: string,
   transport: Transport = 'http',
+  copies = 1,
 ): Promise<Corpus> {
   const listening = { http: '', https: 'ssl', 'https and http2': 'ssl http2' }[transport];
   const port = await freePort();
@@ -80,7 +94,7 @@ export async function serveCorpus(
       types { text/html html; } default_type application/octet-stream; ${temporaryPaths.join(' ')}
       log_format pages '$status $request_completion $server_protocol $uri'; access_log ${log} pages buffer=64k flush=100ms;
       sendfile on; tcp_nopush on; keepalive_requests 1000000;
-      server { listen 127.0.0.1:${port} ${listening}; ${listening && prepareHttps(corpus, scratch)} root ${unpacked(CORPORA[corpus])}/; }
+      server { listen 127.0.0.1:${port} ${listening}; ${listening && prepareHttps(corpus, scratch)} ${places(corpus, scratch, copies)} }
     }`;
   writeFileSync(join(scratch, 'nginx.conf'), config);
   const args = ['-p', scratch, '-e', join(scratch, 'error.log'), '-c', join(scratch, 'nginx.conf')];

@@ -34,7 +34,7 @@ async function storedUrls(state: string): Promise<Set<string>> {
 }
 
 /** Kills and resumes the real command, crawl after crawl. It throws unless each ends with the files of an unbroken run. */
-export async function crawlWithKills(settings: WebSettings, kills: number): Promise<KillFigures> {
+export async function crawlWithKills(settings: WebSettings, kills: number, more: string[] = []): Promise<KillFigures> {
   let onRequest = (_url: string): void => {};
   const server = createServer((request, response) => {
     const page = web.pageAt(request.headers.host ?? '', request.url ?? '');
@@ -59,6 +59,7 @@ export async function crawlWithKills(settings: WebSettings, kills: number): Prom
       '--write',
       'links,edges,tree',
       '--quiet',
+      ...more,
     ];
     mkdirSync(join(cwd, 'out'), { recursive: true });
     const child = spawn(process.execPath, [CRAWLRANK, ...args, '--out', 'out', ...flags], {

@@ -26,6 +26,7 @@ import { searching, words } from './scenarios/text.js';
 const SCENARIOS = new Map<string, Scenario>([
   ['generated', generated],
   ['jdk', corpusScenario('jdk')],
+  ['jdk-ten', corpusScenario('jdk', { copies: 10 })],
   ['jdk-https', corpusScenario('jdk', { transport: 'https' })],
   ['postgresql-doc', corpusScenario('postgresql')],
   ['peers', corpusScenario('jdk', { hasPeers: true })],

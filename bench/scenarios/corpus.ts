@@ -27,17 +27,18 @@ interface Variant {
   flags?: string[];
   transport?: Transport;
   hasPeers?: boolean;
+  copies?: number;
 }
 
 /** A real site from nginx, against wget2. Every run has to fetch each page that wget2's first run did. */
 export function corpusScenario(
   name: keyof typeof CORPORA,
-  { flags: variant = [], transport, hasPeers }: Variant = {},
+  { flags: variant = [], transport, hasPeers, copies }: Variant = {},
 ): Scenario {
   return ({ runs, baseline }) =>
     withScratch(async (cwd) => {
       if (hasPeers) installPeers();
-      const site = await serveCorpus(name, cwd, transport);
+      const site = await serveCorpus(name, cwd, transport, copies);
       const trusting = transport ? [`--ca-certificate=${site.certificate}`, '--compression=gzip'] : [];
       const launch = { cwd, env: transport && { NODE_EXTRA_CA_CERTS: site.certificate } };
       const wget2 = (): Promise<Usage> =>

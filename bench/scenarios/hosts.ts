@@ -16,7 +16,7 @@ interface Run extends Usage {
 }
 
 /** Pipes a list of hosts into the command. */
-function crawlList(seed: number, hosts: number, flags: string): Promise<Run> {
+function crawlList(seed: number, hosts: number, flags: string, script?: string): Promise<Run> {
   return withScratch(async (cwd) => {
     const { server, message: ports } = await forkServer<number[]>('./hosts-server.js', { seed, delayMs: 1000 });
     try {
@@ -29,7 +29,7 @@ function crawlList(seed: number, hosts: number, flags: string): Promise<Run> {
       );
       const resolve = [...ports, deadPort].flatMap((port) => ['--resolve', `*:${port}:127.0.0.1`]);
       const startedAt = Date.now();
-      const usage = await measureCrawlrank([...flags.split(' '), ...resolve], { cwd, stdin });
+      const usage = await measureCrawlrank([...flags.split(' '), ...resolve], { cwd, stdin }, script);
       server.send('log');
       const [log] = (await once(server, 'message')) as [HostsLog];
       return { ...usage, log, startedAt, pages: await pagesWritten(cwd) };
@@ -47,12 +47,18 @@ async function medians(name: string, runs: number, run: () => Promise<Record<str
 }
 
 /** A polite crawl of many strangers' sites. A gap that is too short, or a forbidden path, fails it. */
-export const manyHosts: Scenario = ({ runs, web }) =>
-  medians(`${HOSTS} hosts`, runs, async () => {
-    const { log, pages, seconds, peakMb } = await crawlList(
-      web.seed,
+export const manyHosts: Scenario = async ({ runs, web, baseline }) => [
+  ...(await politeCrawls(`${HOSTS} hosts`, runs, web.seed)),
+  ...(baseline ? await politeCrawls('baseline', runs, web.seed, baseline) : []),
+];
+
+const politeCrawls = (name: string, runs: number, seed: number, script?: string): Promise<Figures[]> =>
+  medians(name, runs, async () => {
+    const { log, pages, seconds, cpuSeconds, peakMb } = await crawlList(
+      seed,
       HOSTS,
       '--concurrency 1000 --delay 1s --timeout 5s',
+      script,
     );
     const pagesOf = (host: number): number => (faultOf(host) ? Number(faultOf(host) === 'limiting') : PAGES_A_HOST);
     expectCount(
@@ -65,7 +71,16 @@ export const manyHosts: Scenario = ({ runs, web }) =>
     const { startsAt, shortestGapMs, peakSockets } = log;
     const most = Math.floor(startsAt.length * 0.9);
     const requestsPerSecond = (most * 1000) / (startsAt[most]! - startsAt[0]!);
-    return { pages, requests: startsAt.length, seconds, requestsPerSecond, shortestGapMs, peakSockets, peakMb };
+    return {
+      pages,
+      requests: startsAt.length,
+      seconds,
+      cpuSeconds,
+      requestsPerSecond,
+      shortestGapMs,
+      peakSockets,
+      peakMb,
+    };
   });
 
 /** The time from starting the command to its first request, with a very long list on stdin. */

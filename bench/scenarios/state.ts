@@ -14,7 +14,7 @@ import type { Scenario } from '../scenario.js';
 import { compareCrawls } from './generated.js';
 
 const STATE = ['--state', 'crawl.db'];
-const KILLS = 200;
+const KILLS_A_RUN = 200;
 const MOST_FETCHED_TWICE = 200;
 
 export const state: Scenario = ({ runs, web }) =>
@@ -29,8 +29,8 @@ export const million: Scenario = ({ runs, web }) =>
     { name: '1,000,000 pages', web: { ...web, pages: 1_000_000 }, flags: STATE },
   ]);
 
-export const kills: Scenario = async ({ web }) => {
-  const figures = await crawlWithKills({ ...web, pages: 2000, errors: 0.02 }, KILLS);
+export const kills: Scenario = async ({ runs, web }) => {
+  const figures = await crawlWithKills({ ...web, pages: 2000, errors: 0.02 }, runs * KILLS_A_RUN, ['--audit']);
   expectCount('pages lost', figures.pagesLost, 0);
   if (figures.mostFetchedTwice > MOST_FETCHED_TWICE) throw new Error(`one kill cost ${figures.mostFetchedTwice} pages`);
   return [{ name: 'SIGKILL', ...figures }];

@@ -14,6 +14,8 @@ export interface Usage {
   operands: string;
   description: string;
   epilogue?: string;
+  /** The flags that most users need. They come first in the help, and `-h` shows no others. */
+  common?: readonly string[];
   /** An argument such as `-foo` is an operand. One with two dashes is still a flag. */
   takesDashedOperands?: boolean;
 }
@@ -37,7 +39,7 @@ export async function readCommandLine(usage: Usage, args: readonly string[]): Pr
     .allowExcessArguments()
     .allowUnknownOption(usage.takesDashedOperands ?? false)
     .configureOutput({ outputError() {}, writeOut: (text) => void printData(text).catch(() => {}) })
-    .addHelpText('after', usage.epilogue ?? '')
+    .addHelpText('after', () => (isBrief ? '' : (usage.epilogue ?? '')))
     .exitOverride((error) => {
       if (error.exitCode === 0) throw error;
       const message = error.message
@@ -47,11 +49,17 @@ export async function readCommandLine(usage: Usage, args: readonly string[]): Pr
       throw new InputError(message.endsWith('?') ? message : `${message}; see ${name} --help`);
     });
 
-  for (const flag of flagsOf(usage.command)) {
+  const { common = [] } = usage;
+  const isBrief = common.length > 0 && args.includes('-h');
+  const [first, others] = [true, false].map((wanted) =>
+    flagsOf(usage.command).filter(({ name }) => common.includes(name) === wanted),
+  );
+  for (const flag of [...first!.map((it) => ({ ...it, group: 'Common options' })), ...others!]) {
     const { placeholder, isRepeatable, expected } = flag.rule;
     const more = placeholder === 'kind' ? `: ${expected}` : isRepeatable ? '; repeatable' : '';
     const help = `${flag.help}${more}${flag.default ? ` (default: ${flagText(flag, flag.default)})` : ''}`;
     command.optionsGroup(`${flag.group}:`).option(`--${flag.name}${placeholder ? ` <${placeholder}>` : ''}`, help);
+    command.options.at(-1)!.hideHelp(isBrief && !common.includes(flag.name));
     command.on(`option:${flag.name}`, (text?: string) => {
       // Commander would take the next flag for the value.
       if (text?.startsWith('--') && command.options.some((option) => option.long === text)) {
@@ -61,7 +69,9 @@ export async function readCommandLine(usage: Usage, args: readonly string[]): Pr
       given[flag.setting] = isRepeatable ? [given[flag.setting] ?? [], value].flat() : value;
     });
   }
-  command.version(VERSION, '--version', 'print the version').helpOption('-h, --help', 'print this help');
+  command
+    .version(VERSION, '--version', 'print the version')
+    .helpOption('-h, --help', common.length > 0 ? 'print the common options, or with --help all' : 'print this help');
   try {
     command.parse(args, { from: 'user' });
   } catch (error) {

@@ -23,22 +23,26 @@ import type { Terminal } from './terminal.js';
 
 const USAGE: Usage = {
   command: 'crawl',
-  operands: `[SEED...] [options]       crawl and rank
-       crawlrank SEED MAX_PAGES THREADS    --scope all, --max-pages, --concurrency
-       crawlrank check SEED|FOLDER...      find what is broken on a site
-       crawlrank import FILE.warc[.gz]...  rank the pages in archives
-       crawlrank rank [EDGES.csv]          rank any source,target list
-       crawlrank export STATE              write the files from a stored crawl
-       crawlrank recrawl STATE             bring a stored crawl up to date
-       crawlrank index STATE               build its search index
-       crawlrank search STATE WORD...      search it
-       crawlrank why STATE URL             how a URL was reached, or why not
-       crawlrank ui [STATE]                start and explore a crawl in a browser
-       crawlrank words CONFIG.json         count the words of a crawl`,
+  operands: `[SEED...] [options]
+       crawlrank check|import|rank|export|recrawl|diff|index|search|why|ui|words ...`,
   description:
-    'Crawls from the seeds, ranks domains and pages by PageRank, and writes CSV files. ' +
-    'A seed is a URL, a domain name or a folder. Seeds also come from --seeds or a piped stdin.',
+    'Crawls from the seeds, ranks domains and pages by PageRank, and writes CSV files. A seed is a URL, a domain name or a folder, or comes from a piped list.',
+  common: 'scope max-pages max-depth render state write ndjson'.split(' '),
   epilogue: `
+Commands, each with its own --help:
+  crawlrank SEED MAX_PAGES THREADS    --scope all, --max-pages, --concurrency
+  crawlrank check SEED|FOLDER...      find what is broken on a site
+  crawlrank import FILE.warc[.gz]...  rank the pages in archives
+  crawlrank rank [EDGES.csv]          rank any source,target list
+  crawlrank export STATE              write the files from a stored crawl
+  crawlrank recrawl STATE             bring a stored crawl up to date
+  crawlrank diff OLD NEW              what changed between two states
+  crawlrank index STATE               build its search index
+  crawlrank search STATE WORD...      search it
+  crawlrank why STATE URL             how a URL was reached, or why not
+  crawlrank ui [STATE]                start and explore a crawl in a browser
+  crawlrank words CONFIG.json         count the words of a crawl
+
 Examples:
   crawlrank example.com                               one whole site
   crawlrank example.com --scope all --max-pages 500   the web around it

@@ -53,6 +53,14 @@ for (const [args, message] of Object.entries(MISTAKES)) {
   });
 }
 
+test('-h gives the common options on one screen', async (t) => {
+  for (const command of [[], ['check']]) {
+    const { stdout } = await cli(t, [...command, '-h']);
+    t.regex(stdout, /Common options:[^]*--write/);
+    t.true(stdout.trimEnd().split('\n').length <= 24, stdout);
+  }
+});
+
 test('--help and --version print on stdout', async (t) => {
   t.regex((await cli(t, ['--help'])).stdout, /^Usage: crawlrank[^]*--max-pages <n>/);
   t.regex((await cli(t, ['--version'])).stdout, /^\d+\.\d+\.\d+\n$/);

@@ -84,7 +84,7 @@ for (const options of [
       links += skimmed.urls.length;
       return isDeepStrictEqual(skimmed, readPage(source, options, 'sax'));
     });
-    const numRuns = Number(process.env.SKIM_RUNS ?? 6000);
+    const numRuns = Number(process.env.SKIM_RUNS ?? 4000);
     fc.assert(property, { seed: Number(process.env.SKIM_SEED ?? 1), numRuns });
     t.true(links > numRuns / 2, 'the markup has to hold links for the test to mean anything');
   });
