@@ -5,7 +5,7 @@ import { runCrawl } from './crawl-command.js';
 const USAGE: Usage = {
   command: 'check',
   operands: 'SEED|FOLDER... [options]',
-  common: 'offline base-url format fail-on ignore baseline write'.split(' '),
+  common: 'offline base-url format fail-on ignore write'.split(' '),
   description:
     'Checks the links, fragments, assets and markup of a site, or of the folder that it was built into. ' +
     'Prints what it finds, the most rank first, and exits with 2 if there is an error. It writes no file unless asked.',

@@ -18,12 +18,12 @@ import { TabPool, tabCount } from './tab-pool.js';
 const HELD_A_TAB = 8;
 const MAX_HELD_BYTES = 16 * 2 ** 20;
 
-type Record = Fetched & Answer;
+type Arrival = Fetched & Answer;
 
 /** What a page's record gets in place of what the server sent. */
-type Outcome = Partial<Answer & Pick<Fetched, 'rendered'>> & { isChanged: boolean };
+type Replacement = Partial<Answer & Pick<Fetched, 'rendered'>> & { isChanged: boolean };
 
-const failed = (reason: string, detail?: string): Outcome => ({
+const failed = (reason: string, detail?: string): Replacement => ({
   outcome: 'failed',
   reason,
   detail,
@@ -48,8 +48,8 @@ export function renderer(options: CrawlOptions, isJoined: boolean, openTransport
   let frontier: Resources | null = null;
   let stopping: AbortSignal | undefined;
 
-  async function run(given: Record): Promise<Record[]> {
-    const record = isJoined ? given : (visitOf('renderPages', given, trust, true) as Record);
+  async function run(given: Arrival): Promise<Arrival[]> {
+    const record = isJoined ? given : (visitOf('renderPages', given, trust, true) as Arrival);
     const { lease, url } = record;
     const { crawl } = lease;
     frontier = crawl.resources;
@@ -61,14 +61,14 @@ export function renderer(options: CrawlOptions, isJoined: boolean, openTransport
     if (answer.outcome === 'file' || !answer.parts || (record.body === undefined && !isJoined)) return [record];
 
     const page = { url, headers: answer.headers, body: bodyOf(answer)! };
-    const render = (isSample: boolean): Promise<Outcome> => outcomeOf(page, crawl, isSample);
+    const render = (isSample: boolean): Promise<Replacement> => replacementFor(page, crawl, isSample);
     const letGo = crawl.hold();
     try {
-      const outcome = await (wanted === 'auto' ? sampling.renderIfNeeded(url, page.body, render) : render(false));
+      const replacement = await (wanted === 'auto' ? sampling.renderIfNeeded(url, page.body, render) : render(false));
       // Its requests may have been dropped, so it is left for a resume.
-      if (outcome && crawl.stopping.aborted) return await lease.complete(null).then(() => []);
-      if (!outcome) return [record];
-      const { isChanged: _, parts = null, detail, ...fields } = outcome;
+      if (replacement && crawl.stopping.aborted) return await lease.complete(null).then(() => []);
+      if (!replacement) return [record];
+      const { isChanged: _, parts = null, detail, ...fields } = replacement;
       const result = { outcome: answer.outcome, status: answer.status, reason: null, redirectTo: null, ...fields };
       return [{ ...record, ...result, ...(isJoined ? { parts, detail } : { body: parts?.[0] ?? null }) }];
     } finally {
@@ -76,7 +76,7 @@ export function renderer(options: CrawlOptions, isJoined: boolean, openTransport
     }
   }
 
-  async function outcomeOf(page: SentPage, crawl: Crawl, isSample: boolean): Promise<Outcome> {
+  async function replacementFor(page: SentPage, crawl: Crawl, isSample: boolean): Promise<Replacement> {
     const { url } = page;
     const tabs = (pool ??= new TabPool(options));
     if (!stopping) (stopping = crawl.stopping).addEventListener('abort', () => void tabs.close());
@@ -99,7 +99,7 @@ export function renderer(options: CrawlOptions, isJoined: boolean, openTransport
     return failed('cancelled');
   }
 
-  function judged({ url, headers }: SentPage, { html, redirectTo, shortfall, isChanged }: Rendering): Outcome {
+  function judged({ url, headers }: SentPage, { html, redirectTo, shortfall, isChanged }: Rendering): Replacement {
     if (redirectTo) return { outcome: 'redirect', redirectTo, rendered: true, isChanged };
     if (html === null || Buffer.byteLength(html) > maxBodyBytes) return failed('too-large');
     if (shortfall) warnOfPage(url, `read as it stood, since ${shortfall}`);
@@ -107,9 +107,9 @@ export function renderer(options: CrawlOptions, isJoined: boolean, openTransport
     return { headers: { ...headers, 'content-type': 'text/html; charset=utf-8' }, parts, rendered: true, isChanged };
   }
 
-  const bytesOf = ({ parts, body }: Record): number => body?.length ?? lengthOf(isJoined ? parts : null);
+  const bytesOf = ({ parts, body }: Arrival): number => body?.length ?? lengthOf(isJoined ? parts : null);
   const maxHeld = HELD_A_TAB * tabCount(options);
-  const stage: Stage<unknown> = unordered<Record, Record>({
+  const stage: Stage<unknown> = unordered<Arrival, Arrival>({
     run,
     maxRunning: maxHeld,
     maxHeld,
