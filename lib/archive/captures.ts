@@ -37,19 +37,19 @@ function isAnswerTo({ fields: answer }: WarcRecord, { fields: request }: WarcRec
   return isRequestFirst && answer.get('warc-target-uri') === request.get('warc-target-uri');
 }
 
-/** The response and revisit records, less the answers to HEAD and OPTIONS. A request stands before its answer or after it. */
+/** The response and revisit records, less the answers to any method but GET. A request stands before its answer or after it. */
 async function* answerRecords(records: AsyncIterable<WarcRecord>): AsyncGenerator<WarcRecord> {
   let held: WarcRecord | null = null;
-  let probe: WarcRecord | null = null;
+  let other: WarcRecord | null = null;
   for await (const record of records) {
     const type = record.fields.get('warc-type')?.toLowerCase();
     if (type === 'request') {
-      probe = /^(?:HEAD|OPTIONS) /.test(record.block.toString('latin1', 0, 8)) ? record : null;
-      if (probe && held && isAnswerTo(held, probe, false)) held = probe = null;
+      other = /^(?!GET )[A-Z]+ /.test(record.block.toString('latin1', 0, 16)) ? record : null;
+      if (other && held && isAnswerTo(held, other, false)) held = other = null;
     } else if (type === 'response' || type === 'revisit') {
       if (held) yield held;
-      held = probe && isAnswerTo(record, probe, true) ? null : record;
-      probe = null;
+      held = other && isAnswerTo(record, other, true) ? null : record;
+      other = null;
     }
   }
   if (held) yield held;

@@ -83,6 +83,8 @@ test.serial('only the answers to requests for documents give a Page', async (t) 
     response(at('after'), '', {}, 200, { 'WARC-Record-ID': '<urn:1>' }),
     head('after', { 'WARC-Concurrent-To': '<urn:1>' }),
     response(at('after'), BODY),
+    record('request', at('after'), 'POST /after HTTP/1.1\r\n\r\nq=1'),
+    response(at('after'), '<p>A fragment'),
     record('metadata', at('after'), 'outlink: x'),
     record('resource', at('resource'), BODY),
     record('revisit', at('revisit'), message('')),
