@@ -1,5 +1,5 @@
 import type { Element, ElementContent } from 'hast';
-import { classesOf, find, named } from './tree.js';
+import { classesOf, find, named, textOf } from './tree.js';
 
 const LANGUAGE = /(?:^|\s)(?:language-|lang-|highlight-source-|highlight-|brush:\s?|sourceCode\s)([\w+#.-]+)/;
 const NO_LANGUAGE = /^(?:default|none|text|plain|plaintext|wrapper|line|lines)$/i;
@@ -14,8 +14,19 @@ export function languageOf(pre: Element, around: readonly Element[]): string | n
   return null;
 }
 
+/** VitePress shows the language in a corner of the block. */
+export function isLanguageLabel(element: Element, parent: Element | undefined): boolean {
+  return (
+    classesOf(element) === 'lang' &&
+    element.tagName === 'span' &&
+    !!parent?.children.some((it) => it.type === 'element' && it.tagName === 'pre')
+  );
+}
+
 export function isLineNumbers(element: Element): boolean {
-  return ['span', 'td'].includes(element.tagName) && LINE_NUMBERS.test(classesOf(element));
+  return (
+    ['span', 'td'].includes(element.tagName) && LINE_NUMBERS.test(classesOf(element)) && !/\p{L}/u.test(textOf(element))
+  );
 }
 
 /** With its spaces. Some highlighters make an element of each line. */

@@ -1,7 +1,7 @@
 import type { Element } from 'hast';
 import { articleIn } from './article.js';
 import { isMain, withoutTemplate } from './template.js';
-import { element, find, findAll, lengthOf, linkShareOf, named } from './tree.js';
+import { element, find, findAll, lengthOf, lettersOf, linkShareOf, named } from './tree.js';
 
 const CONTENT_ID = /^(?:main|content|main-?content|page-?content|content-?wrapper)$/i;
 /** They write reference pages, some of which have no code. */
@@ -65,7 +65,7 @@ export function mainContent(html: string, body: Element): Element {
   // Readability leaves the headline out, or makes a subheading of it.
   const headline = find(content, named('h1'));
   if (!headline) return article;
-  const repeated = find(article, (it) => it.tagName === 'h2' && lengthOf(it) === lengthOf(headline));
+  const repeated = find(article, (it) => it.tagName === 'h2' && lettersOf(it) === lettersOf(headline));
   if (repeated) repeated.children = [];
   return element('div', [headline, article]);
 }

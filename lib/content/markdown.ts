@@ -49,10 +49,16 @@ function withoutSpacing<Node extends Nodes>(node: Node): Node {
   return Object.assign(node, { children: children.filter((it) => it.type !== 'paragraph' || it.children.length > 0) });
 }
 
+/** Before the text is escaped, since one of them can hide a tag or a heading's sign from that. */
+function withoutControls<Node extends Nodes>(node: Node): Node {
+  if ('value' in node) node.value = node.value.replace(CONTROLS, '');
+  if ('alt' in node) node.alt &&= node.alt.replace(CONTROLS, '');
+  if ('children' in node) node.children.forEach(withoutControls);
+  return node;
+}
+
 function converted(children: ElementContent[]): string {
-  return toMarkdown(withoutSpacing(toMdast({ type: 'root', children })), STYLE)
-    .replace(CONTROLS, '')
-    .trim();
+  return toMarkdown(withoutSpacing(withoutControls(toMdast({ type: 'root', children }))), STYLE).trim();
 }
 
 /** The main content of a page as GitHub Flavored Markdown. */

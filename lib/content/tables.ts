@@ -53,7 +53,7 @@ export function table(node: Element, inside: (parent: Element) => ElementContent
 
 /** A CSS grid that is named as a table, and starts with cells that are named as its header. Null for any other element. */
 export function gridAsTable(grid: Element): Element | null {
-  if (grid.tagName !== 'div' || !/table/i.test(classesOf(grid))) return null;
+  if (grid.tagName !== 'div' || !/(?<![a-z])table|Table/.test(classesOf(grid))) return null;
   const cells = grid.children.filter((child) => child.type === 'element');
   const columns = cells.findIndex((cell) => !/header/i.test(classesOf(cell)));
   if (columns < 2 || cells.length % columns !== 0) return null;

@@ -1,6 +1,6 @@
 // Rewrites content into the forms that Markdown has.
 import type { Element, ElementContent } from 'hast';
-import { codeOf, languageOf } from './code-blocks.js';
+import { codeOf, isLanguageLabel, languageOf } from './code-blocks.js';
 import { gridAsTable, table } from './tables.js';
 import { element, find, findAll, named, text, textOf } from './tree.js';
 
@@ -40,6 +40,7 @@ export function tidied(node: ElementContent, absolute: Absolute, around: readonl
     const className = language ? [`language-${language}`] : [];
     return code === '' ? [] : [element('pre', [{ ...element('code', [text(code)]), properties: { className } }])];
   }
+  if (isLanguageLabel(node, around[0])) return [];
   if (CODE.has(tagName)) return inlineCode(node, absolute);
   const rows = tagName === 'table' ? node : gridAsTable(node);
   if (rows) return table(rows, inside);
@@ -63,6 +64,8 @@ export function tidied(node: ElementContent, absolute: Absolute, around: readonl
     around[0]?.tagName !== 'a'
   )
     return [text('^'), ...children];
+  // Those of tabs stand side by side.
+  if (tagName === 'label') return [...children, text(' ')];
   if (isListOfSections(node))
     return children.map((item) => (item.type === 'element' ? element('div', item.children) : item));
   if (/^h\d$/.test(tagName) && textOf(node).trim() === '') return children;

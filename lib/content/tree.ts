@@ -80,6 +80,10 @@ export function textOf(node: Nodes): string {
   return node.type === 'text' ? node.value : 'children' in node ? node.children.map(textOf).join('') : '';
 }
 
+export function lettersOf(node: Nodes): string {
+  return textOf(node).replace(/\s+/g, '');
+}
+
 /** Without white space, which depends on how the markup was indented. */
 export function lengthOf(node: Nodes): number {
   if (node.type === 'text') return node.value.replace(/\s+/g, '').length;

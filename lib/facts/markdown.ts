@@ -1,5 +1,6 @@
 import { requireNow } from '../package-files.js';
 import { withoutFragment } from '../url/resolve-link.js';
+import { writtenRoute } from '../url/route.js';
 import type { Fact, PageContext } from './fact.js';
 
 /** Two facts may ask for it. */
@@ -11,10 +12,8 @@ function absolute(href: string, page: PageContext): string | null {
   const start = href.indexOf('#');
   if (url === null || start < 0) return url;
   // On a route, a place follows the route.
-  return new URL(href.slice(start), url).href.replace(
-    /#(?![/!]).*/,
-    (place) => url.slice(withoutFragment(url).length) + place,
-  );
+  const route = writtenRoute(href) ? '' : writtenRoute(url);
+  return new URL(route + href.slice(start), url).href;
 }
 
 function markdownOf(page: PageContext): string {

@@ -1,4 +1,7 @@
 import test from 'ava';
+import { needsOf } from '../../lib/extract/page-content.js';
+import { PageParser } from '../../lib/extract/page-parser.js';
+import { FACTS } from '../../lib/facts/list.js';
 import { parsePage } from '../../lib/index.js';
 
 const markdownOf = (html, url = 'http://a.test/docs/page', options = {}) =>
@@ -113,4 +116,35 @@ test('a page that has text is never empty', (t) => {
   ];
   for (const html of pages) t.regex(markdownOf(html), /words/, html.slice(0, 40));
   t.is(markdownOf('<script>words</script>'), '');
+});
+
+test('a control character hides no markup from being escaped', (t) => {
+  t.is(inMain('<p>\x01# a</p><p>&lt;\x01img src=x></p>'), '\\# a\n\n\\<img src=x>');
+  t.is(inMain('<img src="/i" alt="&lt;\x01b>">'), '![\\<b>](http://a.test/i)');
+});
+
+test('a subheading that is as long as the headline stays', (t) => {
+  const markdown = inMain(`<header><h1>Harbour</h1></header><div>${PROSE}<h2>History</h2>${PROSE}</div>`);
+  t.deepEqual(markdown.match(/^#.*/gm), ['# Harbour', '## History']);
+});
+
+test('the labels of a code group in VitePress are apart, and its language is named once', (t) => {
+  t.is(
+    inMain(
+      '<div class="tabs"><input type="radio"><label>npm</label><input type="radio"><label>yarn</label></div><div class="language-sh"><span class="lang">sh</span><pre><code>npm i</code></pre></div>',
+    ),
+    'npm yarn\n\n```sh\nnpm i\n```',
+  );
+});
+
+test('a class name alone makes neither line numbers nor a table', (t) => {
+  t.is(inMain('<table><tr><th>a<th>b<tr><td class="ln">Smith<td>2</table>'), '| a | b |\n| - | - |\n| Smith | 2 |');
+  t.is(inMain('<div class="sortable"><p class="header">A<p class="subheader">B<p>1<p>2</div>'), 'A\n\nB\n\n1\n\n2');
+});
+
+test('a link to a place on a route names that route once', (t) => {
+  const html = '<a href="#/guide#part">a</a> <a href="#top">b</a> <a href="#/other">c</a>';
+  const source = { url: 'http://a.test/#/home', contentType: 'text/html', body: Buffer.from(html), isRendered: true };
+  const { facts } = new PageParser().read(source, needsOf({ keep: ['markdown'] }), [FACTS.markdown]);
+  t.is(facts[0], '[a](http://a.test/#/guide#part) [b](http://a.test/#/home#top) [c](http://a.test/#/other)');
 });
