@@ -7,6 +7,7 @@ const TABLE_PARTS = new Set('table thead tbody tfoot tr td th'.split(' '));
 const INLINE = new Set('a b strong i em code tt kbd samp var s del strike img span sub sup'.split(' '));
 /** Spans are filled with empty cells, so a few bytes could ask for millions. */
 const MAX_SPAN = 50;
+const MAX_SPANNED_CELLS = 5000;
 
 /** A table of data has rows and columns of text. Any other only places its cells on the screen. */
 function isLayout(table: Element): boolean {
@@ -33,14 +34,16 @@ function inlined(node: ElementContent): ElementContent[] {
 /** `inside` gives the tidied content of a cell. */
 export function table(node: Element, inside: (parent: Element) => ElementContent[]): ElementContent[] {
   const isData = !isLayout(node);
+  let spare = MAX_SPANNED_CELLS;
   function part(it: ElementContent): ElementContent[] {
     if (it.type !== 'element' || !TABLE_PARTS.has(it.tagName) || isLineNumbers(it)) return [];
     const isCell = it.tagName === 'td' || it.tagName === 'th';
     const children = isCell ? inside(it) : it.children.flatMap(part);
     if (!isData) return [element('div', children)];
-    const [colSpan, rowSpan] = [it.properties.colSpan, it.properties.rowSpan].map((span) =>
-      Math.min(Number(span) || 1, MAX_SPAN),
+    const spans = [it.properties.colSpan, it.properties.rowSpan].map((span) =>
+      Math.min(Math.max(Number(span) || 1, 1), MAX_SPAN),
     );
+    const [colSpan, rowSpan] = (spare -= spans[0]! * spans[1]! - 1) < 0 ? [1, 1] : spans;
     return [
       isCell
         ? { ...element(it.tagName, children.flatMap(inlined)), properties: { colSpan, rowSpan } }

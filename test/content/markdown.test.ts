@@ -44,6 +44,7 @@ test('a table of data is a table, and one that only lays out is its content', (t
     inMain('<div class="data-table"><p class="header">A<p class="header">B<p>1<p>2</div>'),
     '| A | B |\n| - | - |\n| 1 | 2 |',
   );
+  t.true(inMain(`<table>${'<tr><th colspan=50 rowspan=50>a'.repeat(1000)}</table>`).length < 1_000_000);
   t.true(inMain('<table><tr><th colspan=1000 rowspan=65000>a<tr><td>b</table>').length < 20_000);
 });
 

@@ -21,7 +21,7 @@ const CONTENDED = /^(?:55P03|40P01|23503)$/;
 
 /** Every join has an index made for it. Left to choose, the planner goes by the sizes that the tables had a minute ago. */
 const SESSION = `SET enable_seqscan = off; SET enable_hashjoin = off; SET enable_mergejoin = off; SET jit = off;
-  SET statement_timeout = 0; SET default_transaction_isolation = 'read committed'`;
+  SET extra_float_digits = 1; SET statement_timeout = 0; SET default_transaction_isolation = 'read committed'`;
 const SNAPSHOT = 'BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY';
 
 class Lost extends Error {}
