@@ -47,7 +47,7 @@ function checkSeed(text: string): void {
   if (text === '-') refuse('is not a seed; to read seeds from stdin use --seeds -');
   if ((COMMANDS as readonly string[]).includes(text)) refuse('is a command, and has to be the first argument');
   if (/^[\w-]+$/.test(text))
-    refuse(`is neither a command (${COMMANDS.join(', ')}) nor a seed such as example.com, and no folder has that name`);
+    refuse(`is no folder here, and neither a command (${COMMANDS.join(', ')}) nor a seed such as example.com`);
   refuse('is not a seed; expected an http or https URL, a domain name, or a folder that exists');
 }
 

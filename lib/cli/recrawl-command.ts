@@ -24,6 +24,9 @@ const MIN_PAUSE_MS = 60_000;
 const MAX_PAUSE_WITH_SITEMAPS_MS = 3_600_000;
 const MAX_PAUSE_MS = 24 * 3_600_000;
 
+const DUE_HINT =
+  'A recrawl asks only for the URLs that are due, at first after a day. To ask for every one, use --all.';
+
 const USAGE: Usage = {
   command: 'recrawl',
   operands: 'STATE [options]',
@@ -95,8 +98,10 @@ function round(
           (kind) => [kind, changes.filter(({ change }) => change === kind).length] as const,
         );
         const listed = counts.map(([kind, count]) => `${formatCount(count)} ${kind}`).join(', ');
+        const wasIdle = pages === 0 && changes.length === 0 && !stopped.aborted;
+        const hint = wasIdle && !settings.all && !settings.watch ? [DUE_HINT] : [];
         if (!interruption.isStdoutClosed)
-          terminal.report({ event: 'changes', ...Object.fromEntries(counts) }, `Wrote ${path}: ${listed}`);
+          terminal.report({ event: 'changes', ...Object.fromEntries(counts) }, `Wrote ${path}: ${listed}`, ...hint);
         return { status, crawl };
       },
     },

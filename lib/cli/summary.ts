@@ -36,9 +36,15 @@ function templateHint({ pages: { graph, scores }, options }: RankedCrawl): strin
 }
 
 /** The reason codes with their counts, most frequent first. */
-function reasonsOf({ reasons }: Tally): string {
+function reasonsOf(reasons: ReadonlyMap<string, number>): string {
   const sorted = [...reasons].sort((a, b) => b[1] - a[1] || (a[0] < b[0] ? -1 : 1));
   return sorted.map(([reason, count]) => `${formatCount(count)} ${reason}`).join(', ');
+}
+
+/** Such as `1 failed (1 http-status)`. */
+function withReasons({ outcomes, reasonsBy }: Tally, outcome: 'failed' | 'skipped' | 'checked'): string {
+  const reasons = reasonsBy[outcome];
+  return `${formatCount(outcomes[outcome])} ${outcome}${reasons ? ` (${reasonsOf(reasons)})` : ''}`;
 }
 
 export function summary(
@@ -48,10 +54,15 @@ export function summary(
   settings: Settings,
   run?: RunFigures,
 ): string[] {
-  const { ok, redirect, failed, skipped, checked, file } = tally.outcomes;
+  const { ok, redirect, checked, file } = tally.outcomes;
   const group = settings.groupBy ?? 'domain';
   const crawled = crawledDomains(crawl);
-  const others = `${counted(redirect, 'redirect')}, ${formatCount(failed)} failed, ${formatCount(skipped)} skipped${checked > 0 ? `, ${formatCount(checked)} checked` : ''}`;
+  const others = [
+    counted(redirect, 'redirect'),
+    withReasons(tally, 'failed'),
+    withReasons(tally, 'skipped'),
+    ...(checked > 0 ? [withReasons(tally, 'checked')] : []),
+  ];
   const total = `${counted(ok, 'page')} on ${counted(crawled, group)}${file ? ` and ${counted(file, 'file')}` : ''}`;
   const took = run ? `in ${formatDuration(run.elapsedMs)}` : '';
   const fetched = run
@@ -61,7 +72,7 @@ export function summary(
     run && !settings.state
       ? `${settings.archive ? 'Imported' : 'Crawled'} ${total} ${took}.`
       : `The crawl holds ${total}.${fetched}`,
-    tally.reasons.size > 0 ? `${others} (${reasonsOf(tally)}).` : `${others}.`,
+    `${others.join(', ')}.`,
     ...(waiting > 0 ? [`${counted(waiting, 'URL')} still queued.`] : []),
   ];
   if (ok === 0) return lines;
@@ -89,7 +100,7 @@ export async function whyNoPage({ store, visits }: RankedCrawl, tally: Tally): P
     const [what, todo] = wordsFor(codeOf(row));
     const first = `${row.url}: ${causeOf(row)}${todo && ` (${what}). ${todo}`}`;
     return count > 1
-      ? `no page was crawled (${reasonsOf(tally)}); for example ${first}`
+      ? `no page was crawled (${reasonsOf(tally.reasons)}); for example ${first}`
       : `no page was crawled; ${first}`;
   }
   return 'no page was crawled: the crawl was stopped before the first answer';

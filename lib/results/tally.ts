@@ -12,10 +12,14 @@ export class Tally {
   };
   readonly statuses = new Map<number, number>();
   readonly reasons = new Map<string, number>();
+  /** The same reasons, apart for each outcome. */
+  readonly reasonsBy: Partial<Record<Outcome, Map<string, number>>> = {};
 
   count({ outcome, status, reason }: Omit<Result, 'redirectTo'>, times = 1): void {
     this.outcomes[outcome] = (this.outcomes[outcome] ?? 0) + times;
     if (status !== null) this.statuses.set(status, (this.statuses.get(status) ?? 0) + times);
-    if (reason !== null) this.reasons.set(reason, (this.reasons.get(reason) ?? 0) + times);
+    if (reason === null) return;
+    const ofOutcome = (this.reasonsBy[outcome] ??= new Map());
+    for (const counts of [this.reasons, ofOutcome]) counts.set(reason, (counts.get(reason) ?? 0) + times);
   }
 }

@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import test from 'ava';
 import fc from 'fast-check';
 import { randomWebs } from '../support/random-web.js';
 import { cli, scratch, startCli } from '../support/run.js';
@@ -188,3 +189,11 @@ for (const kind of stateKinds()) {
     },
   );
 }
+
+test.serial('a recrawl with nothing due names --all, and the summary gives each outcome its reasons', async (t) => {
+  const site = await serve(t, { '/': linking('/gone', '/notes'), '/gone': reply(404), '/notes': text('notes') });
+  const { cwd, stderr } = await cli(t, [site.url(), '--state', 'crawl.db']);
+  t.regex(stderr, /^0 redirects, 1 failed \(1 http-status\), 1 skipped \(1 not-html\)\.$/m);
+  t.regex((await cli(t, ['recrawl', 'crawl.db'], { cwd })).stderr, /use --all/);
+  t.notRegex((await cli(t, ['recrawl', 'crawl.db', '--all'], { cwd })).stderr, /use --all/);
+});
