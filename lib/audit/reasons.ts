@@ -44,7 +44,7 @@ const REASONS: Record<string, Words> = {
 
 const REFUSED: Words = ['the server refused the request', LOOK_BY_HAND];
 const STATUSES: Record<string, Words> = {
-  401: ['the server asks for a login', 'Crawl with credentials, or open it in a browser.'],
+  401: ['the server asks for a login', 'Crawl with --cookies or --header, or open it in a browser.'],
   403: REFUSED,
   404: ['the server has no such page', MEND_OR_REMOVE],
   410: ['the page was removed for good', 'Remove the link, or point it to what took its place.'],

@@ -31,10 +31,16 @@ function readableName(url: string): string {
 /** As macOS and Windows compare names. */
 const folded = (name: string): string => name.toUpperCase().toLowerCase().normalize('NFD');
 
-/** A path for each URL, with slashes, that no other has on any system. URLs whose names would be alike each get their hash added. */
+/** A path for each URL, with slashes, that no other has on any system. Of URLs whose names would be alike, all but the shortest get their hash added. */
 export function markdownNames(urls: readonly string[]): string[] {
   const names = urls.map(readableName);
-  const counts = new Map<string, number>();
-  for (const name of names) counts.set(folded(name), (counts.get(folded(name)) ?? 0) + 1);
-  return names.map((name, at) => `${name}${counts.get(folded(name))! > 1 ? `~${hashOf(urls[at]!)}` : ''}.md`);
+  const owners = new Map<string, string>();
+  urls.forEach((url, at) => {
+    const owner = owners.get(folded(names[at]!)) ?? url;
+    owners.set(
+      folded(names[at]!),
+      url.length < owner.length || (url.length === owner.length && url < owner) ? url : owner,
+    );
+  });
+  return names.map((name, at) => `${name}${owners.get(folded(name)) === urls[at] ? '' : `~${hashOf(urls[at]!)}`}.md`);
 }

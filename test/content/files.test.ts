@@ -91,6 +91,10 @@ test('names are safe and distinct on every system', (t) => {
       'a.test_81/a_md/b.md',
     ],
   );
+  t.regex(
+    markdownNames(['http://a.test/index.html', 'http://a.test/']).join(),
+    /^a.test\/index~\w{12}\.md,a.test\/index\.md$/,
+  );
   const piece = fc.constantFrom(
     ...'/ / a A . .md .html index %2e %2F %5C %00 : ? = ~ con é e%CC%81 %C3%89 ß SS %20 #/'.split(' '),
     'x'.repeat(149),
