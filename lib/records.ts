@@ -157,6 +157,8 @@ export interface Crawl {
 /** What is known of a URL beyond its `Page`. */
 export interface Details extends Partial<Validators> {
   feeds?: string[];
+  /** Those of its links, packed. The links themselves may then lack them. */
+  anchors?: string;
   contentHash?: Uint8Array;
   body?: { contentType: string; gzip: Uint8Array };
   /** Those that the store keeps. */

@@ -6,7 +6,7 @@ import { bareAnswer } from '../../lib/http/messages.js';
 import { barePage } from '../../lib/records.js';
 import { SqliteStore } from '../../lib/store/sqlite/sqlite-store.js';
 import { openStateFile } from '../../lib/store/sqlite/state-file.js';
-import { FILTER_BITS, type Lookups } from '../../lib/store/sqlite/url-table.js';
+import { type Lookups } from '../../lib/store/sqlite/url-table.js';
 import { GeneratedWeb, type WebSettings } from '../generated-web.js';
 import { crawlWithKills } from '../kills.js';
 import { expectCount, interleaved, median, withScratch } from '../measure.js';
@@ -37,10 +37,11 @@ export const kills: Scenario = async ({ runs, web }) => {
 };
 
 /** Stores the generated web without fetching it, and returns the time in the store. */
-function timeStore(settings: WebSettings, filterBits: number): Promise<{ ms: number; lookups: Lookups }> {
+function timeStore(settings: WebSettings, hasFilter: boolean): Promise<{ ms: number; lookups: Lookups }> {
   return withScratch(async (folder) => {
     const web = new GeneratedWeb(settings, 80);
-    const store = new SqliteStore(openStateFile(join(folder, 'crawl.db'), 'create'), {}, filterBits);
+    const store = new SqliteStore(openStateFile(join(folder, 'crawl.db'), 'create'), {});
+    if (!hasFilter) Object.assign(store.urls.filter, { add() {}, mayHave: () => true });
     const rules = linkRules(new Scope('all', new Folders()), {});
     await store.resume(rules);
     const { queued } = await store.addSeeds(
@@ -65,12 +66,12 @@ function timeStore(settings: WebSettings, filterBits: number): Promise<{ ms: num
   });
 }
 
-/** What the Bloom filter saves. One of 32 bits is full at once, which is the same as none. */
+/** What the Bloom filter saves. */
 export const filter: Scenario = async ({ runs, web }) => {
   const settings = { ...web, pages: 100_000 };
   const results = await interleaved(
     runs,
-    [FILTER_BITS, 32].map((bits) => () => timeStore(settings, bits)),
+    [true, false].map((hasFilter) => () => timeStore(settings, hasFilter)),
   );
   return ['with the filter', 'without'].map((name, at) => ({
     name,

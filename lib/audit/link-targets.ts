@@ -62,13 +62,9 @@ export class LinkTargets {
   /** The links, as written, whose targets are among these URLs, from at most `maxSources` pages. */
   async linksTo(urls: ReadonlySet<string>, maxSources = Infinity): Promise<SourcedLink[]> {
     const { graph, store } = this.#crawl;
-    const isWanted = Uint8Array.from(graph.urls, (url) => Number(urls.has(url)));
-    const sources = new Set<string>();
-    graph.eachWrittenLink(
-      (source, target) => isWanted[target] && sources.size < maxSources && sources.add(graph.urls[source]!),
-    );
+    const sources = [...graph.linksTo(urls).keys()].slice(0, maxSources);
     const found: SourcedLink[] = [];
-    for (const batch of slices([...sources], 64)) {
+    for (const batch of slices(sources, 64)) {
       for (const [at, links] of (await store.links(batch)).entries())
         for (const link of links) if (urls.has(link.url)) found.push({ ...link, source: batch[at]! });
     }

@@ -1,11 +1,9 @@
-import { listAt } from '../collections/list-at.js';
 import { slices } from '../collections/slices.js';
 import { packReference, type ReferenceList, type Role, unpackReferences } from '../facts/reference-list.js';
 import type { Resource } from '../store/resource.js';
 import { folderOf, withoutQuery } from '../url/names.js';
 import { withoutFragment } from '../url/resolve-link.js';
 import { withoutAnchor } from '../url/route.js';
-import { LinkTargets } from './link-targets.js';
 import { referenceResolver } from './reference-urls.js';
 import type { Referrer, Resolved, SitePage } from './site-pages.js';
 import type { Site, Target } from './site.js';
@@ -76,11 +74,8 @@ function plainList(role: Role, urls: readonly string[]): ReferenceList {
 }
 
 /** Without an audit there are only the links of the graph, and only those that do not lead straight to a page matter. */
-async function readLinks(site: Site, reader: Reader): Promise<void> {
-  const linksOf = new Map<string, string[]>();
-  const suspects = new Set(site.rows.map(({ url }) => url));
-  for (const { source, url } of await (await LinkTargets.of(site.crawl)).linksTo(suspects))
-    listAt(linksOf, source).push(url);
+function readLinks(site: Site, reader: Reader): void {
+  const linksOf = site.crawl.graph.linksTo(new Set(site.rows.map(({ url }) => url)));
   for (const page of site.pages)
     if (linksOf.has(page.url)) reader.read(plainList('link', linksOf.get(page.url)!), page, page);
 }

@@ -73,7 +73,7 @@ export function extractor(options: CrawlOptions, isJoined: boolean): Stage<Page>
       ? (answer.outcome === 'file' ? settleFile : settle)(page, answer, visit.lease, details)
       : visit.lease.complete(page, details));
     for (const done of pages) {
-      if (crawl.needs.anchors && !kept.anchors && !options.hasNoReader)
+      if (!kept.anchors && done.links[0]?.text !== undefined && crawl.needs.anchors)
         done.links = done.links.map(({ url }) => ({ url }));
       withEmptyFacts(done, kept.facts);
       if (!isJoined) unread.set(done, crawl);
@@ -112,12 +112,14 @@ export function extractor(options: CrawlOptions, isJoined: boolean): Stage<Page>
     if (content.needsRendering && !options.archive)
       warnOfShell(hostOf(url), `its page ${targetOf(url)} is empty without JavaScript; crawl it with --render auto`);
     page.title = content.title;
-    if (!needs.obeyNofollow || !forbidsFollowing(String(headers['x-robots-tag'] ?? ''))) page.links = links;
+    const hasLinks = !needs.obeyNofollow || !forbidsFollowing(String(headers['x-robots-tag'] ?? ''));
+    if (hasLinks) page.links = links;
     const { feeds, contentHash, body } = content;
     if (needs.facts.includes('headers')) content.facts[needs.facts.indexOf('headers')] = keptHeaders(headers);
     Object.assign(page, pickFacts(content, needs, kept.facts));
     return lease.complete(page, {
       feeds,
+      anchors: hasLinks ? content.anchors : undefined,
       contentHash,
       body,
       facts: pickFacts(content, needs, lease.crawl.needs.facts),

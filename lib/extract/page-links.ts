@@ -1,3 +1,4 @@
+import { anchoredLinks, packAnchors } from '../anchors.js';
 import { linkHints } from '../collections/link-hints.js';
 import { label } from '../facts/label.js';
 import { isUnendorsed } from '../facts/nofollow.js';
@@ -12,7 +13,8 @@ import { NO_URL, UrlDictionary } from './url-dictionary.js';
 export interface PageLinks {
   /** The targets, each once, by their numbers in the thread's dictionary. */
   urlIds: number[];
-  anchors?: { texts: string[]; rels: string[] };
+  /** Packed. */
+  anchors?: string;
 }
 
 const MAX_LINKS = 50_000;
@@ -120,18 +122,20 @@ export class LinkLister {
       return note(idByHref.get(anchor.href)!, anchor);
     };
     return this.#each(anchors, noteWritten, note, identify, base)
-      ? { urlIds: this.#urlIds, anchors: { texts, rels } }
+      ? { urlIds: this.#urlIds, anchors: packAnchors(texts.map((text, at) => ({ text, rel: rels[at] }))) }
       : null;
   }
 }
 
 /** A loop, since `map` makes one kind of array before it is optimised and another after, and later stages pay for that. */
-export function linksFrom({ urlIds, anchors }: PageLinks, urls: readonly string[]): Link[] {
+function bareLinks(urlIds: number[], urls: readonly string[]): Link[] {
   const links = Array<Link>(urlIds.length);
-  for (let at = 0; at < urlIds.length; at++) {
-    const url = urls[urlIds[at]!]!;
-    links[at] = anchors ? { url, text: anchors.texts[at]!, rel: anchors.rels[at]! } : { url };
-  }
+  for (let at = 0; at < urlIds.length; at++) links[at] = { url: urls[urlIds[at]!]! };
+  return links;
+}
+
+export function linksFrom({ urlIds, anchors }: PageLinks, urls: readonly string[], withAnchors = true): Link[] {
+  const links = anchors && withAnchors ? anchoredLinks(anchors, (at) => urls[urlIds[at]!]!) : bareLinks(urlIds, urls);
   linkHints.set(links, urlIds);
   return links;
 }

@@ -51,12 +51,19 @@ function defaultThreads(options: CrawlOptions): number {
   return Math.min(Math.max(availableParallelism() - (readsText ? 0 : 1), 1), 4);
 }
 
+/** Whether a reader or a function of the user's may look at a link's anchor. A store takes them packed. */
+function showsAnchors(options: CrawlOptions, isJoined: boolean): boolean {
+  const isRead = needsOf(options).anchors && !options.hasNoReader;
+  return !isJoined || isRead || (options.follow ?? options.priority) !== undefined;
+}
+
 /** Reads pages on other threads. They travel in batches, and a page that costs a thread costs no other page. */
-export function parserPool(options: CrawlOptions, ownsBodies: boolean): ParserPool {
+export function parserPool(options: CrawlOptions, isJoined: boolean): ParserPool {
   const length = options.threads ?? defaultThreads(options);
   const threads = Array.from({ length }, () => new ParserThread());
   /** Fresh memory for each batch would cost more than the copy. */
   const spareMemory: BatchMemory[] = [];
+  const withAnchors = showsAnchors(options, isJoined);
   let reader: Reader;
   let blamelessLosses = 0;
   let isClosed = false;
@@ -76,7 +83,7 @@ export function parserPool(options: CrawlOptions, ownsBodies: boolean): ParserPo
     const ends = memory.fill(bodies);
     // After a loss the pages are read from here, and this memory is not used again.
     pages.forEach((page, at) => (page.parts = [memory.body(ends, at)]));
-    if (ownsBodies) freeBodies(bodies);
+    if (isJoined) freeBodies(bodies);
     const task: Task = {
       heads: pages.map(({ head }) => head),
       buffer: memory.buffer,
@@ -93,7 +100,7 @@ export function parserPool(options: CrawlOptions, ownsBodies: boolean): ParserPo
     if (options.meter) options.meter.stageMs.extract += result.elapsedMs;
     applySupplement(thread.urls, result.supplement);
     return result.contents.map((content) =>
-      'whyUnreadable' in content ? content : { content, links: linksFrom(content, thread.urls), needs },
+      'whyUnreadable' in content ? content : { content, links: linksFrom(content, thread.urls, withAnchors), needs },
     );
   }
 

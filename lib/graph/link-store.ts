@@ -1,4 +1,5 @@
 import { HintedLookup } from '../collections/link-hints.js';
+import { listAt } from '../collections/list-at.js';
 import type { StoredFacts } from '../facts/list.js';
 import type { RankOptions } from '../options/options.js';
 import type { Page } from '../records.js';
@@ -112,6 +113,15 @@ export class LinkStore {
     this.eachRow((page, targets, start, end) => {
       for (let at = start; at < end; at++) visit(page, targets[at]!);
     });
+  }
+
+  /** By the URL of each page that links to any of these, those that it links to, as written. */
+  linksTo(wanted: ReadonlySet<string>): Map<string, string[]> {
+    const { urls } = this;
+    const isWanted = Uint8Array.from(urls, (url) => Number(wanted.has(url)));
+    const found = new Map<string, string[]>();
+    this.eachWrittenLink((page, target) => isWanted[target] && listAt(found, urls[page]!).push(urls[target]!));
+    return found;
   }
 
   /** Where the redirects of these URLs end. */

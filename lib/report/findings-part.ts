@@ -14,10 +14,12 @@ async function anchorTexts({ site, groups }: Audit): Promise<Map<Finding, string
   const byPage = new Map<string, Finding[]>();
   for (const { findings } of groups)
     for (const finding of findings) if (finding.href !== null) listAt(byPage, finding.page).push(finding);
+  const written = new Set([...byPage.values()].flat().map(({ target }) => target));
+  const targets = new Set([...written].flatMap((target) => [withoutAnchor(target), withoutFragment(target)]));
   const texts = new Map<Finding, string>();
   for (const urls of slices(site.crawl.pages.graph.names.all.filter((url) => byPage.has(url)))) {
     for (const [at, links] of (await site.crawl.store.links(urls)).entries()) {
-      const textOf = new Map(links.map(({ url, text = '' }) => [url, text]));
+      const textOf = new Map(links.filter(({ url }) => targets.has(url)).map(({ url, text = '' }) => [url, text]));
       // A page keeps one text for each target, so a link with a fragment may have had another.
       for (const finding of byPage.get(urls[at]!)!.filter(({ kind }) => kind !== 'broken-fragment')) {
         const text = textOf.get(withoutAnchor(finding.target)) ?? textOf.get(withoutFragment(finding.target)) ?? '';

@@ -70,6 +70,17 @@ export function othersPart({ rows, resources, unfetched }: Site, count = Infinit
   return { items: items.slice(0, count), total: all.length };
 }
 
+/** Each number once, in rising order, as its difference from the one before. */
+function gapsOf(numbers: number[]): number[] {
+  const sorted = new Int32Array(numbers).sort();
+  const gaps: number[] = [];
+  for (let at = 0; at < sorted.length; at++) {
+    const gap = at === 0 ? sorted[0]! : sorted[at]! - sorted[at - 1]!;
+    if (at === 0 || gap > 0) gaps.push(gap);
+  }
+  return gaps;
+}
+
 /** The links of the best of these pages, as written. */
 export function linksPart({ graph, pages: ranking }: RankedCrawl, pages: Pages, count = Infinity): Links {
   const pageNumber = pageNumbers(pages);
@@ -88,10 +99,8 @@ export function linksPart({ graph, pages: ranking }: RankedCrawl, pages: Pages, 
   const { names } = ranking.graph;
   const uncountedOf = (url: string): number[] =>
     uncountedTargets(ranking, names.indexOf(url)).flatMap((node) => pageNumber.get(names.at(node)) ?? []);
-  const gapsOf = (ids: number[]): number[] =>
-    [...new Set(ids.map((id) => numbers[id]!))].sort((a, b) => a - b).map((it, at, all) => it - (all[at - 1] ?? 0));
   return {
-    gaps: targets.map((ids) => ids && gapsOf(ids)),
+    gaps: targets.map((ids) => ids && gapsOf(ids.map((id) => numbers[id]!))),
     urls,
     landings: graph.landingsOf(urls).map((url) => pageNumber.get(url) ?? otherNumber.get(url)!),
     uncounted:

@@ -1,3 +1,4 @@
+import { unpackAnchors } from '../anchors.js';
 import type { StoredFacts } from '../facts/list.js';
 import { forbidsFollowing, isUnendorsed } from '../facts/nofollow.js';
 import { formatCount } from '../format.js';
@@ -6,7 +7,6 @@ import { LinkStore } from '../graph/link-store.js';
 import { IdList } from '../graph/storage/id-list.js';
 import type { AnyOptions } from '../options/options.js';
 import { listOf, PATTERNS } from '../options/rules.js';
-import { unpackAnchors } from '../store/sql/anchors.js';
 import { hexOf, type StateReader } from '../store/sql/reader.js';
 import { paged } from '../store/sql/sql.js';
 import { checkRankable } from '../store/stored-options.js';

@@ -1,6 +1,7 @@
+import { packAnchors, unpackAnchors } from '../anchors.js';
 import type { HintedLookup } from '../collections/link-hints.js';
 import type { Link, Page } from '../records.js';
-import type { Changes, Raise, Row, Rules, Standing } from './store.js';
+import type { Changes, Raise, Row, Rules, Settlement, Standing } from './store.js';
 
 /** The depth or hops of a URL that nothing has reached. */
 export const FAR = 1 << 30;
@@ -92,13 +93,15 @@ export class Step<E extends Entry> {
   }
 
   /** The same for a page's links, of which those that now repeat another are dropped. */
-  seeLinks(page: Page): E[] {
+  seeLinks({ page, details }: Settlement): E[] {
     this.#hasRenamed = false;
     const see = (link: Link): E => this.see(link);
     const targets = this.#entries.targets?.valuesOf(page.links, see) ?? page.links.map(see);
     if (!this.#hasRenamed) return targets;
     const distinct = new Set<E>();
-    page.links = page.links.filter((_, at) => distinct.size < distinct.add(targets[at]!).size);
+    const isFirst = targets.map((target) => distinct.size < distinct.add(target).size);
+    page.links = page.links.filter((_, at) => isFirst[at]);
+    details.anchors &&= packAnchors(unpackAnchors(details.anchors).filter((_, at) => isFirst[at]));
     return [...distinct];
   }
 

@@ -40,7 +40,7 @@ type AnyUpdate<E extends Entry> = Update<E, ResultWriter<E>>;
 export function settleFirst<E extends Entry>(update: AnyUpdate<E>, entry: E, settlement: Settlement): void {
   const { step, entries, results } = update;
   const { page, details } = settlement;
-  const targets = step.seeLinks(page);
+  const targets = step.seeLinks(settlement);
   const result = { page, details, targets, redirect: step.seeRedirect(page, entry), intervalMs: FIRST_INTERVAL_MS };
   results.saveResult(entry, result);
   entry.isSettled = true;
@@ -62,7 +62,7 @@ export function settle<E extends Entry>(update: Update<E>, entry: E, settlement:
   if (verdict.stored === 'stands') return results.keepResult(entry, verdict);
   results.askForRetrace();
   if (verdict.stored === 'replaced') {
-    const targets = step.seeLinks(page);
+    const targets = step.seeLinks(settlement);
     return results.saveResult(entry, {
       page,
       details,

@@ -77,7 +77,7 @@ test('the title is the first outside SVG, on one line, without control character
 test('a link takes its text and rel from the first anchor that has text, or from an alt', (t) => {
   const markup =
     '<a href=/1 rel=me></a><a href=/1 rel=next>O<b>ne</b><br>&hellip;<script>no</script></a><a href=/1>3</a><a href=/2><img alt=Two></a>no';
-  t.deepEqual(read(t, markup, ['anchors']).anchors, { texts: ['One …', 'Two'], rels: ['next', ''] });
+  t.deepEqual(read(t, markup, ['anchors']).anchors, '[["One …","next"],"Two"]');
 });
 
 test('text and HTML are kept on request only', (t) => {
@@ -87,7 +87,7 @@ test('text and HTML are kept on request only', (t) => {
 });
 
 test('an end tag in noscript ends the hidden text around it', (t) => {
-  t.deepEqual(read(t, '<svg><title><noscript></title><a href=/1>seen</a>', ['anchors']).anchors.texts, ['seen']);
+  t.deepEqual(read(t, '<svg><title><noscript></title><a href=/1>seen</a>', ['anchors']).anchors, '["seen"]');
 });
 
 test('an empty textarea does not eat a later newline', (t) => {

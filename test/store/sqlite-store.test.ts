@@ -7,8 +7,8 @@ import { openStateFile } from '../../lib/store/sqlite/state-file.js';
 import { scratch } from '../support/run.js';
 import { storeContract } from './contract.js';
 
-function open(t, filterBits) {
-  const store = new SqliteStore(openStateFile(join(scratch(t), 'crawl.db'), 'create'), {}, filterBits);
+function open(t) {
+  const store = new SqliteStore(openStateFile(join(scratch(t), 'crawl.db'), 'create'), {});
   t.teardown(() => store.close());
   return store;
 }
@@ -16,19 +16,21 @@ function open(t, filterBits) {
 storeContract('SQLite', open);
 
 storeContract('SQLite with a full filter and no cache', (t) => {
-  const store = open(t, 32);
+  const store = open(t);
   const flush = store.urls.flush.bind(store.urls);
   store.urls.flush = () => [flush(), store.urls.forget()];
   store.urls.filter.mayHave = () => true;
   return store;
 });
 
-test('the filter never forgets, and seldom errs', (t) => {
-  const filter = new BloomFilter(2 ** 17);
-  const urls = Array.from({ length: 20_000 }, (_, at) => `http://site${at % 100}.test/page/${at}`);
-  for (const url of urls.slice(0, 10_000)) filter.add(url);
-  t.true(urls.slice(0, 10_000).every((url) => filter.mayHave(url)));
-  t.true(urls.slice(10_000).filter((url) => filter.mayHave(url)).length < 100);
+test('the filter never forgets as it grows, and seldom errs', (t) => {
+  const filter = new BloomFilter();
+  const urls = Array.from({ length: 500_000 }, (_, at) => `http://site${at % 100}.test/page/${at}`);
+  const [added, others] = [urls.slice(0, 400_000), urls.slice(400_000)];
+  t.false(filter.mayHave(added[0]));
+  for (const url of added) filter.add(url);
+  t.true(added.every((url) => filter.mayHave(url)));
+  t.true(others.filter((url) => filter.mayHave(url)).length < 1500);
 });
 
 test('an interval halves after a change, grows otherwise, and is shorter for a high rank', (t) => {

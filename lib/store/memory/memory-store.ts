@@ -1,3 +1,4 @@
+import { anchoredLinks, packAnchors } from '../../anchors.js';
 import { type Heap, type Prioritized, priorityHeap } from '../../collections/heap.js';
 import { HintedLookup } from '../../collections/link-hints.js';
 import { listAt } from '../../collections/list-at.js';
@@ -30,8 +31,8 @@ interface Settled extends Omit<Result, 'redirectTo'>, Onward<MemoryEntry> {
   facts: Details['facts'];
   /** Kept only with the hashes. */
   figures?: Pick<PageFigures, 'hash' | 'latencyMs'>;
-  /** Kept only when they carry anchors. */
-  links: Link[] | null;
+  /** Packed, where the links came with them. */
+  anchors: string | null;
 }
 
 interface MemoryEntry extends Entry, Prioritized {
@@ -88,7 +89,7 @@ export class MemoryStore implements Store {
       const { url, outcome, status, reason, title, links } = page;
       const { detail, facts, contentHash, latencyMs = null } = details;
       if (outcome === 'ok') this.#pageByHost.set(hostOf(url), url);
-      const anchors = links[0]?.text === undefined ? null : links.map((link) => ({ ...link }));
+      const anchors = details.anchors ?? (links[0]?.text === undefined ? null : packAnchors(links));
       entry.settled = {
         outcome,
         status,
@@ -99,7 +100,7 @@ export class MemoryStore implements Store {
         isInLoop: false,
         targets,
         facts,
-        links: anchors,
+        anchors,
       };
       if (contentHash) entry.settled.figures = { hash: Buffer.from(contentHash).toString('base64'), latencyMs };
     },
@@ -272,8 +273,10 @@ export class MemoryStore implements Store {
 
   async links(urls: readonly string[]): Promise<Link[][]> {
     return urls.map((url) => {
-      const { links, targets } = this.#entryOf(url).settled!;
-      return links ?? targets.map((target) => ({ url: target.url }));
+      const { anchors, targets } = this.#entryOf(url).settled!;
+      return anchors
+        ? anchoredLinks(anchors, (at) => targets[at]!.url)
+        : targets.map((target) => ({ url: target.url }));
     });
   }
 

@@ -1,6 +1,6 @@
+import { packAnchors } from '../../anchors.js';
 import { type Earlier, EARLIER_COLUMNS } from '../revisit.js';
 import type { KeptResult, NewResult, StateWriter } from '../settling.js';
-import { packAnchors } from '../sql/anchors.js';
 import type { Query } from '../sql/sql.js';
 import { bytea, ids } from './values.js';
 import type { SharedEntry, WorkingSet } from './working-set.js';
@@ -62,7 +62,7 @@ export class ResultRows implements StateWriter<SharedEntry> {
       last_modified: details.lastModified,
       title: page.title,
       targets: JSON.stringify(targets.map((target) => target.id)),
-      anchors: packAnchors(page.links),
+      anchors: details.anchors ?? packAnchors(page.links),
       content_digest: facts?.contentDigest,
     });
     if (body) writes.add('bodies', { id, content_type: body.contentType, gzip: bytea(body.gzip) });

@@ -1,3 +1,4 @@
+import { anchoredLinks, unpackAnchors } from '../../anchors.js';
 import { slices } from '../../collections/slices.js';
 import { type FactName, keptOf, type StoredFacts } from '../../facts/list.js';
 import type { Outcome } from '../../http/messages.js';
@@ -7,7 +8,6 @@ import { inLoop } from '../admission.js';
 import type { Resource } from '../resource.js';
 import type { EndingCount, PageFigures, Row, Standing, StoredResults, StoredSeed, Waiting } from '../store.js';
 import { storedFactsOf } from '../stored-options.js';
-import { unpackAnchors } from './anchors.js';
 import { UNCHECKED } from './earlier-runs.js';
 import { readResources } from './resources.js';
 import { paged, type Sql, type Truth } from './sql.js';
@@ -129,9 +129,7 @@ export class StateReader implements StoredResults {
         JSON.stringify([...new Set(targets.flat())]),
       ),
     );
-    return rows.map(([, anchors], page) =>
-      unpackAnchors(anchors).map((anchor, at) => ({ url: urlOf.get(targets[page]![at]!)!, ...anchor })),
-    );
+    return rows.map(([, anchors], page) => anchoredLinks(anchors, (at) => urlOf.get(targets[page]![at]!)!));
   }
 
   /** The anchor text of each link of these pages. */

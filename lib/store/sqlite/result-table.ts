@@ -1,6 +1,6 @@
+import { packAnchors } from '../../anchors.js';
 import { type Earlier, EARLIER_COLUMNS } from '../revisit.js';
 import type { KeptResult, NewResult, StateWriter } from '../settling.js';
-import { packAnchors } from '../sql/anchors.js';
 import type { StoredEntry } from '../sql/url-row.js';
 import type { Database } from './database.js';
 import { Queue } from './queue.js';
@@ -30,7 +30,7 @@ export class ResultTable implements StateWriter<StoredEntry> {
       ...ending,
       ...content,
       JSON.stringify(targets.map((target) => target.id)),
-      packAnchors(page.links),
+      details.anchors ?? packAnchors(page.links),
       facts?.contentDigest ?? null,
     );
     if (body) this.#db.run('REPLACE INTO bodies VALUES (?, ?, ?)', id, body.contentType, body.gzip);

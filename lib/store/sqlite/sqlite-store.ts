@@ -17,12 +17,11 @@ import { Queue } from './queue.js';
 import { ResultTable } from './result-table.js';
 import { SqliteBacklog } from './sqlite-backlog.js';
 import { sqliteSql } from './sqlite-sql.js';
-import { fitLog, type StateFile } from './state-file.js';
-import { FILTER_BITS, type Lookups, UrlTable } from './url-table.js';
+import type { StateFile } from './state-file.js';
+import { type Lookups, UrlTable } from './url-table.js';
 
 const HOST = "substr(url, instr(url, '//') + 2, instr(substr(url, instr(url, '//') + 2), '/') - 1)";
 const ORIGIN = "substr(url, 1, 7 + instr(substr(url, 9), '/'))";
-const STEPS_PER_LOG_FIT = 64;
 
 /** The store in a file. Each call is one transaction, so a kill at any moment leaves a state that some run could reach. */
 export class SqliteStore extends StateReader implements StateStore {
@@ -33,17 +32,18 @@ export class SqliteStore extends StateReader implements StateStore {
   readonly unread = unreadPages(this, () => 0, 'TRUE');
   phase: StateStore['phase'] = 'crawl';
   readonly #db: Database;
+  readonly #log: StateFile['log'];
   readonly #revisits: Queue;
   readonly #results: ResultTable;
   /** After a failed transaction the cache is ahead of the file, so nothing more may be written. */
   #failure: unknown;
-  #steps = 0;
 
-  constructor(file: StateFile, options: AnyOptions, filterBits = FILTER_BITS) {
+  constructor(file: StateFile, options: AnyOptions) {
     super(sqliteSql(file), options);
     this.#db = file.db;
+    this.#log = file.log;
     this.keeps = keptInState(options);
-    this.urls = new UrlTable(this.#db, filterBits);
+    this.urls = new UrlTable(this.#db);
     this.lookups = this.urls.lookups;
     this.backlog = new SqliteBacklog(this.#db);
     this.#revisits = new Queue(this.#db, 'revisits');
@@ -217,7 +217,7 @@ export class SqliteStore extends StateReader implements StateStore {
   #step(rules: Rules, write: (update: Update<StoredEntry>) => void): Changes {
     if (this.#failure) throw this.#failure;
     try {
-      if (++this.#steps % STEPS_PER_LOG_FIT === 0) fitLog(this.#db);
+      this.#log?.noteStep();
       return this.#db.transaction(() => {
         const step = new Step(this.urls, rules, this.phase === 'revisit');
         write({ step, entries: this.urls, results: this.#results });

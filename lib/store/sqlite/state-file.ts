@@ -6,9 +6,12 @@ import { InputError } from '../../input-error.js';
 import { type WarningOptions, warn } from '../../options/options.js';
 import { Database, IN_USE } from './database.js';
 import { APPLICATION_ID, FORMAT_VERSION, MIGRATIONS, OLDEST_READABLE } from './schema.js';
+import { WriteAheadLog } from './write-ahead-log.js';
 
 export interface StateFile {
   db: Database;
+  /** Absent where the file is only read. */
+  log?: WriteAheadLog;
   close: () => void;
   /** Closes it once all that was written is in the one file, which a reader may put off. */
   closeWhole: () => Promise<void>;
@@ -20,7 +23,6 @@ export type Access = 'create' | 'write' | 'read';
 /** Another URL, a mistyped one, or a list of settings. It may hold a password, which a file's name would show. */
 const MEANT_FOR_A_SERVER = /^\s*(?:[a-z][a-z\d+:]+:\/\/|postgres(?:ql)?:\/)|(?:^|\s)(?:host|password)=.*\s\w+=/i;
 const CACHE_KB = 32 * 1024;
-const LOG_PAGES = { least: 2 ** 14, most: 2 ** 17 };
 /** `isLocked` holds the lock for a moment, which must not keep a crawl out. */
 const PROBE_WAIT_MS = 100;
 const READER_WAIT_MS = 30_000;
@@ -93,26 +95,6 @@ export function removeIfPageless(name: string): boolean {
   }
 }
 
-/** Copies the log into the file. False while a reader still needs the file as it was. */
-function checkpoint(db: Database): boolean {
-  try {
-    const [, frames, copied] = db.get<[number, number, number]>('PRAGMA wal_checkpoint(PASSIVE)')!;
-    return copied === frames;
-  } catch {
-    // The disk is full, as the crawl has said. The log stays, and is as good.
-    return true;
-  }
-}
-
-/**
- * New URLs change pages all over the indexes, and a checkpoint writes each changed page once. So a large file gets a
- * long log, or nearly every URL would cost its pages twice.
- */
-export function fitLog(db: Database): void {
-  const pages = Math.min(Math.max(2 * Number(pragma(db, 'page_count')), LOG_PAGES.least), LOG_PAGES.most);
-  db.exec(`PRAGMA wal_autocheckpoint = ${pages}`);
-}
-
 function pathOf(name: string, access: Access): string {
   if (MEANT_FOR_A_SERVER.test(name))
     throw new InputError('state: expected the path of a file, or a URL that starts with postgres://');
@@ -171,7 +153,7 @@ export function openStateFile(
     }
     // With a log, NORMAL survives any kill. A power cut can lose the last commits, but never tears one.
     writer.exec(`PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA cache_size = -${CACHE_KB}`);
-    fitLog(writer);
+    const log = new WriteAheadLog(writer, path);
     const closeWriter = (): void => {
       try {
         // At rest a state is one file, which also opens from a read-only folder.
@@ -182,13 +164,13 @@ export function openStateFile(
       close();
     };
     async function closeWhole(): Promise<void> {
-      const isWhole = (): boolean => isClosed || checkpoint(writer);
+      const isWhole = (): boolean => isClosed || log.checkpoint();
       for (let ms = 0; ms < READER_WAIT_MS && !isWhole(); ms += READER_POLL_MS) await setTimeout(READER_POLL_MS);
       if (!isWhole())
         warn(options, `${name}: another program is reading it, so the last pages are in ${name}-wal; copy both`);
       closeWriter();
     }
-    return { db, close: closeWriter, closeWhole };
+    return { db, log, close: closeWriter, closeWhole };
   } catch (error) {
     close();
     throw error;

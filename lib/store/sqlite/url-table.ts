@@ -7,8 +7,6 @@ import { BloomFilter } from './bloom-filter.js';
 import type { Database } from './database.js';
 import { Queue } from './queue.js';
 
-/** 16 MB, which errs on about one new URL in 200 at ten million URLs. */
-export const FILTER_BITS = 2 ** 27;
 const CACHED_ENTRIES = 50_000;
 
 /** How the questions "have we seen this URL?" were answered. */
@@ -23,7 +21,7 @@ export class UrlTable implements Entries<StoredEntry> {
   readonly lookups: Lookups = { fromCache: 0, sparedByFilter: 0, fromDatabase: 0 };
   readonly queue: Queue;
   readonly #db: Database;
-  readonly filter: BloomFilter;
+  readonly filter = new BloomFilter();
   readonly targets = new HintedLookup<StoredEntry>();
   readonly #byUrl = new Map<string, StoredEntry>();
   readonly #byId = new Map<number, StoredEntry>();
@@ -31,10 +29,9 @@ export class UrlTable implements Entries<StoredEntry> {
   #lastId = 0;
   #lastWrittenId = 0;
 
-  constructor(db: Database, filterBits: number) {
+  constructor(db: Database) {
     this.#db = db;
     this.queue = new Queue(db, 'queue');
-    this.filter = new BloomFilter(filterBits);
     const statement = 'SELECT id, url FROM urls WHERE id > ? ORDER BY id LIMIT 4096';
     for (let rows; (rows = db.all<[number, string]>(statement, this.#lastId)).length > 0; ) {
       for (const [, url] of rows) this.filter.add(comparable(url));

@@ -1,0 +1,26 @@
+// A page's anchors travel from the parser to the store as one string, since a link's own strings cost more than its URL.
+import type { Link } from './records.js';
+
+export type Anchor = Required<Pick<Link, 'text' | 'rel'>>;
+
+type PackedAnchor = string | [text: string, rel: string];
+
+/** The texts and `rel` values of a page's links, in their order, as the column `anchors` holds them. */
+export function packAnchors(anchors: readonly Partial<Anchor>[]): string {
+  return JSON.stringify(anchors.map(({ text = '', rel = '' }): PackedAnchor => (rel === '' ? text : [text, rel])));
+}
+
+export function unpackAnchors(packed: string): Anchor[] {
+  return (JSON.parse(packed) as PackedAnchor[]).map((anchor) =>
+    typeof anchor === 'string' ? { text: anchor, rel: '' } : { text: anchor[0], rel: anchor[1] },
+  );
+}
+
+/** Links with their anchors. `urlAt` gives the target at each place. */
+export function anchoredLinks(packed: string, urlAt: (place: number) => string): Required<Link>[] {
+  return (JSON.parse(packed) as PackedAnchor[]).map((anchor, at) =>
+    typeof anchor === 'string'
+      ? { url: urlAt(at), text: anchor, rel: '' }
+      : { url: urlAt(at), text: anchor[0], rel: anchor[1] },
+  );
+}
