@@ -13,6 +13,7 @@ import { fuzz } from './scenarios/fuzz.js';
 import { generated, scale } from './scenarios/generated.js';
 import { longList, manyHosts } from './scenarios/hosts.js';
 import { http2 } from './scenarios/http2.js';
+import { longCrawl } from './scenarios/long-crawl.js';
 import { markdownRace } from './scenarios/markdown.js';
 import { order } from './scenarios/order.js';
 import { outage } from './scenarios/outage.js';
@@ -20,7 +21,7 @@ import { rank, rankScale } from './scenarios/rank.js';
 import { apps, renderAuto, renderMemory, renderRace } from './scenarios/render.js';
 import { skimmer, unclosed } from './scenarios/skimmer.js';
 import { STAGES, stagesScenario } from './scenarios/stages.js';
-import { filter, kills, million, state } from './scenarios/state.js';
+import { kills, million, state } from './scenarios/state.js';
 import { searching, words } from './scenarios/text.js';
 
 const SCENARIOS = new Map<string, Scenario>([
@@ -45,11 +46,11 @@ const SCENARIOS = new Map<string, Scenario>([
   ['jdk-links', corpusScenario('jdk', { flags: ['--write', 'links,broken,report'] })],
   ['jdk-words', corpusScenario('jdk', { flags: ['--write', 'words'] })],
   ['million', million],
+  ['long-crawl', longCrawl],
   ['kills', kills],
   ['outage', outage],
   ['broad', broad],
   ['broad-files', broadFiles],
-  ['filter', filter],
   ['fleet', fleet],
   ['fleet-latency', fleetLatency],
   ['fleet-distance', fleetDistance],

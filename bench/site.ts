@@ -36,6 +36,8 @@ export interface GeneratedSite extends Site {
   resolve: string;
   /** Resolves once the server is back. */
   plan(outage: Outage): Promise<unknown>;
+  /** Pages a second in each tenth of the first whole crawl. */
+  ratesByTenth(): Promise<number[]>;
 }
 
 export async function startGeneratedWeb(settings: WebSettings): Promise<GeneratedSite> {
@@ -51,6 +53,11 @@ export async function startGeneratedWeb(settings: WebSettings): Promise<Generate
     plan(outage) {
       server.send(outage);
       return once(server, 'message');
+    },
+    async ratesByTenth() {
+      server.send('marks');
+      const [marks] = (await once(server, 'message')) as [number[]];
+      return marks.slice(1, 11).map((end, at) => (settings.pages / 10 / (end - marks[at]!)) * 1000);
     },
   };
 }

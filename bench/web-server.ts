@@ -7,6 +7,9 @@ import type { Outage } from './site.js';
 const settings = JSON.parse(process.argv[2]!) as WebSettings;
 let web: GeneratedWeb;
 let outage: Outage | undefined;
+let pagesAsked = 0;
+/** When the first page was asked for, and the last of each tenth. */
+const marks: number[] = [];
 
 /** It comes back at the same port. */
 function goAway(ms: number): void {
@@ -18,6 +21,7 @@ function goAway(ms: number): void {
 const server = createServer((request, response) => {
   if (outage && outage.afterRequests-- === 0) return goAway(outage.ms);
   const page = web.pageAt(request.headers.host ?? '', request.url ?? '');
+  if (page !== null && ++pagesAsked >= (marks.length * settings.pages) / 10) marks.push(performance.now());
   const answer = (): void => {
     const body = page === null || web.isBroken(page) ? '' : web.html(page);
     response.writeHead(body ? 200 : 404, { 'content-type': 'text/html; charset=utf-8', 'content-length': body.length });
@@ -33,6 +37,6 @@ server.listen({ host: '127.0.0.1', port: 0, backlog: 4096 }, () => {
   web = new GeneratedWeb(settings, port);
   process.send!(port);
 });
-process.on('message', (planned: Outage) => (outage = planned));
+process.on('message', (message: Outage | 'marks') => (message === 'marks' ? process.send!(marks) : (outage = message)));
 process.on('disconnect', () => process.exit());
 process.on('SIGINT', () => {});

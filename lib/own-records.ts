@@ -1,7 +1,7 @@
 // Records that a user's code has made or changed.
 import { inspect } from 'node:util';
 import { label } from './facts/label.js';
-import { type Answer, bareAnswer, bodyOf } from './http/messages.js';
+import { type Answer, plainRequest, bareAnswer, bodyOf } from './http/messages.js';
 import { answerOf } from './http/response.js';
 import { InputError } from './input-error.js';
 import { quoted, withoutPasswords } from './printable.js';
@@ -67,17 +67,6 @@ const NO_CRAWL: Omit<Crawl, 'trust'> = {
 /** A lease that no frontier waits for. With a `known` answer, no request is made. */
 export function freeLease(visit: Pick<Visit, 'url' | 'depth'>, crawl: Crawl, known: Answer | null): Lease {
   const { url, depth } = visit;
-  const control = { maySend: () => true };
-  const request = {
-    url: withoutFragment(url),
-    pageUrl: url,
-    depth,
-    method: 'GET',
-    headers: {},
-    trust: crawl.trust,
-    subrequest: null,
-    validators: null,
-  };
   const lease: Omit<Lease, 'crawl'> = {
     async skip() {},
     async settle(result) {
@@ -85,7 +74,7 @@ export function freeLease(visit: Pick<Visit, 'url' | 'depth'>, crawl: Crawl, kno
       return lease.complete(pageOf(visit, (await lease.accept(found))!, found));
     },
     fetch: async (transport) =>
-      known ?? transport({ ...request, needsRepair: false, needsFreshConnection: false, control }),
+      known ?? transport({ ...plainRequest(withoutFragment(url), crawl.trust), pageUrl: url, depth }),
     accept: async (record, types) => known ?? answerOf(url, record, types),
     complete: async (page) => (page ? [page] : []),
   };

@@ -4,13 +4,12 @@ import { InputError } from '../input-error.js';
 import { openStore } from '../open-state.js';
 import { neededFor } from '../output/outputs.js';
 import { checkStoredFacts } from '../output/write-results.js';
-import { MarkdownSpool } from '../results/markdown-spool.js';
+import { startGathering } from '../results/gathering.js';
 import { rankCrawl, rankState } from '../results/ranked-crawl.js';
 import { withFolders } from '../sources/folder-seeds.js';
 import { MemoryStore } from '../store/memory/memory-store.js';
 import { markIndexStale } from '../store/sql/index-state.js';
 import { type Opening, storedFactsOf } from '../store/stored-options.js';
-import { WordCounts } from '../text/word-counts.js';
 import { type CommandLine, readCommandLine, type Usage } from './command-line.js';
 import { conclude } from './conclude.js';
 import { Interruption } from './interruption.js';
@@ -101,9 +100,8 @@ export async function crawlAndConclude(
     const source = await openSource(settings);
     const interruption = new Interruption(terminal);
     const live = state ? undefined : new LinkStore(settings);
-    const words = live && needs.includes('words') ? new WordCounts() : undefined;
-    const markdown = live && needs.includes('markdown') ? new MarkdownSpool() : undefined;
-    const run = { store, settings, terminal, stopped: interruption.signal, words, markdown, graph: live };
+    const gathering = live && startGathering(needs, settings.meter);
+    const run = { store, settings, terminal, stopped: interruption.signal, gathering, graph: live };
     const { pages } = await runStages(source.seeds, run);
     if (state && pages > 0) await markIndexStale(state.store.sql);
     await state?.store.freeze();
@@ -111,7 +109,7 @@ export async function crawlAndConclude(
     const crawl = await settings.meter.time('rank', () =>
       live ? rankCrawl(live, store, settings) : rankState(state!.store, settings),
     );
-    return await conclude({ ...crawl, words, markdown }, settings, terminal, {
+    return await conclude({ ...crawl, ...gathering?.gathered }, settings, terminal, {
       pages,
       interruption,
       error: source.error,

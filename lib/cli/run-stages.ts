@@ -5,9 +5,8 @@ import { listOf } from '../options/rules.js';
 import { assemble, type PageConsumer, setupOf } from '../pipeline.js';
 import { Tally } from '../results/tally.js';
 import type { CrawlStore } from '../store/coordinator.js';
-import { WordCounts } from '../text/word-counts.js';
 import { counted } from '../format.js';
-import type { MarkdownSpool } from '../results/markdown-spool.js';
+import type { Gathering } from '../results/gathering.js';
 import { pageFields, pageLine, progressLine } from './progress.js';
 import type { FullSettings } from './settings.js';
 import { printPage } from './stdout.js';
@@ -20,8 +19,7 @@ export interface Run {
   stopped: AbortSignal;
   /** These gather from the pages as they pass. With a state there is no need: the store has it all. */
   graph?: LinkStore;
-  words?: WordCounts;
-  markdown?: MarkdownSpool;
+  gathering?: Gathering;
   /** Takes the place of printing, for `--ndjson`. */
   print?: PageConsumer;
 }
@@ -29,10 +27,10 @@ export interface Run {
 /** Runs the pipeline with what a terminal shows of it. */
 export async function runStages(
   seeds: Seeds,
-  { store, settings, terminal, stopped, graph, words, markdown, print }: Run,
+  { store, settings, terminal, stopped, graph, gathering, print }: Run,
 ): Promise<{ pages: number; tried: number; hasReadSitemaps: boolean; wasStopped: boolean }> {
   const asked = settings.ndjson ? listOf(settings.keep) : withoutReread(listOf(settings.keep));
-  const gathered = [...(words ? (['text'] as const) : []), ...(markdown ? (['markdown'] as const) : [])];
+  const gathered = gathering?.facts ?? [];
   const keep: Keep[] = [...asked, ...gathered];
   const options = { ...settings, keep, stopSignal: stopped, hasNoReader: !settings.ndjson };
   const tally = new Tally();
@@ -41,12 +39,7 @@ export async function runStages(
     tally.count(page);
     tried += Number(page.outcome !== 'skipped' || page.status !== null);
     graph?.add(page);
-    if (words) {
-      const start = performance.now();
-      words.add(page.text!);
-      settings.meter.stageMs.words += performance.now() - start;
-    }
-    if (page.outcome === 'ok') markdown?.add(page.url, page.markdown!);
+    gathering?.add(page);
     for (const name of gathered) if (!asked.includes(name)) page[name] = undefined;
     if (settings.verbose) terminal.report(pageFields(page), pageLine(page));
     return !settings.ndjson || (print ? print(page) : printPage(page, stopped));

@@ -6,6 +6,7 @@ import { Meter } from '../meter.js';
 import type { Monitor } from '../monitoring/monitor.js';
 import { listOf } from '../options/rules.js';
 import { type FileChoice, filesOf, neededFor } from '../output/outputs.js';
+import { gatheredAmong } from '../results/gathering.js';
 import { readBaseline } from '../sources/read-baseline.js';
 import { readCookies } from '../sources/read-cookies.js';
 import { teleportsOf } from '../sources/teleports.js';
@@ -38,8 +39,7 @@ export function settingsOf(
   if (given.keep && !chosen.ndjson && chosen.state === undefined)
     throw new InputError('--keep: needs --ndjson to print the fields, or a crawl with --state to store them');
   const needs = neededFor(chosen);
-  if (chosen.index || (chosen.state !== undefined && (needs.includes('words') || needs.includes('markdown'))))
-    chosen.keepPages = true;
+  if (chosen.index || (chosen.state !== undefined && gatheredAmong(needs).length > 0)) chosen.keepPages = true;
   const asked = chosen.ndjson || chosen.state !== undefined ? listOf(chosen.keep) : [];
   const keep = [...asked, ...needs.filter((need) => need === 'anchors'), ...storedAmong(needs)] as Keep[];
   return {

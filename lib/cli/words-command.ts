@@ -6,9 +6,10 @@ import { InputError } from '../input-error.js';
 import type { Meter } from '../meter.js';
 import { listOf } from '../options/rules.js';
 import { writeAtomically } from '../output/atomic-file.js';
+import { startGathering } from '../results/gathering.js';
 import { withFolders } from '../sources/folder-seeds.js';
 import { MemoryStore } from '../store/memory/memory-store.js';
-import { type WordCount, WordCounts } from '../text/word-counts.js';
+import type { WordCount } from '../text/word-counts.js';
 import { readCommandLine, type Usage } from './command-line.js';
 import type { Settings } from './flags.js';
 import { Interruption } from './interruption.js';
@@ -67,7 +68,7 @@ export async function wordsCommand(args: readonly string[]): Promise<number> {
     if (path !== '') await prepareFolder(key, dirname(path), [basename(path)]);
   }
 
-  const words = new WordCounts();
+  const gathering = startGathering(['words'], settings.meter);
   const interruption = new Interruption(terminal);
   let urlsVisited = 0;
   if (settings.maxDepth! < 0) {
@@ -80,12 +81,15 @@ export async function wordsCommand(args: readonly string[]): Promise<number> {
       settings: crawling,
       terminal,
       stopped: interruption.signal,
-      words,
+      gathering,
     };
     urlsVisited = (await monitoring(crawling, terminal, () => runStages(seeds, run))).tried;
   }
 
-  const result = resultJson(words.ranked(config.ignoredWords).slice(0, config.popularWordCount), urlsVisited);
+  const result = resultJson(
+    gathering.gathered.words!.ranked(config.ignoredWords).slice(0, config.popularWordCount),
+    urlsVisited,
+  );
   const profile = profileText(date, settings.meter);
   if (resultPath === '') await printData(result);
   else

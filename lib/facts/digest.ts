@@ -1,3 +1,4 @@
+import { sha256 } from '../sha256.js';
 import type { Fact } from './fact.js';
 
 /** Equal for pages with the same bytes. A state has the same hash in a column of its own. */
@@ -5,6 +6,6 @@ export const digest: Fact<string> = {
   tags: {},
   empty: '',
   collector: () => ({
-    value: ({ body }) => process.getBuiltinModule('node:crypto').createHash('sha256').update(body).digest('base64'),
+    value: ({ body }) => sha256(body).toString('base64'),
   }),
 };

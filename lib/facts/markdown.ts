@@ -1,4 +1,5 @@
 import { requireNow } from '../package-files.js';
+import { sha256 } from '../sha256.js';
 import { withoutFragment } from '../url/resolve-link.js';
 import { writtenRoute } from '../url/route.js';
 import type { Fact, PageContext } from './fact.js';
@@ -42,7 +43,6 @@ export const contentDigest: Fact<string> = {
   empty: '',
   isSlow: true,
   collector: () => ({
-    value: (page) =>
-      process.getBuiltinModule('node:crypto').createHash('sha256').update(markdownOf(page)).digest('base64'),
+    value: (page) => sha256(markdownOf(page)).toString('base64'),
   }),
 };

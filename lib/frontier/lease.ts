@@ -120,7 +120,7 @@ export class TaskLease implements Lease {
   }
 
   async complete(page: Page | null, details?: Details): Promise<Page[]> {
-    const { hosts, prechecks, store } = this.#scheduler;
+    const { chains, hosts, prechecks, store } = this.#scheduler;
     const { task } = this.#grant;
     let done: Page[] = [];
     await this.#close(page?.outcome === 'ok', async () => {
@@ -131,7 +131,8 @@ export class TaskLease implements Lease {
       if (page.rendered) this.#details.etag = this.#details.lastModified = undefined;
       if (store.tracksReading) this.#details.unread = unreadFields(page);
       if (details?.feeds) prechecks.sitemaps?.addFeeds(details.feeds);
-      done = await this.#storeInOrder(page);
+      const target = page.redirectTo && store.naming.nameOf(page.redirectTo);
+      done = await chains.inOrder(page.url, target, () => this.#store(page));
     });
     return done;
   }
@@ -190,19 +191,6 @@ export class TaskLease implements Lease {
     else host.pace.note(answer, startedAt, task.retries > 0 || isProbe || this.#request.method !== 'GET');
     this.#details.latencyMs = Math.round((endedAt - startedAt) * 10) / 10;
     if (answer.reason !== 'cancelled') this.#scheduler.outages.note(host, task, answer, startedAt);
-  }
-
-  async #storeInOrder(page: Page): Promise<Page[]> {
-    const {
-      chains: { storing },
-      store,
-    } = this.#scheduler;
-    if (storing.size > 0) await storing.get(page.url)?.catch(() => {});
-    if (page.redirectTo === null) return this.#store(page);
-    const target = store.naming.nameOf(page.redirectTo);
-    const stored = this.#store(page);
-    storing.set(target, stored);
-    return stored.finally(() => storing.get(target) === stored && storing.delete(target));
   }
 
   /** Stores the page, and returns it with the redirects that led to it, or nothing while the chain goes on. */

@@ -20,9 +20,20 @@ const ELSEWHERE_MS = 2000;
  */
 export class RedirectChains {
   readonly #byTarget = new Map<string, Chain>();
+  readonly #storingByTarget = new Map<string, Promise<unknown>>();
 
-  /** A target can be fetched as soon as the store has queued it, which is before its chain is held. So it waits for this. */
-  readonly storing = new Map<string, Promise<unknown>>();
+  /**
+   * Stores a URL once the redirect that led to it has been stored. A target can be fetched as soon as the store has queued
+   * it, which is before its chain is held.
+   */
+  async inOrder<T>(url: string, target: string | null, store: () => Promise<T>): Promise<T> {
+    const storing = this.#storingByTarget;
+    if (storing.size > 0) await storing.get(url)?.catch(() => {});
+    const stored = store();
+    if (target === null) return stored;
+    storing.set(target, stored);
+    return stored.finally(() => storing.get(target) === stored && storing.delete(target));
+  }
 
   /** Removes and returns the chain that led to a URL. */
   take(url: string): Chain | undefined {

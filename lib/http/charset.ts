@@ -1,10 +1,14 @@
 import { isUtf8 } from 'node:buffer';
 import { getEncoding, ResultType, Sniffer } from 'encoding-sniffer/sniffer';
 import { requireNow } from '../package-files.js';
+import { mediaTypeOf } from './media-type.js';
+import type { ResponseHeaders } from './messages.js';
 
 // Pages in UTF-8 need neither.
 const decoders = (): typeof import('@exodus/bytes/encoding.js') => requireNow('@exodus/bytes/encoding.js');
 const encoders = (): typeof import('@exodus/bytes/whatwg.js') => requireNow('@exodus/bytes/whatwg.js');
+
+export const XHTML = 'application/xhtml+xml';
 
 /** The standard's prescan stops here. */
 const PRESCAN_BYTES = 1024;
@@ -14,7 +18,7 @@ const STEP_BYTES = 64;
 const NO_ENCODER = new Set(['UTF-16LE', 'UTF-16BE', 'replacement']);
 
 /** The name of a page's encoding: by its byte-order mark, its header, or its own declaration, in that order. */
-export function encodingOf(body: Buffer, headerLabel: string | undefined, isXml: boolean): string {
+function encodingOf(body: Buffer, headerLabel: string | undefined, isXml: boolean): string {
   const sniffer = new Sniffer({ transportLayerEncodingLabel: headerLabel });
   // XML has no say after its declaration.
   const end = Math.min((isXml && body.indexOf('>') + 1) || body.length, PRESCAN_BYTES);
@@ -29,6 +33,13 @@ export function encodingOf(body: Buffer, headerLabel: string | undefined, isXml:
   // A browser starts again when it meets a declaration later on.
   const late = /<meta\s[^<>]{0,256}charset/i.exec(body.toString('latin1'))?.index ?? 0;
   return getEncoding(body.subarray(late));
+}
+
+/** How a page is to be read, by its `Content-Type` and its bytes. */
+export function formatOfPage(body: Buffer, contentType: ResponseHeaders[string]): { encoding: string; isXml: boolean } {
+  const type = mediaTypeOf(contentType);
+  const isXml = type?.essence === XHTML;
+  return { encoding: encodingOf(body, type?.charset, isXml), isXml };
 }
 
 export function decodedBody(body: Buffer, encoding: string): string {

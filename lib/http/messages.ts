@@ -97,6 +97,23 @@ export interface OutgoingRequest {
   wantsAnyBody?: boolean;
 }
 
+/** A first request that no frontier watches over. */
+export function plainRequest(url: string, trust: Trust): OutgoingRequest {
+  return {
+    url,
+    pageUrl: url,
+    method: 'GET',
+    headers: {},
+    depth: null,
+    trust,
+    subrequest: null,
+    validators: null,
+    needsRepair: false,
+    needsFreshConnection: false,
+    control: { maySend: () => true },
+  };
+}
+
 /** Lighter than an `AbortController`, which every request would pay for. */
 export interface Cancellation {
   /** Connecting takes time, so this is asked again just before sending. */

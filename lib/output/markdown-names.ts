@@ -1,12 +1,12 @@
 import { unescape } from 'node:querystring';
+import { sha256 } from '../sha256.js';
 import { hostOf, targetOf, withoutQuery } from '../url/names.js';
 
 /** With a folder of the user's in front, this stays within the 260 characters of a path on Windows. */
 const MAX_PATH_BYTES = 150;
 const DEVICE = /^(?=(?:con|prn|aux|nul|com[\d¹²³]|lpt[\d¹²³])(?:\.|$))/i;
 
-const hashOf = (url: string): string =>
-  process.getBuiltinModule('node:crypto').createHash('sha256').update(url).digest('hex').slice(0, 12);
+const hashOf = (url: string): string => sha256(url).toString('hex').slice(0, 12);
 
 /** Only letters, digits and `._-`. It is never hidden, a device or `..`, and no folder ends in `.md` as a file does. */
 function safe(segment: string): string {

@@ -2,6 +2,7 @@ import type { FactName } from '../facts/list.js';
 import { Meter } from '../meter.js';
 import { flag } from '../options/option.js';
 import { listFrom, listOf, path } from '../options/rules.js';
+import type { Gathered } from '../results/gathering.js';
 import { treeJson, treeText } from '../results/link-tree.js';
 import type { RankedCrawl } from '../results/ranked-crawl.js';
 import { statsOf } from '../results/stats.js';
@@ -33,7 +34,7 @@ export type Content =
 export interface Output {
   files: Record<string, Content>;
   /** What the crawl has to gather for it, beyond the rows and the graph. A fact is read with `crawl.store.facts`. */
-  needs?: ('anchors' | 'audit' | 'hashes' | 'words' | FactName)[];
+  needs?: ('anchors' | 'audit' | 'hashes' | keyof Gathered | FactName)[];
 }
 
 async function* report(crawl: RankedCrawl): AsyncGenerator<string> {

@@ -9,7 +9,7 @@ import type { OptionsOf } from '../options/option.js';
 import { checkOptions, type CrawlOptions, type GroupOptions, type RankOptions } from '../options/options.js';
 import { listOf } from '../options/rules.js';
 import { OPTIONS } from '../options/table.js';
-import { keptMarkdown, keptWords } from '../results/kept-text.js';
+import { gatherFromState } from '../results/gathering.js';
 import { type RankedCrawl, rankState } from '../results/ranked-crawl.js';
 import { StateReader } from '../store/sql/reader.js';
 import { refusal } from '../store/state-name.js';
@@ -61,10 +61,8 @@ export async function writeFiles(
   meter: Meter,
 ): Promise<string[]> {
   const { store } = crawl;
-  if (store instanceof StateReader && neededFor(options).includes('words'))
-    crawl.words = await meter.time('words', () => keptWords(store.sql, options));
-  if (store instanceof StateReader && neededFor(options).includes('markdown'))
-    crawl.markdown = await keptMarkdown(store.sql, options);
+  if (store instanceof StateReader)
+    Object.assign(crawl, await gatherFromState(neededFor(options), store.sql, options, meter));
   const paths: string[] = [];
   async function write(name: string, fill: (path: string) => Promise<void>): Promise<void> {
     const path = join(options.out ?? '.', name);

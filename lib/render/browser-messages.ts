@@ -1,8 +1,7 @@
 // How requests and answers are put to the browser, and which of its requests are made.
 import type { Protocol } from 'puppeteer-core';
-import { encodingOf } from '../http/charset.js';
+import { formatOfPage, XHTML } from '../http/charset.js';
 import { parseHeaderLine } from '../http/header-line.js';
-import { mediaTypeOf } from '../http/media-type.js';
 import type { ResponseHeaders } from '../http/messages.js';
 import { listOf } from '../options/rules.js';
 import { hostOf, originOf } from '../url/names.js';
@@ -33,10 +32,9 @@ function entriesOf(headers: ResponseHeaders): Protocol.Fetch.HeaderEntry[] {
 
 /** The browser is told the charset that the extractor would choose. */
 export function pageHeaders(headers: ResponseHeaders, body: Buffer): Protocol.Fetch.HeaderEntry[] {
-  const type = mediaTypeOf(headers['content-type']);
-  const isXml = type?.essence === 'application/xhtml+xml';
+  const { encoding, isXml } = formatOfPage(body, headers['content-type']);
   return entriesOf({
-    'content-type': `${isXml ? type.essence : 'text/html'}; charset=${encodingOf(body, type?.charset, isXml)}`,
+    'content-type': `${isXml ? XHTML : 'text/html'}; charset=${encoding}`,
     'content-security-policy': POLICY,
     'set-cookie': headers['set-cookie'],
   });

@@ -1,4 +1,4 @@
-import { sendUnlessDropped, type Transport } from '../http/messages.js';
+import { plainRequest, sendUnlessDropped, type Transport } from '../http/messages.js';
 import type { CrawlOptions } from '../options/options.js';
 import type { Resources } from '../records.js';
 import type { Trust } from '../url/seed-trust.js';
@@ -21,18 +21,10 @@ export class OwnRequests {
       request: (url, subrequest) => {
         subrequest.onStart?.();
         sendUnlessDropped((this.#transport ??= this.#open()).send, {
-          url,
-          pageUrl: url,
+          ...plainRequest(url, trust),
           method: subrequest.method ?? 'GET',
-          headers: {},
-          depth: null,
-          trust,
           subrequest,
-          validators: null,
-          needsRepair: false,
-          needsFreshConnection: false,
           wantsAnyBody: true,
-          control: { maySend: () => true },
         }).then((answer) => subrequest.finish(url, answer), this.#fail);
       },
     };

@@ -1,6 +1,5 @@
 import { setTimeout } from 'node:timers/promises';
-import { decodedBody, encodingOf } from '../http/charset.js';
-import { mediaTypeOf } from '../http/media-type.js';
+import { decodedBody, formatOfPage } from '../http/charset.js';
 import { InputError } from '../input-error.js';
 import { type CrawlOptions, DEFAULTS } from '../options/options.js';
 import { quoted } from '../printable.js';
@@ -39,8 +38,7 @@ async function hasMatch(tab: Tab, selector: string): Promise<boolean> {
 }
 
 function markupOf({ headers, body }: SentPage): string {
-  const type = mediaTypeOf(headers['content-type']);
-  return decodedBody(body, encodingOf(body, type?.charset, type?.essence === 'application/xhtml+xml'));
+  return decodedBody(body, formatOfPage(body, headers['content-type']).encoding);
 }
 
 /** A script that only tidies the query of a route has not left it. */

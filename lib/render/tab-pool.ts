@@ -1,7 +1,7 @@
 import { availableParallelism } from 'node:os';
 import type { Browser, CDPSession } from 'puppeteer-core';
 import { type CrawlOptions, sparingWarner } from '../options/options.js';
-import { VERSION } from '../version.js';
+import { USER_AGENT } from '../version.js';
 import { findBrowser } from './find-browser.js';
 import { launchBrowser } from './launch.js';
 import { Tab } from './tab.js';
@@ -30,7 +30,7 @@ export class TabPool {
   /** Throws if there is no browser. */
   constructor(options: CrawlOptions) {
     this.#path = findBrowser(options.browser);
-    this.#userAgent = options.userAgent ?? `crawlrank/${VERSION}`;
+    this.#userAgent = options.userAgent ?? USER_AGENT;
     this.#warn = sparingWarner(options);
     this.#free = tabCount(options);
   }

@@ -1,12 +1,12 @@
-import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { libFile } from '../package-files.js';
+import { sha256 } from '../sha256.js';
 import type { Packed } from './catalog/types.js';
 
 /** The page's one HTML document. With data it is the report; without, it asks the server that sent it. */
 export function pageShell(data: Packed | null): { html: string; policy: string } {
   const [script, style] = ['page.js', 'page.css'].map((name) => readFileSync(libFile(`ui/${name}`), 'utf8'));
-  const hash = (text = ''): string => `'sha256-${createHash('sha256').update(text).digest('base64')}'`;
+  const hash = (text = ''): string => `'sha256-${sha256(text).toString('base64')}'`;
   const policy = `default-src 'none'; script-src ${hash(script)}; style-src ${hash(style)}; img-src data:; connect-src ${data ? "'none'" : "'self'"}; base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'`;
   const html = `<!doctype html>
 <html lang="en">

@@ -6,13 +6,11 @@ import type { AnyOptions } from '../options/options.js';
 import { teleportsOf } from '../sources/teleports.js';
 import type { StateReader } from '../store/sql/reader.js';
 import type { StoredResults } from '../store/store.js';
-import type { WordCounts } from '../text/word-counts.js';
+import type { Gathered } from './gathering.js';
 import { type Omissions, storedLinks } from './stored-links.js';
 
-type PageMarkdown = { url: string; markdown?: string };
-
 /** A finished crawl, as the output files and the summary read it. */
-export interface RankedCrawl {
+export interface RankedCrawl extends Gathered {
   store: StoredResults;
   options: AnyOptions;
   pages: Ranking;
@@ -23,9 +21,6 @@ export interface RankedCrawl {
   seeds: string[];
   /** Where the seeds' redirects end. */
   seedLandings: string[];
-  /** Present when they were asked for. */
-  words?: WordCounts;
-  markdown?: Iterable<PageMarkdown> | AsyncIterable<PageMarkdown>;
 }
 
 export async function rankPages(graph: LinkStore, options: AnyOptions): Promise<Ranking> {

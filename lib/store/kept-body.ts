@@ -1,8 +1,7 @@
-// Most crawls need neither module, and each thread would load them for itself.
 import type { Details, Needs } from '../records.js';
+import { sha256 } from '../sha256.js';
 
-const sha256 = (body: Buffer): Buffer =>
-  process.getBuiltinModule('node:crypto').createHash('sha256').update(body).digest();
+/** Most crawls do not need the module, and each thread would load it for itself. */
 const gzipped = (body: Buffer): Buffer => process.getBuiltinModule('node:zlib').gzipSync(body, { level: 4 });
 
 export type KeptBody = Pick<Details, 'contentHash' | 'body'>;

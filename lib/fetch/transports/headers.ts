@@ -2,7 +2,7 @@ import { ACCEPT_ENCODING } from '../../http/body.js';
 import { parseHeaderLine } from '../../http/header-line.js';
 import type { OutgoingRequest } from '../../http/messages.js';
 import { listOf } from '../../options/rules.js';
-import { VERSION } from '../../version.js';
+import { USER_AGENT } from '../../version.js';
 import type { Wrapper } from './wrapper.js';
 
 const SECRETS = new Set(['authorization', 'cookie']);
@@ -10,7 +10,7 @@ const SECRETS = new Set(['authorization', 'cookie']);
 /** Each request gets its headers by its own URL, so a redirect carries none along. */
 export const withHeaders: Wrapper = (next, options) => {
   const defaults = {
-    'user-agent': options.userAgent ?? `crawlrank/${VERSION}`,
+    'user-agent': options.userAgent ?? USER_AGENT,
     accept: 'text/html,application/xhtml+xml,*/*;q=0.8',
     'accept-encoding': ACCEPT_ENCODING,
   };

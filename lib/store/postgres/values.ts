@@ -1,10 +1,10 @@
-import { createHash } from 'node:crypto';
+import { sha256 } from '../../sha256.js';
 
 const LONGEST_KEY = 255;
 
 /** A host or domain as a key of a B-tree. A link can name one that is longer than any real name. */
 export function keyOf(name: string): string {
-  return name.length <= LONGEST_KEY ? name : createHash('sha256').update(name).digest('hex');
+  return name.length <= LONGEST_KEY ? name : sha256(name).toString('hex');
 }
 
 /** JSON that PostgreSQL can turn into text, which holds neither a NUL nor half a surrogate pair. */

@@ -1,10 +1,10 @@
-import { createHash } from 'node:crypto';
+import { sha256 } from '../../sha256.js';
 import { type Resource, resourceKey } from '../resource.js';
 import type { Sql } from './sql.js';
 
 /** The key is hashed, since an index of PostgreSQL takes no long URL. One statement writes all, so it needs no transaction. */
 export async function writeResources({ query, list }: Sql, resources: readonly Resource[]): Promise<void> {
-  const latest = new Map(resources.map((it) => [createHash('sha256').update(resourceKey(it)).digest('hex'), it]));
+  const latest = new Map(resources.map((it) => [sha256(resourceKey(it)).toString('hex'), it]));
   await query(
     `INSERT INTO resources SELECT substr(j.value, 1, 64), substr(j.value, 65) FROM ${list} WHERE TRUE
       ON CONFLICT (key) DO UPDATE SET json = excluded.json`,
