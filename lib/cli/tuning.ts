@@ -5,12 +5,16 @@ const SMALL_HEAP_BYTES = 64 * 2 ** 20;
 const SMALL_PROCESS_BYTES = 256 * 2 ** 20;
 const HEAP_CHECK_MS = 250;
 
+const V8_VERSION = Number.parseInt(process.versions.v8, 10);
+/** That of Node 26. V8 prints an error for a flag that it has dropped, so a later one is left as it is. */
+const LAST_TRIED_V8 = 14;
+
 const FLAGS = [
   // The time is spread over hundreds of functions, and optimising them thoroughly costs more than it gains.
   '--max-inlined-bytecode-size-cumulative=100',
   '--no-turbo-loop-peeling',
-  // Each runs once a page, so it would take thousands of pages to be thought hot.
-  '--interrupt-budget=12000',
+  // Each runs once a page, so it would take thousands of pages to be thought hot. Later versions lack the flag.
+  ...(V8_VERSION <= 11 ? ['--interrupt-budget=12000'] : []),
   // Little survives a young collection. So helper threads cost more to wake than they save.
   '--no-parallel-scavenge',
 ];
@@ -19,6 +23,7 @@ const v8 = (): typeof import('node:v8') => process.getBuiltinModule('node:v8');
 
 /** Only the command does this: a library must not tune its host. */
 export function tuneProcess(): void {
+  if (V8_VERSION > LAST_TRIED_V8) return;
   setTimeout(() => {
     for (const flag of FLAGS) v8().setFlagsFromString(flag);
     paceCollections();
