@@ -1,7 +1,7 @@
 // A page's anchors travel from the parser to the store as one string, since a link's own strings cost more than its URL.
 import type { Link } from './records.js';
 
-export type Anchor = Required<Pick<Link, 'text' | 'rel'>>;
+type Anchor = Required<Pick<Link, 'text' | 'rel'>>;
 
 type PackedAnchor = string | [text: string, rel: string];
 

@@ -1,7 +1,7 @@
 // Records that a user's code has made or changed.
 import { inspect } from 'node:util';
 import { label } from './facts/label.js';
-import { type Answer, plainRequest, bareAnswer, bodyOf } from './http/messages.js';
+import { type Answer, bareAnswer, bodyOf, plainRequest } from './http/messages.js';
 import { answerOf } from './http/response.js';
 import { InputError } from './input-error.js';
 import { quoted, withoutPasswords } from './printable.js';

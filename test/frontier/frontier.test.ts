@@ -1,9 +1,10 @@
+import { join } from 'node:path';
 import { PassThrough } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import test from 'ava';
 import { chain, none } from 'stream-chain';
 import { crawl, extractLinks, fetchPages, frontier, readSeeds } from '../../lib/index.js';
-import { crawled, ending } from '../support/run.js';
+import { crawled, ending, scratch } from '../support/run.js';
 import { after, hang, linking, redirect, serve, until } from '../support/server.js';
 
 const hundred = Array.from({ length: 100 }, (_, at) => `/${at}`);
@@ -65,6 +66,14 @@ test.serial('what follow refused stays refused', async (t) => {
   });
   await crawled(site.url(), { keep: ['anchors'], follow: (link) => link.text !== 'no' });
   t.deepEqual(site.paths(), ['/', '/1', '/2']);
+});
+
+test.serial('with a state, follow sees the anchors that the pages do not keep', async (t) => {
+  const site = await serve(t, { '/': '<a href=/x>no</a><a href=/1>yes</a>', '/1': '<p>' });
+  const state = join(scratch(t), 'crawl.db');
+  const pages = await crawled(site.url(), { state, follow: (link) => link.text !== 'no' });
+  t.deepEqual(site.paths(), ['/', '/1']);
+  t.deepEqual(pages['/'].links, [{ url: site.url('/x') }, { url: site.url('/1') }]);
 });
 
 test.serial('a follow that throws or is async fails the crawl', async (t) => {

@@ -51,3 +51,9 @@ test('rows that skip the formatter have the bytes that it would give', async (t)
   const rows = cells.map((cell) => ({ cell, empty: null, count: 1.5 }));
   t.is(await written(t, rows), await writeToString(rows, { headers: true, includeEndRowDelimiter: true }));
 });
+
+test('a cell that repeats the one above it is written as that was', async (t) => {
+  const cells = ['x', 'x', '=x', '=x', 'a,b', 'a,b', 0, 0, null, undefined, undefined];
+  const rows = cells.map((cell) => ({ same: 'y', cell }));
+  t.is(await written(t, rows), `same,cell\ny,x\ny,x\ny,'=x\ny,'=x\ny,"a,b"\ny,"a,b"\ny,0\ny,0\ny,\ny,\ny,\n`);
+});

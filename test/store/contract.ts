@@ -188,6 +188,17 @@ export function storeContract(name, open, declare = test) {
     t.like(await store.rows([SEED, ONE]), [{ outcome: 'ok' }, { outcome: 'redirect' }]);
   });
 
+  const withoutQuery = { nameOf: (url) => url.split('?')[0] };
+  contract('keeps packed anchors with their links when a repeat is dropped', withoutQuery, async (t, it) => {
+    const details = { anchors: '["one","again",["two","next"]]' };
+    await it.take();
+    await it.store.settle([{ page: page(SEED, ONE, `${ONE}?a`, TWO), details }], it.rules);
+    t.deepEqual((await it.store.links([SEED]))[0], [
+      { url: ONE, text: 'one', rel: '' },
+      { url: TWO, text: 'two', rel: 'next' },
+    ]);
+  });
+
   contract('returns titles and anchors as they were', {}, async (t, { store, settle }) => {
     const links = [
       { url: TWO, text: "é'; --", rel: 'next' },
