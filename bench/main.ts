@@ -21,7 +21,7 @@ import { rank, rankScale } from './scenarios/rank.js';
 import { apps, renderAuto, renderMemory, renderRace } from './scenarios/render.js';
 import { skimmer, unclosed } from './scenarios/skimmer.js';
 import { STAGES, stagesScenario } from './scenarios/stages.js';
-import { kills, million, state } from './scenarios/state.js';
+import { filter, kills, million, state } from './scenarios/state.js';
 import { searching, words } from './scenarios/text.js';
 
 const SCENARIOS = new Map<string, Scenario>([
@@ -51,6 +51,7 @@ const SCENARIOS = new Map<string, Scenario>([
   ['outage', outage],
   ['broad', broad],
   ['broad-files', broadFiles],
+  ['filter', filter],
   ['fleet', fleet],
   ['fleet-latency', fleetLatency],
   ['fleet-distance', fleetDistance],
