@@ -10,17 +10,18 @@ export function packAnchors(anchors: readonly Partial<Anchor>[]): string {
   return JSON.stringify(anchors.map(({ text = '', rel = '' }): PackedAnchor => (rel === '' ? text : [text, rel])));
 }
 
+const textOf = (anchor: PackedAnchor): string => (typeof anchor === 'string' ? anchor : anchor[0]);
+const relOf = (anchor: PackedAnchor): string => (typeof anchor === 'string' ? '' : anchor[1]);
+
 export function unpackAnchors(packed: string): Anchor[] {
-  return (JSON.parse(packed) as PackedAnchor[]).map((anchor) =>
-    typeof anchor === 'string' ? { text: anchor, rel: '' } : { text: anchor[0], rel: anchor[1] },
-  );
+  return (JSON.parse(packed) as PackedAnchor[]).map((anchor) => ({ text: textOf(anchor), rel: relOf(anchor) }));
 }
 
 /** Links with their anchors. `urlAt` gives the target at each place. */
 export function anchoredLinks(packed: string, urlAt: (place: number) => string): Required<Link>[] {
-  return (JSON.parse(packed) as PackedAnchor[]).map((anchor, at) =>
-    typeof anchor === 'string'
-      ? { url: urlAt(at), text: anchor, rel: '' }
-      : { url: urlAt(at), text: anchor[0], rel: anchor[1] },
-  );
+  return (JSON.parse(packed) as PackedAnchor[]).map((anchor, at) => ({
+    url: urlAt(at),
+    text: textOf(anchor),
+    rel: relOf(anchor),
+  }));
 }

@@ -62,7 +62,7 @@ export class LinkTargets {
   /** The links, as written, whose targets are among these URLs, from at most `maxSources` pages. */
   async linksTo(urls: ReadonlySet<string>, maxSources = Infinity): Promise<SourcedLink[]> {
     const { graph, store } = this.#crawl;
-    const sources = [...graph.linksTo(urls).keys()].slice(0, maxSources);
+    const sources = graph.linksTo(urls, maxSources).keys();
     const found: SourcedLink[] = [];
     for (const batch of slices(sources, 64)) {
       for (const [at, links] of (await store.links(batch)).entries())

@@ -115,12 +115,16 @@ export class LinkStore {
     });
   }
 
-  /** By the URL of each page that links to any of these, those that it links to, as written. */
-  linksTo(wanted: ReadonlySet<string>): Map<string, string[]> {
+  /** By the URL of each page that links to any of these, those that it links to, as written. It stops at `maxPages`. */
+  linksTo(wanted: ReadonlySet<string>, maxPages = Infinity): Map<string, string[]> {
     const { urls } = this;
     const isWanted = Uint8Array.from(urls, (url) => Number(wanted.has(url)));
     const found = new Map<string, string[]>();
-    this.eachWrittenLink((page, target) => isWanted[target] && listAt(found, urls[page]!).push(urls[target]!));
+    this.eachRow((page, targets, start, end) => {
+      if (found.size >= maxPages) return;
+      for (let at = start; at < end; at++)
+        if (isWanted[targets[at]!]) listAt(found, urls[page]!).push(urls[targets[at]!]!);
+    });
     return found;
   }
 

@@ -22,18 +22,3 @@ function isPlain(value: unknown): boolean {
 export function csvLine(values: readonly unknown[]): string {
   return `${values.every(isPlain) ? values.join(',') : formatted(values.map(cell))}\n`;
 }
-
-/** Gives the function that writes these keys of a row. A cell often repeats the one above it, and is then not checked again. */
-export function csvRows(keys: readonly string[]): (row: Record<string, unknown>) => string {
-  const plainAbove: unknown[] = keys.map(() => null);
-  return (row) => {
-    let line = '';
-    for (let at = 0; at < keys.length; at++) {
-      const value = row[keys[at]!];
-      if (value !== plainAbove[at] && !isPlain(value)) return csvLine(keys.map((key) => row[key]));
-      plainAbove[at] = value;
-      line += (at > 0 ? ',' : '') + ((value as string | number | null) ?? '');
-    }
-    return `${line}\n`;
-  };
-}

@@ -3,7 +3,7 @@ import { pipeline } from 'node:stream/promises';
 import { fileURLToPath } from 'node:url';
 import type { HasColumns } from '../graph/lazy-rows.js';
 import { writeAtomically } from './atomic-file.js';
-import { csvLine, csvRows } from './csv-line.js';
+import { csvLine } from './csv-line.js';
 
 export interface CsvOptions {
   /** The keys to write, in order. The default is those of the first row. */
@@ -17,8 +17,9 @@ type CsvRow = Record<string, unknown>;
  * given as the destination is left open. Text that a spreadsheet would run as a formula gets a leading `'`.
  */
 export function csvSink(destination: string | URL | Writable, options: CsvOptions = {}): Writable {
+  let columns = options.columns;
   let sourceColumns: readonly string[] = [];
-  let lineOf: ((row: CsvRow) => string) | undefined;
+  let hasHeader = false;
   const csv = new PassThrough();
   // The file may open only after the sink was destroyed, and `written` reports the error.
   csv.on('error', () => {});
@@ -30,24 +31,27 @@ export function csvSink(destination: string | URL | Writable, options: CsvOption
         )
       : pipeline(csv, destination, { end: false });
 
-  function writeHeader(fallback: readonly string[]): (row: CsvRow) => string {
-    const columns = options.columns ?? fallback;
-    csv.write(csvLine(columns));
-    return csvRows(columns);
+  function writeHeader(fallback: readonly string[]): readonly string[] {
+    columns ??= fallback;
+    if (!hasHeader) csv.write(csvLine(columns));
+    hasHeader = true;
+    return columns;
   }
 
   const sink = new Writable({
     objectMode: true,
     write(record: CsvRow | CsvRow[], _encoding, done) {
       let lines = '';
-      for (const row of Array.isArray(record) ? record : [record])
-        lines += (lineOf ??= writeHeader(Object.keys(row)))(row);
+      for (const row of Array.isArray(record) ? record : [record]) {
+        const keys = hasHeader ? columns! : writeHeader(Object.keys(row));
+        lines += csvLine(keys.map((key) => row[key]));
+      }
       csv.write(lines);
       if (csv.writableNeedDrain) csv.once('drain', done);
       else done();
     },
     final(done) {
-      lineOf ??= writeHeader(sourceColumns);
+      writeHeader(sourceColumns);
       csv.end();
       written.then(() => done(), done);
     },

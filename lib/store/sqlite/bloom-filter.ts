@@ -1,4 +1,4 @@
-/** A layer then errs on about one new text in 200. */
+/** On the way to ten million URLs, the layers together then err on about one new URL in 70. */
 const BITS_A_TEXT = 16;
 const FIRST_CAPACITY = 2 ** 16;
 const GROWTH = 4;
