@@ -18,7 +18,7 @@ import {
   type Visit,
   withEmptyFacts,
 } from '../records.js';
-import { keptOfFile } from '../store/kept-body.js';
+import { keptHash } from '../store/kept-body.js';
 import type { Stage } from '../stream/typed.js';
 import { unordered } from '../stream/unordered.js';
 import { unfedExtractors } from '../stream/watched.js';
@@ -128,7 +128,7 @@ export function extractor(options: CrawlOptions, isJoined: boolean): Stage<Page>
 
   function settleFile(page: Page, answer: Answer, lease: Lease, details: Details): Promise<Page[]> {
     const file = withFileBody(page, answer);
-    return lease.complete(file, { ...details, ...keptOfFile(file.body!, lease.crawl.needs) });
+    return lease.complete(file, { ...details, ...keptHash(file.body!, lease.crawl.needs) });
   }
 
   function noteRead(page: Page): void {

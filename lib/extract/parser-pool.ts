@@ -4,6 +4,7 @@ import { FACTS } from '../facts/list.js';
 import { lengthOf } from '../http/messages.js';
 import type { CrawlOptions } from '../options/options.js';
 import type { Crawl, Link, Needs } from '../records.js';
+import { gzippedBody } from '../store/kept-body.js';
 import { batched } from '../stream/batched.js';
 import { BATCH_BYTES, BatchMemory } from './batch-memory.js';
 import { freeBodies } from './free-bodies.js';
@@ -57,6 +58,11 @@ function showsAnchors(options: CrawlOptions, isJoined: boolean): boolean {
   return !isJoined || isRead || (options.follow ?? options.priority) !== undefined;
 }
 
+/** By now the page is one part, in its batch's memory. */
+async function addBody(content: ReadContent | Unreadable, { head, parts }: Reading): Promise<void> {
+  if (!('whyUnreadable' in content)) content.body = await gzippedBody(parts[0]!, head.contentType);
+}
+
 /** Reads pages on other threads. They travel in batches, and a page that costs a thread costs no other page. */
 export function parserPool(options: CrawlOptions, isJoined: boolean): ParserPool {
   const length = options.threads ?? defaultThreads(options);
@@ -96,12 +102,15 @@ export function parserPool(options: CrawlOptions, isJoined: boolean): ParserPool
       reader.isInterrupted() ? LAST_DEADLINE_MS : DEADLINE_MS + (msPerMb * lengthOf(pages[place]!.parts)) / 2 ** 20,
     );
     blamelessLosses = 0;
-    if (!isLarge) spareMemory.push(memory);
     if (options.meter) options.meter.stageMs.extract += result.elapsedMs;
     applySupplement(thread.urls, result.supplement);
-    return result.contents.map((content) =>
+    // Before any wait: the thread's next answer may number its URLs anew.
+    const reads = result.contents.map((content) =>
       'whyUnreadable' in content ? content : { content, links: linksFrom(content, thread.urls, withAnchors), needs },
     );
+    if (needs.bodies) await Promise.all(result.contents.map((content, at) => addBody(content, pages[at]!)));
+    if (!isLarge) spareMemory.push(memory);
+    return reads;
   }
 
   async function readBatch(pages: Reading[]): Promise<Read[]> {

@@ -1,7 +1,7 @@
 import { isAppShell } from '../facts/app-shell.js';
 import { FACTS } from '../facts/list.js';
 import type { Needs } from '../records.js';
-import { type KeptBody, keptBody } from '../store/kept-body.js';
+import { type KeptBody, keptHash } from '../store/kept-body.js';
 import { BatchMemory } from './batch-memory.js';
 import { type PageContent, PageParser, type PageSource } from './page-parser.js';
 import type { Supplement } from './url-dictionary.js';
@@ -50,8 +50,8 @@ function contentOf(source: PageSource, { needs }: Task): TaskResult['contents'][
       needs.facts.map((name) => FACTS[name]),
     );
     if (!needs.routes && !source.isRendered && needsRendering(source, content))
-      return { ...content, ...keptBody(source, needs), needsRendering: true };
-    return needs.hashes || needs.bodies ? Object.assign(content, keptBody(source, needs)) : content;
+      return { ...content, ...keptHash(source.body, needs), needsRendering: true };
+    return needs.hashes ? Object.assign(content, keptHash(source.body, needs)) : content;
   } catch (error) {
     parser.reset();
     return { whyUnreadable: String(error) };

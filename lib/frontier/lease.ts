@@ -15,7 +15,7 @@ import { answerOf, answerTo } from '../http/response.js';
 import { isRetryable } from '../http/retry.js';
 import { pageOf, unreadFields } from '../own-records.js';
 import { barePage, type Crawl, type Details, type Extracted, type Lease, type Page } from '../records.js';
-import { keptBody, keptOfFile } from '../store/kept-body.js';
+import { gzippedBody, keptHash } from '../store/kept-body.js';
 import { saysNothingOfPage } from '../store/losses.js';
 import type { Watched } from '../stream/watched.js';
 import { withoutFragment } from '../url/resolve-link.js';
@@ -106,9 +106,9 @@ export class TaskLease implements Lease {
       const body = found.body ? bodyOf(answer) : null;
       const contentType = String(answer.headers['content-type'] ?? '');
       const { needs } = scheduler;
-      const details =
-        body && (answer.outcome === 'file' ? keptOfFile(body, needs) : keptBody({ body, contentType }, needs));
-      const pages = await this.complete(pageOf(this.#grant.task, answer, found), details ?? {});
+      const details = body ? keptHash(body, needs) : {};
+      if (body && needs.bodies && answer.outcome !== 'file') details.body = await gzippedBody(body, contentType);
+      const pages = await this.complete(pageOf(this.#grant.task, answer, found), details);
       for (const page of pages) scheduler.noteRead(page);
       return pages;
     } catch (error) {

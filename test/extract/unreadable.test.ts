@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import test from 'ava';
 import { crawl } from '../../lib/index.js';
 import { cli, crawled, startCli } from '../support/run.js';
@@ -80,4 +81,8 @@ test.serial("a throw in a user's hook is still the stream's error", async (t) =>
     throw new Error('mine');
   };
   await t.throwsAsync(crawl(site.url(), { follow }).toArray(), { message: 'mine' });
+});
+
+test('a parser thread uses no zlib, in which stopping it would abort the process', (t) => {
+  t.notRegex(readFileSync(new URL('../../lib/worker.bundle.js', import.meta.url), 'utf8'), /node:zlib/);
 });
