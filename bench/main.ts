@@ -43,6 +43,7 @@ const SCENARIOS = new Map<string, Scenario>([
   ['scale', scale],
   ['state', state],
   ['jdk-state', corpusScenario('jdk', { flags: ['--state', 'crawl.db'] })],
+  ['jdk-https-state', corpusScenario('jdk', { transport: 'https', flags: ['--state', 'crawl.db'] })],
   ['jdk-links', corpusScenario('jdk', { flags: ['--write', 'links,broken,report'] })],
   ['jdk-words', corpusScenario('jdk', { flags: ['--write', 'words'] })],
   ['million', million],
