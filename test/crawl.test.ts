@@ -53,7 +53,7 @@ test.serial('a stalled reader stops the fetching within 400 pages, and can go on
   const site = await serve(t, tree(4000));
   const pages = crawlOf(site)[Symbol.asyncIterator]();
   await pages.next();
-  const fetched = await settled(() => site.paths().length);
+  const fetched = await settled(() => site.paths().length, 50);
   t.log(`fetched ${fetched}`);
   t.true(fetched <= 400);
   let count = 1;
@@ -64,7 +64,7 @@ test.serial('a stalled reader stops the fetching within 400 pages, and can go on
 test.serial('a stalled reader of large pages stops the fetching by bytes', async (t) => {
   const site = await serve(t, tree(500, ' '.repeat(2 ** 21)));
   const pages = crawlOf(site, { keep: ['html'], concurrency: 4 });
-  const fetched = await settled(() => site.paths().length);
+  const fetched = await settled(() => site.paths().length, 5);
   pages.destroy();
   t.log(`fetched ${fetched}`);
   t.true(fetched <= 24);

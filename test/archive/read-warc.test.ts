@@ -138,7 +138,7 @@ test.serial('a reader that waits holds the file up', async (t) => {
   const records = Array.from({ length: 2000 }, (_, index) => response(at(index), BODY));
   const options = listening({ threads: 1 });
   const pages = readWarc(fileOf(t, Buffer.concat([...records, Buffer.from('WARC/1.0')])), options);
-  await settled(() => (pages.read(0), pages.readableLength));
+  await settled(() => (pages.read(0), pages.readableLength), 1);
   t.deepEqual(options.warnings, []);
   t.is((await pages.toArray()).length, 2000);
   t.is(options.warnings.length, 1);

@@ -163,9 +163,7 @@ test.serial('a stalled stdout holds the crawl back, but not Ctrl-C', async (t) =
   const site = await serve(t, endless);
   const run = startCli(t, [site.url(), '--ndjson']);
   run.child.stdout.pause();
-  // On a busy machine, the wait for the parser's start looks like a stall too.
-  await until(() => site.log.length > 110);
-  await settled(() => site.log.length);
+  await settled(() => site.log.length, 111);
   run.child.kill('SIGINT');
   await until(() => run.child.exitCode !== null);
   t.is(run.child.exitCode, 130);

@@ -125,7 +125,7 @@ test.serial('bodies that wait for the reader hold the crawl back', async (t) => 
   const large = typed(accept, Buffer.alloc(4 * 2 ** 20));
   const site = await serve(t, (path) => (path === '/' ? linking(...paths) : large));
   for await (const _ of crawl(site.url(), { accept, threads: 1, ignoreRobots: true })) {
-    t.true((await settled(() => site.log.length)) < 25);
+    t.true((await settled(() => site.log.length, 5)) < 25);
     break;
   }
 });

@@ -3,14 +3,14 @@ import { pipeline } from 'node:stream/promises';
 import { setTimeout } from 'node:timers/promises';
 import { crawl, extractLinks, fetchPages, frontier, readState } from '../../lib/index.js';
 import { cli, scratch, startCli } from '../support/run.js';
-import { linking, redirect, serve, settled, until } from '../support/server.js';
+import { linking, redirect, serve, settled } from '../support/server.js';
 import { stateKinds } from '../support/states.js';
 
 const PAGES = 150;
 const urlsOf = (pages) => pages.map(({ url }) => url).sort();
 
 /** Waits until the crawl has run well ahead of its reader, and stands still. */
-const stalled = (site) => until(() => site.log.length > 80).then(() => settled(() => site.log.length));
+const stalled = (site) => settled(() => site.log.length, 81);
 
 async function prepare(t, kind, filler = '') {
   const paths = Array.from({ length: PAGES }, (_, at) => `/${at}`);

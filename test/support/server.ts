@@ -91,13 +91,14 @@ export async function until(condition) {
   while (!(await condition())) await setTimeout(5);
 }
 
-/** Waits until a count that has started to rise stays as it is. */
-export async function settled(count) {
+/** Waits until a count has reached `least`, and stays as it is. On a busy machine, a slow start looks like a stall too. */
+export async function settled(count, least) {
+  await until(() => count() >= least);
   let last;
   do {
     last = count();
     await setTimeout(400);
-  } while (last === 0 || last !== count());
+  } while (last !== count());
   return last;
 }
 
