@@ -89,7 +89,8 @@ test.serial('the example of an index misses no page across 20 kills', async (t) 
   const PAGES = 1500;
   const site = await serve(t, (path) => {
     const at = Number(path.slice(1));
-    return at < PAGES ? `page ${at} ${linking(...[1, 2, 3, 4].map((child) => `/${4 * at + child}`))}` : undefined;
+    const children = [1, 2, 3, 4].map((child) => 4 * at + child).filter((child) => child < PAGES + 20);
+    return at < PAGES ? `page ${at} ${linking(...children.map((child) => `/${child}`))}` : undefined;
   });
   const { cwd } = project(t, INDEX, site);
   for (let kill = 0; kill < 20; kill++) {

@@ -8,22 +8,29 @@ import { memory, stateKinds } from '../support/states.js';
 const FILES = ['pages.csv', 'links.csv', 'crawled_pages.csv', 'pagerank_results.csv'];
 /** Longer than all the retries of a URL take. */
 const OUTAGE_MS = 3500;
+const PAGES = 120;
 const kinds = stateKinds();
-const filesOf = (run) => FILES.map((name) => run.read(name));
+/** Without the port, so that one crawl without trouble stands for all with as many hosts. */
+const filesOf = (run) => FILES.map((name) => run.read(name).replaceAll(/\.test:\d+/g, '.test'));
+const unbrokenByHosts = {};
 
-/** A tree of pages on some hosts. `trouble` is called once a third of them have been served. */
-async function serveTree(t, hosts, pages = 120) {
+/**
+ * A tree of pages on some hosts. `trouble` is called once a third of them have been served. `unbroken` holds the files
+ * of a crawl without any.
+ */
+async function serveTree(t, hosts) {
   const web = { trouble: null, instead: null };
   let served = 0;
   const urlOf = (page) => web.url(`/${page}`, `h${page % hosts}.test`);
   const site = await serve(t, (path) => {
-    if (web.trouble && ++served === pages / 3) web.trouble();
+    if (web.trouble && ++served === PAGES / 3) web.trouble();
     if (path === '/robots.txt') return (hosts > 1 && web.instead) || text('User-agent: *\nDisallow: /no');
     const page = Number(path.slice(1));
-    return web.instead ?? linking(...[3 * page + 1, 3 * page + 2, 3 * page + 3].filter((it) => it < pages).map(urlOf));
+    return web.instead ?? linking(...[3 * page + 1, 3 * page + 2, 3 * page + 3].filter((it) => it < PAGES).map(urlOf));
   });
   Object.assign(web, site);
   web.args = [urlOf(0), ...site.flags, '--scope', 'all', '--write', 'links,stats'];
+  web.unbroken = unbrokenByHosts[hosts] ??= filesOf(await cli(t, web.args));
   return web;
 }
 
@@ -54,11 +61,10 @@ for (const kind of [memory, ...kinds]) {
     for (const [how, begin] of Object.entries(OUTAGES).slice(0, kind === memory ? 4 : 1)) {
       kind.test(`${name} that ${how} for a while costs only time`, async (t) => {
         const web = await serveTree(t, hosts);
-        const unbroken = await cli(t, web.args);
         web.trouble = () => begin(web);
         const state = kind.fresh(scratch(t));
         const run = await cli(t, [...web.args, '--timeout', '1s', ...(state ? ['--state', state] : [])]);
-        t.deepEqual([run.status, filesOf(run)], [0, filesOf(unbroken)]);
+        t.deepEqual([run.status, filesOf(run)], [0, web.unbroken]);
         t.regex(run.stderr, /stopped answering; waiting for up to 300s/);
         t.notRegex(run.stderr + run.read('stats.json'), /incomplete/);
       });
@@ -74,7 +80,6 @@ for (const kind of kinds) {
   ]) {
     kind.test(`without patience ${hosts} hosts are given up, which is said, and a ${command} mends it`, async (t) => {
       const web = await serveTree(t, hosts);
-      const unbroken = await cli(t, web.args);
       web.trouble = web.close;
       const state = kind.fresh(scratch(t));
       const args = [...web.args, '--state', state, '--patience', '0', '--fail-on-broken', '--quiet'];
@@ -85,18 +90,17 @@ for (const kind of kinds) {
       t.regex((await cli(t, ['export', state])).stderr, /incomplete/);
       await web.reopen();
       const mended = await cli(t, command === 'resume' ? args : ['recrawl', state, '--write', 'links']);
-      t.deepEqual([mended.status, filesOf(mended)], [0, filesOf(unbroken)]);
+      t.deepEqual([mended.status, filesOf(mended)], [0, web.unbroken]);
       t.notRegex(mended.stderr, /incomplete/);
     });
   }
 
   kind.test('a crawl that is resumed during an outage waits for the hosts of its earlier run', async (t) => {
     const web = await serveTree(t, 30);
-    const unbroken = await cli(t, web.args);
     const args = [...web.args, '--state', kind.fresh(scratch(t))];
     await cli(t, [...args, '--max-pages', '10']);
     OUTAGES['refuses connections'](web);
-    t.deepEqual(filesOf(await cli(t, args)), filesOf(unbroken));
+    t.deepEqual(filesOf(await cli(t, args)), web.unbroken);
   });
 
   kind.test('a resume asks again for what was rate-limited, and not for what is bad', async (t) => {
@@ -213,10 +217,9 @@ test.serial(
 
 kinds[1].test('a worker that has had no answer yet learns of an outage from the pages of the others', async (t) => {
   const web = await serveTree(t, 120);
-  const unbroken = await cli(t, web.args);
   web.trouble = () => OUTAGES['resets its connections'](web);
   const args = [...web.args, '--state', kinds[1].fresh(), '--concurrency', '2'];
   const first = cli(t, args);
   await until(() => web.instead);
-  t.deepEqual((await Promise.all([first, cli(t, args)])).map(filesOf), [filesOf(unbroken), filesOf(unbroken)]);
+  t.deepEqual((await Promise.all([first, cli(t, args)])).map(filesOf), [web.unbroken, web.unbroken]);
 });

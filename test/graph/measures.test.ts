@@ -31,10 +31,10 @@ function reference(edges, { weighted, reverse, teleport }) {
   const sum = (values) => values.reduce((total, value) => total + value, 0);
   const parts = names.map((name) => (teleport ? (teleport[name] ?? 0) : 1));
   const jumps = parts.map((part) => part / sum(parts));
-  const step = (from, to) => (sum(weights[from]) > 0 ? weights[from][to] / sum(weights[from]) : jumps[to]);
+  const steps = weights.map((row) => (sum(row) > 0 ? row.map((weight) => weight / sum(row)) : jumps));
   let scores = jumps;
   for (let round = 0; round < 200; round++)
-    scores = names.map((_, to) => 0.15 * jumps[to] + 0.85 * sum(scores.map((score, from) => score * step(from, to))));
+    scores = names.map((_, to) => 0.15 * jumps[to] + 0.85 * sum(scores.map((score, from) => score * steps[from][to])));
   const distances = weights.map((row) => row.map((weight) => (weight === null ? Infinity : 1)));
   for (const via of names.keys())
     for (const row of distances)

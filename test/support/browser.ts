@@ -18,15 +18,19 @@ export function renderTest(title, run) {
   });
 }
 
+/** The tests of a file share a browser. Each page has a context of its own, so nothing carries over. */
+let browser;
+test.after.always(() => browser?.close());
+
 /** A test that gets a page. Any error in the page, or request beyond loopback, fails it. */
 export function browserTest(title, run, device = {}) {
   renderTest(title, async (t) => {
-    const browser = await chromium.launch({
+    browser ??= await chromium.launch({
       executablePath,
       args: ['--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'],
     });
-    t.teardown(() => browser.close());
     const page = await browser.newPage(device);
+    t.teardown(() => page.close());
     page.setDefaultTimeout(20_000);
     const faults = [];
     const requests = [];
