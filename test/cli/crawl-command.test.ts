@@ -151,12 +151,17 @@ for (const [signal, status] of Object.entries({ SIGINT: 130, SIGTERM: 143 })) {
 
 test.serial('a second signal leaves at once', async (t) => {
   const site = await serve(t, { '/': linking('/hang'), '/hang': hang });
-  const run = startCli(t, [site.url()]);
+  // A signal from outside may wait for a core while the files are written. One that a process sends to itself does not.
+  const again = `data:text/javascript,process.once('SIGINT', () => process.kill(process.pid, 'SIGTERM'))`;
+  const run = start(t, process.execPath, ['--import', again, BIN, site.url()]);
   await until(() => site.paths().includes('/hang'));
-  // Both are pending when the process goes on, so the second is certain to come before the files.
-  for (const signal of ['SIGSTOP', 'SIGINT', 'SIGTERM', 'SIGCONT']) run.child.kill(signal);
-  t.true([130, 143].includes((await run.done).status));
-  t.deepEqual(readdirSync(run.cwd), []);
+  run.child.kill('SIGINT');
+  t.is((await run.done).status, 143);
+  // As after a kill, a temporary file may stay until the next run.
+  t.deepEqual(
+    readdirSync(run.cwd).filter((name) => !name.endsWith('.tmp')),
+    [],
+  );
 });
 
 test.serial('a stalled stdout holds the crawl back, but not Ctrl-C', async (t) => {
