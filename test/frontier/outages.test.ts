@@ -10,8 +10,6 @@ const FILES = ['pages.csv', 'links.csv', 'crawled_pages.csv', 'pagerank_results.
 const OUTAGE_MS = 3500;
 const PAGES = 120;
 const kinds = stateKinds();
-/** Without the port, so that one crawl without trouble stands for all with as many hosts. */
-const filesOf = (run) => FILES.map((name) => run.read(name).replaceAll(/\.test:\d+/g, '.test'));
 const unbrokenByHosts = {};
 
 /**
@@ -30,7 +28,9 @@ async function serveTree(t, hosts) {
   });
   Object.assign(web, site);
   web.args = [urlOf(0), ...site.flags, '--scope', 'all', '--write', 'links,stats'];
-  web.unbroken = unbrokenByHosts[hosts] ??= filesOf(await cli(t, web.args));
+  // The port is masked, so that one crawl without trouble stands for all with as many hosts.
+  web.filesOf = (run) => FILES.map((name) => run.read(name).replaceAll(`.test:${site.port}`, '.test:PORT'));
+  web.unbroken = unbrokenByHosts[hosts] ??= web.filesOf(await cli(t, web.args));
   return web;
 }
 
@@ -64,7 +64,7 @@ for (const kind of [memory, ...kinds]) {
         web.trouble = () => begin(web);
         const state = kind.fresh(scratch(t));
         const run = await cli(t, [...web.args, '--timeout', '1s', ...(state ? ['--state', state] : [])]);
-        t.deepEqual([run.status, filesOf(run)], [0, web.unbroken]);
+        t.deepEqual([run.status, web.filesOf(run)], [0, web.unbroken]);
         t.regex(run.stderr, /stopped answering; waiting for up to 300s/);
         t.notRegex(run.stderr + run.read('stats.json'), /incomplete/);
       });
@@ -90,7 +90,7 @@ for (const kind of kinds) {
       t.regex((await cli(t, ['export', state])).stderr, /incomplete/);
       await web.reopen();
       const mended = await cli(t, command === 'resume' ? args : ['recrawl', state, '--write', 'links']);
-      t.deepEqual([mended.status, filesOf(mended)], [0, web.unbroken]);
+      t.deepEqual([mended.status, web.filesOf(mended)], [0, web.unbroken]);
       t.notRegex(mended.stderr, /incomplete/);
     });
   }
@@ -100,7 +100,7 @@ for (const kind of kinds) {
     const args = [...web.args, '--state', kind.fresh(scratch(t))];
     await cli(t, [...args, '--max-pages', '10']);
     OUTAGES['refuses connections'](web);
-    t.deepEqual(filesOf(await cli(t, args)), web.unbroken);
+    t.deepEqual(web.filesOf(await cli(t, args)), web.unbroken);
   });
 
   kind.test('a resume asks again for what was rate-limited, and not for what is bad', async (t) => {
@@ -221,5 +221,5 @@ kinds[1].test('a worker that has had no answer yet learns of an outage from the 
   const args = [...web.args, '--state', kinds[1].fresh(), '--concurrency', '2'];
   const first = cli(t, args);
   await until(() => web.instead);
-  t.deepEqual((await Promise.all([first, cli(t, args)])).map(filesOf), [web.unbroken, web.unbroken]);
+  t.deepEqual((await Promise.all([first, cli(t, args)])).map(web.filesOf), [web.unbroken, web.unbroken]);
 });
