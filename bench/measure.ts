@@ -86,6 +86,21 @@ export function median(values: readonly number[]): number {
   return (sorted[(sorted.length - 1) >> 1]! + sorted[sorted.length >> 1]!) / 2;
 }
 
+/** The median of each figure of the runs. */
+export function medians<Key extends string>(runs: readonly Record<Key, number>[]): Record<Key, number> {
+  const keys = Object.keys(runs[0]!) as Key[];
+  return Object.fromEntries(keys.map((key) => [key, median(runs.map((run) => run[key]))])) as Record<Key, number>;
+}
+
+/** A figure of `runs` over that of `others`. It is taken within each round, so that the machine's drift cancels out. */
+export function medianRatio<Key extends string>(
+  key: Key,
+  runs: readonly Record<NoInfer<Key>, number>[],
+  others: readonly Record<NoInfer<Key>, number>[],
+): number {
+  return median(runs.map((run, round) => run[key] / others[round]![key]));
+}
+
 /** Runs the contenders in turn, round after round, so that a slow spell of the machine hits them all. */
 export async function interleaved<T>(rounds: number, contenders: (() => Promise<T>)[]): Promise<T[][]> {
   const results = contenders.map((): T[] => []);
@@ -111,5 +126,5 @@ export function crawlFigures(name: string, pages: number, runs: readonly Usage[]
 
 /** How many times as fast `runs` were as `others`: the median over the rounds. */
 export function speedRatio(runs: readonly Usage[], others: readonly Usage[]): number {
-  return median(runs.map((run, round) => others[round]!.seconds / run.seconds));
+  return medianRatio('seconds', others, runs);
 }

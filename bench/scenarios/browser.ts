@@ -6,7 +6,16 @@ import { pathToFileURL } from 'node:url';
 import { chromium, type Page } from 'playwright-core';
 import { CHROMIUM, LOOPBACK_ONLY } from '../chromium.js';
 import { FOLDER, serveCorpus } from '../debian.js';
-import { CRAWLRANK, interleaved, measureCrawlrank, median, speedRatio, type Usage, withScratch } from '../measure.js';
+import {
+  CRAWLRANK,
+  interleaved,
+  measureCrawlrank,
+  median,
+  medians,
+  speedRatio,
+  type Usage,
+  withScratch,
+} from '../measure.js';
 import type { Scenario } from '../scenario.js';
 import { type Site, startGeneratedWeb } from '../site.js';
 import { jdkFolder, linkCopies } from './check.js';
@@ -75,9 +84,8 @@ async function reportIn(
   const position = await withPage((page) =>
     page.goto(`${url}#pages`).then(() => page.locator('.position', { hasText: 'of' }).innerText()),
   );
-  const medians = (Object.keys(times[0]!) as (keyof Times)[]).map((key) => [key, median(times.map((it) => it[key]))]);
   const pagesHeld = Number(/of (\S+)/.exec(position)![1]!.replaceAll(',', ''));
-  return { name, pagesHeld, sizeMb: statSync(path).size / 2 ** 20, ...(Object.fromEntries(medians) as Times) };
+  return { name, pagesHeld, sizeMb: statSync(path).size / 2 ** 20, ...medians(times) };
 }
 
 /** The reports of an audit of the JDK documentation, and of a crawl of 100,000 generated pages, in Chromium. */

@@ -2,7 +2,15 @@ import { mkdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { serveCorpus } from '../debian.js';
 import type { GeneratedWeb, WebSettings } from '../generated-web.js';
-import { expectCount, interleaved, measureCrawlrank, median, pagesWritten, withScratch } from '../measure.js';
+import {
+  expectCount,
+  interleaved,
+  measureCrawlrank,
+  medianRatio,
+  medians,
+  pagesWritten,
+  withScratch,
+} from '../measure.js';
 import { type Cluster, startCluster } from '../postgres.js';
 import type { Figures, Scenario } from '../scenario.js';
 import { forkServer, type Site, startGeneratedWeb } from '../site.js';
@@ -82,8 +90,9 @@ async function compareFleets(runs: number, contenders: Contender[]): Promise<Fig
     );
     return results.map((rounds, at) => ({
       name: contenders[at]!.name,
-      ...Object.fromEntries(Object.keys(rounds[0]!).map((key) => [key, median(rounds.map((round) => round[key]!))])),
-      rateRatio: median(rounds.map((round, n) => round.pagesPerSecond! / results[0]![n]!.pagesPerSecond!)),
+      ...medians(rounds),
+      rateRatio: medianRatio('pagesPerSecond', rounds, results[0]!),
+      steadyRatio: medianRatio('steadyPagesPerSecond', rounds, results[0]!),
     }));
   } finally {
     await cluster.remove();

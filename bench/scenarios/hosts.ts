@@ -2,12 +2,22 @@ import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { faultOf, type HostsLog, PAGES_A_HOST } from '../hosts-web.js';
-import { expectCount, measureCrawlrank, median, pagesWritten, type Usage, withScratch } from '../measure.js';
-import type { Figures, Scenario } from '../scenario.js';
+import {
+  expectCount,
+  interleaved,
+  measureCrawlrank,
+  medianRatio,
+  medians,
+  pagesWritten,
+  type Usage,
+  withScratch,
+} from '../measure.js';
+import type { Scenario } from '../scenario.js';
 import { forkServer, freePort } from '../site.js';
 
 const HOSTS = 20_000;
 const LONG_LIST = 1_000_000;
+const POLITE_FLAGS = '--concurrency 1000 --delay 1s --timeout 5s';
 
 interface Run extends Usage {
   log: HostsLog;
@@ -39,53 +49,51 @@ function crawlList(seed: number, hosts: number, flags: string, script?: string):
   });
 }
 
-async function medians(name: string, runs: number, run: () => Promise<Record<string, number>>): Promise<Figures[]> {
-  const results: Record<string, number>[] = [];
-  while (results.length < runs) results.push(await run());
-  const figures = Object.keys(results[0]!).map((key) => [key, median(results.map((result) => result[key]!))] as const);
-  return [{ name, ...Object.fromEntries(figures) }];
+async function crawlPolitely(seed: number, script?: string): Promise<Record<string, number>> {
+  const { log, pages, seconds, cpuSeconds, peakMb } = await crawlList(seed, HOSTS, POLITE_FLAGS, script);
+  const pagesOf = (host: number): number => (faultOf(host) ? Number(faultOf(host) === 'limiting') : PAGES_A_HOST);
+  expectCount(
+    'pages written',
+    pages,
+    Array.from({ length: HOSTS }, (_, host) => pagesOf(host)).reduce((a, b) => a + b),
+  );
+  expectCount('gaps that were too short', log.shortGaps, 0);
+  expectCount('requests for forbidden paths', log.forbidden, 0);
+  const { startsAt, shortestGapMs, peakSockets } = log;
+  const most = Math.floor(startsAt.length * 0.9);
+  const requestsPerSecond = (most * 1000) / (startsAt[most]! - startsAt[0]!);
+  return {
+    pages,
+    requests: startsAt.length,
+    seconds,
+    cpuSeconds,
+    requestsPerSecond,
+    shortestGapMs,
+    peakSockets,
+    peakMb,
+  };
 }
 
 /** A polite crawl of many strangers' sites. A gap that is too short, or a forbidden path, fails it. */
-export const manyHosts: Scenario = async ({ runs, web, baseline }) => [
-  ...(await politeCrawls(`${HOSTS} hosts`, runs, web.seed)),
-  ...(baseline ? await politeCrawls('baseline', runs, web.seed, baseline) : []),
-];
-
-const politeCrawls = (name: string, runs: number, seed: number, script?: string): Promise<Figures[]> =>
-  medians(name, runs, async () => {
-    const { log, pages, seconds, cpuSeconds, peakMb } = await crawlList(
-      seed,
-      HOSTS,
-      '--concurrency 1000 --delay 1s --timeout 5s',
-      script,
-    );
-    const pagesOf = (host: number): number => (faultOf(host) ? Number(faultOf(host) === 'limiting') : PAGES_A_HOST);
-    expectCount(
-      'pages written',
-      pages,
-      Array.from({ length: HOSTS }, (_, host) => pagesOf(host)).reduce((a, b) => a + b),
-    );
-    expectCount('gaps that were too short', log.shortGaps, 0);
-    expectCount('requests for forbidden paths', log.forbidden, 0);
-    const { startsAt, shortestGapMs, peakSockets } = log;
-    const most = Math.floor(startsAt.length * 0.9);
-    const requestsPerSecond = (most * 1000) / (startsAt[most]! - startsAt[0]!);
-    return {
-      pages,
-      requests: startsAt.length,
-      seconds,
-      cpuSeconds,
-      requestsPerSecond,
-      shortestGapMs,
-      peakSockets,
-      peakMb,
-    };
-  });
+export const manyHosts: Scenario = async ({ runs, web, baseline }) => {
+  const scripts = baseline ? [undefined, baseline] : [undefined];
+  const results = await interleaved(
+    runs,
+    scripts.map((script) => () => crawlPolitely(web.seed, script)),
+  );
+  return results.map((rounds, at) => ({
+    name: scripts[at] ? 'baseline' : `${HOSTS} hosts`,
+    ...medians(rounds),
+    rateRatio: medianRatio('requestsPerSecond', rounds, results[0]!),
+  }));
+};
 
 /** The time from starting the command to its first request, with a very long list on stdin. */
-export const longList: Scenario = ({ runs, web }) =>
-  medians(`${LONG_LIST} seeds`, runs, async () => {
+export const longList: Scenario = async ({ runs, web }) => {
+  async function start(): Promise<Record<string, number>> {
     const { log, startedAt, peakMb } = await crawlList(web.seed, LONG_LIST, '--max-pages 5');
     return { firstRequestMs: log.startsAt[0]! - startedAt, peakMb };
-  });
+  }
+  const [rounds = []] = await interleaved(runs, [start]);
+  return [{ name: `${LONG_LIST} seeds`, ...medians(rounds) }];
+};

@@ -9,7 +9,7 @@ import { openStateFile } from '../../lib/store/sqlite/state-file.js';
 import type { Lookups } from '../../lib/store/sqlite/url-table.js';
 import { GeneratedWeb, type WebSettings } from '../generated-web.js';
 import { crawlWithKills } from '../kills.js';
-import { expectCount, interleaved, median, withScratch } from '../measure.js';
+import { expectCount, interleaved, median, medianRatio, withScratch } from '../measure.js';
 import type { Scenario } from '../scenario.js';
 import { compareCrawls } from './generated.js';
 
@@ -78,6 +78,6 @@ export const filter: Scenario = async ({ runs, web }) => {
     pages: settings.pages,
     ...results[at]![0]!.lookups,
     storeSeconds: median(results[at]!.map(({ ms }) => ms)) / 1000,
-    timeRatio: median(results[at]!.map(({ ms }, round) => ms / results[0]![round]!.ms)),
+    timeRatio: medianRatio('ms', results[at]!, results[0]!),
   }));
 };

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import test from 'ava';
 import { DEFAULT_WEB } from '../../bench/generated-web.js';
+import { interleaved, medianRatio, medians } from '../../bench/measure.js';
 import { compareCrawls } from '../../bench/scenarios/generated.js';
 import { ROOT, start } from '../support/run.js';
 
@@ -23,4 +24,12 @@ test.serial('the demo ranks the generated web', async (t) => {
   const run = await start(t, process.execPath, [join(ROOT, 'dist/bench/demo.js'), '--max-pages', '30']).done;
   t.regex(run.stderr, /Crawled 30 pages[^]*Best domains/);
   t.is(run.status, 0);
+});
+
+test('a ratio is taken within each round, so drift between rounds cancels out', async (t) => {
+  const rates = [10, 20, 60, 120, 50, 40];
+  const run = async () => ({ rate: rates.shift() });
+  const [first, second] = await interleaved(3, [run, run]);
+  t.deepEqual([medians(first), medians(second)], [{ rate: 50 }, { rate: 40 }]);
+  t.is(medianRatio('rate', second, first), 2);
 });
