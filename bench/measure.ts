@@ -125,6 +125,6 @@ export function crawlFigures(name: string, pages: number, runs: readonly Usage[]
 }
 
 /** How many times as fast `runs` were as `others`: the median over the rounds. */
-export function speedRatio(runs: readonly Usage[], others: readonly Usage[]): number {
+export function speedRatio(runs: readonly Pick<Usage, 'seconds'>[], others: readonly Pick<Usage, 'seconds'>[]): number {
   return medianRatio('seconds', others, runs);
 }

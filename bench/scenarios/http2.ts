@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { Client } from 'undici';
 import { htmlFiles, serveCorpus } from '../debian.js';
-import { expectCount, interleaved, median, medianRatio, withScratch } from '../measure.js';
+import { expectCount, interleaved, median, speedRatio, withScratch } from '../measure.js';
 import type { Scenario } from '../scenario.js';
 
 const AT_ONCE = 16;
@@ -41,7 +41,7 @@ export const http2: Scenario = ({ runs }) =>
         name,
         pagesPerSecond: paths.length / median(results[at]!.map(({ seconds }) => seconds)),
         cpuMsPerPage: (median(results[at]!.map(({ cpuSeconds }) => cpuSeconds)) * 1000) / paths.length,
-        rateRatio: medianRatio('seconds', results[0]!, results[at]!),
+        rateRatio: speedRatio(results[at]!, results[0]!),
       }));
     } finally {
       site.stop();
