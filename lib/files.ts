@@ -1,5 +1,16 @@
 // File operations in the form that works on Linux, macOS and Windows alike.
-import { existsSync, mkdirSync } from 'node:fs';
+import {
+  closeSync,
+  existsSync,
+  fchmodSync,
+  fchownSync,
+  mkdirSync,
+  openSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
 import { rename } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
@@ -17,6 +28,40 @@ export function makeFolder(folder: string): void {
     // Workers that start together may share a folder.
     if (!existsSync(folder)) throw error;
   }
+}
+
+/** Opens a new file that is to replace `path`, if there is one, and that no more people may read than could read that. */
+export function openReplacement(temporary: string, path: string): number {
+  const old = statSync(path, { throwIfNoEntry: false });
+  const descriptor = openSync(temporary, 'w', old ? 0o600 : 0o666);
+  if (!old) return descriptor;
+  let mode = old.mode & 0o777;
+  try {
+    fchownSync(descriptor, process.getuid?.() === 0 ? old.uid : -1, old.gid);
+  } catch {
+    // The file stays in our own group, which the old one gave no rights to.
+    mode &= ~0o070 | ((mode & 0o007) << 3);
+  }
+  try {
+    fchmodSync(descriptor, mode);
+  } catch {
+    // Some file systems have no modes.
+  }
+  return descriptor;
+}
+
+/** Replaces a small file by way of a temporary one, so that it is never seen in part. It is not flushed to the disk. */
+export async function writeWhole(path: string, temporary: string, content: string | Uint8Array): Promise<void> {
+  const descriptor = openReplacement(temporary, path);
+  try {
+    writeFileSync(descriptor, content);
+  } catch (error) {
+    rmSync(temporary, { force: true });
+    throw error;
+  } finally {
+    closeSync(descriptor);
+  }
+  await replaceFile(temporary, path);
 }
 
 /** Windows refuses to rename a file, or to replace one, while a virus scanner or an indexer has it open. */
@@ -38,4 +83,9 @@ export function folderNameOf(host: string, platform = process.platform): string 
   if (/^\.+$/.test(host)) return '_';
   if (platform !== 'win32') return host;
   return host.replace(/[:*"]|\.$/g, '_').replace(/^(?=(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$))/, '_');
+}
+
+/** Null where there is no such file. */
+export function textIfPresent(path: string): string | null {
+  return statSync(path, { throwIfNoEntry: false })?.isFile() ? readFileSync(path, 'utf8') : null;
 }

@@ -56,6 +56,7 @@ export function pageOf(visit: Pick<Visit, 'url' | 'depth'>, answer: Answer, foun
 
 const NO_CRAWL: Omit<Crawl, 'trust'> = {
   needs: { anchors: false, hashes: false, bodies: false, obeyNofollow: false, routes: false, extract: [], facts: [] },
+  options: {},
   resources: null,
   stopping: new AbortController().signal,
   hold: () => () => {},

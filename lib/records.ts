@@ -37,6 +37,8 @@ export interface Page extends Result, Partial<FactValues> {
   hash?: string;
   /** It was read after its scripts had run. */
   rendered?: boolean;
+  /** What failed, on a page that was read only in part. After a failed `conversion` its `markdown` is empty. */
+  incomplete?: 'rendering' | 'conversion';
   /** With `extract`: by name, the text or attribute of each match. */
   extracted?: Record<string, string[]>;
   /** @internal Of a file. The published types have it through `OrFile`. */
@@ -84,6 +86,7 @@ export interface Fetched extends Omit<Visit, 'outcome'>, Result {
   cached?: boolean;
   hash?: string;
   rendered?: boolean;
+  incomplete?: 'rendering';
 }
 
 /** What an extractor of your own found. Any further field comes out on the `Page`. */
@@ -125,8 +128,6 @@ export interface Needs {
   facts: FactName[];
 }
 
-export type RenderMode = 'never' | 'auto' | 'always';
-
 /** How a stage that holds pages has the frontier request what they load. */
 export interface Resources {
   request(url: string, subrequest: Subrequest): void;
@@ -140,8 +141,8 @@ export interface Crawl {
   needs: Needs;
   /** Keeps the crawl from ending until the returned function is called. */
   hold(): () => void;
-  /** Its own option, which a state may have given it. */
-  render?: RenderMode;
+  /** The frontier's options, as a state has completed them. A stage takes from these what its own leave out. */
+  options: object;
   /** Null where there is no frontier. */
   resources: Resources | null;
   /** No further request starts. */
@@ -168,8 +169,6 @@ export interface Details extends Partial<Validators> {
   latencyMs?: number;
   /** The very rule behind its reason. */
   detail?: string;
-  /** It failed, but says nothing of whether the page is still there. */
-  isRetryable?: boolean;
 }
 
 /** A page that has no title or links yet. */

@@ -48,7 +48,7 @@ export class ArchivedWeb implements Archive {
     if (!capture) return bareAnswer('skipped', 'not-archived');
     const { result } = capture;
     // What is no page is still a good answer to a request for an asset.
-    const outcome = request.subrequest && result.outcome === 'skipped' ? 'ok' : result.outcome;
+    const outcome = request.subrequest && result.reason === 'not-html' ? 'ok' : result.outcome;
     if (outcome !== 'ok') return { ...result, headers: {}, parts: null };
     const headers = JSON.parse(
       capture.headers ? this.#bodies.read(capture.headers).toString() : '{}',

@@ -1,5 +1,6 @@
 import { isAccepted } from '../http/accepted.js';
-import { classify, isDeclaredHtml, looksComplete, looksLikeHtml } from '../http/classify.js';
+import { hasWallMarkup } from '../http/bot-walls.js';
+import { botChallenge, classify, isDeclaredHtml, looksComplete, looksLikeHtml } from '../http/classify.js';
 import { Failure } from '../http/failure.js';
 import { mediaTypeOf } from '../http/media-type.js';
 import type { Accept, ResponseHeaders, Result } from '../http/messages.js';
@@ -74,12 +75,14 @@ async function judged(
 
   const { bytes, isCut: isShort } = unframed(message);
   const isTooLarge = record.length > record.block.length || Number(headers['content-length']) > maxBytes;
-  const body = isTooLarge ? new Failure('too-large') : await decoded(bytes, headers, maxBytes);
-  if (body instanceof Failure) {
-    const isPage = isHtml ?? (body.reason !== 'too-large' || looksLikeHtml(bytes));
-    return isPage || isWanted ? failed(body.reason, status) : bodiless(notHtml);
+  const read = isTooLarge ? new Failure('too-large') : await decoded(bytes, headers, maxBytes);
+  if (read instanceof Failure) {
+    const isPage = isHtml ?? (read.reason !== 'too-large' || looksLikeHtml(bytes));
+    return isPage || isWanted ? failed(read.reason, status) : bodiless(notHtml);
   }
-  const isPartial = isShort || status === 206 || record.fields.has('warc-truncated');
+  const { body } = read;
+  if (isHtml !== false && hasWallMarkup([body])) return bodiless(botChallenge(status));
+  const isPartial = isShort || read.isCut || status === 206 || record.fields.has('warc-truncated');
   // Unlike a page, a part of a file is of no use.
   if (isWanted && (isHtml === false || !looksLikeHtml(body)))
     return isPartial ? failed('truncated', status) : { result: { ...result, outcome: 'file' }, body, isCut: false };

@@ -58,16 +58,22 @@ export function unframed({ headers, payload }: Message): { bytes: Buffer; isCut:
   return joinedChunks(payload) ?? { bytes: payload, isCut: false };
 }
 
-/** Undoes the codings, as the fetcher does. */
-export function decoded(bytes: Buffer, headers: ResponseHeaders, maxBytes: number): Promise<Buffer | Failure> {
+/** Undoes the codings, as the fetcher does. A compressed body that is cut off is read as far as it goes. */
+export function decoded(
+  bytes: Buffer,
+  headers: ResponseHeaders,
+  maxBytes: number,
+): Promise<{ body: Buffer; isCut: boolean } | Failure> {
   // Some writers store the body decoded, and leave the header.
   const isPlain = /^(?:\xef\xbb\xbf)?\s*<[!?a-z][\t\n\r -~]{4}/i.test(bytes.toString('latin1', 0, 256));
   return new Promise((resolve) => {
     const parts: Buffer[] = [];
-    const collector = { write: (chunk: Buffer) => parts.push(chunk), end: () => resolve(Buffer.concat(parts)) };
+    const finish = (isCut: boolean): void => resolve({ body: Buffer.concat(parts), isCut });
+    const collector = { write: (chunk: Buffer) => parts.push(chunk), end: () => finish(false) };
     // An inflater is stopped only once `decoding` has returned it.
     const fail = (failure: Failure): void => {
-      resolve(failure);
+      if (failure.fault.isCutOff) finish(true);
+      else resolve(failure);
       queueMicrotask(() => sink.destroy?.());
     };
     const sink = decoding(isPlain ? [] : codingsOf(headers), maxBytes, collector, fail);

@@ -1,4 +1,5 @@
 import { counted } from '../format.js';
+import { evidenceOf } from '../http/evidence.js';
 import { type CrawlOptions, warn } from '../options/options.js';
 import { type Capture, readCaptures } from './captures.js';
 import type { Place, BodyFile } from './body-file.js';
@@ -26,7 +27,7 @@ export async function storeCaptures(
     // "Not modified" adds nothing to the earlier capture, which only has to be there.
     if (result.status !== 304) all.push(stored);
     if (result.status === 304) revisits.set(stored, [url]);
-    else if (isRevisit && (result.outcome === 'ok' || result.outcome === 'skipped')) revisits.set(stored, keys);
+    else if (isRevisit && (result.outcome === 'ok' || result.reason === 'not-html')) revisits.set(stored, keys);
     else if (!isRevisit)
       for (const key of keys) if (worthOf(stored) >= worthOf(originals.get(key))) originals.set(key, stored);
   }
@@ -52,6 +53,7 @@ export async function storeCaptures(
 /** Of several captures of a URL, the one that is worth most stands for it. */
 export function worthOf(capture: Stored | undefined): number {
   if (!capture) return 0;
-  const { outcome } = capture.result;
-  return outcome === 'ok' ? (capture.isCut ? 3 : 4) : outcome === 'failed' ? 1 : 2;
+  const { result, isCut } = capture;
+  if (result.outcome === 'ok') return isCut ? 4 : 5;
+  return evidenceOf(result) === 'none' ? 1 : result.outcome === 'failed' ? 2 : 3;
 }

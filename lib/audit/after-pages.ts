@@ -1,5 +1,6 @@
 import type { PartFactory } from '../frontier/part.js';
 import type { Scheduler } from '../frontier/scheduler.js';
+import { isUnjudged } from '../store/store.js';
 
 /** A part that runs once, when the pages are done and the scope is final. Its requests are outside the budgets. */
 export function afterPages(run: (scheduler: Scheduler) => Promise<void>): PartFactory {
@@ -8,7 +9,7 @@ export function afterPages(run: (scheduler: Scheduler) => Promise<void>): PartFa
     return {
       onIdle() {
         const { activeHosts, hosts, budget, store } = scheduler;
-        if (hasRun || store.isRevisiting) return false;
+        if (hasRun || isUnjudged(store.phase)) return false;
         hasRun = true;
         void scheduler.holding(async () => {
           activeHosts.abandon();

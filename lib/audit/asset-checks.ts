@@ -6,13 +6,13 @@ import { exclusions } from '../frontier/link-rules.js';
 import type { PartFactory } from '../frontier/part.js';
 import type { Scheduler } from '../frontier/scheduler.js';
 import { UrlNaming } from '../frontier/url-naming.js';
+import { isUnanswered } from '../http/evidence.js';
 import { bareAnswer, type Subrequest } from '../http/messages.js';
 import { DEFAULTS } from '../options/options.js';
-import { isUnanswered } from '../store/losses.js';
-import { resourceOf } from '../store/resource.js';
-import type { Row, StoredResults } from '../store/store.js';
+import { type Resource, resourceKey, resourceOf } from '../store/resource.js';
+import type { Row, Store } from '../store/store.js';
 import { afterPages } from './after-pages.js';
-import { endingOf } from './link-checks.js';
+import { betterKnown, endingOf } from './link-checks.js';
 import { isFollowed, mayLeaveScopeFor, namesPage, referenceResolver } from './reference-urls.js';
 import { UrlIndex } from './url-index.js';
 
@@ -22,7 +22,7 @@ const MAX_IMPORT_DEPTH = 16;
 const UNANSWERED = { status: 404 };
 
 /** Asks once for each URL that the pages name and the crawl has not followed, and reads the style sheets among them. */
-export function assetChecks(results: StoredResults): PartFactory {
+export function assetChecks(results: Store): PartFactory {
   return afterPages((scheduler) => new AssetChecks(scheduler).run(results));
 }
 
@@ -38,6 +38,8 @@ class AssetChecks {
   /** What has an answer or has been asked for, and the style sheets among that. */
   readonly #known: UrlIndex<Pick<Row, 'status'>>;
   readonly #read: UrlIndex<Pick<Row, 'status'>>;
+  /** What earlier runs found of the resources that are due again. */
+  readonly #earlier = new Map<string, Resource>();
 
   constructor(scheduler: Scheduler) {
     this.#scheduler = scheduler;
@@ -47,9 +49,12 @@ class AssetChecks {
     this.#read = new UrlIndex(scheduler.folders);
   }
 
-  async run(results: StoredResults): Promise<void> {
+  async run(results: Store): Promise<void> {
     const pages = await results.pageUrls();
-    const resources = (await results.resources()).filter((it) => it.kind !== 'sitemap' && !isUnanswered(it));
+    const due = await results.dueResourceKeys();
+    const all = (await results.resources()).filter(({ kind }) => kind !== 'sitemap');
+    for (const resource of all) if (due.has(resourceKey(resource))) this.#earlier.set(resourceKey(resource), resource);
+    const resources = all.filter((it) => !this.#earlier.has(resourceKey(it)) && !isUnanswered(it));
     for (const url of pages) this.#known.set(url, { status: 200 });
     for await (const rows of results.otherRows()) for (const row of rows) this.#known.set(row.url, row);
     for (const resource of resources) {
@@ -105,7 +110,8 @@ class AssetChecks {
         const references = isRead ? referencesIn(Buffer.concat(chunks).toString(), landing) : undefined;
         const ending = isOffLimits ? bareAnswer('skipped', 'offline') : endingOf(answer, options);
         const kind = isStyle ? 'style' : 'asset';
-        await store.saveResource(resourceOf(kind, url, { ...ending, isCut: answer.isCut }, { hops, references }));
+        const found = resourceOf(kind, url, { ...ending, isCut: answer.isCut }, { hops, references });
+        await store.saveResource(betterKnown(found, this.#earlier.get(resourceKey(found))));
         const imported = new Map<string, boolean>();
         if (depth < MAX_IMPORT_DEPTH) this.#gather(references, imported);
         this.#askFor(imported, depth + 1);

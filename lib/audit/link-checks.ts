@@ -1,6 +1,7 @@
 import { subrequestTask } from '../frontier/hosts/task.js';
 import type { PartFactory } from '../frontier/part.js';
 import type { Scheduler } from '../frontier/scheduler.js';
+import { type Ending, evidenceOf } from '../http/evidence.js';
 import type { Answer, Result } from '../http/messages.js';
 import type { CrawlOptions } from '../options/options.js';
 import { barePage } from '../records.js';
@@ -16,10 +17,9 @@ export function linkChecks(listTargets: () => Promise<Pick<Waiting, 'url' | 'dep
 }
 
 /** What stops a crawler, where a person with a browser gets the page. */
-function obstacleIn({ status, headers, reason, fault }: Answer, { audit }: CrawlOptions): string | null {
+function obstacleIn({ reason, fault }: Answer, { audit }: CrawlOptions): string | null {
   if (fault?.lacksIntermediate) return 'missing-intermediate';
-  if (audit && reason === 'dns' && !fault?.isUnknownName) return 'dns';
-  return status === 503 && headers['cf-mitigated'] === 'challenge' ? 'bot-challenge' : null;
+  return audit && reason === 'dns' && !fault?.isUnknownName ? 'dns' : null;
 }
 
 /** How a check ended, given its last answer. */
@@ -29,6 +29,13 @@ export function endingOf(answer: Answer, options: CrawlOptions): Omit<Result, 'r
   const obstacle = obstacleIn(answer, options);
   if (obstacle) return { outcome: 'skipped', status, reason: obstacle };
   return { outcome: outcome === 'ok' ? 'checked' : outcome, status, reason };
+}
+
+/** A target that was known to be missing stays so until an answer shows otherwise. */
+export function betterKnown<Check extends Ending>(found: Check, earlier: Check | undefined): Check {
+  return earlier?.outcome === 'failed' && evidenceOf(earlier) === 'absence' && evidenceOf(found) === 'none'
+    ? earlier
+    : found;
 }
 
 /** Asks for a link's target with HEAD, then with GET if that fails, since many servers get HEAD wrong. */
@@ -41,7 +48,8 @@ export function checkLink(
     async function finish(landing: string, answer: Answer): Promise<void> {
       const ending = endingOf(answer, options);
       if (ending.outcome === 'failed' && method === 'HEAD') return ask('GET');
-      const row: Row = { url, depth, title: '', redirectTo: landing === url ? null : landing, ...ending };
+      const found: Row = { url, depth, title: '', redirectTo: landing === url ? null : landing, ...ending };
+      const row = betterKnown(found, evidenceOf(found) === 'none' ? await store.lastCheckOf(url) : undefined);
       // A row has room for the last hop only.
       if (hops.length > 1) await store.saveResource(resourceOf('chain', url, row, { hops }));
       await store.saveCheck(row);

@@ -20,6 +20,9 @@ const REASONS: Record<string, Words> = {
   'host-failing': ['its host was given up, because it was away or kept failing', ASK_AGAIN],
   'network-down': ['this machine could not reach the network', 'Resume the crawl once the network is back.'],
   'bot-challenge': ['its host answers only browsers', LOOK_BY_HAND],
+  'shut-out': ['its host shut the crawler out with status 403', 'Resume the crawl later, with a longer --delay.'],
+  'empty-shell': ['it stayed empty, because a request of its scripts failed', ASK_AGAIN],
+  'not-a-sitemap': ['it is empty, breaks off, or is HTML', 'Have the server send the whole sitemap.'],
   'missing-intermediate': [
     'its server leaves out a certificate that only browsers can find',
     'Have the server send its whole chain of certificates.',

@@ -1,5 +1,5 @@
+import { GIVEN_UP_REASONS } from '../http/evidence.js';
 import type { Result } from '../http/messages.js';
-import { GIVEN_UP_REASONS } from '../store/losses.js';
 import { BLOCKED } from './link-targets.js';
 import { wordsFor } from './reasons.js';
 
@@ -10,6 +10,7 @@ export function causeInWords({ status, reason }: Pick<Result, 'status' | 'reason
   return reason === 'http-status' ? `status ${status}` : wordsFor(reason!)[0];
 }
 
+const UNREAD_REASONS = new Set(['unreadable', 'too-large', 'empty-shell']);
 /** These come and go on other people's hosts. */
 const AWAY_REASONS = new Set(['connection', 'timeout', 'proxy']);
 const AWAY_STATUSES = new Set([408, 502, 503, 504]);
@@ -19,9 +20,9 @@ export function verdictOn({ outcome, status, reason }: Omit<Result, 'redirectTo'
   if (reason === null || reason === 'not-html') return 'good';
   if (reason === 'offline') return 'left out';
   if (reason === 'redirect-loop') return 'loop';
-  if (reason === 'bot-challenge' || reason === 'missing-intermediate') return 'blocked';
-  if (GIVEN_UP_REASONS.has(reason) || reason === 'unreadable' || reason === 'too-large')
-    return isInScope ? 'incomplete' : 'unchecked';
+  if (reason === 'bot-challenge' || reason === 'shut-out') return isInScope ? 'incomplete' : 'blocked';
+  if (reason === 'missing-intermediate') return 'blocked';
+  if (GIVEN_UP_REASONS.has(reason) || UNREAD_REASONS.has(reason)) return isInScope ? 'incomplete' : 'unchecked';
   if (outcome === 'skipped') return 'unchecked';
   if (BLOCKED.has(status!)) return isInScope && status === 403 ? 'broken' : 'blocked';
   return !isInScope && (AWAY_REASONS.has(reason) || AWAY_STATUSES.has(status!)) ? 'unchecked' : 'broken';

@@ -39,7 +39,7 @@ export async function conclude(
   // Results that the user did not ask to cut short, or that hold nothing, never replace earlier ones.
   const mayReplace = hasResults && !interruption?.isStdoutClosed;
   const isWritten = crawl.visits.length > 0 && (mayReplace || !holdsAny(out, [...filesOf(settings).keys()]));
-  const paths = isWritten ? await writeFiles(crawl, settings, meter) : [];
+  const { paths, failure: unwritten } = isWritten ? await writeFiles(crawl, settings, meter) : { paths: [] };
   if (state && pages !== undefined) await saveRanks(state.sql, crawl.pages);
   if (interruption?.isStdoutClosed) return interruption.exitStatus ?? 0;
   const run = pages === undefined ? undefined : { pages, elapsedMs: meter.elapsedMs };
@@ -59,7 +59,7 @@ export async function conclude(
   const shortfall = await shortfallOf(crawl.store);
   // A link checker that passes must not hide this, even when quiet.
   if (shortfall) terminal[settings.failOnBroken ? 'error' : 'warn'](shortfallLine(shortfall, state !== null));
-  const failure = error ?? interruption?.stdoutError;
+  const failure = error ?? unwritten ?? interruption?.stdoutError;
   if (failure) throw failure;
   if (!hasResults) terminal.error(await whyNoPage(crawl, tally));
   const broken = settings.failOnBroken ? await (await LinkTargets.of(crawl)).brokenLinks() : [];

@@ -102,18 +102,28 @@ export async function crawlAndConclude(
     const live = state ? undefined : new LinkStore(settings);
     const gathering = live && startGathering(needs, settings.meter);
     const run = { store, settings, terminal, stopped: interruption.signal, gathering, graph: live };
-    const { pages } = await runStages(source.seeds, run);
+    const { pages, wasStopped, hasReadSitemaps } = await runStages(source.seeds, run);
+    const missedSitemaps = settings.sitemaps && !hasReadSitemaps;
     if (state && pages > 0) await markIndexStale(state.store.sql);
     await state?.store.freeze();
     settings.meter.lookups = state?.store.lookups;
     const crawl = await settings.meter.time('rank', () =>
       live ? rankCrawl(live, store, settings) : rankState(state!.store, settings),
     );
-    return await conclude({ ...crawl, ...gathering?.gathered }, settings, terminal, {
-      pages,
-      interruption,
-      error: source.error,
-    });
+    return await conclude(
+      {
+        ...crawl,
+        ...gathering?.gathered,
+        run: { wasStopped: wasStopped || source.error !== undefined, missedSitemaps },
+      },
+      settings,
+      terminal,
+      {
+        pages,
+        interruption,
+        error: source.error,
+      },
+    );
   } finally {
     await store.close();
   }

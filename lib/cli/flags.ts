@@ -17,7 +17,7 @@ const COMMAND_OPTIONS = {
     port: flag(wholeNumber(0, 65_535), 'the port on 127.0.0.1 (default: a free one)', { commands: 'ui' }),
   }),
   ...group('Recrawl', 'recrawl', {
-    ...RECRAWL_OPTIONS,
+    all: RECRAWL_OPTIONS.all,
     changedOnly: flag(SWITCH, 'print JSON lines for the pages that are new, changed or gone, and no others'),
     watch: flag(SWITCH, 'keep going as URLs fall due'),
   }),

@@ -1,4 +1,5 @@
 import { InputError } from '../input-error.js';
+import { ARGUMENTS_VARIABLE } from '../ui/protocol.js';
 import { flagIn } from './flag-in.js';
 import { chooseLogFormat } from './json-log.js';
 import type { COMMANDS } from './operands.js';
@@ -23,7 +24,9 @@ const LOADERS: Record<(typeof COMMANDS)[number], () => Promise<Command>> = {
 };
 
 /** Runs the command line and returns the exit status. */
-export async function main(args: readonly string[]): Promise<number> {
+export async function main(written: readonly string[]): Promise<number> {
+  const handed = process.env[ARGUMENTS_VARIABLE];
+  const args = handed ? (JSON.parse(handed) as string[]) : written;
   // Progress that nobody reads is no reason to lose a crawl.
   process.stderr.on('error', () => {});
   chooseLogFormat(flagIn(args, 'log'));
@@ -37,6 +40,6 @@ export async function main(args: readonly string[]): Promise<number> {
     if ((error as { exitCode?: number }).exitCode === 0) return 0;
     if (!(error instanceof InputError)) throw error;
     new Terminal().error(error.message);
-    return 1;
+    return error.exitStatus;
   }
 }

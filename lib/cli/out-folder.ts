@@ -1,10 +1,10 @@
-import { existsSync } from 'node:fs';
+import { existsSync, realpathSync } from 'node:fs';
 import { rm, stat, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { explaining } from '../file-errors.js';
 import { makeFolder } from '../files.js';
 import { InputError } from '../input-error.js';
-import { sweepTemporaries } from '../output/atomic-file.js';
+import { sweepTemporaries } from '../atomic-file.js';
 
 /** Creates the folder and proves that the files can be written, so that no crawl is spent for nothing. */
 export function prepareFolder(flag: string, folder: string, files: readonly string[] = []): Promise<void> {
@@ -23,4 +23,8 @@ export function prepareFolder(flag: string, folder: string, files: readonly stri
 
 export function holdsAny(folder: string, files: readonly string[]): boolean {
   return files.some((file) => existsSync(join(folder, file)));
+}
+
+export function isSameFile(a: string, b: string): boolean {
+  return existsSync(a) && existsSync(b) && realpathSync(a) === realpathSync(b);
 }

@@ -4,13 +4,16 @@ import { explaining } from '../file-errors.js';
 import { Meter } from '../meter.js';
 import { openStore } from '../open-state.js';
 import { checkStoredFacts, writeTable } from '../output/write-results.js';
+import { RecrawlHeld } from '../recrawl/held.js';
 import { recrawlRound, sharesBy } from '../recrawl/round.js';
 import type { RankedCrawl } from '../results/ranked-crawl.js';
+import { shortfallOf } from '../results/shortfall.js';
+import { RETRY_INTERVAL_MS } from '../store/revisit-intervals.js';
 import { nextDueAt, type ShareOf } from '../store/sql/recrawl.js';
 import type { StateStore } from '../store/sql/state-store.js';
 import { readCommandLine, type Usage } from './command-line.js';
 import { conclude } from './conclude.js';
-import { formatCount, formatDuration } from '../format.js';
+import { counted, formatCount, formatDuration } from '../format.js';
 import { Interruption } from './interruption.js';
 import { monitoring } from './monitoring.js';
 import { stateOperand } from './operands.js';
@@ -50,13 +53,24 @@ async function recrawlState(state: string, given: FullSettings, terminal: Termin
     checkStoredFacts(store, settings);
     await prepareFiles(settings);
     const interruption = new Interruption(terminal);
-    for (let all = settings.all, shareOf: ShareOf | undefined; ; all = false) {
-      const ofRound = { ...settings, all, meter: new Meter() };
-      const { status, crawl } = await round(store, ofRound, terminal, interruption, shareOf);
-      if (!settings.watch || interruption.signal.aborted) return status;
+    let shareOf: ShareOf | undefined;
+    for (let { all, acceptLosses } = settings; ; all = acceptLosses = false) {
+      // `--accept-losses` is for the losses that the user has seen, and so for the first round only.
+      const ofRound = { ...settings, all, acceptLosses, meter: new Meter() };
+      let [status, untilDueMs] = [0, RETRY_INTERVAL_MS];
+      try {
+        const ended = await round(store, ofRound, terminal, interruption, shareOf);
+        status = ended.status;
+        if (!settings.watch || interruption.signal.aborted) return status;
+        shareOf = sharesBy(ended.crawl.pages);
+        untilDueMs = Math.max((await nextDueAt(store, shareOf)) - Date.now(), MIN_PAUSE_MS);
+      } catch (error) {
+        if (!(error instanceof RecrawlHeld) || !(settings.watch || interruption.signal.aborted)) throw error;
+        terminal.warn(error.message);
+        if (interruption.signal.aborted) return interruption.exitStatus ?? error.exitStatus;
+      }
 
-      shareOf = sharesBy(crawl.pages);
-      const untilDueMs = Math.max((await nextDueAt(store, shareOf)) - Date.now(), MIN_PAUSE_MS);
+      terminal.forgetWarnings();
       const pauseMs = Math.min(untilDueMs, settings.sitemaps ? MAX_PAUSE_WITH_SITEMAPS_MS : MAX_PAUSE_MS);
       terminal.report({ event: 'pause', pauseMs }, `Next round in ${formatDuration(pauseMs)}.`, '');
       await setTimeout(pauseMs, null, { signal: interruption.signal }).catch(() => {});
@@ -98,10 +112,16 @@ function round(
           (kind) => [kind, changes.filter(({ change }) => change === kind).length] as const,
         );
         const listed = counts.map(([kind, count]) => `${formatCount(count)} ${kind}`).join(', ');
-        const wasIdle = pages === 0 && changes.length === 0 && !stopped.aborted;
+        const unseen = (await shortfallOf(store))?.notRevisited ?? 0;
+        const caveat = unseen > 0 ? `; ${counted(unseen, 'URL')} could not be seen` : '';
+        const wasIdle = pages + changes.length + unseen === 0 && !stopped.aborted;
         const hint = wasIdle && !settings.all && !settings.watch ? [DUE_HINT] : [];
         if (!interruption.isStdoutClosed)
-          terminal.report({ event: 'changes', ...Object.fromEntries(counts) }, `Wrote ${path}: ${listed}`, ...hint);
+          terminal.report(
+            { event: 'changes', ...Object.fromEntries(counts) },
+            `Wrote ${path}: ${listed}${caveat}`,
+            ...hint,
+          );
         return { status, crawl };
       },
     },

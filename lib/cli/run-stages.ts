@@ -7,6 +7,7 @@ import { Tally } from '../results/tally.js';
 import type { CrawlStore } from '../store/coordinator.js';
 import { counted } from '../format.js';
 import type { Gathering } from '../results/gathering.js';
+import { isUnjudged } from '../store/store.js';
 import { pageFields, pageLine, progressLine } from './progress.js';
 import type { FullSettings } from './settings.js';
 import { printPage } from './stdout.js';
@@ -32,7 +33,12 @@ export async function runStages(
   const asked = settings.ndjson ? listOf(settings.keep) : withoutReread(listOf(settings.keep));
   const gathered = gathering?.facts ?? [];
   const keep: Keep[] = [...asked, ...gathered];
-  const options = { ...settings, keep, stopSignal: stopped, hasNoReader: !settings.ndjson };
+  const options = {
+    ...settings,
+    keep,
+    stopSignal: settings.stopSignal ?? stopped,
+    hasNoReader: settings.hasNoReader ?? !settings.ndjson,
+  };
   const tally = new Tally();
   let tried = 0;
   const consume: PageConsumer = (page) => {
@@ -53,7 +59,7 @@ export async function runStages(
   }
   const { hasReadSitemaps, wasStopped } = frontier;
   const unchecked =
-    settings.checkLinks && !settings.offline && wasStopped && store.phase !== 'revisit'
+    settings.checkLinks && !settings.offline && wasStopped && !isUnjudged(store.phase)
       ? (await store.unchecked()).length
       : 0;
   if (unchecked > 0) {

@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import type { Finding } from '../findings/finding.js';
 import { type Keep, storedAmong } from '../facts/list.js';
 import { explaining } from '../file-errors.js';
@@ -6,6 +7,8 @@ import { Meter } from '../meter.js';
 import type { Monitor } from '../monitoring/monitor.js';
 import { listOf } from '../options/rules.js';
 import { type FileChoice, filesOf, neededFor } from '../output/outputs.js';
+import { SITEMAP } from '../output/sitemap.js';
+import { checkOwnFiles } from '../output/write-results.js';
 import { gatheredAmong } from '../results/gathering.js';
 import { readBaseline } from '../sources/read-baseline.js';
 import { readCookies } from '../sources/read-cookies.js';
@@ -13,7 +16,7 @@ import { teleportsOf } from '../sources/teleports.js';
 import type { CommandLine } from './command-line.js';
 import type { Settings } from './flags.js';
 import { openInput } from './input-file.js';
-import { prepareFolder } from './out-folder.js';
+import { isSameFile, prepareFolder } from './out-folder.js';
 import { Terminal } from './terminal.js';
 
 export interface FullSettings extends Settings, Pick<FileChoice, 'writesOnlyNamed'> {
@@ -56,7 +59,7 @@ export function settingsOf(
 
 /** Reads the user's files and proves that everything can be written, before the first request. */
 export async function prepareFiles(settings: FullSettings): Promise<void> {
-  const { out, save, cache, baseline, cookies } = settings;
+  const { out, save, cache, baseline, cookies, seeds } = settings;
   if (cookies !== undefined) settings.givenCookies = await readCookies(cookies, settings);
   if (baseline !== undefined)
     settings.isInBaseline = await explaining(`--baseline ${baseline}`, async () =>
@@ -65,6 +68,12 @@ export async function prepareFiles(settings: FullSettings): Promise<void> {
   await teleportsOf(settings);
   const files = [...filesOf(settings).keys()];
   if (files.length > 0) await prepareFolder('--out', out, files);
+  await explaining(`--out ${out}`, async () => checkOwnFiles(settings));
+  // It may be a sitemap of ours, but this run would cut it down to what it finds.
+  if (seeds !== undefined && !settings.overwrite && files.includes(SITEMAP) && isSameFile(seeds, join(out, SITEMAP)))
+    throw new InputError(
+      `--seeds ${seeds}: --write sitemap would replace it; choose another --out, or give --overwrite`,
+    );
   if (save) await prepareFolder('--save', save);
   if (typeof cache === 'string') await prepareFolder('--cache', cache);
 }

@@ -22,6 +22,7 @@ function liveLine(): LiveLine {
 /** Everything that goes to stderr. Lines lose their passwords and control characters here, and never tear the live progress. */
 export class Terminal {
   readonly #isQuiet: boolean;
+  readonly #warned = new Set<string>();
   #live: LiveLine | undefined;
   #stepDueAt: number | undefined;
   #timer: NodeJS.Timeout | undefined;
@@ -39,8 +40,15 @@ export class Terminal {
     if (!this.#isQuiet) this.#write('info', lines, fields);
   }
 
+  /** Says each message once. */
   warn(message: string): void {
-    if (!this.#isQuiet) this.#write('warn', [message]);
+    if (!this.#isQuiet && !this.#warned.has(message)) this.#write('warn', [message]);
+    this.#warned.add(message);
+  }
+
+  /** For a new round, whose warnings are news again. */
+  forgetWarnings(): void {
+    this.#warned.clear();
   }
 
   error(message: string, ...details: string[]): void {

@@ -5,7 +5,7 @@ import { explaining } from '../file-errors.js';
 import { InputError } from '../input-error.js';
 import type { Meter } from '../meter.js';
 import { listOf } from '../options/rules.js';
-import { writeAtomically } from '../output/atomic-file.js';
+import { writeAtomically } from '../atomic-file.js';
 import { startGathering } from '../results/gathering.js';
 import { withFolders } from '../sources/folder-seeds.js';
 import { MemoryStore } from '../store/memory/memory-store.js';

@@ -1,3 +1,4 @@
+import { isSameText } from '../facts/fingerprint.js';
 import type { StoredFacts } from '../facts/list.js';
 import { forbidsIndexing } from '../facts/nofollow.js';
 import type { PageFacts } from '../facts/page-facts.js';
@@ -48,7 +49,7 @@ function factChanges(old: Version, now: Version, pairing: Pairing): Difference[]
 /** By the main text where both crawls know it, since a release changes some bytes of every page. */
 function contentChanges(old: Version, now: Version): Difference[] {
   if (old.hash === now.hash) return [];
-  if ((old.fingerprint || now.fingerprint) && old.fingerprint === now.fingerprint) return [];
+  if (isSameText(old.fingerprint ?? '', now.fingerprint ?? '')) return [];
   const shown = ({ facts, hash }: Version): string =>
     facts ? counted(facts.words, 'word') : hash.slice(0, HASH_DIGITS).toLowerCase();
   return [['content', shown(old), shown(now)]];

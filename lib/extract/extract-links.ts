@@ -1,9 +1,10 @@
 import { keptHeaders } from '../facts/headers.js';
 import type { Keep } from '../facts/list.js';
 import { forbidsFollowing } from '../facts/nofollow.js';
+import { PARTLY_RENDERED } from '../http/evidence.js';
 import { type Accept, type Answer, lengthOf } from '../http/messages.js';
 import { InputError } from '../input-error.js';
-import { type CrawlOptions, checkOptions, sparingWarner } from '../options/options.js';
+import { type CrawlOptions, checkOptions, inherited, sparingWarner } from '../options/options.js';
 import { furtherFields, visitOf, withFileBody } from '../own-records.js';
 import { quoted } from '../printable.js';
 import {
@@ -44,12 +45,15 @@ export function extractLinks<const Kept extends readonly Keep[] = [], Types exte
 }
 
 /** `isJoined` says that our own fetcher comes right before. No user's stage has then changed a record, or kept its body. */
-export function extractor(options: CrawlOptions, isJoined: boolean): Stage<Page> {
-  checkOptions(options);
+export function extractor(own: CrawlOptions, isJoined: boolean): Stage<Page> {
+  checkOptions(own);
+  // The frontier's are added when its first record comes.
+  const options = { ...own };
+  let isFirst = true;
   const pool = parserPool(options, isJoined);
   const warn = sparingWarner(options);
   const warnOfShell = sparingWarner(options);
-  const kept = needsOf(options);
+  let kept = needsOf(options);
   const trust = new SeedTrust();
   const unread = new Map<Page, Crawl>();
   // The crawl stays open until the reader is done with the last page, so that it can still `add` a URL.
@@ -58,6 +62,8 @@ export function extractor(options: CrawlOptions, isJoined: boolean): Stage<Page>
   async function run(record: Fetched & Answer): Promise<Page[]> {
     const visit = isJoined ? record : checked(record);
     const { crawl } = visit.lease;
+    if (isFirst) kept = needsOf(Object.assign(options, inherited(own, crawl.options)));
+    isFirst = false;
     letCrawlEnd ??= crawl.hold();
     const answer = isJoined ? record : await visit.lease.accept(record, options.accept);
     if (!answer) return [];
@@ -65,6 +71,7 @@ export function extractor(options: CrawlOptions, isJoined: boolean): Stage<Page>
     if (record.cached) page.cached = true;
     if (record.hash) page.hash = record.hash;
     if (record.rendered) page.rendered = true;
+    if (record.incomplete) page.incomplete = record.incomplete;
     if (!isJoined) Object.assign(page, furtherFields(record));
     if (kept.facts.includes('headers')) page.headers = keptHeaders(answer.headers);
     const details: Details = isJoined && record.detail ? { detail: record.detail } : {};
@@ -111,6 +118,9 @@ export function extractor(options: CrawlOptions, isJoined: boolean): Stage<Page>
     if (content.hasTooManyLinks) return lease.complete(asTrap(page), { detail: 'too many links' });
     if (content.needsRendering && !options.archive)
       warnOfShell(hostOf(url), `its page ${targetOf(url)} is empty without JavaScript; crawl it with --render auto`);
+    if (content.whyUnconverted) warn(url, `not converted to Markdown: ${content.whyUnconverted}`);
+    const detail = page.incomplete === 'rendering' ? PARTLY_RENDERED : undefined;
+    if (content.whyUnconverted && kept.facts.includes('markdown')) page.incomplete = 'conversion';
     page.title = content.title;
     const hasLinks = !needs.obeyNofollow || !forbidsFollowing(String(headers['x-robots-tag'] ?? ''));
     if (hasLinks) page.links = links;
@@ -118,6 +128,7 @@ export function extractor(options: CrawlOptions, isJoined: boolean): Stage<Page>
     if (needs.facts.includes('headers')) content.facts[needs.facts.indexOf('headers')] = keptHeaders(headers);
     Object.assign(page, pickFacts(content, needs, kept.facts));
     return lease.complete(page, {
+      detail,
       feeds,
       anchors: hasLinks ? content.anchors : undefined,
       contentHash,

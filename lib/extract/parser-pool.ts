@@ -1,6 +1,6 @@
 import { availableParallelism } from 'node:os';
 import { setTimeout } from 'node:timers/promises';
-import { FACTS } from '../facts/list.js';
+import { FACTS, hasDispensable } from '../facts/list.js';
 import { lengthOf } from '../http/messages.js';
 import type { CrawlOptions } from '../options/options.js';
 import type { Crawl, Link, Needs } from '../records.js';
@@ -98,8 +98,10 @@ export function parserPool(options: CrawlOptions, isJoined: boolean): ParserPool
     };
     const thread = leastBusyThread();
     const msPerMb = DEADLINE_MS_PER_MB * (needs.facts.some((name) => FACTS[name].isSlow) ? SLOW_FACT_FACTOR : 1);
-    const result = await thread.run(task, memory, (place) =>
-      reader.isInterrupted() ? LAST_DEADLINE_MS : DEADLINE_MS + (msPerMb * lengthOf(pages[place]!.parts)) / 2 ** 20,
+    const result = await thread.run(task, memory, (place, spent) =>
+      reader.isInterrupted()
+        ? spent.elapsedMs >= LAST_DEADLINE_MS
+        : spent.workMs >= DEADLINE_MS + (msPerMb * lengthOf(pages[place]!.parts)) / 2 ** 20,
     );
     blamelessLosses = 0;
     if (options.meter) options.meter.stageMs.extract += result.elapsedMs;
@@ -124,6 +126,11 @@ export function parserPool(options: CrawlOptions, isJoined: boolean): ParserPool
       if (error.place < 0 && blamelessLosses > TASKS_PER_THREAD) await setTimeout(RESTART_PAUSE_MS);
       if (error.place < 0 || isAbandoned) return readBatch(pages);
       blamelessLosses = 0;
+      const { head } = pages[error.place]!;
+      if (!head.whyUnconverted && hasDispensable(needsOf(options, reader.needs).facts)) {
+        head.whyUnconverted = error.message;
+        return readBatch(pages);
+      }
       const others = await readBatch(pages.toSpliced(error.place, 1));
       return others.toSpliced(error.place, 0, { whyUnreadable: error.message });
     }

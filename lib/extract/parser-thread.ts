@@ -6,6 +6,22 @@ import type { Task, TaskResult } from './worker.js';
 /** A second task waits at each thread, so that the thread does not idle while its answer travels. */
 export const TASKS_PER_THREAD = 2;
 const TICK_MS = 250;
+/** Each tick counts for this at least, so that a thread which hangs without working is stopped in the end. */
+const LEAST_WORK_MS = 2;
+
+/** The time on one page. `workMs` is processor time, so a busy machine or a paused process adds nothing to it. */
+export interface Spent {
+  elapsedMs: number;
+  workMs: number;
+}
+
+/** Those of this process that have a task. */
+const working = new Set<ParserThread>();
+
+function processCpuMs(): number {
+  const { user, system } = process.cpuUsage();
+  return (user + system) / 1000;
+}
 
 /** The thread ended before it answered. `place` is that of the page of this task that it was reading, or -1. */
 export class ThreadLost extends Error {
@@ -45,16 +61,24 @@ export class ParserThread {
     return this.#end !== null;
   }
 
-  /** The thread is stopped if one page takes longer than `allowedMs` gives for its place. */
-  async run(task: Task, memory: BatchMemory, allowedMs: (place: number) => number): Promise<TaskResult> {
+  /** The thread is stopped once `isOverdue` holds for the page at a place in the task. */
+  async run(task: Task, memory: BatchMemory, isOverdue: (place: number, spent: Spent) => boolean): Promise<TaskResult> {
     let place = -1;
-    let spentMs = 0;
-    // Counted in ticks, which stand still while the process is paused or the machine sleeps.
+    let spent = { elapsedMs: 0, workMs: 0 };
+    let lastCpuMs = 0;
     const watch = setInterval(() => {
-      spentMs = memory.current === place ? spentMs + TICK_MS : 0;
+      const cpuMs = processCpuMs();
+      // Node does not tell the processor time of one thread. The threads that are at work get about equal shares.
+      const workMs = Math.min(Math.max((cpuMs - lastCpuMs) / working.size, LEAST_WORK_MS), TICK_MS);
+      lastCpuMs = cpuMs;
+      spent =
+        memory.current === place
+          ? { elapsedMs: spent.elapsedMs + TICK_MS, workMs: spent.workMs + workMs }
+          : { elapsedMs: 0, workMs: 0 };
       place = memory.current;
-      if (place >= 0 && spentMs >= allowedMs(place)) void this.stop(`not read within ${Math.round(spentMs / 1000)}s`);
+      if (place >= 0 && isOverdue(place, spent)) void this.stop(`not read within ${Math.round(spent.workMs / 1000)}s`);
     }, TICK_MS);
+    working.add(this);
     this.tasks++;
     try {
       return (await this.#pool.run(task)) as TaskResult;
@@ -63,7 +87,7 @@ export class ParserThread {
       throw new ThreadLost(this.#end!, memory.current);
     } finally {
       clearInterval(watch);
-      this.tasks--;
+      if (--this.tasks === 0) working.delete(this);
     }
   }
 

@@ -1,12 +1,16 @@
 import { isAppShell } from '../facts/app-shell.js';
-import { FACTS } from '../facts/list.js';
+import type { Fact } from '../facts/fact.js';
+import { FACTS, hasDispensable } from '../facts/list.js';
 import type { Needs } from '../records.js';
 import { type KeptBody, keptHash } from '../store/kept-body.js';
 import { BatchMemory } from './batch-memory.js';
 import { type PageContent, PageParser, type PageSource } from './page-parser.js';
 import type { Supplement } from './url-dictionary.js';
 
-export type PageHead = Omit<PageSource, 'body'>;
+export interface PageHead extends Omit<PageSource, 'body'> {
+  /** Why an earlier try failed. The page is now read without its dispensable facts. */
+  whyUnconverted?: string;
+}
 
 export interface Task {
   heads: PageHead[];
@@ -22,6 +26,7 @@ export interface Unreadable {
 
 export interface ReadContent extends PageContent, KeptBody {
   needsRendering?: boolean;
+  whyUnconverted?: string;
 }
 
 export interface TaskResult {
@@ -42,28 +47,30 @@ function needsRendering(source: PageSource, { urlIds }: PageContent): boolean {
   return parser.read(source, { anchors: false, obeyNofollow: false }, [isAppShell]).facts[0] === true;
 }
 
-function contentOf(source: PageSource, { needs }: Task): TaskResult['contents'][number] {
+const SKIPPED: Fact<undefined> = { tags: {}, empty: undefined, collector: () => ({ value: () => undefined }) };
+
+function contentOf(source: PageSource, needs: Needs, whyUnconverted?: string): TaskResult['contents'][number] {
   try {
-    const content = parser.read(
-      source,
-      needs,
-      needs.facts.map((name) => FACTS[name]),
-    );
-    if (!needs.routes && !source.isRendered && needsRendering(source, content))
-      return { ...content, ...keptHash(source.body, needs), needsRendering: true };
+    const facts = needs.facts.map((name) => (whyUnconverted && FACTS[name].isDispensable ? SKIPPED : FACTS[name]));
+    const content: ReadContent = parser.read(source, needs, facts);
+    if (whyUnconverted) content.whyUnconverted = whyUnconverted;
+    if (!needs.routes && !source.isRendered && needsRendering(source, content)) content.needsRendering = true;
     return needs.hashes ? Object.assign(content, keptHash(source.body, needs)) : content;
   } catch (error) {
     parser.reset();
-    return { whyUnreadable: String(error) };
+    const mayTryAgain = !whyUnconverted && hasDispensable(needs.facts);
+    return mayTryAgain ? contentOf(source, needs, String(error)) : { whyUnreadable: String(error) };
   }
 }
 
-export default function readPages(task: Task): TaskResult {
+export default function readPages({ heads, buffer, ends, needs }: Task): TaskResult {
+  for (const name of needs.facts) FACTS[name].load?.();
   const start = performance.now();
-  const memory = new BatchMemory(task.buffer);
-  const contents = task.heads.map(({ url, contentType, headers, isFile, isRendered }, at) => {
+  const memory = new BatchMemory(buffer);
+  const contents = heads.map(({ url, contentType, headers, isFile, isRendered, whyUnconverted }, at) => {
     memory.current = at;
-    return contentOf({ url, contentType, headers, isFile, isRendered, body: memory.body(task.ends, at) }, task);
+    const source = { url, contentType, headers, isFile, isRendered, body: memory.body(ends, at) };
+    return contentOf(source, needs, whyUnconverted);
   });
   memory.current = -1;
   return { contents, supplement: parser.dictionary.supplement(), elapsedMs: performance.now() - start };

@@ -22,6 +22,7 @@ export const extracted: Fact<Record<string, string[]>> = {
   tags: {},
   empty: {},
   isSlow: true,
+  load: selecting,
   collector: () => ({
     value(page) {
       const queries = page.extract.map((line) => parseExtraction(line)!);

@@ -59,6 +59,10 @@ export interface Fact<Value> {
   readsLines?: boolean;
   /** It builds the page's whole tree, which takes many times as long as reading its tags. */
   isSlow?: boolean;
+  /** A page that fails only in this is read without it, and keeps its links. */
+  isDispensable?: boolean;
+  /** Loads its libraries. That is done before a page's deadline starts. */
+  load?(): unknown;
   /** Its value on a record that is no page. */
   empty: Value;
   /** Set for a value as large as the page. A store keeps the page instead, with `keepPages`. */

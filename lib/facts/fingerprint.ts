@@ -17,10 +17,11 @@ function mixed(first: number, second: number, third: number): number {
   return Math.imul(hash ^ (hash >>> 15), 0x846ca68b);
 }
 
-/** Two bytes a bin, which are 0 for an empty one. The text has to end in a space. */
+/** Two bytes a bin, which are 0 for an empty one, and then a hash of all the words. The text has to end in a space. */
 function fingerprintOf(text: string): string {
   const least = new Int32Array(BINS).fill(EMPTY);
   let words = 0;
+  let whole = 0;
   // The hashes of the word that is being read, and of the two before.
   let word = 0;
   let last = 0;
@@ -33,19 +34,28 @@ function fingerprintOf(text: string): string {
     const hash = mixed(lastButOne, last, word);
     const bin = hash >>> BIN_SHIFT;
     least[bin] = Math.min(least[bin]!, (hash ^ (hash >>> 16)) & ((1 << BIN_SHIFT) - 1));
+    whole = mixed(whole, hash, word);
     lastButOne = last;
     last = word;
     word = 0;
     words++;
   }
   if (words < FEWEST_WORDS) return '';
-  const bytes = Buffer.alloc(2 * BINS);
+  const bytes = Buffer.alloc(2 * BINS + 4);
+  bytes.writeInt32LE(whole, 2 * BINS);
   least.forEach((hash, bin) => bytes.writeUInt16LE(hash === EMPTY ? 0 : hash & 0xffff || 1, 2 * bin));
   return bytes.toString('base64');
 }
 
 export function binsOf(fingerprint: string): Uint16Array {
-  return new Uint16Array(Uint8Array.from(Buffer.from(fingerprint, 'base64')).buffer);
+  return new Uint16Array(Uint8Array.from(Buffer.from(fingerprint, 'base64').subarray(0, 2 * BINS)).buffer);
+}
+
+/** A state of format 7 or older has the bins alone, which can be equal after a small edit. */
+export function isSameText(a: string, b: string): boolean {
+  const [bytesA, bytesB] = [Buffer.from(a, 'base64'), Buffer.from(b, 'base64')];
+  const length = Math.min(bytesA.length, bytesB.length);
+  return length > 0 && bytesA.subarray(0, length).equals(bytesB.subarray(0, length));
 }
 
 /** Of the text in `main`, or else of all that is not in a menu, header or footer. */

@@ -50,6 +50,10 @@ export function factsAmong(names: readonly string[]): FactName[] {
   return (Object.keys(FACTS) as FactName[]).filter((name) => names.includes(name));
 }
 
+export function hasDispensable(names: readonly FactName[]): boolean {
+  return names.some((name) => FACTS[name].isDispensable);
+}
+
 export function storedAmong(names: readonly string[]): FactName[] {
   return factsAmong(names).filter((name) => !FACTS[name].isTooLargeToStore);
 }

@@ -17,13 +17,14 @@ function absolute(href: string, page: PageContext): string | null {
   return new URL(route + href.slice(start), url).href;
 }
 
+/** Its libraries take a while to load, so they stay out of the bundles. */
+const load = (): typeof import('../content/markdown.js') => requireNow('./content/markdown.js');
+
 function markdownOf(page: PageContext): string {
-  // Its libraries take a while to load, so they stay out of the bundles.
-  const content = requireNow('./content/markdown.js') as typeof import('../content/markdown.js');
   if (!made.has(page))
     made.set(
       page,
-      content.markdownOf(page.html(), (href) => absolute(href, page)),
+      load().markdownOf(page.html(), (href) => absolute(href, page)),
     );
   return made.get(page)!;
 }
@@ -34,6 +35,8 @@ export const markdown: Fact<string> = {
   empty: '',
   isTooLargeToStore: true,
   isSlow: true,
+  isDispensable: true,
+  load,
   collector: () => ({ value: markdownOf }),
 };
 
@@ -42,6 +45,8 @@ export const contentDigest: Fact<string> = {
   tags: {},
   empty: '',
   isSlow: true,
+  isDispensable: true,
+  load,
   collector: () => ({
     value: (page) => sha256(markdownOf(page)).toString('base64'),
   }),

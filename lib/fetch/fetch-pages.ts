@@ -1,6 +1,6 @@
 import { KEPT_FACTS } from '../facts/list.js';
 import { type Accept, type Answer, bodyOf, lengthOf } from '../http/messages.js';
-import { type CrawlOptions, checkOptions, isRendering } from '../options/options.js';
+import { type CrawlOptions, checkOptions, inherited, isRendering } from '../options/options.js';
 import { visitOf } from '../own-records.js';
 import type { Fetched, OrFile, Visit } from '../records.js';
 import type { Stage } from '../stream/typed.js';
@@ -26,27 +26,39 @@ export function fetchPages<Types extends Accept = never>(
 /** `isJoined` says that our frontier comes before and our extractor behind, which takes the answer as it is. */
 export function fetcher(options: CrawlOptions, isJoined: boolean): Stage<unknown> {
   checkOptions(options);
-  const { send: transport, concurrency, close } = openTransport(options);
+  // It is opened at once, so that a bad proxy throws here, and again if the frontier turns out to have further options.
+  let network = openTransport(options);
+  let isFirst = true;
   const trust = new SeedTrust();
   const stage: Stage<unknown> & Watched = unordered<Visit, Partial<Fetched & Answer>>({
     async run(record) {
       const visit = isJoined ? record : visitOf('fetchPages', record, trust, isRendering(options));
-      const answer = await visit.lease.fetch(transport, stage);
+      const all = isFirst ? inherited(options, visit.lease.crawl.options) : options;
+      isFirst = false;
+      if (all !== options) {
+        network.close();
+        network = openTransport(all);
+      }
+      const answer = await visit.lease.fetch(network.send, stage);
       return answer ? [isJoined ? Object.assign(answer, visit) : fetchedOf(visit, answer)] : [];
     },
-    maxRunning: concurrency,
-    maxHeld: concurrency + MAX_UNREAD,
+    get maxRunning() {
+      return network.concurrency;
+    },
+    get maxHeld() {
+      return network.concurrency + MAX_UNREAD;
+    },
     maxHeldBytes: MAX_UNREAD_BYTES,
     outputBytes: ({ body, parts }) => body?.length ?? lengthOf(isJoined ? parts : null),
     signal: options.signal,
-    close: async () => close(),
+    close: async () => network.close(),
   });
   return stage;
 }
 
 /** The record may be a `Page` of an earlier crawl, of which only the user's own fields still hold. */
 function fetchedOf(record: Visit, answer: Answer): Fetched {
-  const stale = ['cached', 'hash', 'rendered', ...('links' in record ? KEPT_FACTS : [])];
+  const stale = ['cached', 'hash', 'rendered', 'incomplete', ...('links' in record ? KEPT_FACTS : [])];
   const visit = Object.fromEntries(
     Object.entries(record).filter(([name]) => !stale.includes(name)),
   ) as unknown as Visit;

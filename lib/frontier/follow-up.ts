@@ -40,7 +40,8 @@ export function followUpTo(exchanged: Exchanged, scheduler: Scheduler): FollowUp
   if (subrequest && target && task.redirects < MAX_SUBREQUEST_REDIRECTS && subrequest.mayFollow(target))
     return () => hosts.enqueue(subrequestTask(target, subrequest, task.redirects + 1));
   if (subrequest) return () => subrequest.finish(url, answer);
-  if (!target || !store.naming.isNamed(target, url)) return null;
+  if (!target) return null;
+  if (!store.naming.isNamed(target, url)) return scheduler.detours.after(task, answer);
 
   const isVariant = target !== (task.requestUrl ?? url) && store.naming.isVariantOf(target, url);
   if (!(isVariant || answer.headers['set-cookie']) || task.redirects++ >= MAX_RETURNS) return null;
@@ -66,7 +67,7 @@ function again(task: Task, answer: Answer, scheduler: Scheduler, afterMs = 0): F
 
 /** Another attempt, or a wait for the judgement on this one. What is not the URL's fault costs it no retry. */
 function retryAfter({ host, task, answer, attempt, wasRepaired }: Exchanged, scheduler: Scheduler): FollowUp | null {
-  const { options, outages } = scheduler;
+  const { options, outages, shutOuts } = scheduler;
   const { fault = {} } = answer;
   if (fault.isShortage) {
     const patienceMs = Math.max(options.patienceMs ?? DEFAULTS.patienceMs, LEAST_SHORTAGE_PATIENCE_MS);
@@ -81,6 +82,11 @@ function retryAfter({ host, task, answer, attempt, wasRepaired }: Exchanged, sch
     return again(task, answer, scheduler);
   }
   if (task.subrequest?.isProbe || (task.subrequest?.method ?? 'GET') !== 'GET') return null;
+  if (shutOuts.isInDoubt(host, task, answer))
+    return () => {
+      noteFailure(task, answer, scheduler);
+      shutOuts.hold(host, task, answer, attempt);
+    };
 
   // A bare name that finds no https, or its robots.txt, goes to http without a retry.
   const isTrial = task.subrequest ? task.url.startsWith('https:') && host.mayFallBack : task.fallbackUrl !== null;

@@ -16,7 +16,6 @@ import { isRetryable } from '../http/retry.js';
 import { pageOf, unreadFields } from '../own-records.js';
 import { barePage, type Crawl, type Details, type Extracted, type Lease, type Page } from '../records.js';
 import { gzippedBody, keptHash } from '../store/kept-body.js';
-import { saysNothingOfPage } from '../store/losses.js';
 import type { Watched } from '../stream/watched.js';
 import { withoutFragment } from '../url/resolve-link.js';
 import { followUpTo, MAX_RETURNS } from './follow-up.js';
@@ -49,6 +48,7 @@ export class TaskLease implements Lease {
       url: withoutFragment(requestUrl ?? url),
       method: subrequest?.method ?? 'GET',
       headers: {},
+      body: subrequest?.body,
       wantsAnyBody: subrequest?.purpose === 'resource',
       pageUrl: url,
       depth,
@@ -162,7 +162,6 @@ export class TaskLease implements Lease {
     this.#details = {
       etag: firstHeader(headers, 'etag'),
       lastModified: firstHeader(headers, 'last-modified'),
-      isRetryable: saysNothingOfPage(answer),
       detail: answer.detail,
     };
     const attempt = { startedAt: this.#startedAt, endedAt: performance.now(), answeredBy: this.#answeredBy };
@@ -170,6 +169,8 @@ export class TaskLease implements Lease {
     if (!refusal && !answer.cached && !answer.isArchived && reason !== 'cancelled')
       scheduler.onAnswer(answer, attempt.endedAt - attempt.startedAt);
     if (host.pace.givenUp) scheduler.warn(host.name, `given up: ${host.pace.givenUp.why}`);
+    else if (reason === 'bot-challenge' && !task.subrequest)
+      scheduler.warnOfWall(host.name, `it shuts the crawler out with a bot challenge, first at ${task.url}`);
     const isPage = outcome === 'ok' && !task.subrequest;
     const wasRepaired = this.#request.needsRepair;
     const followUp = isPage ? null : followUpTo({ host, task, refusal, answer, attempt, wasRepaired }, scheduler);
@@ -190,7 +191,9 @@ export class TaskLease implements Lease {
       host.pace.noteEnd();
     else host.pace.note(answer, startedAt, task.retries > 0 || isProbe || this.#request.method !== 'GET');
     this.#details.latencyMs = Math.round((endedAt - startedAt) * 10) / 10;
-    if (answer.reason !== 'cancelled') this.#scheduler.outages.note(host, task, answer, startedAt);
+    if (answer.reason === 'cancelled') return;
+    this.#scheduler.outages.note(host, task, answer, startedAt);
+    this.#scheduler.shutOuts.note(host, task, answer, startedAt);
   }
 
   /** Stores the page, and returns it with the redirects that led to it, or nothing while the chain goes on. */

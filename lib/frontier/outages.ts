@@ -5,7 +5,7 @@ import { originOf } from '../url/names.js';
 import { Availability, type Diagnosis, type Failed, type HostHealth } from './hosts/availability.js';
 import type { Host } from './hosts/host.js';
 import type { HostQueues } from './hosts/host-queues.js';
-import { subrequestTask, type Task } from './hosts/task.js';
+import { probeTask, type Task } from './hosts/task.js';
 import type { Timers } from './hosts/timers.js';
 
 /** A URL that takes its server down with it would otherwise be tried for ever. */
@@ -186,13 +186,6 @@ export class Outages {
   }
 
   #probe(url: string, done: () => void): void {
-    this.#hosts.enqueue(
-      subrequestTask(url, {
-        purpose: 'check',
-        isProbe: true,
-        mayFollow: () => false,
-        finish: done,
-      }),
-    );
+    this.#hosts.enqueue(probeTask(url, done));
   }
 }

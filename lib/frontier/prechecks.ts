@@ -33,6 +33,7 @@ export class Prechecks {
       ? new RobotsCache(options, {
           request,
           mayFollow: (url) => !options.offline || store.isNearScope(url),
+          unseen: () => this.sitemaps?.noteFailure(),
           decided: (origin, { robots, refusal }) => {
             const wasResumed = this.#resumed.delete(origin);
             if (refusal) this.sitemaps?.noteFailure();

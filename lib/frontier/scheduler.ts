@@ -8,6 +8,7 @@ import type { FleetCounts } from '../store/coordinator.js';
 import type { Row, Store } from '../store/store.js';
 import type { Watched } from '../stream/watched.js';
 import type { SeedTrust } from '../url/seed-trust.js';
+import { Detours } from './detours.js';
 import { ActiveHosts } from './hosts/active-hosts.js';
 import { Budget } from './hosts/budget.js';
 import { HostQueues } from './hosts/host-queues.js';
@@ -17,6 +18,7 @@ import { Outages, type Recall } from './outages.js';
 import { Prechecks } from './prechecks.js';
 import { RedirectChains } from './redirect-chains.js';
 import { ResourceRequests } from './resource-requests.js';
+import { ShutOuts } from './shut-outs.js';
 import { StoreClient } from './store-client.js';
 import { Watchdog } from './watchdog.js';
 
@@ -54,6 +56,8 @@ export interface Scheduler extends Driver, Crawl {
   hosts: HostQueues;
   activeHosts: ActiveHosts;
   outages: Outages;
+  shutOuts: ShutOuts;
+  detours: Detours;
   store: StoreClient;
   budget: Budget;
   chains: RedirectChains;
@@ -65,6 +69,7 @@ export interface Scheduler extends Driver, Crawl {
   /** Our own fetcher, once it has had a visit. */
   fetcher: Watched | null;
   warn(subject: string, message: string): void;
+  warnOfWall(subject: string, message: string): void;
 }
 
 export function assembleScheduler(store: Store, options: CrawlOptions, timers: Timers, driver: Driver): Scheduler {
@@ -98,10 +103,11 @@ export function assembleScheduler(store: Store, options: CrawlOptions, timers: T
     hosts,
     activeHosts,
     outages: new Outages(options, hosts, timers, recall),
+    shutOuts: new ShutOuts(hosts, timers, recall),
+    detours: new Detours(options, hosts, client),
     store: client,
     prechecks,
     resources: new ResourceRequests(options, hosts, client, driver.advance),
-    render: options.render,
     chains,
     needs: {
       ...store.keeps,
@@ -115,6 +121,7 @@ export function assembleScheduler(store: Store, options: CrawlOptions, timers: T
     fetcher: null,
     noteRead: (page) => client.tracksReading && void driver.holding(() => client.markRead(page.url)),
     warn: sparingWarner(options),
+    warnOfWall: sparingWarner(options),
   };
 }
 

@@ -60,8 +60,8 @@ export class StoreClient {
     this.#scope = new Scope(options.scope ?? DEFAULTS.scope, this.folders);
     this.#rules = {
       ...linkRules(this.#scope, options),
-      // The second half of a recrawl has the listings of the first.
-      usesSitemaps: options.sitemaps === true && store.phase !== 'follow-up',
+      // The later runs of a recrawl have the listings of its revisits.
+      usesSitemaps: options.sitemaps === true && (store.phase === 'crawl' || store.phase === 'revisit'),
       comparesContent: options.compare === 'content',
       nameOf: (url) => this.naming.nameOf(url),
       learn: (seeds, landings) => this.#scope.widen([...this.#openedBy(seeds), ...landings]),
@@ -105,6 +105,10 @@ export class StoreClient {
 
   readonly saveResource = batched<Resource, void>((resources) => this.#store.saveResources(resources));
 
+  lastCheckOf(url: string): Promise<Row | undefined> {
+    return this.#store.lastCheckOf(url);
+  }
+
   /** Pages are marked a turn of the event loop at a time, since each write is a transaction. */
   async markRead(url: string): Promise<void> {
     if (this.#read.push(url) > 1) return;
@@ -121,6 +125,10 @@ export class StoreClient {
   /** What earlier readers did not finish with. */
   async takeUnread(): Promise<Page[]> {
     return this.tracksReading ? this.#store.unread!.take() : [];
+  }
+
+  get phase(): Store['phase'] {
+    return this.#store.phase;
   }
 
   /** Revisits come before the links that they bring, and one that gets no answer loses nothing. */

@@ -1,6 +1,5 @@
 import type { Transform } from 'node:stream';
 import {
-  constants,
   createBrotliDecompress,
   createGunzip,
   createInflate,
@@ -18,14 +17,12 @@ const MAX_CODINGS = 4;
 /** Inflating this much holds up the thread for a few milliseconds at most. */
 const AT_ONCE_BYTES = 2 ** 20;
 
-// Flushing at the end, where zlib would insist on a trailer, reads a cut-off stream as far as it goes.
-const ZLIB = { chunkSize: 64 * 1024, finishFlush: constants.Z_SYNC_FLUSH };
-const BROTLI = { chunkSize: 64 * 1024, finishFlush: constants.BROTLI_OPERATION_FLUSH };
+const ZLIB = { chunkSize: 64 * 1024 };
 
 const DECODERS = new Map<string, (start: Buffer, maxBytes: number) => Transform>([
   ['gzip', () => createGunzip(ZLIB)],
   ['x-gzip', () => createGunzip(ZLIB)],
-  ['br', () => createBrotliDecompress(BROTLI)],
+  ['br', () => createBrotliDecompress(ZLIB)],
   ['zstd', (_start, maxBytes) => createZstdDecompress(maxBytes)],
   // Servers send deflate both wrapped and raw. A wrapper starts with compression method 8.
   ['deflate', (start) => (start[0]! % 16 === 8 ? createInflate(ZLIB) : createInflateRaw(ZLIB))],
@@ -167,9 +164,9 @@ function decoded(coding: string, maxBytes: number, next: ByteSink, fail: (error:
   let streamSoon: NodeJS.Immediate | undefined;
   const input: Buffer[] = [];
   let outputBytes = 0;
-  const salvage = (): void => {
+  const salvage = ({ code }: NodeJS.ErrnoException): void => {
     const output = salvagedGzip(Buffer.concat(input), maxBytes);
-    if (!output) return fail(new Failure('bad-response'));
+    if (!output) return fail(new Failure('bad-response', { isCutOff: code === 'Z_BUF_ERROR' }));
     next.write(output.subarray(outputBytes));
     next.end();
   };

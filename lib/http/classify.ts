@@ -1,4 +1,5 @@
 import { resolveHeaderLink } from '../url/resolve-link.js';
+import { hasWallHeader } from './bot-walls.js';
 import { mediaTypeOf } from './media-type.js';
 import { type Answer, firstHeader, type ResponseHeaders, type Result } from './messages.js';
 
@@ -10,8 +11,13 @@ const HTML_START =
   /^(?:\xef\xbb\xbf)?[\t\n\f\r ]*(?:<\?xml[^]*<html|<!--|<(?:!doctype html|html|head|script|iframe|h1|div|font|table|a|style|title|b|body|br|p)[\t\n\f\r >])/i;
 export const SNIFF_BYTES = 1024;
 
+export function botChallenge(status: number | null): Result {
+  return { outcome: 'skipped', status, reason: 'bot-challenge', redirectTo: null };
+}
+
 /** What the status and headers make of a URL. */
 export function classify(url: string, status: number, headers: ResponseHeaders): Result {
+  if (hasWallHeader(status, headers)) return botChallenge(status);
   const location = REDIRECTS.has(status) ? firstHeader(headers, 'location') : undefined;
   if (location !== undefined) {
     const redirectTo = resolveHeaderLink(location, url);

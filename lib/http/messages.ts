@@ -76,6 +76,7 @@ export interface OutgoingRequest {
   method: string;
   /** Names are in lower case. Requests share this object, so a transport replaces it and never changes it. */
   headers: Readonly<Record<string, string>>;
+  body?: Buffer;
   /** The URL under which the page is known. `url` may be another spelling of it. */
   pageUrl: string;
   depth: number | null;
@@ -135,6 +136,8 @@ export interface Fault {
   isStale?: boolean;
   /** A lenient reading might understand the answer. */
   isMalformed?: boolean;
+  /** A compressed body ended early. What came before that has been passed on. */
+  isCutOff?: boolean;
   /** The server sent its own certificate only. Browsers find the missing one themselves. */
   lacksIntermediate?: boolean;
   /** The name servers say that there is no such host. */

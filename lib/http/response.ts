@@ -4,7 +4,8 @@ import { InputError } from '../input-error.js';
 import { resolveLink } from '../url/resolve-link.js';
 import { isAccepted } from './accepted.js';
 import { subrequestSink } from './body.js';
-import { classify, isDeclaredHtml, markNotHtml } from './classify.js';
+import { hasWallMarkup } from './bot-walls.js';
+import { botChallenge, classify, isDeclaredHtml, markNotHtml } from './classify.js';
 import { Failure } from './failure.js';
 import { mediaTypeOf } from './media-type.js';
 import {
@@ -33,7 +34,7 @@ export function headersOf(given: FetchResponse['headers']): ResponseHeaders {
   return Object.fromEntries([...lists].map(([name, values]) => [name, values.length > 1 ? values : values[0]]));
 }
 
-function bytesOf(body: FetchResponse['body']): Buffer {
+export function bytesOf(body: FetchResponse['body']): Buffer {
   if (ArrayBuffer.isView(body)) return Buffer.from(body.buffer, body.byteOffset, body.byteLength);
   if (body instanceof ArrayBuffer) return Buffer.from(body);
   if (typeof (body ??= '') === 'string') return Buffer.from(body);
@@ -69,7 +70,8 @@ export function answerOf(
   }
   if (answer.reason === 'connection' || answer.reason === 'timeout') answer.fault = { isRetryable: true };
   if (hasBody(answer.outcome) && (status !== 304 || body)) answer.parts = [bytesOf(body)];
-  return answer;
+  const isWall = answer.outcome === 'ok' && isDeclaredHtml(headers) !== false && hasWallMarkup(answer.parts ?? []);
+  return isWall ? { ...answer, ...botChallenge(status), parts: null } : answer;
 }
 
 /** The same for a request of the frontier. A subrequest gets the body, as it would from the network. */
@@ -101,6 +103,8 @@ export interface FetchRequest {
   method: string;
   /** Names are in lower case. */
   headers: Record<string, string>;
+  /** For a POST or the like. Text is sent as UTF-8. */
+  body?: string | Uint8Array;
 }
 
 /** What came from the network. The body of a large answer that is no page or accepted file is not downloaded, and is empty. */

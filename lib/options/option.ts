@@ -15,13 +15,15 @@ export interface Option<T = unknown> {
    * at the same time have to agree on it. Never keep a secret.
    */
   state?: 'fixed' | 'remembered' | 'shared';
+  /** A run that names seeds reuses the remembered value too, or this value alone. */
+  holds?: true | string;
 }
 
 export type OptionTable = Record<string, Option>;
 
 export type OptionsOf<Table> = { [Name in keyof Table]?: Table[Name] extends { rule: Rule<infer T> } ? T : never };
 
-type Usage = Pick<Option, 'default' | 'commands' | 'state'>;
+type Usage = Pick<Option, 'default' | 'commands' | 'state' | 'holds'>;
 
 /** A row that the command line has too. The help gets the rule's choices and the default by itself. */
 export function flag<T, More extends Usage = object>(

@@ -6,7 +6,7 @@ import type { GivenCookie } from '../http/given-cookie.js';
 import { InputError } from '../input-error.js';
 import { Meter } from '../meter.js';
 import type { Option, OptionsOf, OptionTable } from './option.js';
-import { badValue } from './rules.js';
+import { badValue, listOf } from './rules.js';
 import { CRAWL_OPTIONS, GROUP_OPTIONS, type LINK_OPTIONS, OPTIONS, RANK_OPTIONS } from './table.js';
 
 /** Every crawling stage takes these and uses the ones that concern it. */
@@ -50,6 +50,15 @@ export const DEFAULTS = Object.fromEntries(
   Object.entries<Option>(OPTIONS).map(([name, row]) => [name, row.default]),
 ) as Required<Pick<AnyOptions, WithDefault[keyof WithDefault]>>;
 
+/** A stage's own options, completed by the frontier's. It is `own` itself if those add nothing. */
+export function inherited(own: CrawlOptions, ofFrontier: CrawlOptions): CrawlOptions {
+  const isSet = (value: unknown): boolean => value !== undefined && value !== false && listOf(value).length > 0;
+  const added = Object.entries(ofFrontier).filter(
+    ([name, value]) => name in OPTIONS && own[name as keyof CrawlOptions] === undefined && isSet(value),
+  );
+  return added.length === 0 ? own : { ...own, ...Object.fromEntries(added) };
+}
+
 export function isRendering({ render }: Pick<CrawlOptions, 'render'>): boolean {
   return render === 'auto' || render === 'always';
 }
@@ -91,6 +100,14 @@ export interface WarningOptions {
 export function warn({ onWarning }: WarningOptions, message: string): void {
   if (onWarning) onWarning(message);
   else process.emitWarning(message, 'CrawlrankWarning');
+}
+
+/** Passes each message on only the first time. */
+export function warningOnce(options: WarningOptions): (message: string) => void {
+  const said = new Set<string>();
+  return (message) => {
+    if (said.size < said.add(message).size) warn(options, message);
+  };
 }
 
 const MAX_REPEATS = 10;

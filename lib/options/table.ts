@@ -124,7 +124,11 @@ export const CRAWL_OPTIONS = {
       state: 'shared',
       commands: 'crawl recrawl ui',
     }),
-    offline: flag(SWITCH, 'request nothing that is out of scope', { state: 'shared', commands: 'crawl recrawl' }),
+    offline: flag(SWITCH, 'request nothing that is out of scope', {
+      state: 'shared',
+      holds: true,
+      commands: 'crawl recrawl',
+    }),
     baseUrl: flag(BASE_URL, 'where a folder is published (default: http://localhost/)', { commands: 'crawl words' }),
     obeyNofollow: flag(SWITCH, 'neither follow nor rank nofollow, ugc and sponsored links', {
       state: 'fixed',
@@ -159,9 +163,16 @@ export const CRAWL_OPTIONS = {
     patienceMs: flag(duration(), 'wait for a host or network that is away', { default: 300_000, state: 'remembered' }),
     timeoutMs: flag(duration(), 'for a whole request', { default: 30_000, state: 'remembered' }),
     maxBodyBytes: flag(size(256), 'largest page, decompressed', { default: 10 * 2 ** 20, state: 'shared' }),
-    maxRedirects: flag(wholeNumber(0, 100), 'longest chain of redirects', { default: 10, state: 'shared' }),
-    userAgent: flag(AGENT, 'the User-Agent header (default: crawlrank/VERSION)', { state: 'remembered' }),
-    resolve: flag(oneOrMore(RESOLVE), 'HOST:PORT:ADDRESS, as in curl; HOST may be *', { state: 'remembered' }),
+    maxRedirects: flag(wholeNumber(0, 100), 'longest chain of redirects', {
+      default: 10,
+      state: 'shared',
+      holds: true,
+    }),
+    userAgent: flag(AGENT, 'the User-Agent header (default: crawlrank/VERSION)', { state: 'remembered', holds: true }),
+    resolve: flag(oneOrMore(RESOLVE), 'HOST:PORT:ADDRESS, as in curl; HOST may be *', {
+      state: 'remembered',
+      holds: true,
+    }),
     header: flag(secret(oneOrMore(HEADER)), "'Name: value', sent to the seeds' domains only"),
     cookies: flag(secret(path('file')), 'a cookies.txt, as browsers and curl write it'),
     proxy: flag(secret(PROXY), 'an http or https proxy (default: HTTP_PROXY and HTTPS_PROXY)'),
@@ -169,6 +180,7 @@ export const CRAWL_OPTIONS = {
     privateAddresses: flag(oneOf('seeds', 'allow', 'deny'), 'private addresses to reach', {
       default: 'seeds',
       state: 'remembered',
+      holds: 'deny',
     }),
     threads: flag(wholeNumber(1, 64), 'parser threads (default: by the cores, 1 to 4)', {
       commands: `${WITH_UI} index`,
@@ -284,7 +296,12 @@ export const GROUP_OPTIONS = group('Ranking', 'crawl recrawl export', {
   groupBy: flag(oneOf('domain', 'site'), 'what to rank', { default: 'domain', state: 'remembered' }),
 });
 
-export const RECRAWL_OPTIONS = group('Recrawl', 'recrawl', { all: flag(SWITCH, 'revisit every URL, due or not') });
+export const ACCEPT_LOSSES = flag(SWITCH, 'go ahead although over a fifth of the pages would be lost');
+
+export const RECRAWL_OPTIONS = group('Recrawl', 'recrawl', {
+  all: flag(SWITCH, 'revisit every URL, due or not'),
+  acceptLosses: ACCEPT_LOSSES,
+});
 
 /** These follow from the seeds. */
 const DERIVED_OPTIONS = { folders: { rule: FOLDERS, state: 'fixed' } } as const;

@@ -2,11 +2,13 @@ import { PassThrough, type Readable, Writable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { fileURLToPath } from 'node:url';
 import type { HasColumns } from '../graph/lazy-rows.js';
-import { writeAtomically } from './atomic-file.js';
+import { InputError } from '../input-error.js';
+import { quoted } from '../printable.js';
+import { writeAtomically } from '../atomic-file.js';
 import { csvLine } from './csv-line.js';
 
 export interface CsvOptions {
-  /** The keys to write, in order. The default is those of the first row. */
+  /** The keys to write, in order. The default is those of the first row, and a later row may then have no others. */
   columns?: readonly string[];
 }
 
@@ -44,6 +46,15 @@ export function csvSink(destination: string | URL | Writable, options: CsvOption
       let lines = '';
       for (const row of Array.isArray(record) ? record : [record]) {
         const keys = hasHeader ? columns! : writeHeader(Object.keys(row));
+        const extra = options.columns
+          ? undefined
+          : Object.keys(row).find((key) => !keys.includes(key) && row[key] !== undefined);
+        if (extra !== undefined)
+          return done(
+            new InputError(
+              `csvSink: a row has the key ${quoted(extra)}, which the first had not; name the keys to write in columns`,
+            ),
+          );
         lines += csvLine(keys.map((key) => row[key]));
       }
       csv.write(lines);

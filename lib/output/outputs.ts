@@ -1,14 +1,17 @@
 import type { FactName } from '../facts/list.js';
 import { Meter } from '../meter.js';
 import { flag } from '../options/option.js';
-import { listFrom, listOf, path } from '../options/rules.js';
+import { listFrom, listOf, path, SWITCH } from '../options/rules.js';
+import { ACCEPT_LOSSES } from '../options/table.js';
 import type { Gathered } from '../results/gathering.js';
 import { treeJson, treeText } from '../results/link-tree.js';
 import type { RankedCrawl } from '../results/ranked-crawl.js';
 import { statsOf } from '../results/stats.js';
-import { factsTable, findingsTable, sitemaps } from './audit-files.js';
+import { factsTable, findingsTable } from './audit-files.js';
 import { graphml } from './graphml.js';
-import { writeMarkdown } from './markdown-files.js';
+import { writeMarkdown } from './markdown/files.js';
+import { foreignMarkdown } from './markdown/foreign.js';
+import { foreignSitemap, writeSitemap } from './sitemap.js';
 import {
   brokenTable,
   edgesTable,
@@ -23,13 +26,20 @@ import {
 
 type Text = (crawl: RankedCrawl, meter: Meter) => Iterable<string> | AsyncIterable<string>;
 
-/** A CSV or Parquet file is given as its rows, and any other as its text. One that may need further files gives all, by name, or writes itself and returns their folder. */
+/** Files that build on those of earlier runs, under names that a user's own files may have too. */
+interface Lasting {
+  /** Returns the paths. */
+  write(crawl: RankedCrawl, out: string): Promise<string[]>;
+  /** The path of a file that it might replace, and that crawlrank did not write. */
+  findForeign(out: string): string | undefined;
+}
+
+/** A CSV or Parquet file is given as its rows, and any other as its text, unless it writes itself. */
 export type Content =
   | { table: (crawl: RankedCrawl) => Table | Promise<Table> }
   | { parquet: (crawl: RankedCrawl) => Table | Promise<Table> }
   | { text: Text }
-  | { withFolder: (crawl: RankedCrawl, path: string) => Promise<string> }
-  | { parts: (crawl: RankedCrawl) => Promise<[name: string, text: Iterable<string>][]> };
+  | Lasting;
 
 export interface Output {
   files: Record<string, Content>;
@@ -72,10 +82,16 @@ const OUTPUTS = {
   tree: { files: { 'tree.json': { text: treeJson }, 'tree.txt': { text: treeText } } },
   report: { files: { 'report.html': { text: report } }, needs: ['anchors', 'hashes'] },
   words: { files: { 'words.csv': { table: wordsTable } }, needs: ['words'] },
-  markdown: { files: { 'llms.txt': { withFolder: writeMarkdown } }, needs: ['markdown'] },
+  markdown: {
+    files: { 'llms.txt': { write: writeMarkdown, findForeign: foreignMarkdown } },
+    needs: ['markdown', 'hashes'],
+  },
   findings: { files: { 'findings.csv': { table: findingsTable } }, needs: ['audit', 'hashes'] },
   facts: { files: { 'facts.csv': { table: factsTable } }, needs: ['facts'] },
-  sitemap: { files: { 'sitemap.xml': { parts: sitemaps } }, needs: ['facts', 'hashes'] },
+  sitemap: {
+    files: { 'sitemap.xml': { write: writeSitemap, findForeign: foreignSitemap } },
+    needs: ['facts', 'hashes'],
+  },
   stats: { files: { 'stats.json': { text: stats } } },
 } satisfies Record<string, Output>;
 
@@ -85,6 +101,8 @@ export const OUTPUT_NAMES = Object.keys(OUTPUTS) as OutputName[];
 export const OUTPUT_OPTIONS = {
   out: flag(path('dir'), 'folder for pages.csv, pagerank_results.csv and crawled_pages.csv (default: .)'),
   write: flag(listFrom(...OUTPUT_NAMES), `more files: ${OUTPUT_NAMES.join(', ')}`),
+  overwrite: flag(SWITCH, 'replace an llms.txt, a sitemap or Markdown that crawlrank did not write'),
+  acceptLosses: ACCEPT_LOSSES,
 };
 
 /** What decides the files. */

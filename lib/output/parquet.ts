@@ -1,7 +1,7 @@
 import { pipeline } from 'node:stream/promises';
 import type { SchemaElement } from 'hyparquet-writer';
 import { VERSION } from '../version.js';
-import { writeAtomically } from './atomic-file.js';
+import { writeAtomically } from '../atomic-file.js';
 import type { Cells, Table } from './tables.js';
 
 /** A row group is held in memory, so it ends at either limit. */

@@ -2,7 +2,8 @@ import { join } from 'node:path';
 import { Readable, type Writable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { storedAmong } from '../facts/list.js';
-import { explaining } from '../file-errors.js';
+import { explained } from '../file-errors.js';
+import { InputError } from '../input-error.js';
 import { Meter } from '../meter.js';
 import { reading } from '../open-state.js';
 import type { OptionsOf } from '../options/option.js';
@@ -13,9 +14,11 @@ import { gatherFromState } from '../results/gathering.js';
 import { type RankedCrawl, rankState } from '../results/ranked-crawl.js';
 import { StateReader } from '../store/sql/reader.js';
 import { refusal } from '../store/state-name.js';
-import { writeAtomically } from './atomic-file.js';
+import { writeAtomically } from '../atomic-file.js';
 import { csvSink } from './csv-sink.js';
+import { foreignFile, OutputHeld } from '../audit/missing-pages.js';
 import {
+  type Content,
   type FileChoice,
   filesOf,
   namesOnlyAuditFiles,
@@ -54,32 +57,42 @@ export function checkStoredFacts({ sql, storedFacts, isAudited }: StateReader, {
     );
 }
 
-/** Writes the files of a ranked crawl, and returns their paths. */
+/** Throws if writing the files might replace one that is somebody else's. */
+export function checkOwnFiles(options: WriteOptions & FileChoice): void {
+  for (const content of options.overwrite ? [] : filesOf(options).values()) {
+    const path = 'findForeign' in content && content.findForeign(options.out ?? '.');
+    if (path) throw foreignFile(path);
+  }
+}
+
+/** Writes the files of a ranked crawl. One output that fails does not cost the others, so its error is returned. */
 export async function writeFiles(
   crawl: RankedCrawl,
   options: WriteOptions & FileChoice,
   meter: Meter,
-): Promise<string[]> {
+): Promise<{ paths: string[]; failure?: InputError }> {
   const { store } = crawl;
   if (store instanceof StateReader)
     Object.assign(crawl, await gatherFromState(neededFor(options), store.sql, options, meter));
-  const paths: string[] = [];
-  async function write(name: string, fill: (path: string) => Promise<void>): Promise<void> {
-    const path = join(options.out ?? '.', name);
-    await explaining(`cannot write ${path}`, () => meter.time('output', () => fill(path)));
-    paths.push(path);
+  const out = options.out ?? '.';
+  async function write(path: string, content: Content): Promise<string[]> {
+    if ('write' in content) return content.write(crawl, out);
+    if ('table' in content) await writeTable(await content.table(crawl), path);
+    else if ('parquet' in content) await writeParquet(await content.parquet(crawl), path);
+    else await writeAtomically(path, (stream) => pipeline(content.text(crawl, meter), stream));
+    return [path];
   }
-  const writeText = (name: string, text: Iterable<string> | AsyncIterable<string>): Promise<void> =>
-    write(name, (path) => writeAtomically(path, (stream) => pipeline(text, stream)));
+  const written: Awaited<ReturnType<typeof writeFiles>> = { paths: [] };
   for (const [name, content] of filesOf(options)) {
-    if ('table' in content) await write(name, async (path) => writeTable(await content.table(crawl), path));
-    else if ('parquet' in content) await write(name, async (path) => writeParquet(await content.parquet(crawl), path));
-    else if ('text' in content) await writeText(name, content.text(crawl, meter));
-    else if ('withFolder' in content)
-      await write(name, async (path) => void paths.push(await content.withFolder(crawl, path)));
-    else for (const [part, text] of await content.parts(crawl)) await writeText(part, text);
+    try {
+      written.paths.push(...(await meter.time('output', () => write(join(out, name), content))));
+    } catch (error) {
+      const failure = error instanceof OutputHeld ? error : explained(error, `cannot write ${join(out, name)}`);
+      if (!(failure instanceof InputError)) throw failure;
+      written.failure ??= failure;
+    }
   }
-  return paths;
+  return written;
 }
 
 /** Ranks a stored crawl and writes the command's files, as `crawlrank export` does. Resolves to their paths. */
@@ -87,7 +100,11 @@ export async function writeResults(state: string, given: WriteOptions = {}): Pro
   checkOptions(given, { ...OPTIONS, ...OUTPUT_OPTIONS });
   return reading(state, given, async ({ store, options }) => {
     checkStoredFacts(store, given);
+    checkOwnFiles(given);
     const crawl = await rankState(store, options, given);
-    return writeFiles(crawl, { ...options, writesOnlyNamed: namesOnlyAuditFiles(given.write) }, new Meter());
+    const choice = { ...options, writesOnlyNamed: namesOnlyAuditFiles(given.write) };
+    const { paths, failure } = await writeFiles(crawl, choice, new Meter());
+    if (failure) throw failure;
+    return paths;
   });
 }

@@ -7,7 +7,9 @@ import { KeptFields, trimmed } from '../results/kept-fields.js';
 import { PAGES_AT_ONCE } from '../results/kept-reader.js';
 import { isNotModified } from '../store/revisit.js';
 import { announce, changeAt, markAnnounced, type PageChange } from '../store/sql/changes.js';
-import type { StateReader } from '../store/sql/reader.js';
+import { hasStagedChange } from '../store/sql/staged.js';
+import type { StateStore } from '../store/sql/state-store.js';
+import { isUnjudged } from '../store/store.js';
 import { unlinkedPage } from './unlinked-page.js';
 
 export interface ChangeReader {
@@ -22,13 +24,13 @@ export interface ChangeReader {
 /** Hands the changes of one round to a reader, and notes in the state which it has finished with. */
 export class ChangeFeed {
   readonly fields: KeptFields;
-  readonly #state: StateReader;
+  readonly #state: StateStore;
   readonly #options: CrawlOptions;
   readonly #reader: ChangeReader;
   readonly #warn: (subject: string, message: string) => void;
   readonly #taken: number[] = [];
 
-  constructor(state: StateReader, options: CrawlOptions, reader: ChangeReader) {
+  constructor(state: StateStore, options: CrawlOptions, reader: ChangeReader) {
     this.fields = new KeptFields(state, options);
     this.#state = state;
     this.#options = options;
@@ -38,13 +40,18 @@ export class ChangeFeed {
 
   /** Passes on a page that the stages have just emitted, with its change as far as that is known by now. */
   readonly pass = async (page: Page): Promise<boolean> => {
+    // The round may yet be held, so these come at its end.
+    const { phase, sql } = this.#state;
+    const comparesContent = this.#options.compare === 'content';
+    if (phase === 'trial' && page.outcome === 'ok') return true;
+    if (isUnjudged(phase) && (await hasStagedChange(sql, page.url, comparesContent))) return true;
     // A 304 has no content, and what an earlier run left unread has only what that run kept.
     const isEmpty = (name: keyof StoredFacts): boolean =>
       isDeepStrictEqual((page as StoredFacts)[name], FACTS[name].empty);
     const mayLack = page.outcome === 'ok' && (isNotModified(page) || this.fields.names.some(isEmpty));
     const isWhole = !mayLack || (await this.fields.fill([page]))[0];
-    const change = await changeAt(this.#state.sql, page.url, this.#options.compare === 'content');
-    // A failure that may pass leaves the stored page standing, and a temporary redirect is judged only later.
+    const change = await changeAt(sql, page.url, comparesContent);
+    // An answer that is no evidence leaves the stored page standing.
     const isThat = change?.hasResult && (change.change === 'gone') === (page.outcome !== 'ok');
     return isThat && isWhole ? this.#hand(page, change) : this.#reader.take(page);
   };

@@ -1,8 +1,10 @@
 import { slices } from '../collections/slices.js';
 import { storedAmong, withoutReread } from '../facts/list.js';
+import { counted } from '../format.js';
 import type { Ranking } from '../graph/ranking.js';
+import { NOT_REVISITED } from '../http/evidence.js';
 import type { Meter } from '../meter.js';
-import type { AnyOptions } from '../options/options.js';
+import { type AnyOptions, warn, warningOnce } from '../options/options.js';
 import { listOf } from '../options/rules.js';
 import type { PageConsumer } from '../pipeline.js';
 import { type RankedCrawl, rankPages, rankState } from '../results/ranked-crawl.js';
@@ -10,18 +12,23 @@ import { storedLinks } from '../results/stored-links.js';
 import { rankShare } from '../store/revisit-intervals.js';
 import { changesOf, type PageChange } from '../store/sql/changes.js';
 import { markIndexStale } from '../store/sql/index-state.js';
-import { beginRecrawl, endRecrawl, endRevisits, forgetValidators, type ShareOf } from '../store/sql/recrawl.js';
+import {
+  beginRecrawl,
+  dropDueResources,
+  endRecrawl,
+  forgetValidators,
+  revisitsLeft,
+  type ShareOf,
+  urlsWithDetail,
+} from '../store/sql/recrawl.js';
+import { commitStaged } from '../store/sql/staged.js';
 import type { StateStore } from '../store/sql/state-store.js';
 import { ChangeFeed, type ChangeReader } from './change-feed.js';
 import { completeDigests } from './digests.js';
+import { judgedRevisits, type Ran, type Runner } from './revisits.js';
+import { commitStagedFiles, dropStagedFiles, stagingFolder } from './staged-files.js';
 
-type RoundOptions = AnyOptions & { all?: boolean; meter: Meter };
-
-export interface Ran {
-  pages: number;
-  hasReadSitemaps: boolean;
-  wasStopped: boolean;
-}
+type RoundOptions = AnyOptions & { all?: boolean; acceptLosses?: boolean; meter: Meter };
 
 /** What the command and the library each do in their own way. */
 export interface Round<Options, Result> {
@@ -42,12 +49,14 @@ export function sharesBy({ graph: { names }, scores }: Ranking): ShareOf {
   return (url) => shares.get(url) ?? 1;
 }
 
-/** The one place where a recrawl is put together. The library's `recrawl` and the command run this. */
+/** The one place where a recrawl is put together. The library's `recrawl` and the command run this. It may throw `RecrawlHeld`. */
 export async function recrawlRound<Options extends RoundOptions, Result>(
   store: StateStore,
-  options: Options,
+  given: Options,
   round: Round<Options, Result>,
 ): Promise<Result> {
+  // Each run of the stages would repeat the warnings of the one before.
+  const options = { ...given, onWarning: warningOnce(given) };
   const { sql } = store;
   const { reader } = round;
   const comparesContent = options.compare === 'content';
@@ -60,14 +69,14 @@ export async function recrawlRound<Options extends RoundOptions, Result>(
 
   const feed = reader && new ChangeFeed(store, options, reader);
   let changes: PageChange[];
-  let ran: Ran;
+  let ran: Pick<Ran, 'pages' | 'wasStopped'>;
   let isDelivered: boolean;
   try {
     if (feed) await catchUp(store, feed, options, reader);
     // Whether anything still leads to a page is known only at the end, so a reader of changes alone gets them then.
     const consume = reader?.wantsAll ? feed!.pass : undefined;
     const keep = consume ? options.keep : withoutReread(listOf(options.keep));
-    ran = await runTwice(store, { ...options, keep }, (ofRun) => round.run(ofRun, consume));
+    ran = await runJudged(store, { ...options, keep }, (ofRun) => round.run(ofRun, consume));
     changes = await changesOf(sql, comparesContent);
     if (changes.length > 0) await markIndexStale(sql);
     isDelivered = ((await feed?.deliver(changes)) ?? true) && !reader?.hasLeft?.();
@@ -75,9 +84,14 @@ export async function recrawlRound<Options extends RoundOptions, Result>(
     await feed?.close();
   }
   options.signal?.throwIfAborted();
+  if (!ran.wasStopped) await dropDueResources(store);
 
   const crawl = await options.meter.time('rank', () => rankState(store, options));
-  const result = await round.report({ changes, crawl, pages: ran.pages });
+  const result = await round.report({
+    changes,
+    crawl: { ...crawl, run: { wasStopped: ran.wasStopped, isRecrawl: true } },
+    pages: ran.pages,
+  });
   // What nothing leads to is dropped only after a whole round that found something.
   if (!ran.wasStopped && crawl.pages.order.length > 0 && isDelivered) await endRecrawl(store);
   return result;
@@ -104,17 +118,47 @@ async function catchUp(
   for (const urls of slices(await store.pageUrls())) await forgetValidators(store, await feed.fields.lacking(urls));
 }
 
-/** First the revisits, and then what they have newly linked. */
-async function runTwice<Options extends RoundOptions>(
+/** First the revisits, then the verdict on them, and then what they have newly linked. Throws if the round is held. */
+async function runJudged<Options extends RoundOptions>(
   store: StateStore,
   options: Options,
-  run: (options: Options) => Promise<Ran>,
-): Promise<Ran> {
+  runStages: (options: Options) => Promise<Ran>,
+): Promise<Pick<Ran, 'pages' | 'wasStopped'>> {
+  const { save, maxPages, maxPagesPerDomain } = options;
   const start = performance.now();
-  // A revisit adds no page, so the budgets bind only the new URLs that follow.
-  const revisits = await run({ ...options, maxPages: undefined, maxPagesPerDomain: undefined });
-  await endRevisits(store, revisits.hasReadSitemaps);
-  const maxTimeMs = options.maxTimeMs && Math.max(options.maxTimeMs - (performance.now() - start), 1);
-  const news = await run({ ...options, maxTimeMs });
-  return { ...news, pages: revisits.pages + news.pages };
+  const total = { pages: 0, wasStopped: false };
+  async function run(changed: Partial<RoundOptions>): Promise<Ran> {
+    const maxTimeMs = options.maxTimeMs && Math.max(options.maxTimeMs - (performance.now() - start), 1);
+    const ran = await runStages({ ...options, maxTimeMs, ...changed });
+    total.pages += ran.pages;
+    total.wasStopped ||= ran.wasStopped;
+    return ran;
+  }
+  const unjudged = { save: save && stagingFolder(save) };
+  const raised = (limit: number | undefined, spare: number): number | undefined => limit && limit + spare;
+  const runner: Runner = {
+    // A revisit adds no page, so the budgets bind only the new URLs that follow.
+    revisit: () => run({ ...unjudged, maxPages: undefined, maxPagesPerDomain: undefined }),
+    tryLinks: (spare) =>
+      run({ ...unjudged, maxPages: raised(maxPages, spare), maxPagesPerDomain: raised(maxPagesPerDomain, spare) }),
+  };
+
+  if (save) await dropStagedFiles(save);
+  const verdict = await judgedRevisits(store, runner, options);
+  const left = await revisitsLeft(store);
+  store.phase = 'follow-up';
+  if (verdict.is === 'plausible') {
+    await commitStaged(store.sql, verdict.doubted, verdict.hasReadSitemaps);
+    if (save) await commitStagedFiles(save, await urlsWithDetail(store.sql, NOT_REVISITED));
+    await run({});
+  } else {
+    if (save) await dropStagedFiles(save);
+    // A run that is stopped from the start only traces the crawl again, which takes back what the staged answers queued.
+    await run({ stopSignal: AbortSignal.abort(), checkLinks: false, hasNoReader: true });
+  }
+  if (verdict.is === 'held') throw verdict.error;
+  const putOff = verdict.is === 'put off' ? '; what it saw looks like a bad day, so nothing was replaced' : '';
+  if (left > 0 || putOff)
+    warn(options, `the recrawl was cut short with ${counted(left, 'URL')} not revisited${putOff}`);
+  return total;
 }

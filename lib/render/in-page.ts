@@ -7,6 +7,7 @@ export interface Snapshot {
   url: string;
   /** XHTML that the browser has read only up to its first error. */
   isMalformed: boolean;
+  isEmpty: boolean;
 }
 
 export interface InPage {

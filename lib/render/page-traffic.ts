@@ -1,6 +1,8 @@
 import { setMaxListeners } from 'node:events';
 import type { Protocol } from 'puppeteer-core';
+import { isLost } from '../http/evidence.js';
 import { causeOf, type ResponseHeaders } from '../http/messages.js';
+import { isRetryable } from '../http/retry.js';
 import { resolveLink, withoutFragment } from '../url/resolve-link.js';
 import { routeOf } from '../url/route.js';
 import { pageHeaders, resourceHeaders, wantedBy } from './browser-messages.js';
@@ -34,6 +36,8 @@ export class PageTraffic implements TabListener {
   /** Where a script has sent the page. */
   redirectTo: string | null = null;
   isLoaded = false;
+  /** Requests that failed in a way that may pass, so that the page may lack what they would have brought. */
+  readonly failures: { url: string; cause: string; isCrossSite: boolean }[] = [];
   readonly #tab: Tab;
   readonly #page: SentPage;
   readonly #supplier: Supplier;
@@ -84,7 +88,7 @@ export class PageTraffic implements TabListener {
   /** Fails what is open and what is still to come. */
   end(): void {
     this.#ending.abort();
-    this.#deadline.isStopped = false;
+    this.#deadline.waitsFor = 'browser';
     for (const requestId of this.#open.keys()) this.#tab.refuse(requestId);
     this.#open.clear();
   }
@@ -108,7 +112,8 @@ export class PageTraffic implements TabListener {
       if (this.#ending.signal.aborted) return;
       if (isWaiting === null) this.#open.delete(requestId);
       else this.#open.set(requestId, isWaiting);
-      this.#deadline.isStopped = this.#open.size > 0 && [...this.#open.values()].every(Boolean);
+      const waits = [...this.#open.values()];
+      this.#deadline.waitsFor = waits.length === 0 ? 'browser' : waits.every(Boolean) ? 'pace' : 'server';
     };
     this.#paths.set(requestId, pathOf(wanted.url));
     const { started, loaded } = this.#supplier.load(wanted);
@@ -121,6 +126,8 @@ export class PageTraffic implements TabListener {
     if (this.#ending.signal.aborted) return;
     note(null);
     const { answer, body } = resource;
+    if (isRetryable(answer) || isLost(answer) || (answer.reason === 'bad-response' && !wanted.isCrossSite))
+      this.failures.push({ url: wanted.url, cause: causeOf(answer), isCrossSite: wanted.isCrossSite });
     // An error status is an answer that a page may expect for data, but not for its code.
     if (wanted.isCode && answer.reason === 'http-status') this.#supplier.onMissing(wanted.url, causeOf(answer));
     if (answer.reason === null || answer.reason === 'http-status')

@@ -23,6 +23,8 @@ export interface Rendering {
   redirectTo: string | null;
   /** Why it may lack something. */
   shortfall: string | null;
+  /** The failed request that it is likely to lack something by. `isEmpty` says that it shows next to nothing. */
+  failure?: { cause: string; isEmpty: boolean };
   /** Only known for a sample. */
   isChanged: boolean;
 }
@@ -56,12 +58,13 @@ export async function renderPage(
   isSample: boolean,
 ): Promise<Rendering> {
   const { renderWait, renderTimeoutMs = DEFAULTS.renderTimeoutMs, maxBodyBytes = DEFAULTS.maxBodyBytes } = options;
-  const deadline = new Deadline();
+  const deadline = new Deadline(() => tab.rendererTimes());
   const traffic = (tab.listener = new PageTraffic(tab, page, supplier, deadline));
   const isDoneBy = (atMs: number, work: Promise<unknown>): Promise<boolean> =>
     deadline.isDoneBy(atMs, tab.whileAlive(work));
   let shortfall: string | null = null;
   let isAwaitingMatch = false;
+  let hasUnanswered = false;
 
   async function settle(): Promise<void> {
     const { errorText } = await tab.session.send('Page.navigate', { url: page.url });
@@ -71,6 +74,7 @@ export async function renderPage(
       isAwaitingMatch = true;
       // What is left may need real time, as a database in the page does.
       await Promise.all([tab.runFor(WAIT_STEP_MS), setTimeout(WAIT_STEP_MS, null, { ref: false })]);
+      deadline.noteSleep(WAIT_STEP_MS);
     }
   }
 
@@ -78,12 +82,16 @@ export async function renderPage(
     const rendering = { html: null, redirectTo: traffic.redirectTo, shortfall, isChanged: true };
     if (rendering.redirectTo) return rendering;
     const differs = !isSample || (await tab.call('differsFrom', markupOf(page), page.url));
-    const { html, url, isMalformed } = await tab.call('snapshot', page.url, maxBodyBytes);
+    const { html, url, isMalformed, isEmpty } = await tab.call('snapshot', page.url, maxBodyBytes);
     if (isMalformed)
       return { ...rendering, html: markupOf(page), shortfall: 'its XHTML is not well-formed', isChanged: false };
     if (!url.startsWith('http')) throw new PageStuck(`its script left for ${url.split(':', 1)[0]}:`);
     const redirectTo = otherRoute(page.url, url);
-    return { html, redirectTo, shortfall, isChanged: differs || redirectTo !== null };
+    // Another site's request, or one that stays open, is mostly for statistics or a chat. It counts only for an empty page.
+    const failed = traffic.failures.find(({ isCrossSite }) => isEmpty || !isCrossSite);
+    const cause = failed ? `${failed.url} gave ${failed.cause}` : isEmpty && hasUnanswered && shortfall;
+    const failure = cause ? { cause, isEmpty } : undefined;
+    return { html, redirectTo, shortfall, failure, isChanged: differs || redirectTo !== null || failure !== undefined };
   }
 
   let isClean = false;
@@ -91,6 +99,7 @@ export async function renderPage(
     const settling = settle();
     let isSettled = await isDoneBy(renderTimeoutMs * REQUEST_SHARE, settling);
     if (!isSettled && traffic.hasOpenRequests) {
+      hasUnanswered = true;
       shortfall = 'a request of its scripts got no answer within --render-timeout';
       traffic.end();
     }

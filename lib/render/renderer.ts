@@ -1,6 +1,6 @@
 import { type Answer, bodyOf, firstHeader, lengthOf } from '../http/messages.js';
 import { InputError } from '../input-error.js';
-import { type CrawlOptions, checkOptions, DEFAULTS, sparingWarner } from '../options/options.js';
+import { type CrawlOptions, checkOptions, DEFAULTS, inherited, sparingWarner } from '../options/options.js';
 import { visitOf } from '../own-records.js';
 import type { Crawl, Fetched, Resources } from '../records.js';
 import type { Stage } from '../stream/typed.js';
@@ -21,7 +21,7 @@ const MAX_HELD_BYTES = 16 * 2 ** 20;
 type Arrival = Fetched & Answer;
 
 /** What a page's record gets in place of what the server sent. */
-type Replacement = Partial<Answer & Pick<Fetched, 'rendered'>> & { isChanged: boolean };
+type Replacement = Partial<Answer & Pick<Fetched, 'rendered' | 'incomplete'>> & { isChanged: boolean };
 
 const failed = (reason: string, detail?: string): Replacement => ({
   outcome: 'failed',
@@ -32,8 +32,11 @@ const failed = (reason: string, detail?: string): Replacement => ({
 });
 
 /** `isJoined` says that our own fetcher and extractor stand on either side. */
-export function renderer(options: CrawlOptions, isJoined: boolean, openTransport: OpenTransport): Stage<unknown> {
-  checkOptions(options);
+export function renderer(given: CrawlOptions, isJoined: boolean, openTransport: OpenTransport): Stage<unknown> {
+  checkOptions(given);
+  // The frontier's are added when its first record comes.
+  const options = { ...given };
+  let isFirst = true;
   const { render: mode, maxBodyBytes = DEFAULTS.maxBodyBytes } = options;
   // A missing browser is an error before the first request, unless a state has yet to say that one is needed.
   let pool = mode === 'never' || (isJoined && mode === undefined) ? null : new TabPool(options);
@@ -48,14 +51,16 @@ export function renderer(options: CrawlOptions, isJoined: boolean, openTransport
   let frontier: Resources | null = null;
   let stopping: AbortSignal | undefined;
 
-  async function run(given: Arrival): Promise<Arrival[]> {
-    const record = isJoined ? given : (visitOf('renderPages', given, trust, true) as Arrival);
+  async function run(arrival: Arrival): Promise<Arrival[]> {
+    const record = isJoined ? arrival : (visitOf('renderPages', arrival, trust, true) as Arrival);
     const { lease, url } = record;
     const { crawl } = lease;
+    if (isFirst) Object.assign(options, inherited(given, crawl.options));
+    isFirst = false;
     frontier = crawl.resources;
     const answer = isJoined ? record : await lease.accept(record, options.accept);
     if (!answer) return [];
-    const wanted = mode ?? crawl.render ?? (isJoined ? 'never' : 'always');
+    const wanted = options.render ?? (isJoined ? 'never' : 'always');
     if (wanted === 'never') return [record];
     if (answer.redirectTo) return [{ ...record, redirectTo: withRouteOf(answer, url) }];
     if (answer.outcome === 'file' || !answer.parts || (record.body === undefined && !isJoined)) return [record];
@@ -85,10 +90,11 @@ export function renderer(options: CrawlOptions, isJoined: boolean, openTransport
       hasDelay: Boolean(options.delayMs),
       onMissing: (missing, cause) => warnOfResource(hostOf(missing), `pages are rendered without ${missing}: ${cause}`),
     };
-    // A crash may be another page's doing, so a page gets a second tab.
+    // A crash may be another page's doing, and a failed request may pass, so a page gets a second try.
     for (let attempt = 1; !crawl.stopping.aborted && !stage.destroyed; attempt++) {
       try {
-        return judged(page, await tabs.use(originOf(url), (tab) => renderPage(tab, page, supplier, options, isSample)));
+        const rendering = await tabs.use(originOf(url), (tab) => renderPage(tab, page, supplier, options, isSample));
+        if (attempt > 1 || !rendering.failure?.isEmpty || options.retries === 0) return judged(page, rendering);
       } catch (error) {
         if (error instanceof InputError) throw error;
         if (crawl.stopping.aborted || (attempt === 1 && !(error instanceof PageStuck))) continue;
@@ -99,12 +105,21 @@ export function renderer(options: CrawlOptions, isJoined: boolean, openTransport
     return failed('cancelled');
   }
 
-  function judged({ url, headers }: SentPage, { html, redirectTo, shortfall, isChanged }: Rendering): Replacement {
+  function judged({ url, headers }: SentPage, rendering: Rendering): Replacement {
+    const { html, redirectTo, shortfall, failure, isChanged } = rendering;
     if (redirectTo) return { outcome: 'redirect', redirectTo, rendered: true, isChanged };
     if (html === null || Buffer.byteLength(html) > maxBodyBytes) return failed('too-large');
-    if (shortfall) warnOfPage(url, `read as it stood, since ${shortfall}`);
+    if (failure) warnOfPage(url, `${failure.isEmpty ? 'empty' : 'rendered only in part'}, since ${failure.cause}`);
+    else if (shortfall) warnOfPage(url, `read as it stood, since ${shortfall}`);
+    if (failure?.isEmpty) return failed('empty-shell', failure.cause);
     const parts = [Buffer.from(html)];
-    return { headers: { ...headers, 'content-type': 'text/html; charset=utf-8' }, parts, rendered: true, isChanged };
+    const replacement = {
+      headers: { ...headers, 'content-type': 'text/html; charset=utf-8' },
+      parts,
+      rendered: true,
+      isChanged,
+    };
+    return failure ? { ...replacement, incomplete: 'rendering' } : replacement;
   }
 
   const bytesOf = ({ parts, body }: Arrival): number => body?.length ?? lengthOf(isJoined ? parts : null);

@@ -1,4 +1,5 @@
 import { LRUCache } from 'lru-cache';
+import { isLost } from '../http/evidence.js';
 import { type Answer, bareAnswer, bodyOf, type Subrequest } from '../http/messages.js';
 import { isRetryable } from '../http/retry.js';
 import type { Resources } from '../records.js';
@@ -92,7 +93,8 @@ export class ResourceLoader {
           const answer = given.isCut
             ? bareAnswer('failed', 'too-large')
             : { ...given, parts: null, transcript: undefined };
-          const isLasting = !isRetryable(answer) && answer.reason !== 'cancelled' && answer.reason !== 'dropped';
+          const isLasting =
+            !isRetryable(answer) && !isLost(answer) && !['cancelled', 'dropped'].includes(answer.reason!);
           const isKept = method === 'GET' && isLasting && (isCode || isCacheable(answer));
           resolve({
             answer,

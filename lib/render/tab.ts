@@ -133,6 +133,12 @@ export class Tab {
     return result.value as Awaited<ReturnType<InPage[Name]>>;
   }
 
+  /** The processor time of each of the browser's renderers, in milliseconds by process. */
+  async rendererTimes(): Promise<Map<number, number>> {
+    const { processInfo } = await this.#browser.send('SystemInfo.getProcessInfo');
+    return new Map(processInfo.flatMap(({ type, id, cpuTime }) => (type === 'renderer' ? [[id, cpuTime * 1000]] : [])));
+  }
+
   /** So that no page depends on which came before it. */
   async clear(): Promise<void> {
     await Promise.all([

@@ -7,14 +7,12 @@ import type { Page } from '../records.js';
 import type { Sql } from '../store/sql/sql.js';
 import { WordCounts } from '../text/word-counts.js';
 import { keptMarkdown, keptWords } from './kept-text.js';
-import { MarkdownSpool } from './markdown-spool.js';
-
-type PageMarkdown = { url: string; markdown?: string };
+import { MarkdownSpool, type PageMarkdown } from './markdown-spool.js';
 
 /** By the names in an output's `needs`. Each is present when it was asked for. */
 export interface Gathered {
   words?: WordCounts;
-  markdown?: Iterable<PageMarkdown> | AsyncIterable<PageMarkdown>;
+  markdown?: (Iterable<PageMarkdown> | AsyncIterable<PageMarkdown>) & { failure?: Error };
 }
 
 interface Gatherer<Value> {
@@ -41,7 +39,7 @@ const GATHERERS: { [Name in keyof Gathered]-?: Gatherer<Gathered[Name]> } = {
     fact: 'markdown',
     start() {
       const value = new MarkdownSpool();
-      return { value, add: ({ url, outcome, markdown }) => outcome === 'ok' && value.add(url, markdown!) };
+      return { value, add: (page) => page.outcome === 'ok' && value.add(page) };
     },
     reread: keptMarkdown,
   },

@@ -2,12 +2,14 @@ import { needsOf, pickFacts } from '../extract/page-content.js';
 import { type ParserPool, parserPool, type Reading } from '../extract/parser-pool.js';
 import type { FactName, Keep, StoredFacts } from '../facts/list.js';
 import { type CrawlOptions, sparingWarner } from '../options/options.js';
-import type { Needs } from '../records.js';
+import type { Needs, Page } from '../records.js';
 import { keptBodyOf } from '../store/sql/bodies.js';
 import type { Sql } from '../store/sql/sql.js';
 
 /** Enough to keep the threads busy, and few enough to hold whole. */
 export const PAGES_AT_ONCE = 32;
+
+type Reread = StoredFacts & Pick<Page, 'incomplete'>;
 
 /** Reads facts from the pages that a state has kept. Its threads start with the first page. */
 export class KeptReader {
@@ -26,7 +28,7 @@ export class KeptReader {
   }
 
   /** In the order asked. A page that cannot be read gives none, and a warning. */
-  async readAll(pages: readonly [id: number, url: string][]): Promise<StoredFacts[]> {
+  async readAll(pages: readonly [id: number, url: string][]): Promise<Reread[]> {
     const readings: Reading[] = [];
     for (const [id, url] of pages) {
       const { contentType, body } = await keptBodyOf(this.#sql, id, url);
@@ -39,12 +41,18 @@ export class KeptReader {
     await this.#pool?.close();
   }
 
-  async #read(reading: Reading): Promise<StoredFacts> {
+  async #read(reading: Reading): Promise<Reread> {
     const needs = this.#needs;
     this.#pool ??= parserPool(this.#options, false);
     const parsed = (await this.#pool.read(reading, { needs, isInterrupted: () => false }))!;
-    if (!('whyUnreadable' in parsed)) return pickFacts(parsed.content, parsed.needs, needs.facts)!;
-    this.#warn(reading.head.url, `unreadable: ${parsed.whyUnreadable}`);
-    return {};
+    if ('whyUnreadable' in parsed) {
+      this.#warn(reading.head.url, `unreadable: ${parsed.whyUnreadable}`);
+      return { incomplete: 'conversion' };
+    }
+    const { whyUnconverted } = parsed.content;
+    const facts = pickFacts(parsed.content, parsed.needs, needs.facts)!;
+    if (!whyUnconverted) return facts;
+    this.#warn(reading.head.url, `not converted to Markdown: ${whyUnconverted}`);
+    return { ...facts, incomplete: 'conversion' };
   }
 }

@@ -1,10 +1,12 @@
 import { pipeline, Readable } from 'node:stream';
 import { extractLinks } from '../extract/extract-links.js';
 import type { Keep } from '../facts/list.js';
+import { PARTLY_RENDERED } from '../http/evidence.js';
 import type { CrawlOptions } from '../options/options.js';
 import type { Page } from '../records.js';
 import { keptBodyOf } from '../store/sql/bodies.js';
 import { hexOf } from '../store/sql/reader.js';
+import { urlsWithDetail } from '../store/sql/recrawl.js';
 import type { Sql } from '../store/sql/sql.js';
 import { refusal } from '../store/state-name.js';
 import type { Source } from '../stream/typed.js';
@@ -25,7 +27,7 @@ export async function keptPages({
 export function keptText(
   sql: Sql,
   pages: Iterable<[string, { id: number }]>,
-  { threads, render }: CrawlOptions,
+  { threads, render, onWarning }: CrawlOptions,
   keep: readonly Keep[] = ['text'],
 ): Source<Page> {
   async function* bodies(): AsyncGenerator<object> {
@@ -34,7 +36,11 @@ export function keptText(
       yield { url, outcome: 'ok', headers: { 'content-type': contentType }, body };
     }
   }
-  return pipeline(Readable.from(bodies(), { highWaterMark: 1 }), extractLinks({ keep, threads, render }), () => {});
+  return pipeline(
+    Readable.from(bodies(), { highWaterMark: 1 }),
+    extractLinks({ keep, threads, render, onWarning }),
+    () => {},
+  );
 }
 
 /** Throws unless every page was kept, which `--write` with that name needs. */
@@ -47,7 +53,14 @@ async function allKept(sql: Sql, file: string, output: string): Promise<Map<stri
 
 export async function keptMarkdown(sql: Sql, options: CrawlOptions): Promise<AsyncIterable<Page>> {
   const kept = await allKept(sql, 'markdown/', 'markdown');
-  return { [Symbol.asyncIterator]: () => keptText(sql, kept, options, ['markdown'])[Symbol.asyncIterator]() };
+  const partly = new Set(await urlsWithDetail(sql, PARTLY_RENDERED));
+  async function* pages(): AsyncGenerator<Page> {
+    for await (const page of keptText(sql, kept, options, ['markdown'])) {
+      if (page.outcome !== 'ok') yield { ...page, incomplete: 'conversion' };
+      else yield partly.has(page.url) ? { incomplete: 'rendering', ...page } : page;
+    }
+  }
+  return { [Symbol.asyncIterator]: pages };
 }
 
 export async function keptWords(sql: Sql, options: CrawlOptions): Promise<WordCounts> {

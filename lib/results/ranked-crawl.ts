@@ -12,7 +12,9 @@ import { type Omissions, storedLinks } from './stored-links.js';
 /** A finished crawl, as the output files and the summary read it. */
 export interface RankedCrawl extends Gathered {
   store: StoredResults;
-  options: AnyOptions;
+  options: AnyOptions & { overwrite?: boolean; acceptLosses?: boolean };
+  /** What only the run that made it knows. */
+  run?: { wasStopped?: boolean; missedSitemaps?: boolean; isRecrawl?: boolean };
   pages: Ranking;
   domains: Ranking;
   /** How many pages were crawled on each domain. */

@@ -83,7 +83,10 @@ export class Step<E extends Entry> {
     if (known) link.url = known.url;
     this.#hasRenamed ||= link.url !== written;
     if (known) return known;
-    const entry = this.#create(link, this.#rules.judge(link, isSeedRedirect));
+    const standing = this.#rules.judge(link, isSeedRedirect);
+    // Where a seed redirects to widens the scope only once the revisit's round is believed, when the crawl is traced again.
+    const mustWait = this.isRevisit && isSeedRedirect && standing === 'admitted' && !this.#rules.isInScope(link.url);
+    const entry = this.#create(link, mustWait ? 'outside' : standing);
     if (entry.standing === 'outside') this.#entries.putOutside(this.#rules.scopeKey(entry.url), entry);
     return entry;
   }
@@ -141,6 +144,11 @@ export class Step<E extends Entry> {
       for (const payee of payees) this.#pay(payee, Math.max(entry.priority, LEAST_CASH) / payees.length);
     }
     this.#passOn(entry, onward);
+  }
+
+  /** Queues what a staged result leads to, as plain links, for a trial to fetch. Tracing the crawl again undoes it. */
+  reachFrom({ depth }: E, targets: readonly E[]): void {
+    for (const target of targets) this.#reach(target, depth + 1, 0);
   }
 
   #passOn(entry: E, { redirect, targets }: Onward<E>): void {

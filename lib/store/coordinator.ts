@@ -3,7 +3,7 @@
 import type { Raise, Resumption, Store, Waiting } from './store.js';
 
 export interface GivenUp {
-  reason: 'rate-limited' | 'host-failing' | 'network-down';
+  reason: 'rate-limited' | 'host-failing' | 'network-down' | 'shut-out' | 'bot-challenge';
   why: string;
   /** It did not come back, so its URLs' own failures say nothing about them. */
   isAway?: boolean;

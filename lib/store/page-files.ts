@@ -1,8 +1,8 @@
 import { isUtf8 } from 'node:buffer';
 import { createHash } from 'node:crypto';
-import { readdir, readFile, rm, writeFile } from 'node:fs/promises';
+import { readdir, readFile, rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { folderNameOf, makeFolder, replaceFile } from '../files.js';
+import { folderNameOf, makeFolder, writeWhole } from '../files.js';
 import { UNKNOWN_TYPE } from '../http/accepted.js';
 import { isDeclaredHtml } from '../http/classify.js';
 import { mediaTypeOf } from '../http/media-type.js';
@@ -40,10 +40,8 @@ export async function savePage(
 ): Promise<string> {
   const hash = hashOf(url);
   const path = join(folder, hash);
-  const place = async (suffix: string, content: string | Buffer): Promise<void> => {
-    await writeFile(`${path}.tmp`, content);
-    await replaceFile(`${path}.tmp`, path + suffix);
-  };
+  const place = (suffix: string, content: string | Buffer): Promise<void> =>
+    writeWhole(path + suffix, `${path}.tmp`, content);
   makeFolder(folder);
   await place('.link', url);
   const type = mediaTypeOf(contentType);

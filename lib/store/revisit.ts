@@ -1,27 +1,33 @@
+import { evidenceOf, NOT_REVISITED, PARTLY_RENDERED } from '../http/evidence.js';
 import type { Outcome } from '../http/messages.js';
 import type { Page } from '../records.js';
-import { isUnanswered, NOT_REVISITED } from './losses.js';
+import { sha256 } from '../sha256.js';
 import { nextIntervalMs, PATIENCE_MS } from './revisit-intervals.js';
 import type { Settlement } from './store.js';
 
-export const EARLIER_COLUMNS = 'outcome, status, content_hash, interval_ms, failing_since, content_digest, title';
+export const EARLIER_COLUMNS =
+  'outcome, status, reason, detail, content_hash, content_digest, title, interval_ms, failing_since, redirect_id, targets';
 export type Earlier = [
   outcome: Outcome,
   status: number | null,
+  reason: string | null,
+  detail: string | null,
   hash: Uint8Array | null,
-  intervalMs: number,
-  failingSince: number | null,
   digest: string | null,
   title: string,
+  intervalMs: number,
+  failingSince: number | null,
+  redirectId: number | null,
+  targets: string,
 ];
 
-export type RevisitVerdict =
-  /** A page that now redirects for the time being may only want a cookie, which a revisit of one URL cannot get. */
-  | { stored: 'forgotten' }
-  | { stored: 'replaced'; intervalMs: number }
-  | { stored: 'stands'; intervalMs: number; failingSince: number | null; detail: string | null };
+/** What changes in a result that stays. */
+export interface KeptResult {
+  intervalMs: number;
+  failingSince: number | null;
+  detail: string | null;
+}
 
-const GATEWAY_STATUSES = new Set([502, 503, 504]);
 const NOTHING = new Uint8Array();
 
 /** What two fetches of a page are compared by. */
@@ -42,25 +48,42 @@ export function isNotModified({ outcome, status }: Page): boolean {
   return outcome === 'ok' && status === 304;
 }
 
-/** What a new answer does to the stored result. */
-export function revisitVerdict(
+/** Whether the stored result says more of its URL than the new answer does. */
+function knowsBetter([outcome, status, reason, detail, hash]: Earlier, { page, details }: Settlement): boolean {
+  // A page that was never rendered whole is no better than its next such rendering.
+  if (details.detail === PARTLY_RENDERED && detail === PARTLY_RENDERED) return false;
+  if (outcome !== 'ok' && evidenceOf({ outcome, status, reason, detail }) === 'none') return false;
+  // A server whose application has crashed often answers 200 with no body.
+  const isEmpty = (it?: Uint8Array | null): boolean => (emptyHash ??= sha256('')).equals(it ?? NOTHING);
+  const wasEmptied = outcome === 'ok' && isEmpty(details.contentHash) && !isEmpty(hash);
+  return wasEmptied || evidenceOf({ ...page, detail: details.detail }) === 'none';
+}
+
+let emptyHash: Buffer | undefined;
+
+/** Null unless the stored result stands: the server confirms it, or has given no evidence for less than `PATIENCE_MS`. */
+export function standing(earlier: Earlier, settlement: Settlement, now: number): KeptResult | null {
+  const [, , , , , , , intervalMs, failingSince] = earlier;
+  if (isNotModified(settlement.page))
+    return { intervalMs: nextIntervalMs(intervalMs, false), failingSince: null, detail: null };
+  if (!knowsBetter(earlier, settlement) || now - (failingSince ?? now) >= PATIENCE_MS) return null;
+  return { intervalMs, failingSince: failingSince ?? now, detail: NOT_REVISITED };
+}
+
+/** How a new result compares with the stored one. `isSame` says that storing it would change no row and no link. */
+export function comparison(
   earlier: Earlier,
   { page, details }: Settlement,
-  now: number,
+  onward: { redirectId: number | null; targetIds: number[] },
   comparesContent: boolean,
-): RevisitVerdict {
-  const [outcome, status, hash, intervalMs, failingSince, digest, title] = earlier;
-  if (outcome === 'ok' && page.redirectTo !== null && page.status !== 301 && page.status !== 308)
-    return { stored: 'forgotten' };
-  if (isNotModified(page))
-    return { stored: 'stands', intervalMs: nextIntervalMs(intervalMs, false), failingSince: null, detail: null };
-  const wasGood = outcome === 'ok' || outcome === 'redirect' || outcome === 'file';
-  if (wasGood && details.isRetryable && now - (failingSince ?? now) < PATIENCE_MS) {
-    const isAway = GATEWAY_STATUSES.has(page.status!) || isUnanswered({ ...page, detail: details.detail });
-    const detail = isAway ? NOT_REVISITED : null;
-    return { stored: 'stands', intervalMs, failingSince: failingSince ?? now, detail };
-  }
-  const version = { hash: details.contentHash, digest: details.facts?.contentDigest, title: page.title };
-  const hasChanged = differs({ hash, digest, title }, version, comparesContent) || status !== page.status;
-  return { stored: 'replaced', intervalMs: nextIntervalMs(intervalMs, hasChanged) };
+): { isSame: boolean; intervalMs: number } {
+  const [outcome, status, reason, , hash, digest, title, intervalMs, , redirectId, targets] = earlier;
+  const before = { hash, digest, title };
+  const after = { hash: details.contentHash, digest: details.facts?.contentDigest, title: page.title };
+  const endsAlike = outcome === page.outcome && status === page.status && reason === page.reason;
+  const leadsAlike = redirectId === onward.redirectId && targets === JSON.stringify(onward.targetIds);
+  return {
+    isSame: endsAlike && leadsAlike && !differs(before, after, false),
+    intervalMs: nextIntervalMs(intervalMs, differs(before, after, comparesContent) || status !== page.status),
+  };
 }

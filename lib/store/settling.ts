@@ -1,6 +1,6 @@
 // What an answer does to a store, and how a recrawl is traced again. A store loads the entries, and writes what it is told.
 import { type Entries, type Entry, type Onward, Step } from './admission.js';
-import { type Earlier, type RevisitVerdict, revisitVerdict } from './revisit.js';
+import { comparison, type Earlier, type KeptResult, standing } from './revisit.js';
 import { FIRST_INTERVAL_MS } from './revisit-intervals.js';
 import type { Settlement } from './store.js';
 
@@ -8,8 +8,6 @@ export interface NewResult<E> extends Settlement, Onward<E> {
   /** Until it is due for a revisit. */
   intervalMs: number;
 }
-
-export type KeptResult = RevisitVerdict & { stored: 'stands' };
 
 export interface ResultWriter<E> {
   /** Takes the place of an earlier one. */
@@ -22,7 +20,9 @@ export interface ResultWriter<E> {
 export interface StateWriter<E> extends ResultWriter<E> {
   dequeue(entry: E): void;
   earlierOf(entry: E): Earlier;
-  keepResult(entry: E, verdict: KeptResult): void;
+  keepResult(entry: E, kept: KeptResult): void;
+  /** Puts a result beside the stored one, until its round is judged. */
+  stageResult(entry: E, result: NewResult<E>): void;
   saveUnread(entry: E, fields: string): void;
   askForRetrace(): void;
 }
@@ -49,42 +49,41 @@ export function settleFirst<E extends Entry>(update: AnyUpdate<E>, entry: E, set
   step.settle(entry, result);
 }
 
-/** A later result can also take links away, so it spreads only when the whole crawl is traced again. */
-export function settle<E extends Entry>(update: Update<E>, entry: E, settlement: Settlement, now: number): void {
-  const { step, entries, results } = update;
+/** A later result that differs replaces nothing here. It is staged, since only the whole round shows whether to believe it. */
+export function settle<E extends Entry & { id: number }>(
+  update: Update<E>,
+  entry: E,
+  settlement: Settlement,
+  now: number,
+): void {
+  const { step, results } = update;
   const { page, details } = settlement;
   results.dequeue(entry);
   if (details.unread) results.saveUnread(entry, details.unread);
   if (!step.isRevisit) return settleFirst(update, entry, settlement);
-  // Another revisit may have left this URL to be crawled afresh.
+  // A resume has forgotten the result since the revisit was queued.
   if (!entry.isSettled) return;
-  const verdict = revisitVerdict(results.earlierOf(entry), settlement, now, step.comparesContent);
-  if (verdict.stored === 'stands') return results.keepResult(entry, verdict);
+  const earlier = results.earlierOf(entry);
+  const kept = standing(earlier, settlement, now);
+  if (kept) return results.keepResult(entry, kept);
+
+  const targets = step.seeLinks(settlement);
+  const redirect = step.seeRedirect(page, entry);
+  const onward = { redirectId: redirect?.id ?? null, targetIds: targets.map(({ id }) => id) };
+  const { isSame, intervalMs } = comparison(earlier, settlement, onward, step.comparesContent);
+  const result = { page, details, targets, redirect, intervalMs };
+  // The same page may bring what the state lacks, such as its body or new validators.
+  if (isSame && page.outcome === 'ok') return results.saveResult(entry, result);
+  if (isSame) return results.keepResult(entry, { intervalMs, failingSince: null, detail: details.detail ?? null });
+  results.stageResult(entry, result);
+  step.reachFrom(entry, redirect ? [redirect] : targets);
   results.askForRetrace();
-  if (verdict.stored === 'replaced') {
-    const targets = step.seeLinks(settlement);
-    return results.saveResult(entry, {
-      page,
-      details,
-      targets,
-      redirect: step.seeRedirect(page, entry),
-      intervalMs: verdict.intervalMs,
-    });
-  }
-  // The page, and the redirects from its new target on, are crawled afresh after the revisits.
-  forget(update, entry);
-  for (
-    let hop = entries.find(page.redirectTo!), next;
-    hop?.isSettled && (next = entries.onward(hop).redirect);
-    hop = next
-  )
-    forget(update, hop);
 }
 
 /** Forgets a result, and queues its URL again. */
 export function requeue<E extends Entry>(update: AnyUpdate<E>, entry: E): void {
-  forget(update, entry);
-  entry.isIn = false;
+  update.results.removeResult(entry);
+  entry.isSettled = entry.isIn = false;
   update.step.admit(entry);
 }
 
@@ -93,12 +92,6 @@ export function retrace<E extends Entry>(update: AnyUpdate<E>, seeds: string[], 
   for (const url of seeds) update.step.seed(url);
   for (const { url } of listed) update.step.list(url);
   for (const entry of redirects) markLoop(update, entry);
-}
-
-function forget<E extends Entry>({ entries, results }: AnyUpdate<E>, entry: E): void {
-  results.removeResult(entry);
-  entry.isSettled = false;
-  entries.touch(entry);
 }
 
 /** Every member is marked, so that the rows do not depend on which came last. */

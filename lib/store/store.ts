@@ -1,9 +1,9 @@
 import type { StoredFacts } from '../facts/list.js';
+import type { Ending } from '../http/evidence.js';
 import type { Validators } from '../http/messages.js';
 import type { Details, Link, Needs, Page } from '../records.js';
 import type { Seed } from '../url/seed.js';
 import type { HostBacklog } from './host-backlog.js';
-import type { Ending } from './losses.js';
 import type { Resource } from './resource.js';
 
 /** What the rules made of a URL when it was first seen. */
@@ -61,6 +61,18 @@ export interface Waiting {
   priority: number;
   fallbackUrl: string | null;
   validators: Validators | null;
+  /** It is a revisit of a URL that is stored as a redirect. */
+  wasRedirect?: boolean;
+}
+
+/**
+ * A recrawl's `revisit` gets only stored URLs, and stages the answers that differ. If those look implausible, a `trial`
+ * fetches what they newly link, with nothing replaced yet. The `follow-up` comes once the round is judged, and traces afresh.
+ */
+export type Phase = 'crawl' | 'revisit' | 'trial' | 'follow-up';
+
+export function isUnjudged(phase: Phase): boolean {
+  return phase === 'revisit' || phase === 'trial';
 }
 
 export interface StoredSeed extends Pick<Seed, 'url' | 'fallbackUrl'> {
@@ -99,7 +111,7 @@ export interface PageFigures extends Pick<Row, 'title' | 'depth'> {
   latencyMs: number | null;
 }
 
-export interface EndingCount extends Ending, Pick<Row, 'outcome'> {
+export interface EndingCount extends Ending {
   isCheck: boolean;
   count: number;
 }
@@ -144,8 +156,7 @@ export interface StoredResults {
  */
 export interface Store extends StoredResults {
   readonly keeps: Omit<Needs, 'obeyNofollow' | 'routes' | 'extract'>;
-  /** In the first half of a recrawl, the frontier gets the revisits only. New URLs wait for the second. */
-  phase: 'crawl' | 'revisit' | 'follow-up';
+  phase: Phase;
   /** Present where the store outlives its run. */
   readonly unread?: UnreadPages;
   /** Absent where other workers share the store. Their leases bound the hosts that each keeps. */
@@ -176,6 +187,10 @@ export interface Store extends StoredResults {
   /** These rows count for as long as their URLs stay out of scope. */
   saveChecks(rows: readonly Row[]): Promise<void>;
   saveResources(resources: readonly Resource[]): Promise<void>;
+  /** The resources that a recrawl has yet to ask for again, by `resourceKey`. */
+  dueResourceKeys(): Promise<Set<string>>;
+  /** What the last check of a link found. */
+  lastCheckOf(url: string): Promise<Row | undefined>;
   /** Whether the URL was ever queued. */
   has(url: string): Promise<boolean>;
 }

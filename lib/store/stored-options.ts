@@ -137,9 +137,10 @@ export function continued<Options extends AnyOptions>(
     const value = stored.fixed[name] ?? unset(row);
     return [name, row.rule.restore?.(value as string[]) ?? value];
   });
+  const held = REMEMBERED.filter(([name, { holds }]) => holds && (holds === true || holds === remembered[name]));
   const given = Object.fromEntries(Object.entries(options).filter(([, value]) => value !== undefined)) as Options;
   return {
-    ...(inherits ? remembered : { userAgent: remembered.userAgent, maxRedirects: remembered.maxRedirects }),
+    ...(inherits ? remembered : Object.fromEntries(held.map(([name]) => [name, remembered[name]]))),
     ...given,
     ...(Object.fromEntries(fixed) as AnyOptions),
     storedFacts: facts,

@@ -6,6 +6,7 @@ import { LRUCache } from 'lru-cache';
 import { InputError } from '../input-error.js';
 import { discardIfPageless, stampOf } from '../open-state.js';
 import type { AnyOptions } from '../options/options.js';
+import { INCOMPLETE } from '../results/shortfall.js';
 import { shownState } from '../store/state-name.js';
 import { checkedForm, withoutCredentials } from './crawl-form.js';
 import { CrawlProcess } from './crawl-process.js';
@@ -34,6 +35,7 @@ interface Crawl {
   state: string;
   /** Null for one that was not started here. */
   form: CrawlForm | null;
+  warnings?: string[];
 }
 
 export interface RunnerSettings {
@@ -55,6 +57,7 @@ export class CrawlRunner {
   /** Of the last start, even if its crawl left nothing. */
   #form: CrawlForm | null = null;
   #error: string | null = null;
+  #warnings: string[] = [];
 
   constructor(settings: RunnerSettings) {
     this.#settings = settings;
@@ -77,12 +80,15 @@ export class CrawlRunner {
     if (isDeepStrictEqual(this.#running?.form, form)) return;
     if (this.#running) throw new InputError('A crawl is running. Stop it first.');
     const state = isUnused ? given : join(mkdtempSync(join(tmpdir(), 'crawlrank-')), 'crawl.db');
-    const crawl = { state, form: (this.#form = withoutCredentials(form)) };
+    const crawl = { state, form: (this.#form = withoutCredentials(form)), warnings: [] as string[] };
     if (isUnused) this.#forget(state);
     this.#crawls.push(crawl);
     this.#error = null;
+    this.#warnings = crawl.warnings;
     announce(shownState(state));
-    const process = new CrawlProcess([...formArguments(form), ...flags, '--state', state]);
+    const process = new CrawlProcess([...formArguments(form), ...flags, '--state', state], (message) =>
+      crawl.warnings.push(message),
+    );
     this.#running = { process, form, ended: process.ended.then((complaint) => this.#finish(state, complaint)) };
   }
 
@@ -96,7 +102,10 @@ export class CrawlRunner {
     const [snapshots, crawl] = [this.snapshotsAt(place), this.#placeFor(place)];
     const [running, form, crawls] = [this.#running, this.#form, this.#crawls.map(nameOf)];
     const own = crawl === crawls.length - 1 ? running?.process : undefined;
-    let error = crawl === crawls.length - 1 ? this.#error : null;
+    // A try that got no page has left no crawl, but its warnings say why.
+    const isLatest = crawl === crawls.length - 1;
+    const ofCommand = (isLatest && this.#error !== null ? this.#warnings : this.#crawls[crawl]?.warnings) ?? [];
+    let error = isLatest ? this.#error : null;
     try {
       await snapshots?.refresh(isUrgent);
     } catch (fault) {
@@ -116,6 +125,8 @@ export class CrawlRunner {
       isIndexBehind: snapshots?.index === 'partial' || (snapshots?.index !== undefined && Boolean(isRunning)),
       files: snapshots ? downloadsOf(snapshots) : [],
       error,
+      // The views have a notice of their own for what the crawl lost.
+      warnings: [...new Set([...ofCommand, ...(snapshots?.warnings ?? [])])].filter((it) => !it.startsWith(INCOMPLETE)),
       viewsAgeMs: latest && snapshots.isBehind ? Date.now() - latest.version : null,
       isBusy: running !== null,
       crawls,

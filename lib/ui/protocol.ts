@@ -9,6 +9,9 @@ export const SWITCHES = {
   renders: ['Run JavaScript', ['--render', 'auto']],
 } as const;
 
+/** Hands a crawl of the form its arguments, as JSON, in place of the command line. */
+export const ARGUMENTS_VARIABLE = 'CRAWLRANK_UI_ARGUMENTS';
+
 export type SwitchName = keyof typeof SWITCHES;
 export const SWITCH_NAMES = Object.keys(SWITCHES) as SwitchName[];
 
@@ -40,6 +43,8 @@ export interface UiStatus {
   isIndexBehind: boolean;
   files: string[];
   error: string | null;
+  /** Those of the command, if it was started here, and those that reading the state gave. */
+  warnings: string[];
   /** How old the views are, if the state has changed since. */
   viewsAgeMs: number | null;
   /** Whether a crawl that this server started is running, whichever is shown. */

@@ -44,16 +44,19 @@ async function download(file: string, snapshots: Snapshots, response: ServerResp
   response.end();
 }
 
-/** Serves the page on loopback, and returns its URL, which holds the token that may start and stop a crawl. */
+/** Serves the page on loopback, and returns its URL, which holds the token that every request for data needs. */
 export async function serveUi(runner: CrawlRunner, port: number): Promise<{ url: string; close: () => void }> {
   const token = Buffer.from(randomBytes(16).toString('hex'));
   const { html, policy } = pageShell(null);
 
-  async function control(request: IncomingMessage, path: string): Promise<void> {
-    const given = Buffer.from(String(request.headers['x-token'] ?? ''));
-    if (given.length !== token.length || !timingSafeEqual(given, token)) {
+  /** Any user of this machine can reach the port. A link that downloads a file can send the token only in its query. */
+  function checkToken({ headers }: IncomingMessage, query: URLSearchParams): void {
+    const given = Buffer.from(String(headers['x-token'] ?? query.get('token') ?? ''));
+    if (given.length !== token.length || !timingSafeEqual(given, token))
       throw new Refusal(403, 'Open the full address that the command printed: it holds the token that allows this.');
-    }
+  }
+
+  async function control(request: IncomingMessage, path: string): Promise<void> {
     if (path === '/api/stop') return void runner.stop();
     if (!(Number(request.headers['content-length']) <= MAX_BODY_BYTES))
       throw new Refusal(413, 'The form is too large.');
@@ -64,6 +67,8 @@ export async function serveUi(runner: CrawlRunner, port: number): Promise<{ url:
     checkSender(request);
     const { pathname: path, searchParams } =
       URL.parse(request.url!, 'http://localhost') ?? new URL('http://localhost/none');
+    // The page itself holds no data, and can say what is wrong.
+    if (path !== '/') checkToken(request, searchParams);
     if (request.method === 'POST' && (path === '/api/start' || path === '/api/stop')) {
       await control(request, path);
       return runner.status();

@@ -31,6 +31,8 @@ export class Snapshots {
   index: IndexState | undefined;
   isBeingWritten = false;
   latest: Snapshot | null = null;
+  /** Those of the latest reading. */
+  readonly warnings = new Set<string>();
   readonly #options: AnyOptions;
   #stamp = '';
   #refreshed: Promise<void> = Promise.resolve();
@@ -39,7 +41,7 @@ export class Snapshots {
 
   constructor(state: string, options: AnyOptions) {
     this.state = state;
-    this.#options = { ...options, onWarning() {} };
+    this.#options = { ...options, onWarning: (message) => void this.warnings.add(message) };
   }
 
   /** Whether the state had changed since the latest snapshot, when it was last looked at. */
@@ -102,6 +104,7 @@ export class Snapshots {
     };
     await paced(this.#dataRead, async (opened) => {
       const version = Date.now();
+      this.warnings.clear();
       const analysis = await analysisOf(opened);
       const contents = await contentsOf({
         ...analysis.crawl,

@@ -6,6 +6,8 @@ import { siteOfHost } from './site.js';
 /** What the seeds entitle a URL to. Links and redirects never add to it. */
 export interface Trust {
   readonly firstSeed: string;
+  /** Whether any seed had a user and password. */
+  readonly hasCredentials: boolean;
   /** Whether the user named this URL's host, or opened the address range. */
   allowsPrivate(url: string, isLoopback: boolean): boolean;
   allowsHeaders(url: string): boolean;
@@ -40,6 +42,10 @@ export class SeedTrust implements Trust {
     const address = literalAddress(hostname);
     if (address) this.#addresses.add(hostname);
     this.#opensLoopback ||= address ? kindOfAddress(address) === 'loopback' : hostname === 'localhost';
+  }
+
+  get hasCredentials(): boolean {
+    return this.#credentials.size > 0;
   }
 
   isNamed(url: string): boolean {

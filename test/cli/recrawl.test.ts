@@ -83,7 +83,7 @@ for (const kind of stateKinds()) {
       const { recrawl, isFresh } = await crawledSite(t, kind, routes, flags);
       for (const next of webs.splice(0, 3)) {
         Object.assign(routes, next);
-        await isFresh(await recrawl('--all'));
+        await isFresh(await recrawl('--all', '--accept-losses'));
       }
     }
   });

@@ -6,6 +6,7 @@ import { Tally } from '../../lib/results/tally.js';
 import { useCluster } from '../support/postgres.js';
 import { BIN, cli, LIBRARY, ROOT, scratch, start, startCli } from '../support/run.js';
 import { closedPort, hang, linking, redirect, serve, until } from '../support/server.js';
+import { askUi } from '../support/views.js';
 
 const db = useCluster();
 const SITE = {
@@ -39,7 +40,7 @@ db.dbTest('export, why, the views and the page say what they do for a file', asy
 
   const ui = startCli(t, ['ui', state]);
   await until(() => ui.stdout.endsWith('\n'));
-  const get = async (path) => (await fetch(new URL(path, ui.stdout))).text();
+  const get = async (path) => (await askUi(ui.stdout, path)).text();
   t.like(JSON.parse(await get('/api/status')), { phase: 'done', counts: { pages: 3 }, hasIndex: true });
   t.like(JSON.parse(await get('/api/search?q=river')), [{ url: site.url() }]);
   t.is(await get('/files/pages.csv'), said[0][0]);

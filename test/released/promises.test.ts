@@ -8,6 +8,7 @@ import { useCluster } from '../support/postgres.js';
 import { cli, ROOT, scratch, start, startCli } from '../support/run.js';
 import { serve, until } from '../support/server.js';
 import { sql } from '../support/sql.js';
+import { askUi } from '../support/views.js';
 import { ALL_FILES, SEED, SITE, STALLED } from './site.js';
 
 const fixture = (name) => join(ROOT, 'test/released/fixtures', name);
@@ -120,7 +121,7 @@ test.serial('the local page has its routes', async (t) => {
   const run = startCli(t, ['ui', KINDS.SQLite('finished', scratch(t)).state]);
   await until(() => run.stdout.includes('\n'));
   const address = new URL(run.stdout);
-  const ask = (path, init) => fetch(new URL(path, address), init);
+  const ask = (path, init) => askUi(address, path, init);
   const keysOf = async (...args) => Object.keys(await (await ask(...args)).json());
   const post = { method: 'POST', headers: { 'x-token': address.searchParams.get('token') }, body: '{}' };
   t.regex((await ask('/')).headers.get('content-type'), /^text.html/);

@@ -1,8 +1,11 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import pg from 'pg';
 import { openStore } from '../../lib/open-state.js';
 import { LOCK_CLASS } from '../../lib/store/postgres/schema.js';
 import { page } from '../support/pages.js';
 import { useCluster } from '../support/postgres.js';
+import { until } from '../support/server.js';
 import { RULES, seeds, settlements, storeContract } from './contract.js';
 
 const db = useCluster();
@@ -81,4 +84,26 @@ db.dbTest('what the web sends cannot break a write', async (t) => {
   t.deepEqual([(await store.rows([SEED]))[0].title, await store.links([SEED])], ['a\ufffd\ufffd\\u0000', [links]]);
   t.is(await store.fleet.claim(5), 2);
   t.like(await store.take([`${noise}.test`], 1), [[{ url: links[1].url }]]);
+});
+
+db.dbTest("a write that waits for a table puts no URL or title in the server's log", async (t) => {
+  const url = db.fresh();
+  const store = await started(t, url, { leaseMs: 1000 });
+  await store.take(['a.test'], 1);
+  const log = () => readFileSync(join(db.cluster.folder, 'log'), 'utf8');
+  for (const table of ['results', 'urls']) {
+    const holder = new pg.Client(url);
+    await holder.connect();
+    await holder.query(`BEGIN; LOCK ${new URL(url).searchParams.get('schema')}.${table}`);
+    const before = log().length;
+    const secret = `${SEED}?token=hunter2${table}`;
+    const writing =
+      table === 'results'
+        ? store.settle(settlements({ ...page(SEED, secret), title: 'hunter2' }), RULES)
+        : store.addSeeds(seeds(secret), RULES);
+    await until(() => /lock timeout[^]*STATEMENT/.test(log().slice(before)));
+    await holder.end();
+    t.deepEqual((await writing).queued, [secret]);
+  }
+  t.false(log().includes('hunter2'));
 });

@@ -11,6 +11,7 @@ export function stateKinds() {
     fresh,
     sql: run,
     test: (title, body) => declare(`${name}: ${title}`, body),
+    isSkipped: name === 'PostgreSQL' && db.isSkipped,
   });
   return [
     kind(

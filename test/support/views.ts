@@ -14,6 +14,11 @@ export async function startUi(t, args = [], cwd = scratch(t)) {
   return Object.assign(run, { url: run.stdout.trim() });
 }
 
+/** Requests a path of the local page, with the token of its printed address. */
+export function askUi(address, path, init) {
+  return fetch(new URL(path, address), { headers: { 'x-token': new URL(address).searchParams.get('token') }, ...init });
+}
+
 /** Crawls into `crawl.db`, and gives the address of the report. */
 export async function reported(t, args, options) {
   const run = await cli(t, [...args, '--retries', '0', '--state', 'crawl.db', '--write', 'report,links'], options);

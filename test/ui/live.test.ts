@@ -5,7 +5,19 @@ import { browserTest } from '../support/browser.js';
 import { useCluster } from '../support/postgres.js';
 import { cli, scratch, startCli } from '../support/run.js';
 import { after, closedPort, html, linking, redirect, serve, until } from '../support/server.js';
-import { downloaded, PHONE, paths, press, shows, startCrawl, startUi, tab, texts, wording } from '../support/views.js';
+import {
+  askUi,
+  downloaded,
+  PHONE,
+  paths,
+  press,
+  shows,
+  startCrawl,
+  startUi,
+  tab,
+  texts,
+  wording,
+} from '../support/views.js';
 
 const db = useCluster();
 const STATES = { SQLite: () => 'new.db', ...(!db.isSkipped && { PostgreSQL: db.fresh }) };
@@ -98,7 +110,7 @@ for (const [kind, fresh] of Object.entries(STATES)) {
     html(linking(...many))(...held[0]);
     await crawl.done;
     // The very next answer is final, however long the server meant to rest.
-    t.like(await (await fetch(new URL('/api/status', ui.url))).json(), {
+    t.like(await (await askUi(ui.url, '/api/status')).json(), {
       phase: 'done',
       counts: { pages: 302 },
       viewsAgeMs: null,

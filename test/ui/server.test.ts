@@ -3,7 +3,7 @@ import { request } from 'node:http';
 import test from 'ava';
 import { cli } from '../support/run.js';
 import { after, linking, redirect, serve, until } from '../support/server.js';
-import { startUi } from '../support/views.js';
+import { askUi, startUi } from '../support/views.js';
 
 test.serial('the server refuses a foreign Host or Origin, and a command without the token', async (t) => {
   const site = await serve(t, {});
@@ -29,7 +29,7 @@ test.serial('the server refuses a foreign Host or Origin, and a command without 
   ];
   t.deepEqual([refused, site.log], [Array(5).fill(403), []]);
   t.deepEqual(
-    [await status('GET', '/files/crawl.db'), await status('POST', '/api/start', { ...token, origin })],
+    [await status('GET', '/files/crawl.db', token), await status('POST', '/api/start', { ...token, origin })],
     [404, 200],
   );
   await until(() => site.paths().length > 0);
@@ -57,7 +57,7 @@ test.serial('/api/data keeps its released form', async (t) => {
     '/2': redirect('/a'),
   });
   const { cwd } = await cli(t, [site.url(), '--state', 'crawl.db']);
-  const data = await (await fetch(new URL('/api/data', (await startUi(t, ['crawl.db'], cwd)).url))).json();
+  const data = await (await askUi((await startUi(t, ['crawl.db'], cwd)).url, '/api/data')).json();
   t.deepEqual(data.pages, {
     items: [
       [site.url(), 'Home', 0, 1, 1, 0.5, -1],

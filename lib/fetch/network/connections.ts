@@ -67,10 +67,10 @@ export class Connection {
     return this.#proxyHeaders !== null;
   }
 
-  send({ method, url, headers, subrequest }: OutgoingRequest, handler: Dispatcher.DispatchHandler): void {
+  send({ method, url, headers, body }: OutgoingRequest, handler: Dispatcher.DispatchHandler): void {
     const proxied = this.#proxyHeaders && { path: url, headers: { ...headers, ...this.#proxyHeaders } };
     this.#client.dispatch(
-      { method, path: proxied?.path ?? targetOf(url), headers: proxied?.headers ?? headers, body: subrequest?.body },
+      { method, path: proxied?.path ?? targetOf(url), headers: proxied?.headers ?? headers, body },
       handler,
     );
   }

@@ -1,7 +1,9 @@
 import type { Dispatcher } from 'undici';
 import { isAccepted } from '../../http/accepted.js';
 import { codingsOf, decoding, subrequestSink } from '../../http/body.js';
+import { hasWallMarkup } from '../../http/bot-walls.js';
 import {
+  botChallenge,
   classify,
   isDeclaredHtml,
   looksComplete,
@@ -15,18 +17,19 @@ import {
   type ByteSink,
   bareAnswer,
   hasBody,
+  lengthOf,
   type OutgoingRequest,
   type ResponseHeaders,
   type Subrequest,
   type Transcript,
 } from '../../http/messages.js';
+import { Timeout } from '../../stall-clock.js';
 import type { Connection, Connections } from './connections.js';
 import { failureOfProxy } from './proxy.js';
 
 /** An unwanted body that is this small and quick is read to its end, which saves the connection. */
 const DRAIN_BYTES = 32 * 1024;
 const DRAIN_MS = 50;
-const LONGEST_TIMEOUT_MS = 2 ** 31 - 1;
 
 export interface Limits {
   timeoutMs: number;
@@ -43,14 +46,17 @@ export class Exchange implements Dispatcher.DispatchHandler {
   readonly #connections: Connections;
   readonly #connection: Connection;
   #done: ((answer: Answer) => void) | null;
-  #timer: NodeJS.Timeout | undefined;
+  #timer: Timeout | undefined;
   #answer: Answer | undefined;
   #sink: ByteSink | undefined;
   /** The body of a page or a file so far. */
   #chunks: Buffer[] | undefined;
   /** What broke the body off. It counts once the decoders have given what they hold. */
   #break: Failure | undefined;
+  /** The start of an HTML body that a subrequest gets. */
+  #start: Buffer[] | undefined;
   #isDraining = false;
+  #drainedBytes = 0;
   #isComplete = false;
 
   constructor(
@@ -67,7 +73,7 @@ export class Exchange implements Dispatcher.DispatchHandler {
     if (timeoutMs > 0) {
       const expire = (): void =>
         this.#fail(new Failure('timeout', { isRetryable: true, isUnreached: this.#connection.isConnecting }));
-      this.#timer = setTimeout(expire, Math.min(timeoutMs, LONGEST_TIMEOUT_MS));
+      this.#timer = new Timeout(timeoutMs, expire);
     }
     this.#connection.send(request, this);
   }
@@ -98,8 +104,10 @@ export class Exchange implements Dispatcher.DispatchHandler {
     if (isUnchanged) return this.#drain(answer, 0);
     if (outcome === 'ok' && !subrequest && isDeclaredHtml(headers) === false) this.#noteNoPage(answer);
     const length = Number(headers['content-length']);
-    if (!hasBody(answer.outcome) || (subrequest && !subrequest.open)) this.#drain(answer, length);
-    else if (subrequest) this.#pour(answer, subrequest);
+    if (!hasBody(answer.outcome)) this.#drain(answer, length);
+    else if (subrequest?.open) this.#pour(answer, subrequest);
+    else if (subrequest && this.#request.method === 'GET' && isDeclaredHtml(headers)) this.#peek(answer);
+    else if (subrequest) this.#drain(answer, length);
     else if (length > this.#maxBodyBytes) this.#fail(new Failure('too-large'));
     else this.#collect(answer);
   }
@@ -108,6 +116,7 @@ export class Exchange implements Dispatcher.DispatchHandler {
     if (!this.#done || chunk.length === 0) return;
     this.#transcript?.chunks.push(chunk);
     this.#sink?.write(chunk);
+    if (this.#isDraining && (this.#drainedBytes += chunk.length) > DRAIN_BYTES) this.#finish(this.#answer!);
   }
 
   onResponseEnd(): void {
@@ -131,8 +140,10 @@ export class Exchange implements Dispatcher.DispatchHandler {
   }
 
   /** What the headers have decided already stands, and so does a page that came whole. */
-  #fail({ reason, fault, advice }: Failure): void {
+  #fail(failure: Failure): void {
     if (!this.#done) return;
+    // A decoder that runs dry only shows that the connection broke.
+    const { reason, fault, advice } = this.#break ?? failure;
     const answer = this.#answer;
     if (answer && this.#isDraining) return this.#finish(answer);
     const body =
@@ -149,9 +160,12 @@ export class Exchange implements Dispatcher.DispatchHandler {
     this.#isDraining = true;
     if (length > DRAIN_BYTES) return this.#finish(answer);
     const finish = (): void => this.#finish(answer);
-    clearTimeout(this.#timer);
-    this.#timer = setTimeout(finish, DRAIN_MS);
     const parts: Buffer[] | null = this.#request.wantsAnyBody ? [] : null;
+    // A body that somebody will read has as long as any other.
+    if (!parts) {
+      this.#timer?.clear();
+      this.#timer = new Timeout(DRAIN_MS, finish);
+    }
     const sink: ByteSink = { write: (chunk) => parts?.push(chunk), end: () => this.#finish({ ...answer, parts }) };
     const codings = parts ? codingsOf(answer.headers) : [];
     this.#sink = decoding(codings, parts ? this.#maxBodyBytes : DRAIN_BYTES, sink, finish);
@@ -160,7 +174,29 @@ export class Exchange implements Dispatcher.DispatchHandler {
   #pour(answer: Answer, subrequest: Subrequest): void {
     const finish = (isCut: boolean): void => this.#finish({ ...answer, isCut });
     const fail = (failure: Failure): void => this.#fail(failure);
-    this.#sink = subrequestSink(subrequest, this.#request.url, codingsOf(answer.headers), finish, fail);
+    const open = (url: string): ByteSink =>
+      isDeclaredHtml(answer.headers) ? this.#keepingStart(subrequest.open!(url)) : subrequest.open!(url);
+    this.#sink = subrequestSink({ ...subrequest, open }, this.#request.url, codingsOf(answer.headers), finish, fail);
+  }
+
+  /** Only the status is wanted, but a bot wall may show in the body alone. */
+  #peek(answer: Answer): void {
+    this.#isDraining = true;
+    const finish = (): void => this.#finish(answer);
+    const end = (): void => this.#finish({ ...answer, parts: this.#request.wantsAnyBody ? this.#start! : null });
+    const sink = this.#keepingStart({ write() {}, end });
+    this.#sink = decoding(codingsOf(answer.headers), DRAIN_BYTES, sink, finish);
+  }
+
+  #keepingStart(next: ByteSink): ByteSink {
+    const start: Buffer[] = (this.#start = []);
+    return {
+      write(chunk) {
+        if (lengthOf(start) < DRAIN_BYTES) start.push(chunk);
+        next.write(chunk);
+      },
+      end: () => next.end(),
+    };
   }
 
   #collect(answer: Answer): void {
@@ -192,9 +228,12 @@ export class Exchange implements Dispatcher.DispatchHandler {
     const done = this.#done;
     if (!done) return;
     this.#done = null;
-    clearTimeout(this.#timer);
+    this.#timer?.clear();
     this.#sink?.destroy?.();
     this.#connections.giveBack(this.#connection, this.#isComplete && !this.#request.needsRepair);
+    const html = answer.outcome === 'ok' && (this.#start ?? (this.#chunks && answer.parts));
+    if (html && hasWallMarkup(html))
+      Object.assign(answer, botChallenge(answer.status), { parts: this.#request.wantsAnyBody ? html : null });
     if (this.#transcript) answer.transcript = this.#transcript;
     done(answer);
   }

@@ -4,6 +4,7 @@ import { parseHeaderLine } from '../../http/header-line.js';
 import { type Answer, bareAnswer, type Cancellation, lengthOf, type OutgoingRequest } from '../../http/messages.js';
 import {
   answerTo,
+  bytesOf,
   type FetchRequest,
   type FetchResponse,
   headersOf,
@@ -41,6 +42,7 @@ function changed(request: OutgoingRequest, given: FetchRequest): OutgoingRequest
     url: written = request.url,
     method = request.method,
     headers = request.headers,
+    body = method === request.method ? request.body : undefined,
   } = given as Partial<FetchRequest>;
   const url = resolveLink(String(written));
   if (url === null) throw new InputError(`fetch: ${quoted(String(written))} is not an http or https URL`);
@@ -55,6 +57,7 @@ function changed(request: OutgoingRequest, given: FetchRequest): OutgoingRequest
     url,
     method,
     headers: Object.fromEntries(lines) as OutgoingRequest['headers'],
+    body: body === undefined ? undefined : bytesOf(body),
     trust,
     wantsAnyBody: true,
   };
@@ -79,7 +82,10 @@ export const withHook: Wrapper = (next, { fetch: hook, maxBodyBytes = DEFAULTS.m
       return { status: answer.status, headers: answer.headers, body: Buffer.concat(answer.parts ?? parts) };
     };
     try {
-      const response: unknown = await hook!({ url, method, headers: { ...headers } }, send);
+      const response: unknown = await hook!(
+        { url, method, headers: { ...headers }, ...(request.body && { body: request.body }) },
+        send,
+      );
       if (typeof response !== 'object' || response === null)
         throw new InputError(`fetch: expected { status, headers, body }; got ${inspect(response)}`);
       const { status, headers: received, body } = response as FetchResponse;

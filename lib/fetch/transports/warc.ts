@@ -1,26 +1,29 @@
 import { slices } from '../../collections/slices.js';
 import type { Transcript } from '../../http/messages.js';
+import { listOf } from '../../options/rules.js';
 import { WarcFile } from './warc-file.js';
 import { exchangeRecords } from './warc-records.js';
 import type { Wrapper } from './wrapper.js';
 
-/** A site may send the cookie of a login back with any answer. */
+/** However a crawl logs in, the site may send the session's cookie with any answer. */
 function withoutCookies(transcript: Transcript): Transcript {
   const kept = [...slices(transcript.headers, 2)].filter(([name]) => name!.toLowerCase() !== 'set-cookie');
   return { ...transcript, headers: kept.flat() };
 }
 
 /** Records what really went over the network. */
-export const withWarc: Wrapper = (next, { warc, cookies }, onClose) => {
+export const withWarc: Wrapper = (next, { warc, cookies, header, fetch }, onClose) => {
   if (warc === undefined) return next;
+  const mayLogIn = cookies !== undefined || listOf(header).length > 0 || fetch !== undefined;
   const file = new WarcFile(warc);
   onClose(() => file.close());
   return async (request) => {
     await file.open();
     const answer = await next({ ...request, isRecorded: true });
-    const transcript =
-      answer.transcript && cookies !== undefined ? withoutCookies(answer.transcript) : answer.transcript;
-    if (transcript) await file.append(await exchangeRecords(request, transcript));
+    const { transcript } = answer;
+    const isPrivate = mayLogIn || request.trust.hasCredentials;
+    if (transcript)
+      await file.append(await exchangeRecords(request, isPrivate ? withoutCookies(transcript) : transcript));
     return answer;
   };
 };

@@ -11,8 +11,13 @@ export const incomplete: Check = {
     const lost = results.filter((result) => verdictOn(result, site.isInScope(result.url)) === 'incomplete');
     for (const result of lost)
       yield { referrer: { url: result.url, stake: 0 }, cause: causeInWords(result), code: codeOf(result) };
-    // The rest left no trace in a result: a robots.txt that could not be read, or a revisit that got no answer.
+    // The rest left no trace in a result: a robots.txt that could not be read, a revisit or a script's request.
     if (lost.length === 0 && failsCheck(site.shortfall))
-      yield { referrer: { url: '', stake: 0 }, cause: 'a host in scope, or its robots.txt, gave no answer' };
+      yield {
+        referrer: { url: '', stake: 0 },
+        cause: site.shortfall!.partlyRendered
+          ? 'a request of the scripts of some pages failed'
+          : 'a host in scope, or its robots.txt, gave no answer',
+      };
   },
 };

@@ -21,7 +21,7 @@ export interface Task extends Waiting {
 }
 
 function newTask(
-  { url, depth, priority, fallbackUrl, validators }: Waiting,
+  { url, depth, priority, fallbackUrl, validators, wasRedirect }: Waiting,
   subrequest: Subrequest | null,
   redirects: number,
 ): Task {
@@ -31,6 +31,7 @@ function newTask(
     priority,
     fallbackUrl,
     validators,
+    wasRedirect,
     subrequest,
     retries: 0,
     redirects,
@@ -50,6 +51,11 @@ export function pageTask(waiting: Waiting): Task {
 
 export function subrequestTask(url: string, subrequest: Subrequest, redirects = 0): Task {
   return newTask({ url, depth: null, priority: 0, fallbackUrl: null, validators: null }, subrequest, redirects);
+}
+
+/** Asks once more for a URL that has worked, to see how its host answers now. */
+export function probeTask(url: string, done: () => void): Task {
+  return subrequestTask(url, { purpose: 'check', isProbe: true, mayFollow: () => false, finish: done });
 }
 
 export function isForRobots({ subrequest }: Task): boolean {

@@ -1,11 +1,11 @@
 import { LRUCache } from 'lru-cache';
+import { HOST_TROUBLE, ROBOTS_UNREAD } from '../../http/evidence.js';
 import { parseHeaderLine } from '../../http/header-line.js';
 import { type Answer, bareAnswer, causeOf, type Subrequest } from '../../http/messages.js';
 import { productToken } from '../../http/product-token.js';
 import { type CrawlOptions, sparingWarner } from '../../options/options.js';
 import { listOf } from '../../options/rules.js';
 import { withoutControls } from '../../printable.js';
-import { HOST_TROUBLE, ROBOTS_UNREAD } from '../../store/losses.js';
 import { originOf, targetOf } from '../../url/names.js';
 import {
   compileRules,
@@ -35,6 +35,8 @@ export interface Verdict {
 export interface RobotsHooks {
   request(url: string, subrequest: Subrequest): void;
   mayFollow(url: string): boolean;
+  /** A bot wall stood before a file, so it may name sitemaps that nobody has heard of. */
+  unseen(): void;
   /** The origin's verdict has arrived. */
   decided(origin: string, verdict: Verdict): void;
 }
@@ -97,6 +99,7 @@ export class RobotsCache {
         if (refusal?.reason === 'robots' && !refusal.fault?.isUnreached && !this.#options.ignoreRobots) {
           this.#warn(origin, `skipped: its robots.txt cannot be read (${causeOf(answer)})`);
         }
+        if (answer.reason === 'bot-challenge') this.#hooks.unseen();
         this.#decide(origin, robots, refusal);
         // Most sites send robots.txt to their https or www twin, where the crawl goes next.
         const isTwin = originOf(url) !== origin && targetOf(url) === '/robots.txt' && answer.outcome === 'ok';
@@ -126,7 +129,8 @@ export class RobotsCache {
 function refusalAfter(answer: Answer, isOwnOrigin: boolean): Answer | null {
   const { outcome, status, reason, fault } = answer;
   if (outcome === 'ok' || outcome === 'redirect' || reason === 'bad-redirect') return null;
-  if (reason === 'http-status' && status! < 500 && status !== 429 && status !== 408) return null;
+  const goesByStatus = reason === 'http-status' || (reason === 'bot-challenge' && status !== null);
+  if (goesByStatus && status! < 500 && status !== 429 && status !== 408) return null;
   const refusal = HOST_TROUBLE.has(reason!)
     ? bareAnswer(outcome, reason)
     : refusedBy(`${ROBOTS_UNREAD}: ${causeOf(answer)}`);

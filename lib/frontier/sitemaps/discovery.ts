@@ -1,6 +1,8 @@
 import { packReference } from '../../facts/reference-list.js';
 import { Folder } from '../../folder/folder.js';
-import { causeOf, type Subrequest } from '../../http/messages.js';
+import { evidenceOf, isLost } from '../../http/evidence.js';
+import { bareAnswer, causeOf, type Subrequest } from '../../http/messages.js';
+import { isRetryable } from '../../http/retry.js';
 import { type CrawlOptions, sparingWarner } from '../../options/options.js';
 import { quoted } from '../../printable.js';
 import { type Resource, resourceOf } from '../../store/resource.js';
@@ -26,7 +28,7 @@ interface ListingStore {
 
 /** Finds the sitemaps and feeds of the crawled origins, and passes their URLs to the store. */
 export class SitemapDiscovery {
-  /** No sitemap or feed was missed for a reason that may pass. */
+  /** Every sitemap and feed was read, or is known to be absent. */
   isComplete = true;
   /** Files that were asked for, and whose URLs are not in the store yet. */
   unread = 0;
@@ -105,14 +107,16 @@ export class SitemapDiscovery {
       mayFollow: (target) => (source === 'named' && this.#mayLeaveFor(target)) || this.#isNear(target, url),
       open: (landing) => (reader = new SitemapReader(landing)),
       finish: async (landing, answer) => {
-        if (answer.outcome !== 'ok') {
-          if (answer.status !== 404 && answer.status !== 410) this.noteFailure();
-          if (source !== 'guessed' || reader)
-            this.#warn(url, `sitemap or feed not read to its end: ${causeOf(answer)}`);
-        }
-        if (this.#options.audit && source !== 'feed' && (source !== 'guessed' || reader)) {
+        const flaw = answer.outcome === 'ok' && !answer.isCut ? (reader ? reader.flaw : 'it is empty') : null;
+        const hasEvidence = flaw === null && evidenceOf(answer) !== 'none' && answer.outcome !== 'redirect';
+        if (!hasEvidence) this.noteFailure();
+        if (flaw !== null) this.#warn(url, `not read as a sitemap or feed: ${flaw}`);
+        else if (answer.outcome !== 'ok' && (source !== 'guessed' || reader || isLost(answer) || isRetryable(answer)))
+          this.#warn(url, `sitemap or feed not read to its end: ${causeOf(answer)}`);
+        if (this.#options.audit && source !== 'feed' && (source !== 'guessed' || reader?.isListing)) {
           const packed = (reader?.pages ?? []).map((page) => packReference('listing', 0, page.url)).join('');
-          await this.#store.saveResource(resourceOf('sitemap', url, answer, { references: { base: landing, packed } }));
+          const ending = flaw === null ? answer : bareAnswer('failed', 'not-a-sitemap', answer.status);
+          await this.#store.saveResource(resourceOf('sitemap', url, ending, { references: { base: landing, packed } }));
         }
         if (reader) await this.#take(reader, landing, level, answer.isCut);
         this.unread--;

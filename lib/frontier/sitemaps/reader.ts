@@ -18,6 +18,7 @@ const AMPERSAND = '\x01';
 const REFERENCE = /\x01(?:(amp|lt|gt|quot|apos);|#(\d{1,6});|#x([\da-fA-F]{1,5});)?/g;
 const PREDEFINED = { amp: '&', lt: '<', gt: '>', quot: '"', apos: "'" };
 const DATE_FIELDS = ['lastmod', 'updated', 'pubdate', 'published'];
+const LISTING_ELEMENTS = new Set(['urlset', 'sitemapindex', 'rss', 'feed', 'rdf']);
 const ENTRY_ELEMENTS = new Set(['url', 'sitemap', 'item', 'entry']);
 
 function unescaped(text: string): string {
@@ -52,6 +53,7 @@ export class SitemapReader implements ByteSink {
   #unusable = 0;
   readonly #decoder = new TextDecoder();
   #xml: SAXParser | 'no' | undefined;
+  #root = '';
   #line = '';
   #entry: Entry | null = null;
   #field: string | null = null;
@@ -65,6 +67,18 @@ export class SitemapReader implements ByteSink {
   get omissions(): string[] {
     const unusable = `${this.#unusable} of its entries ${this.#unusable === 1 ? 'is' : 'are'} no http or https URL`;
     return [...(this.#cut ? [this.#cut] : []), ...(this.#unusable > 0 ? [unusable] : [])];
+  }
+
+  /** Whether it is of a kind that lists URLs, even if it lists none. */
+  get isListing(): boolean {
+    return LISTING_ELEMENTS.has(this.#root) || this.pages.length + this.sitemaps.length > 0;
+  }
+
+  /** Why a file that was read to its end does not show which URLs the site lists, or null. */
+  get flaw(): string | null {
+    if (this.#xml === undefined) return 'it is empty';
+    if (!this.isListing) return this.#xml === 'no' ? 'it names no URL' : 'it is HTML or other markup';
+    return this.isUnfinished ? 'it breaks off' : null;
   }
 
   get isUnfinished(): boolean {
@@ -123,6 +137,7 @@ export class SitemapReader implements ByteSink {
     const prefix = qualified.slice(0, qualified.indexOf(':') + 1);
     const name = qualified.slice(prefix.length);
     const entry = this.#entry;
+    this.#root ||= name;
     this.#text = '';
     if (!entry) {
       // RSS has a `url` too, deeper down, for the channel's image.

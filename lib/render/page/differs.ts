@@ -1,11 +1,9 @@
 import type { InPage } from '../in-page.js';
-import { wholeTree } from './snapshot.js';
+import { textLengthOf, wholeTree } from './snapshot.js';
 
 /** Less new text than both is taken for the labels of buttons and the like. */
 const NEW_TEXT_LENGTH = 100;
 const NEW_TEXT_SHARE = 0.2;
-
-const UNSEEN = 'script, style, noscript';
 
 function linksOf(root: Element, url: string): string {
   const base = URL.parse(root.querySelector('base[href]')?.getAttribute('href') ?? '', url)?.href ?? url;
@@ -14,11 +12,6 @@ function linksOf(root: Element, url: string): string {
     .map((link) => URL.parse(link.getAttribute('href')!, base)?.href.replace(/#(?![/!].).*/, '') ?? '')
     .filter((target) => target.startsWith('http') && target !== url);
   return [...new Set(targets)].sort().join(' ');
-}
-
-function textLengthOf(root: Element): number {
-  const lengthOf = (element: Element): number => element.textContent.replace(/\s+/g, '').length;
-  return [...root.querySelectorAll(UNSEEN)].reduce((sum, element) => sum - lengthOf(element), lengthOf(root));
 }
 
 export const differsFrom: InPage['differsFrom'] = (html, loadedAs) => {

@@ -1,5 +1,9 @@
 import type { InPage } from '../in-page.js';
 
+/** About a heading and a "Loading…". */
+const MAX_SHELL_TEXT_LENGTH = 120;
+const UNSEEN = 'script, style, noscript';
+
 /** A form's fields hide its properties of the same name, so these are read from the prototypes. */
 const childrenOf = (node: Node): Node[] => [...Reflect.get(Node.prototype, 'childNodes', node)];
 const shadowOf = (node: Node): ShadowRoot | null =>
@@ -30,6 +34,11 @@ export function wholeTree(): Element {
   return hasShadows ? (flattened(root, document.implementation.createHTMLDocument()) as Element) : root;
 }
 
+export function textLengthOf(root: Element): number {
+  const lengthOf = (element: Element): number => element.textContent.replace(/\s+/g, '').length;
+  return [...root.querySelectorAll(UNSEEN)].reduce((sum, element) => sum - lengthOf(element), lengthOf(root));
+}
+
 /** Writes each href so that it means the same in UTF-8, at the URL that was loaded. */
 function settleLinks(root: Element, loadedAs: string): void {
   const isDocsify = [...document.scripts].some(({ src, text }) => /docsify/i.test(src) || text.includes('$docsify'));
@@ -53,5 +62,6 @@ export const snapshot: InPage['snapshot'] = (loadedAs, maxLength) => {
   settleLinks(root, loadedAs);
   const html = `<!DOCTYPE html>${root.outerHTML}`;
   const isMalformed = document.contentType !== 'text/html' && document.querySelector('parsererror') !== null;
-  return { html: html.length > maxLength ? null : html, url: location.href, isMalformed };
+  const isEmpty = root.querySelector('a[href]') === null && textLengthOf(root) < MAX_SHELL_TEXT_LENGTH;
+  return { html: html.length > maxLength ? null : html, url: location.href, isMalformed, isEmpty };
 };

@@ -207,6 +207,14 @@ export class MemoryStore implements Store {
     for (const resource of resources) this.#resources.set(resourceKey(resource), resource);
   }
 
+  async dueResourceKeys(): Promise<Set<string>> {
+    return new Set();
+  }
+
+  async lastCheckOf(url: string): Promise<Row | undefined> {
+    return this.#checks.get(url);
+  }
+
   async resources(): Promise<Resource[]> {
     return [...this.#resources.values()];
   }
@@ -257,7 +265,7 @@ export class MemoryStore implements Store {
     const pages = new Map<number | null, number>();
     for (const entry of this.#byUrl.values()) {
       const { settled } = entry;
-      if (settled?.outcome === 'ok') pages.set(settled.status, (pages.get(settled.status) ?? 0) + 1);
+      if (settled?.outcome === 'ok' && !settled.detail) pages.set(settled.status, (pages.get(settled.status) ?? 0) + 1);
       else if (settled) endings.push({ ...this.#rowOf(entry), detail: settled.detail, isCheck: false, count: 1 });
     }
     for (const [status, count] of pages) endings.push({ outcome: 'ok', status, reason: null, isCheck: false, count });

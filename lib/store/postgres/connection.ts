@@ -21,7 +21,8 @@ const CONTENDED = /^(?:55P03|40P01|23503)$/;
 
 /** Every join has an index made for it. Left to choose, the planner goes by the sizes that the tables had a minute ago. */
 const SESSION = `SET enable_seqscan = off; SET enable_hashjoin = off; SET enable_mergejoin = off; SET jit = off;
-  SET extra_float_digits = 1; SET statement_timeout = 0; SET default_transaction_isolation = 'read committed'`;
+  SET extra_float_digits = 1; SET statement_timeout = 0; SET log_parameter_max_length_on_error = 0;
+  SET default_transaction_isolation = 'read committed'`;
 const SNAPSHOT = 'BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY';
 
 class Lost extends Error {}
@@ -29,11 +30,6 @@ class Lost extends Error {}
 export class Contended extends Error {}
 
 export const quotedName = pg.escapeIdentifier;
-
-/** A statement with its values written into it. Only such statements can travel together, in one round trip. */
-export function withValues(statement: string, ...values: string[]): string {
-  return statement.replace(/\$(\d+)/g, (_, place: string) => pg.escapeLiteral(values[Number(place) - 1]!));
-}
 
 function causeOf(error: NodeJS.ErrnoException): string {
   const { code, message } = error;

@@ -16,14 +16,13 @@ const END_STALLED_HOLDER = `
  * Runs a transaction under the crawl's write lock. Writes take turns, so each sees the whole seen set, scope and budget as
  * they are, and none can deadlock. A holder that stalls loses its session, and with it the lock and its work.
  *
- * `opening` is a query whose row the work gets. It travels with the lock, and the statements that the work puts in `closing`
- * travel with the commit. Work that needs no other query thus holds the lock for one round trip.
+ * `opening` is a query whose row the work gets. It travels with the lock, so it takes no parameters and may hold no URL.
  * Work that is not brief, such as tracing a whole crawl, may think for as long as nobody waits.
  */
 export async function locked<Row extends unknown[], T>(
   connection: Connection,
   { opening = 'SELECT', isBrief = false },
-  work: (query: Query, row: Row, closing: string[]) => Promise<T>,
+  work: (query: Query, row: Row) => Promise<T>,
 ): Promise<T> {
   const stallMs = Math.round(connection.leaseMs / 3);
   // Waiting is cut into pieces, between which the lease is renewed.
@@ -33,9 +32,8 @@ export async function locked<Row extends unknown[], T>(
   for (;;) {
     try {
       return await connection.inTurn(async (query) => {
-        const closing: string[] = [];
-        const result = await work(query, (await query<Row>(begin))[0]!, closing);
-        await query([...closing, 'COMMIT'].join(';'));
+        const result = await work(query, (await query<Row>(begin))[0]!);
+        await query('COMMIT');
         return result;
       }, isBrief);
     } catch (error) {

@@ -9,17 +9,18 @@ import { writeResources } from '../sql/resources.js';
 import { readMeta } from '../sql/sql.js';
 import { completePages, type Revisit, type StateStore } from '../sql/state-store.js';
 import { unreadPages } from '../sql/unread.js';
-import type {
-  Changes,
-  Listing,
-  Resumption,
-  Row,
-  Rules,
-  Settlement,
-  Store,
-  StoredSeed,
-  UnreadPages,
-  Waiting,
+import {
+  type Changes,
+  isUnjudged,
+  type Listing,
+  type Resumption,
+  type Row,
+  type Rules,
+  type Settlement,
+  type Store,
+  type StoredSeed,
+  type UnreadPages,
+  type Waiting,
 } from '../store.js';
 import { keptInState } from '../stored-options.js';
 import type { Connection } from './connection.js';
@@ -43,6 +44,7 @@ type WaitingCells = [
   fallbackUrl: Text,
   etag: Text,
   date: Text,
+  wasRedirect: boolean,
 ];
 
 /** One worker's side of a crawl that several share. Each call is one transaction. */
@@ -84,7 +86,7 @@ export class PostgresStore extends StateReader implements StateStore {
     await steps.run(
       rules,
       async (work) => {
-        if (!steps.isRevisiting && (await readMeta(work.query, 'needsTracing'))) await trace(work);
+        if (!isUnjudged(steps.phase) && (await readMeta(work.query, 'needsTracing'))) await trace(work);
         await applyLimits(work, rules);
       },
       { isBrief: false },
@@ -170,7 +172,8 @@ export class PostgresStore extends StateReader implements StateStore {
     // No validators for a page whose body should be kept and is not, so that it is sent whole.
     const statement = `
       SELECT at, q.id, u.url, u.depth, q.priority,
-        CASE WHEN u.depth = 0 AND NOT u.is_settled THEN (SELECT fallback_url FROM seeds WHERE url = u.url) END, etag, last_modified
+        CASE WHEN u.depth = 0 AND NOT u.is_settled THEN (SELECT fallback_url FROM seeds WHERE url = u.url) END, etag, last_modified,
+        u.is_settled AND q.turn < 0
       FROM json_to_recordset($1) n (at integer, host text, taken bigint[]),
         LATERAL (SELECT id, priority, turn FROM ${this.#queue} WHERE host = n.host AND id != ALL (taken) ORDER BY priority DESC, turn LIMIT $2) q
         JOIN urls u USING (id)
@@ -187,10 +190,10 @@ export class PostgresStore extends StateReader implements StateStore {
       true,
     );
     const waiting = hosts.map((): Waiting[] => []);
-    for (const [at, id, url, depth, priority, fallbackUrl, etag, lastModified] of rows) {
+    for (const [at, id, url, depth, priority, fallbackUrl, etag, lastModified, wasRedirect] of rows) {
       this.#taken.set(hosts[at]!, (this.#taken.get(hosts[at]!) ?? new Map<string, number>()).set(url, id));
       const validators = (etag ?? lastModified) === null ? null : { etag, lastModified };
-      waiting[at]!.push({ url, depth, priority, fallbackUrl, validators });
+      waiting[at]!.push({ url, depth, priority, fallbackUrl, validators, ...(wasRedirect && { wasRedirect }) });
     }
     return waiting;
   }

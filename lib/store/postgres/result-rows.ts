@@ -1,6 +1,6 @@
 import { packAnchors } from '../../anchors.js';
-import { type Earlier, EARLIER_COLUMNS } from '../revisit.js';
-import type { KeptResult, NewResult, StateWriter } from '../settling.js';
+import { type Earlier, EARLIER_COLUMNS, type KeptResult } from '../revisit.js';
+import type { NewResult, StateWriter } from '../settling.js';
 import type { Query } from '../sql/sql.js';
 import { bytea, ids } from './values.js';
 import type { SharedEntry, WorkingSet } from './working-set.js';
@@ -35,10 +35,11 @@ export class ResultRows implements StateWriter<SharedEntry> {
     this.#set.dequeue(entry);
   }
 
-  saveResult(entry: SharedEntry, { page, details, targets, redirect, intervalMs }: NewResult<SharedEntry>): void {
+  saveResult(entry: SharedEntry, result: NewResult<SharedEntry>): void {
     const { writes, counts } = this.#set;
     const { id } = entry;
-    const { body, contentHash, facts, feeds = [] } = details;
+    const { page, details, targets, redirect } = result;
+    const { body, facts } = details;
     entry.onward = { redirect, targets };
     if (this.#counts) {
       this.#set.count(entry.url, 0, page.outcome === 'ok' ? id : undefined);
@@ -46,28 +47,21 @@ export class ResultRows implements StateWriter<SharedEntry> {
       counts.done++;
     }
     if (entry.isSettled) writes.add('replaced', id);
-    writes.add('results', {
-      id,
-      redirect_id: redirect?.id,
-      fetched_at: this.#now,
-      interval_ms: intervalMs,
-      latency_ms: details.latencyMs,
-      status: page.status,
-      is_in_loop: false,
-      outcome: page.outcome,
-      reason: page.reason,
-      detail: details.detail,
-      content_hash: contentHash && bytea(contentHash),
-      etag: details.etag,
-      last_modified: details.lastModified,
-      title: page.title,
-      targets: JSON.stringify(targets.map((target) => target.id)),
-      anchors: details.anchors ?? packAnchors(page.links),
-      content_digest: facts?.contentDigest,
-    });
+    writes.add('results', this.#rowOf(id, result));
     if (body) writes.add('bodies', { id, content_type: body.contentType, gzip: bytea(body.gzip) });
     if (facts) writes.add('facts', { id, json: JSON.stringify(facts) });
-    for (const url of feeds) writes.add('feeds', { url, found_at: this.#now });
+    this.#saveFeeds(result);
+  }
+
+  stageResult({ id }: SharedEntry, result: NewResult<SharedEntry>): void {
+    const { body, facts } = result.details;
+    this.#set.writes.add('staged', {
+      ...this.#rowOf(id, result),
+      facts: facts && JSON.stringify(facts),
+      content_type: body?.contentType,
+      gzip: body && bytea(body.gzip),
+    });
+    this.#saveFeeds(result);
   }
 
   removeResult({ id }: SharedEntry): void {
@@ -95,5 +89,31 @@ export class ResultRows implements StateWriter<SharedEntry> {
 
   askForRetrace(): void {
     this.#set.writes.add('flags', 'needsTracing');
+  }
+
+  #rowOf(id: number, { page, details, targets, redirect, intervalMs }: NewResult<SharedEntry>): object {
+    return {
+      id,
+      redirect_id: redirect?.id,
+      fetched_at: this.#now,
+      interval_ms: intervalMs,
+      latency_ms: details.latencyMs,
+      status: page.status,
+      is_in_loop: false,
+      outcome: page.outcome,
+      reason: page.reason,
+      detail: details.detail,
+      content_hash: details.contentHash && bytea(details.contentHash),
+      etag: details.etag,
+      last_modified: details.lastModified,
+      title: page.title,
+      targets: JSON.stringify(targets.map((target) => target.id)),
+      anchors: details.anchors ?? packAnchors(page.links),
+      content_digest: details.facts?.contentDigest,
+    };
+  }
+
+  #saveFeeds({ details: { feeds = [] } }: NewResult<SharedEntry>): void {
+    for (const url of feeds) this.#set.writes.add('feeds', { url, found_at: this.#now });
   }
 }

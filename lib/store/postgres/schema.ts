@@ -200,6 +200,13 @@ export const MIGRATIONS = [
   -- The last change of each page that a recrawl's reader may have seen. It is empty between recrawls.
   CREATE TABLE announced (id bigint PRIMARY KEY, change text NOT NULL, version text NOT NULL, is_read boolean NOT NULL);
   `,
+  `
+  -- The answers of a recrawl that differ from the stored results, until their round is judged.
+  CREATE TABLE staged (LIKE results, facts text, content_type text, gzip bytea, PRIMARY KEY (id));
+  ALTER TABLE staged ALTER gzip SET STORAGE EXTERNAL;
+  -- A recrawl has yet to ask for it again. Until then it stands.
+  ALTER TABLE resources ADD COLUMN is_due boolean NOT NULL DEFAULT false;
+  `,
 ];
 
 export const FORMAT_VERSION = MIGRATIONS.length;

@@ -4,14 +4,13 @@ import type { Update } from '../settling.js';
 import { type SeedCells, seedOf } from '../sql/reader.js';
 import { paged, type Query } from '../sql/sql.js';
 import type { StateStore } from '../sql/state-store.js';
-import type { UrlCells } from '../sql/url-row.js';
 import type { Changes, Rules } from '../store.js';
 import type { Connection } from './connection.js';
 import { locked } from './crawl-lock.js';
 import type { Membership } from './membership.js';
 import { ResultRows } from './result-rows.js';
 import { json, keyOf } from './values.js';
-import { rowsAhead, type SharedEntry, WorkingSet } from './working-set.js';
+import { type SharedEntry, WorkingSet } from './working-set.js';
 
 export interface Work extends Update<SharedEntry, ResultRows> {
   entries: WorkingSet;
@@ -60,22 +59,20 @@ export class Steps {
     this.rules = rules;
     const { id } = this.#membership;
     const serial = ++this.#serial;
-    const ahead = rowsAhead(urls);
-    const opening = `SELECT last_id, now_ms(), (SELECT last_step FROM workers WHERE id = ${id}), ${ahead ?? 'NULL'}, ${LAST_OPENINGS} FROM totals`;
-    type Opening = [lastId: number, now: number, lastStep: number | null, rows: UrlCells[] | null, ...Openings];
+    const opening = `SELECT last_id, now_ms(), (SELECT last_step FROM workers WHERE id = ${id}), ${LAST_OPENINGS} FROM totals`;
+    type Opening = [lastId: number, now: number, lastStep: number | null, ...Openings];
     let changes: Changes;
     let swept: string[] = [];
     return locked(
       this.#connection,
       { opening, isBrief },
-      async (query, [lastId, now, lastStep, rows, ...openings]: Opening, closing) => {
+      async (query, [lastId, now, lastStep, ...openings]: Opening) => {
         // The connection was lost between the commit and its answer.
         if (lastStep === serial) return;
         if (lastStep === null) this.#membership.noteFenced();
         await this.#learn(query, rules, openings);
         const entries = new WorkingSet(query, lastId, this.isRevisiting);
-        if (rows) entries.addLoaded(rows);
-        else await entries.load(urls);
+        await entries.load(urls);
         const results = new ResultRows(entries, id, now, this.isRevisiting);
         const work = {
           step: new Step(entries, rules, this.isRevisiting),
@@ -92,7 +89,7 @@ export class Steps {
         changes = work.step.finish();
         for (const url of changes.landings) if (!rules.isInScope(url)) entries.writes.add('landings', url);
         entries.writes.add('worker', { id, last_step: serial, allowance: entries.counts.pages });
-        await entries.flush(rules, closing);
+        await entries.flush(rules);
       },
     ).then(() => {
       for (const key of swept) this.#unswept.delete(key);

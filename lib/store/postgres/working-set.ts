@@ -4,7 +4,6 @@ import { depthOf, type Entries, FAR, type Onward } from '../admission.js';
 import type { Query } from '../sql/sql.js';
 import { entryOf, newUrlCells, type StoredEntry, URL_COLUMNS, type UrlCells } from '../sql/url-row.js';
 import type { Rules, Standing } from '../store.js';
-import { withValues } from './connection.js';
 import { ids, json, keyOf } from './values.js';
 import { Writes } from './writes.js';
 
@@ -21,13 +20,6 @@ const BY_URL = `SELECT ${URL_COLUMNS} FROM urls WHERE url = ${GIVEN} UNION ALL
 
 function spellingsOf(urls: readonly string[]): string[] {
   return [...new Set([...urls, ...urls.map(comparable)])];
-}
-
-/** An expression for the rows of these URLs, to go in another query. Null if they are too many for that. */
-export function rowsAhead(urls: readonly string[]): string | null {
-  const wanted = spellingsOf(urls);
-  const rows = `(SELECT coalesce(json_agg(json_build_array(${URL_COLUMNS})), '[]') FROM (${BY_URL}) u)`;
-  return wanted.length === 0 || wanted.length > LOADED_AT_ONCE ? null : withValues(rows, json(wanted));
 }
 
 /** The URLs that one step works on. They are loaded before `Step` asks for them, changed here, and written back together. */
@@ -53,10 +45,6 @@ export class WorkingSet implements Entries<SharedEntry> {
     this.#query = query;
     this.#lastId = this.#lastStoredId = lastId;
     this.#isRevisiting = isRevisiting;
-  }
-
-  addLoaded(rows: readonly UrlCells[]): void {
-    for (const cells of rows) if (!this.#byId.has(cells[0])) this.#keep(cells);
   }
 
   async load(urls: readonly string[]): Promise<void> {
@@ -146,7 +134,7 @@ export class WorkingSet implements Entries<SharedEntry> {
     this.counts.pages += pages;
   }
 
-  async flush({ maxPagesPerDomain = Infinity, order }: Rules, closing: string[]): Promise<void> {
+  async flush({ maxPagesPerDomain = Infinity, order }: Rules): Promise<void> {
     const { writes } = this;
     for (const entry of this.#dirty) {
       const { id, priority } = entry;
@@ -177,11 +165,11 @@ export class WorkingSet implements Entries<SharedEntry> {
       if (maxPagesPerDomain < Infinity) writes.add('limitedDomains', { domain, pages: maxPagesPerDomain });
     }
     writes.add('totals', { ...this.counts, last_id: this.#lastId });
-    await writes.send(this.#query, closing);
+    await writes.send(this.#query);
   }
 
   async #read(statement: string, value: string): Promise<void> {
-    this.addLoaded(await this.#query<UrlCells>(statement, value));
+    for (const cells of await this.#query<UrlCells>(statement, value)) if (!this.#byId.has(cells[0])) this.#keep(cells);
   }
 
   #keep(cells: UrlCells): SharedEntry {

@@ -1,9 +1,7 @@
 import type { Query } from '../sql/sql.js';
-import { withValues } from './connection.js';
 import { json } from './values.js';
 
 const ROWS_A_STATEMENT = 4096;
-const MESSAGE_LENGTH = 2 ** 22;
 
 /** The rows of a kind, in the shape of a table. */
 const rowsAs = (table: string): string => `json_populate_recordset(NULL::${table}, $) n`;
@@ -23,6 +21,7 @@ const COMMON = {
   revisited: `DELETE FROM revisits WHERE id = ${IDS}`,
   outside: `INSERT INTO outside SELECT * FROM ${rowsAs('outside')}`,
   results: `INSERT INTO results SELECT * FROM ${rowsAs('results')}`,
+  staged: `INSERT INTO staged SELECT * FROM ${rowsAs('staged')} ON CONFLICT DO NOTHING`,
   bodies: `INSERT INTO bodies SELECT * FROM ${rowsAs('bodies')}`,
   facts: `INSERT INTO facts SELECT * FROM ${rowsAs('facts')}`,
   unread: `INSERT INTO unread SELECT * FROM ${rowsAs('unread')}
@@ -70,22 +69,16 @@ export class Writes {
     (this.#rows[kind] ??= []).push(row);
   }
 
-  /** With `closing`, the last statements are left there, for the commit to take along. */
-  async send(query: Query, closing?: string[]): Promise<void> {
-    let held: string[] = [];
+  /** The rows travel as parameters, since the server logs the text of a statement that fails. */
+  async send(query: Query): Promise<void> {
     const singly = (group: object): [string, string][][] => Object.entries(group).map((entry) => [entry]);
     for (const group of [...singly(BEFORE), Object.entries(COMMON), ...singly(AFTER)]) {
       for (let due; (due = group.filter(([kind]) => this.#rows[kind]?.length)).length > 0; ) {
         const statements = due.map(([, statement], at) => statement.replace('$', () => `$${at + 1}`));
         const together = `WITH ${statements.map((statement, at) => `w${at} AS (${statement})`).join()} SELECT`;
         const values = due.map(([kind]) => json(this.#rows[kind]!.splice(0, ROWS_A_STATEMENT)));
-        held.push(withValues(due.length > 1 ? together : statements[0]!, ...values));
-        if (held.reduce((sum, { length }) => sum + length, 0) < MESSAGE_LENGTH) continue;
-        await query(held.join(';'));
-        held = [];
+        await query(due.length > 1 ? together : statements[0]!, ...values);
       }
     }
-    if (closing) closing.push(...held);
-    else if (held.length > 0) await query(held.join(';'));
   }
 }

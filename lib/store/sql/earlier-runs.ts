@@ -1,5 +1,5 @@
 // The statements with which a run takes up what earlier ones left.
-import { isUnanswered } from '../losses.js';
+import { isUnanswered } from '../../http/evidence.js';
 import type { Rules } from '../store.js';
 import { paged, type Query, type Sql } from './sql.js';
 

@@ -9,7 +9,7 @@ import type { Resource } from '../resource.js';
 import type { EndingCount, PageFigures, Row, Standing, StoredResults, StoredSeed, Waiting } from '../store.js';
 import { storedFactsOf } from '../stored-options.js';
 import { UNCHECKED } from './earlier-runs.js';
-import { readResources } from './resources.js';
+import { readDueResourceKeys, readResources } from './resources.js';
 import { paged, type Sql, type Truth } from './sql.js';
 
 const FINAL_CHECKS = "checks c CROSS JOIN urls u WHERE u.id = c.id AND standing = 'outside' AND hops IS NOT NULL";
@@ -172,6 +172,21 @@ export class StateReader implements StoredResults {
 
   async resources(): Promise<Resource[]> {
     return this.isAudited ? readResources(this.sql) : [];
+  }
+
+  dueResourceKeys(): Promise<Set<string>> {
+    return readDueResourceKeys(this.sql);
+  }
+
+  async lastCheckOf(url: string): Promise<Row | undefined> {
+    const statement = `SELECT url, outcome, status, reason, depth, redirect_to, '', FALSE FROM ${FINAL_CHECKS} AND url = $1`;
+    return (await this.sql.query<RowCells>(statement, url)).map(rowOf)[0];
+  }
+
+  /** Those of the URLs that the crawl once had, and that a recrawl found nothing leading to. */
+  async unlinkedAmong(urls: readonly string[]): Promise<string[]> {
+    const statement = `SELECT u.url FROM ${this.sql.list} CROSS JOIN urls u WHERE u.url = j.value AND hops IS NULL AND NOT is_in`;
+    return (await this.sql.query<[string]>(statement, JSON.stringify(urls))).flat();
   }
 
   /** Columns of the view `crawled`, in the order of the URLs. */

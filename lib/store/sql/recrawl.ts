@@ -1,6 +1,7 @@
-import { isUnanswered } from '../losses.js';
+import { isUnanswered } from '../../http/evidence.js';
 import { RETRY_INTERVAL_MS } from '../revisit-intervals.js';
-import { paged, readMeta, writeMeta } from './sql.js';
+import { paged, readMeta, type Sql, writeMeta } from './sql.js';
+import { requeueStaged } from './staged.js';
 import type { Revisit, StateStore } from './state-store.js';
 
 /** The share of its interval that a URL waits. */
@@ -53,8 +54,9 @@ export async function beginRecrawl(store: StateStore, dueBy: number, shareOf: Sh
       await query(`INSERT INTO pages_before SELECT id, content_hash, content_digest, title
         FROM results JOIN urls USING (id) WHERE is_in AND outcome = 'ok'`);
     await writeMeta(query, 'recrawlStartedAt', Date.now());
-    await query('DELETE FROM resources');
+    await query('UPDATE resources SET is_due = TRUE');
   });
+  await requeueStaged(store);
   for await (const batch of dueTimes(store, shareOf))
     await store.queueRevisits(batch.filter((due) => due.dueAt <= dueBy || due.isUnanswered));
   store.phase = 'revisit';
@@ -67,15 +69,13 @@ export async function forgetValidators({ sql }: StateStore, ids: readonly number
   if (ids.length > 0) await sql.atomically((query) => query(statement, JSON.stringify(ids)));
 }
 
-/** `hasReadSitemaps` says that every sitemap and feed was read, so that what none of them named is no longer listed. */
-export async function endRevisits(store: StateStore, hasReadSitemaps: boolean): Promise<void> {
-  store.phase = 'follow-up';
-  if (!hasReadSitemaps) return;
-  await store.sql.atomically(async (query) => {
-    const startedAt = await readMeta<number>(query, 'recrawlStartedAt');
-    const unlisted = await query('DELETE FROM listings WHERE seen_at < $1 RETURNING id', startedAt!);
-    if (unlisted.length > 0) await writeMeta(query, 'needsTracing', true);
-  });
+/** How many revisits are still to be made. */
+export async function revisitsLeft({ sql }: StateStore): Promise<number> {
+  return (await sql.query<[number]>('SELECT count(*) FROM revisits'))[0]![0];
+}
+
+export async function urlsWithDetail({ query }: Sql, detail: string): Promise<string[]> {
+  return (await query<[string]>('SELECT url FROM crawled WHERE detail = $1', detail)).flat();
 }
 
 /** Forgets the changes, which have been reported, and the results that nothing leads to any more. */
@@ -90,4 +90,9 @@ export async function endRecrawl(store: StateStore): Promise<void> {
     await writeMeta(query, 'recrawlStartedAt', undefined);
   });
   store.phase = 'crawl';
+}
+
+/** After a round that asked for every asset, those that are still due are named by no page any more. */
+export async function dropDueResources({ sql }: StateStore): Promise<void> {
+  await sql.atomically((query) => query('DELETE FROM resources WHERE is_due'));
 }

@@ -6,12 +6,17 @@ import type { Sql } from './sql.js';
 export async function writeResources({ query, list }: Sql, resources: readonly Resource[]): Promise<void> {
   const latest = new Map(resources.map((it) => [sha256(resourceKey(it)).toString('hex'), it]));
   await query(
-    `INSERT INTO resources SELECT substr(j.value, 1, 64), substr(j.value, 65) FROM ${list} WHERE TRUE
-      ON CONFLICT (key) DO UPDATE SET json = excluded.json`,
+    `INSERT INTO resources (key, json) SELECT substr(j.value, 1, 64), substr(j.value, 65) FROM ${list} WHERE TRUE
+      ON CONFLICT (key) DO UPDATE SET json = excluded.json, is_due = FALSE`,
     JSON.stringify(Array.from(latest, ([key, resource]) => key + JSON.stringify(resource))),
   );
 }
 
 export async function readResources({ query }: Sql): Promise<Resource[]> {
   return (await query<[string]>('SELECT json FROM resources')).map(([json]) => JSON.parse(json) as Resource);
+}
+
+export async function readDueResourceKeys({ query }: Sql): Promise<Set<string>> {
+  const rows = await query<[string]>('SELECT json FROM resources WHERE is_due');
+  return new Set(rows.map(([json]) => resourceKey(JSON.parse(json) as Resource)));
 }

@@ -28,5 +28,10 @@ export async function completePages(state: StateReader, settled: readonly [Page,
   );
   if (pages.length === 0) return;
   const stored = await state.pagesAt(pages.map(({ url }) => url));
-  for (const page of pages) Object.assign(page, stored.get(page.url), isNotModified(page) && { status: 304 });
+  for (const page of pages) {
+    const row = stored.get(page.url);
+    if (isNotModified(page)) Object.assign(page, row, { status: 304 });
+    // A redirect that is only staged has another row.
+    else if (row?.redirectTo === page.redirectTo) Object.assign(page, row);
+  }
 }

@@ -1,9 +1,24 @@
 import { packAnchors } from '../../anchors.js';
-import { type Earlier, EARLIER_COLUMNS } from '../revisit.js';
-import type { KeptResult, NewResult, StateWriter } from '../settling.js';
+import { type Earlier, EARLIER_COLUMNS, type KeptResult } from '../revisit.js';
+import type { NewResult, StateWriter } from '../settling.js';
+import type { Value } from '../sql/sql.js';
 import type { StoredEntry } from '../sql/url-row.js';
 import type { Database } from './database.js';
 import { Queue } from './queue.js';
+
+/** The columns that `results` and `staged` share, in their order. */
+function cellsOf(id: number, { page, details, targets, redirect, intervalMs }: NewResult<StoredEntry>): Value[] {
+  const { detail = null, latencyMs = null, contentHash = null, etag = null, lastModified = null, facts } = details;
+  const ending = [id, page.outcome, page.status, page.reason, redirect?.id ?? null, Date.now(), intervalMs];
+  const content = [detail, latencyMs, contentHash, etag, lastModified, page.title];
+  return [
+    ...ending,
+    ...content,
+    JSON.stringify(targets.map((target) => target.id)),
+    details.anchors ?? packAnchors(page.links),
+    facts?.contentDigest ?? null,
+  ];
+}
 
 /** Writes how each URL ended. */
 export class ResultTable implements StateWriter<StoredEntry> {
@@ -19,23 +34,24 @@ export class ResultTable implements StateWriter<StoredEntry> {
     this.#queue().remove(entry);
   }
 
-  saveResult(entry: StoredEntry, { page, details, targets, redirect, intervalMs }: NewResult<StoredEntry>): void {
+  saveResult(entry: StoredEntry, result: NewResult<StoredEntry>): void {
     const { id } = entry;
-    const { latencyMs = null, contentHash = null, etag = null, lastModified = null, feeds = [], body, facts } = details;
+    const { body, facts } = result.details;
     if (entry.isSettled) this.removeResult(entry);
-    const ending = [id, page.outcome, page.status, page.reason, redirect?.id ?? null, Date.now(), intervalMs];
-    const content = [details.detail ?? null, latencyMs, contentHash, etag, lastModified, page.title];
     this.#db.run(
       'REPLACE INTO results VALUES (?, ?, ?, ?, ?, 0, ?, ?, NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)',
-      ...ending,
-      ...content,
-      JSON.stringify(targets.map((target) => target.id)),
-      details.anchors ?? packAnchors(page.links),
-      facts?.contentDigest ?? null,
+      ...cellsOf(id, result),
     );
     if (body) this.#db.run('REPLACE INTO bodies VALUES (?, ?, ?)', id, body.contentType, body.gzip);
     if (facts) this.#db.run('REPLACE INTO facts VALUES (?, ?)', id, JSON.stringify(facts));
-    for (const feed of feeds) this.#db.run('INSERT OR IGNORE INTO feeds VALUES (?)', feed);
+    this.#saveFeeds(result);
+  }
+
+  stageResult({ id }: StoredEntry, result: NewResult<StoredEntry>): void {
+    const { body, facts } = result.details;
+    const more = [facts ? JSON.stringify(facts) : null, body?.contentType ?? null, body?.gzip ?? null];
+    this.#db.run(`REPLACE INTO staged VALUES (${'?, '.repeat(18)}?)`, ...cellsOf(id, result), ...more);
+    this.#saveFeeds(result);
   }
 
   removeResult({ id }: StoredEntry): void {
@@ -61,5 +77,9 @@ export class ResultTable implements StateWriter<StoredEntry> {
 
   askForRetrace(): void {
     this.#db.setMeta('needsTracing', true);
+  }
+
+  #saveFeeds({ details: { feeds = [] } }: NewResult<StoredEntry>): void {
+    for (const feed of feeds) this.#db.run('INSERT OR IGNORE INTO feeds VALUES (?)', feed);
   }
 }

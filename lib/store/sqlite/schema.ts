@@ -149,6 +149,32 @@ export const MIGRATIONS = [
   -- The last change of each page that a recrawl's reader may have seen. It is empty between recrawls.
   CREATE TABLE announced (id INTEGER PRIMARY KEY, change TEXT NOT NULL, version TEXT NOT NULL, is_read INTEGER NOT NULL);
   `,
+  `
+  -- The answers of a recrawl that differ from the stored results, until their round is judged.
+  CREATE TABLE staged (
+    id INTEGER PRIMARY KEY,
+    outcome TEXT NOT NULL,
+    status INTEGER,
+    reason TEXT,
+    redirect_id INTEGER,
+    fetched_at INTEGER NOT NULL,
+    interval_ms INTEGER NOT NULL,
+    detail TEXT,
+    latency_ms REAL,
+    content_hash BLOB,
+    etag TEXT,
+    last_modified TEXT,
+    title TEXT NOT NULL,
+    targets TEXT NOT NULL,
+    anchors TEXT NOT NULL,
+    content_digest TEXT,
+    facts TEXT,
+    content_type TEXT,
+    gzip BLOB
+  );
+  -- A recrawl has yet to ask for it again. Until then it stands.
+  ALTER TABLE resources ADD COLUMN is_due INTEGER NOT NULL DEFAULT 0;
+  `,
 ];
 
 export const FORMAT_VERSION = MIGRATIONS.length;

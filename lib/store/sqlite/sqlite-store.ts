@@ -10,7 +10,18 @@ import { writeResources } from '../sql/resources.js';
 import { completePages, type Revisit, type StateStore } from '../sql/state-store.js';
 import { unreadPages } from '../sql/unread.js';
 import type { StoredEntry } from '../sql/url-row.js';
-import type { Changes, Listing, Resumption, Row, Rules, Settlement, Store, StoredSeed, Waiting } from '../store.js';
+import {
+  type Changes,
+  isUnjudged,
+  type Listing,
+  type Resumption,
+  type Row,
+  type Rules,
+  type Settlement,
+  type Store,
+  type StoredSeed,
+  type Waiting,
+} from '../store.js';
 import { keptInState } from '../stored-options.js';
 import type { Database } from './database.js';
 import { Queue } from './queue.js';
@@ -21,6 +32,7 @@ import type { StateFile } from './state-file.js';
 import { type Lookups, UrlTable } from './url-table.js';
 
 const HOST = "substr(url, instr(url, '//') + 2, instr(substr(url, instr(url, '//') + 2), '/') - 1)";
+const IS_REDIRECT = 'SELECT 1 FROM results WHERE id = ? AND redirect_id IS NOT NULL';
 const ORIGIN = "substr(url, 1, 7 + instr(substr(url, 9), '/'))";
 
 /** The store in a file. Each call is one transaction, so a kill at any moment leaves a state that some run could reach. */
@@ -58,7 +70,7 @@ export class SqliteStore extends StateReader implements StateStore {
     const column = (sql: string): string[] => db.all<[string]>(sql).flat();
     const entries = (sql: string): StoredEntry[] => db.all<[number]>(sql).map(([id]) => this.urls.withId(id));
     this.#step(rules, (update) => {
-      if (!isRevisiting && db.meta('needsTracing')) {
+      if (!isUnjudged(this.phase) && db.meta('needsTracing')) {
         db.exec(RETRACE.clear);
         retrace(update, column(RETRACE.seeds), entries(RETRACE.listed), entries(RETRACE.redirects));
       }
@@ -202,6 +214,7 @@ export class SqliteStore extends StateReader implements StateStore {
       priority: isSettled ? 0 : entry.priority,
       fallbackUrl: fallback?.[0] ?? null,
       validators: isSettled ? this.#validators(id) : null,
+      ...(isSettled && this.#db.get(IS_REDIRECT, id) && { wasRedirect: true }),
     };
   }
 

@@ -1,7 +1,11 @@
-/** Asks the server. With a body it is a command, and carries the token from the page's address. */
+/** From the page's address. */
+export function token(): string {
+  return new URLSearchParams(location.search).get('token') ?? '';
+}
+
+/** Asks the server. With a body it is a command. */
 export async function ask<T>(path: string, body?: object): Promise<T> {
-  const token = new URLSearchParams(location.search).get('token') ?? '';
-  const options = body && { method: 'POST', headers: { 'x-token': token }, body: JSON.stringify(body) };
+  const options = { headers: { 'x-token': token() }, ...(body && { method: 'POST', body: JSON.stringify(body) }) };
   const response = await fetch(path, options).catch(() => {
     throw new Error('crawlrank does not answer. Is the command still running?');
   });

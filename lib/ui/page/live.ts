@@ -17,6 +17,8 @@ function isInUse(views: HTMLElement): boolean {
 /** Puts the controls around the views, and keeps them up to date. All state is the server's, so a reload loses nothing. */
 export function live(views: View): HTMLElement {
   const error = el('p', { class: 'error', role: 'alert' });
+  const warnings = el('div', { role: 'log', 'aria-label': 'Warnings' });
+  const hasNewWarnings = changeDetector();
   const bar = statusBar(() => void refresh('&fresh'));
   const results = el('div', { hidden: '' }, bar.element, views.element);
   const welcome = empty(
@@ -46,6 +48,8 @@ export function live(views: View): HTMLElement {
     form.update(status);
     bar.update(isHeld ? { ...status, viewsAgeMs: Date.now() - shown.version } : status);
     say(error, refusal || (status.error ?? ''));
+    if (hasNewWarnings(status.warnings.join('\n')))
+      warnings.replaceChildren(...status.warnings.map((text) => el('p', { class: 'notice' }, `Warning: ${text}`)));
     welcome.hidden = phase !== 'empty';
     results.hidden = phase === 'empty';
     views.element.hidden = version === 0;
@@ -69,5 +73,5 @@ export function live(views: View): HTMLElement {
   const isOtherCrawl = changeDetector();
   onAddress(() => isOtherCrawl(param('crawl')) && void refresh());
   void poll();
-  return el('div', {}, form.element, error, welcome, results);
+  return el('div', {}, form.element, error, warnings, welcome, results);
 }

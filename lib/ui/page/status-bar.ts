@@ -1,6 +1,7 @@
 import { counted, formatCount } from '../../format.js';
 import type { UiStatus } from '../protocol.js';
 import { addressOf, changed, currentView, go, onAddress, param } from './address.js';
+import { token } from './api.js';
 import { button, changeDetector, el, say } from './dom.js';
 import { indexWarning } from './hits.js';
 import { NO_DRAWER } from './pieces.js';
@@ -25,7 +26,13 @@ function downloadMenu(): { element: HTMLElement; update(status: UiStatus): void 
       element.hidden = names.length === 0;
       if (hasChanged(names.join(), crawl))
         files.replaceChildren(
-          ...names.map((name) => el('a', { href: `/files/${name}?crawl=${crawl}`, download: name }, name)),
+          ...names.map((name) =>
+            el(
+              'a',
+              { href: `/files/${name}?crawl=${crawl}&token=${encodeURIComponent(token())}`, download: name },
+              name,
+            ),
+          ),
         );
     },
   };

@@ -3,13 +3,17 @@ import { createWriteStream } from 'node:fs';
 import { readdir, rm } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import type { Writable } from 'node:stream';
-import { makeFolder, replaceFile } from '../files.js';
+import { makeFolder, openReplacement, replaceFile } from './files.js';
 
 /** Lets `write` fill a temporary file beside `path`, then renames it. After a failure `path` is as it was. */
 export async function writeAtomically(path: string, write: (file: Writable) => Promise<void>): Promise<void> {
   const temporary = join(dirname(path), `.${basename(path)}.${process.pid}-${randomUUID().slice(0, 8)}.tmp`);
   makeFolder(dirname(path));
-  const file = createWriteStream(temporary, { highWaterMark: 256 * 1024, flush: true });
+  const file = createWriteStream(temporary, {
+    fd: openReplacement(temporary, path),
+    highWaterMark: 256 * 1024,
+    flush: true,
+  });
   const closed = new Promise<void>((resolve) => file.on('close', resolve));
   try {
     await write(file);

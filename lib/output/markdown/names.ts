@@ -1,6 +1,6 @@
 import { unescape } from 'node:querystring';
-import { sha256 } from '../sha256.js';
-import { hostOf, targetOf, withoutQuery } from '../url/names.js';
+import { sha256 } from '../../sha256.js';
+import { hostOf, targetOf, withoutQuery } from '../../url/names.js';
 
 /** With a folder of the user's in front, this stays within the 260 characters of a path on Windows. */
 const MAX_PATH_BYTES = 150;
@@ -31,8 +31,11 @@ function readableName(url: string): string {
 /** As macOS and Windows compare names. */
 const folded = (name: string): string => name.toUpperCase().toLowerCase().normalize('NFD');
 
-/** A path for each URL, with slashes, that no other has on any system. Of URLs whose names would be alike, all but the shortest get their hash added. */
-export function markdownNames(urls: readonly string[]): string[] {
+/**
+ * A path for each URL, with slashes, that no other has on any system. Of URLs whose names would be alike, all but the shortest
+ * get their hash added. So does one whose path is `reserved`.
+ */
+export function markdownNames(urls: readonly string[], reserved: readonly string[] = []): string[] {
   const names = urls.map(readableName);
   const owners = new Map<string, string>();
   urls.forEach((url, at) => {
@@ -42,5 +45,6 @@ export function markdownNames(urls: readonly string[]): string[] {
       url.length < owner.length || (url.length === owner.length && url < owner) ? url : owner,
     );
   });
+  for (const path of reserved) owners.delete(folded(path.slice(0, -'.md'.length)));
   return names.map((name, at) => `${name}${owners.get(folded(name)) === urls[at] ? '' : `~${hashOf(urls[at]!)}`}.md`);
 }
