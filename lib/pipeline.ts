@@ -6,6 +6,7 @@ import { extractor } from './extract/extract-links.js';
 import { fetcher } from './fetch/fetch-pages.js';
 import { openTransport } from './fetch/open-transport.js';
 import { FleetWorker } from './fleet/fleet-worker.js';
+import { actionRows } from './frontier/actions.js';
 import { archiveSeeds } from './frontier/archive-seeds.js';
 import { FrontierStream, type Setup } from './frontier/frontier-stream.js';
 import type { PartFactory } from './frontier/part.js';
@@ -27,6 +28,7 @@ export function setupOf({ store, options }: Opened<CrawlStore, CrawlOptions>, mo
   if (listOf(options.folders).length > 0) parts.push(unlinkedFiles);
   const { archive } = options;
   if (archive) parts.push(archiveSeeds(archive, store));
+  parts.push(actionRows(store));
   // In a fleet the checks are only listed here. Each worker then claims some.
   if (options.checkLinks && !options.offline)
     parts.push(linkChecks(() => fleet?.queueChecks().then(() => []) ?? store.unchecked()));

@@ -108,6 +108,8 @@ export interface Lease {
   settle<Found extends Extracted>(result: Found | Promise<Found>): Promise<Page[]>;
   /** @internal The rest is for our own stages. */
   readonly crawl: Crawl;
+  /** @internal The frontier wants the page's `Sketch`. */
+  readonly wantsSketch?: boolean;
   /** @internal Makes the request. Null means that the frontier kept the answer, and closed the lease. */
   fetch(transport: Transport, fetcher: Watched): Promise<Answer | null>;
   /** @internal The same for a record that has passed a user's stage, which may have fetched it. `types` is the asking stage's `accept`. */
@@ -155,11 +157,32 @@ export interface Crawl {
   noteRead(page: Page): void;
 }
 
+/** `acts`: its markup says that following it does something. `nofollow`: it has that `rel`, and a query. */
+export type LinkMark = 'acts' | 'nofollow';
+
+/** The targets to which every link of a page has a mark, by their places among its links. */
+export type LinkMarks = [place: number, mark: LinkMark][];
+
+/** A page's text, less dates and the words of its own URL, as hashes. It shows whether the page has anything new. */
+export interface Sketch {
+  blocks: number[];
+  /** The words and numbers of its URL that the text repeats. */
+  echoes: string[];
+  /** Its canonical URL says that it is one of many views of another page. */
+  isView: boolean;
+}
+
 /** What is known of a URL beyond its `Page`. */
 export interface Details extends Partial<Validators> {
   feeds?: string[];
   /** Those of its links, packed. The links themselves may then lack them. */
   anchors?: string;
+  marks?: LinkMarks;
+  sketch?: Sketch;
+  /** The places of the links that are actions. For a redirect, 0 stands for its target. */
+  actions?: ReadonlySet<number>;
+  /** The page has no new content and leads to none, so its links may be part of a trap. */
+  isBarren?: boolean;
   contentHash?: Uint8Array;
   body?: { contentType: string; gzip: Uint8Array };
   /** Those that the store keeps. */

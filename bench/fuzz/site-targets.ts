@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { cssUrls } from '../../lib/facts/css-urls.js';
 import { compileRules, forbiddingRule, parseRobots } from '../../lib/frontier/robots/rules.js';
 import { SitemapReader } from '../../lib/frontier/sitemaps/reader.js';
-import { trapIn } from '../../lib/frontier/traps.js';
+import { trapIn } from '../../lib/frontier/traps/limits.js';
 import { ignoredParams, paramCutter } from '../../lib/url/ignored-params.js';
 import { comparable } from '../../lib/url/names.js';
 import { linkResolver, resolveLink } from '../../lib/url/resolve-link.js';

@@ -1,5 +1,5 @@
-import type { FileHandle } from 'node:fs/promises';
 import { crc32, createInflateRaw } from 'node:zlib';
+import type { ReadAt } from './archive-files.js';
 
 const CHUNK_BYTES = 64 * 1024;
 /** Most gzip members are small, and each starts with a read of its own. */
@@ -17,13 +17,8 @@ export class BadMember extends Error {
   }
 }
 
-async function readAt(file: FileHandle, position: number, length: number): Promise<Buffer> {
-  const { buffer, bytesRead } = await file.read(Buffer.allocUnsafe(length), 0, length, position);
-  return buffer.subarray(0, bytesRead);
-}
-
-async function* chunksFrom(file: FileHandle, start: number): AsyncGenerator<Buffer> {
-  for (let at = start, chunk; (chunk = await readAt(file, at, CHUNK_BYTES)).length > 0; at += chunk.length) yield chunk;
+async function* chunksFrom(readAt: ReadAt, start: number): AsyncGenerator<Buffer> {
+  for (let at = start, chunk; (chunk = await readAt(at, CHUNK_BYTES)).length > 0; at += chunk.length) yield chunk;
 }
 
 /** The length of the gzip header that the bytes start with, or 0 if there is none. */
@@ -36,7 +31,7 @@ function headerLength(bytes: Buffer): number {
 }
 
 /** Inflates one member, and returns where it ends. Its last piece waits for the checksum, so a bad record never seems whole. */
-async function* member(file: FileHandle, start: number, first: Buffer): AsyncGenerator<Buffer, number> {
+async function* member(readAt: ReadAt, start: number, first: Buffer): AsyncGenerator<Buffer, number> {
   const head = headerLength(first);
   if (head === 0) throw new BadMember(start);
   const inflater = createInflateRaw({ chunkSize: CHUNK_BYTES });
@@ -48,7 +43,7 @@ async function* member(file: FileHandle, start: number, first: Buffer): AsyncGen
     inflater.write(chunk, (error) => {
       // What zlib leaves over belongs to the next member.
       if (error || inflater.destroyed || inflater.bytesWritten < written) return;
-      readAt(file, start + head + written, CHUNK_BYTES).then(feed, (failure: Error) => inflater.destroy(failure));
+      readAt(start + head + written, CHUNK_BYTES).then(feed, (failure: Error) => inflater.destroy(failure));
     });
   };
   feed(first.subarray(head));
@@ -70,7 +65,7 @@ async function* member(file: FileHandle, start: number, first: Buffer): AsyncGen
   const trailer =
     end <= first.length
       ? first.subarray(end - TRAILER_BYTES, end)
-      : await readAt(file, start + end - TRAILER_BYTES, TRAILER_BYTES);
+      : await readAt(start + end - TRAILER_BYTES, TRAILER_BYTES);
   const isCut = trailer.length < TRAILER_BYTES;
   if (!isCut && trailer.readUInt32LE() !== checksum) throw new BadMember(start);
   if (last) yield last;
@@ -82,19 +77,19 @@ async function* member(file: FileHandle, start: number, first: Buffer): AsyncGen
  * The bytes of a file, inflated if it is gzipped. That goes member by member, since zlib and warcio cannot say which
  * member is bad, nor go on after it.
  */
-export async function* fileBytes(file: FileHandle, start = 0): AsyncGenerator<Buffer> {
-  if ((await readAt(file, 0, 1))[0] !== GZIP_START[0]) return yield* chunksFrom(file, start);
-  for (let at = start, first; (first = await readAt(file, at, FIRST_CHUNK_BYTES)).length > 0; ) {
+export async function* fileBytes(readAt: ReadAt, start = 0): AsyncGenerator<Buffer> {
+  if ((await readAt(0, 1))[0] !== GZIP_START[0]) return yield* chunksFrom(readAt, start);
+  for (let at = start, first; (first = await readAt(at, FIRST_CHUNK_BYTES)).length > 0; ) {
     // A power cut can leave zeros.
     const zeros = first.findIndex((byte) => byte !== 0);
-    at = zeros === 0 ? yield* member(file, at, first) : at + (zeros < 0 ? first.length : zeros);
+    at = zeros === 0 ? yield* member(readAt, at, first) : at + (zeros < 0 ? first.length : zeros);
   }
 }
 
 /** Where the next member may start after a bad one, or null. */
-export async function memberAfter(file: FileHandle, { start }: BadMember): Promise<number | null> {
+export async function memberAfter(readAt: ReadAt, { start }: BadMember): Promise<number | null> {
   for (let at = start + 1; ; at += CHUNK_BYTES) {
-    const chunk = await readAt(file, at, CHUNK_BYTES + GZIP_START.length);
+    const chunk = await readAt(at, CHUNK_BYTES + GZIP_START.length);
     const found = chunk.indexOf(GZIP_START);
     if (found >= 0) return at + found;
     if (chunk.length <= CHUNK_BYTES) return null;

@@ -1,14 +1,17 @@
-import { open } from 'node:fs/promises';
 import type { AsyncIterReader } from 'warcio';
 import { explained, explaining } from '../file-errors.js';
 import { counted } from '../format.js';
 import { InputError } from '../input-error.js';
 import { type WarningOptions, warn } from '../options/options.js';
+import { refusePacked } from '../sources/packings.js';
+import { archiveFiles, isZip, type ReadAt } from './archive-files.js';
 import { BadMember, fileBytes, memberAfter } from './file-bytes.js';
 
 const MAX_LINE_BYTES = 64 * 1024;
 const MAX_FIELDS = 1000;
 const FIRST_LINE = /^WARC\/\d+\.\d+\s*$/;
+/** Some writers count two bytes too few, and some go on with the next record at once. Anything else shows a wrong length. */
+const RECORD_END = /^([^]{0,2}?)(?:\r\n|(WARC\/\d+\.\d+\s*)|\s*)$/;
 
 export interface WarcRecord {
   /** Names are in lower case. Values lack the angle brackets that ids have, and that wget puts around URLs. */
@@ -26,7 +29,10 @@ async function nextLine(reader: AsyncIterReader): Promise<string | null> {
 }
 
 /** What follows a record's first line. Null if that makes no sense, or is cut off. */
-async function readRecord(reader: AsyncIterReader, maxBytes: number): Promise<WarcRecord | null> {
+async function readRecord(
+  reader: AsyncIterReader,
+  maxBytes: number,
+): Promise<(WarcRecord & { hasReadNextStart: boolean }) | null> {
   const fields = new Map<string, string>();
   for (let count = 0, line; (line = (await nextLine(reader))?.trim()) !== ''; count++) {
     if (line === undefined || count === MAX_FIELDS) return null;
@@ -39,8 +45,11 @@ async function readRecord(reader: AsyncIterReader, maxBytes: number): Promise<Wa
   const block = length > 0 ? bufferOf(await reader.readSize(Math.min(length, maxBytes))) : Buffer.alloc(0);
   const skipped = length > block.length ? await reader.skipSize(length - block.length) : 0;
   if (block.length + skipped < length) return null;
-  // Anything but the end of a line here shows that the length was wrong.
-  return (await nextLine(reader))?.trim() ? null : { fields, block, length };
+  const after = bufferOf((await reader.readlineRaw(MAX_LINE_BYTES)) ?? new Uint8Array());
+  const [, rest = '', next] = RECORD_END.exec(after.toString('latin1')) ?? [null, null];
+  if (rest === null) return null;
+  const whole = rest.trim() === '' || skipped > 0 ? block : Buffer.concat([block, after.subarray(0, rest.length)]);
+  return { fields, block: whole, length: whole.length + skipped, hasReadNextStart: next !== undefined };
 }
 
 /**
@@ -50,57 +59,72 @@ async function readRecord(reader: AsyncIterReader, maxBytes: number): Promise<Wa
 async function* recordsIn(bytes: AsyncIterable<Buffer>, maxBytes: number): AsyncGenerator<WarcRecord | null> {
   const reader = new (await import('warcio')).AsyncIterReader(bytes, null);
   for (let line; (line = await nextLine(reader)) !== null; ) {
-    if (FIRST_LINE.test(line)) yield await readRecord(reader, maxBytes);
-    else if (/[^\s\0]/.test(line)) yield null;
+    if (!FIRST_LINE.test(line) && /[^\s\0]/.test(line)) yield null;
+    for (let isAtStart = FIRST_LINE.test(line); isAtStart; ) {
+      const record = await readRecord(reader, maxBytes);
+      isAtStart = record?.hasReadNextStart ?? false;
+      yield record;
+    }
   }
+}
+
+async function startOf(readAt: ReadAt): Promise<Buffer> {
+  let start = Buffer.alloc(0);
+  try {
+    for await (const chunk of fileBytes(readAt)) if ((start = Buffer.concat([start, chunk])).length >= 64) break;
+  } catch (error) {
+    if (!(error instanceof BadMember)) throw error;
+    if (start.length === 0) throw new InputError('its gzip data is damaged from the start');
+  }
+  return start;
 }
 
 /** Throws unless the file starts as an archive does. */
 export function checkArchive(path: string): Promise<void> {
   return explaining(`cannot read ${path}`, async () => {
-    const file = await open(path);
-    let start = '';
-    try {
-      for await (const chunk of fileBytes(file)) if ((start += chunk.toString('latin1', 0, 64)).length >= 64) break;
-    } catch (error) {
-      if (!(error instanceof BadMember)) throw error;
-      if (start === '') throw new InputError('its gzip data is damaged from the start');
-    } finally {
-      await file.close();
+    for await (const readAt of archiveFiles(path, { unzips: false })) {
+      const start = await startOf(readAt);
+      refusePacked(start);
+      if (!isZip(start) && !/^\s*WARC\/\d/.test(start.toString('latin1', 0, 64)))
+        throw new InputError(start.length === 0 ? 'it is empty' : 'it is not a WARC file');
     }
-    if (!/^\s*WARC\/\d/.test(start)) throw new InputError(start === '' ? 'it is empty' : 'it is not a WARC file');
   });
 }
 
-/** The whole records of a file. Damage costs the records that it touches, and gives one warning. */
+/** The records of one file, and null for each damaged stretch. */
+async function* recordsAndGaps(readAt: ReadAt, maxBytes: number): AsyncGenerator<WarcRecord | null> {
+  for (let start: number | null = 0; start !== null; ) {
+    try {
+      yield* recordsIn(fileBytes(readAt, start), maxBytes);
+      start = null;
+    } catch (error) {
+      if (!(error instanceof BadMember)) throw error;
+      yield null;
+      start = await memberAfter(readAt, error);
+    }
+  }
+}
+
+/** The whole records of a WARC or WACZ file. Damage costs the records that it touches, and gives one warning. */
 export async function* warcRecords(
   path: string,
   maxBytes: number,
   options: WarningOptions,
 ): AsyncGenerator<WarcRecord> {
-  const file = await explaining(`cannot read ${path}`, () => open(path));
   let count = 0;
   let gaps = 0;
   let isInGap = false;
   try {
-    for (let start: number | null = 0; start !== null; ) {
-      try {
-        for await (const record of recordsIn(fileBytes(file, start), maxBytes)) {
-          if (record && isInGap) gaps++;
-          isInGap = record === null;
-          if (!record) continue;
-          count++;
-          yield record;
-        }
-        start = null;
-      } catch (error) {
-        if (!(error instanceof BadMember)) throw explained(error, `cannot read ${path}`);
-        isInGap = true;
-        start = await memberAfter(file, error);
+    for await (const readAt of archiveFiles(path))
+      for await (const record of recordsAndGaps(readAt, maxBytes)) {
+        if (record && isInGap) gaps++;
+        isInGap = record === null;
+        if (!record) continue;
+        count++;
+        yield record;
       }
-    }
-  } finally {
-    await file.close();
+  } catch (error) {
+    throw explained(error, `cannot read ${path}`);
   }
   if (gaps > 0) warn(options, `${path}: it is damaged in ${counted(gaps, 'place')}; the records there are left out`);
   if (isInGap)

@@ -2,15 +2,15 @@ import { subrequestTask } from '../frontier/hosts/task.js';
 import type { PartFactory } from '../frontier/part.js';
 import type { Scheduler } from '../frontier/scheduler.js';
 import { type Ending, evidenceOf } from '../http/evidence.js';
-import type { Answer, Result } from '../http/messages.js';
+import { type Answer, bareAnswer, type Result } from '../http/messages.js';
 import type { CrawlOptions } from '../options/options.js';
 import { barePage } from '../records.js';
 import { resourceOf } from '../store/resource.js';
-import type { Row, Waiting } from '../store/store.js';
+import type { Row, Target } from '../store/store.js';
 import { afterPages } from './after-pages.js';
 
 /** Checks the links that are out of scope. */
-export function linkChecks(listTargets: () => Promise<Pick<Waiting, 'url' | 'depth'>[]>): PartFactory {
+export function linkChecks(listTargets: () => Promise<Target[]>): PartFactory {
   return afterPages(async (scheduler) => {
     for (const target of await listTargets()) checkLink(target, scheduler);
   });
@@ -40,7 +40,7 @@ export function betterKnown<Check extends Ending>(found: Check, earlier: Check |
 
 /** Asks for a link's target with HEAD, then with GET if that fails, since many servers get HEAD wrong. */
 export function checkLink(
-  { url, depth }: Pick<Waiting, 'url' | 'depth'>,
+  { url, depth, suspicion }: Target,
   { hosts, store, emit, onStored, options }: Scheduler,
 ): void {
   function ask(method: 'HEAD' | 'GET'): void {
@@ -57,7 +57,9 @@ export function checkLink(
       emit([barePage(row, row)]);
     }
     const mayFollow = (target: string): boolean => hops.push(target) > 0;
-    hosts.enqueue(subrequestTask(url, { purpose: 'check', method, mayFollow, finish }));
+    const task = subrequestTask(url, { purpose: 'check', method, mayFollow, finish });
+    if (suspicion === 'action' && !options.followActions) task.ending = bareAnswer('skipped', 'action');
+    hosts.enqueue(task);
   }
   ask('HEAD');
 }

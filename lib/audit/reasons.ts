@@ -10,7 +10,14 @@ const SEE_LOG = "Look in the server's log, and check again later.";
 /** Why a URL gave nothing, and what to do about it. */
 const REASONS: Record<string, Words> = {
   robots: ['robots.txt keeps it out', 'If the site is yours, change robots.txt or crawl with --ignore-robots.'],
-  trap: ['it looks like a crawler trap', 'Look for a relative link that makes ever longer addresses.'],
+  trap: [
+    'it looks like a crawler trap',
+    'Look for filters, a calendar or a relative link that make addresses without end, or crawl with --follow-traps.',
+  ],
+  action: [
+    'only links that act lead to it, as to edit or log out',
+    'Nothing needs mending. --follow-actions requests it.',
+  ],
   'not-html': ['it is not HTML', 'Nothing needs mending: only pages are read.'],
   'private-address': [
     'its address is not public; see --private-addresses',
@@ -20,7 +27,10 @@ const REASONS: Record<string, Words> = {
   'host-failing': ['its host was given up, because it was away or kept failing', ASK_AGAIN],
   'network-down': ['this machine could not reach the network', 'Resume the crawl once the network is back.'],
   'bot-challenge': ['its host answers only browsers', LOOK_BY_HAND],
-  'shut-out': ['its host shut the crawler out with status 403', 'Resume the crawl later, with a longer --delay.'],
+  'shut-out': [
+    'its host shut the crawler out, or its session ended',
+    'Resume the crawl later, with a longer --delay or a new login.',
+  ],
   'empty-shell': ['it stayed empty, because a request of its scripts failed', ASK_AGAIN],
   'not-a-sitemap': ['it is empty, breaks off, or is HTML', 'Have the server send the whole sitemap.'],
   'missing-intermediate': [
@@ -39,6 +49,10 @@ const REASONS: Record<string, Words> = {
   proxy: ['the proxy was away, or refused the request', 'Check --proxy and the proxy variables.'],
   timeout: ['its host did not answer in time', 'Try again later, or with a longer --timeout.'],
   dns: ['its host name was not found', 'Check the spelling of the host, and whether the domain still exists.'],
+  'http2-only': [
+    'its server speaks only HTTP/2',
+    'Have the server accept HTTP/1.1 too, as many crawlers and tools need.',
+  ],
   tls: [
     'no secure connection could be made',
     "Check that the host's certificate is current, trusted and for this name.",
@@ -55,12 +69,28 @@ const STATUSES: Record<string, Words> = {
   999: REFUSED,
 };
 
-/** The reason of `pages.csv`, with the status where that is the reason. Empty for a good result. */
-export function codeOf({ status, reason }: { status: number | null; reason: string | null }): string {
+/** The reason of `pages.csv`, with the status where that is the reason, or with how an unread robots.txt failed. Empty for a good result. */
+export function codeOf({
+  status,
+  reason,
+  detail,
+}: {
+  status: number | null;
+  reason: string | null;
+  detail?: string | null;
+}): string {
+  const unread = reason === 'robots' ? /^the file could not be read: (.*)/.exec(detail ?? '')?.[1] : undefined;
+  if (unread) return `robots ${unread.replace(/^status /, 'http-status ')}`;
   return reason === 'http-status' ? `${reason} ${status}` : (reason ?? '');
 }
 
 export function wordsFor(code: string): Words {
+  if (code.startsWith('robots ')) {
+    const cause = code.slice('robots '.length);
+    const [what, todo] = wordsFor(cause);
+    const status = cause.startsWith('http-status') ? ` with status ${cause.split(' ')[1]}` : '';
+    return [`${what}${status}, already when asked for robots.txt`, todo];
+  }
   const status = /^http-status (\d+)$/.exec(code)?.[1];
   if (status === undefined) return Object.hasOwn(REASONS, code) ? REASONS[code]! : [code, ''];
   const other: Words = status.startsWith('5')

@@ -1,13 +1,13 @@
-import { GIVEN_UP_REASONS } from '../http/evidence.js';
+import { type Ending, GIVEN_UP_REASONS } from '../http/evidence.js';
 import type { Result } from '../http/messages.js';
 import { BLOCKED } from './link-targets.js';
-import { wordsFor } from './reasons.js';
+import { codeOf, wordsFor } from './reasons.js';
 
 /** `incomplete` is the crawl's failure on the site itself. `left out` was not asked for, as the options say. */
 export type Verdict = 'good' | 'broken' | 'loop' | 'blocked' | 'unchecked' | 'incomplete' | 'left out';
 
-export function causeInWords({ status, reason }: Pick<Result, 'status' | 'reason'>): string {
-  return reason === 'http-status' ? `status ${status}` : wordsFor(reason!)[0];
+export function causeInWords(ending: Omit<Ending, 'outcome'>): string {
+  return ending.reason === 'http-status' ? `status ${ending.status}` : wordsFor(codeOf(ending))[0];
 }
 
 const UNREAD_REASONS = new Set(['unreadable', 'too-large', 'empty-shell']);
@@ -18,10 +18,10 @@ const AWAY_STATUSES = new Set([408, 502, 503, 504]);
 /** What the result at the end of a URL's redirects says of the links to it. */
 export function verdictOn({ outcome, status, reason }: Omit<Result, 'redirectTo'>, isInScope: boolean): Verdict {
   if (reason === null || reason === 'not-html') return 'good';
-  if (reason === 'offline') return 'left out';
+  if (reason === 'offline' || reason === 'action') return 'left out';
   if (reason === 'redirect-loop') return 'loop';
   if (reason === 'bot-challenge' || reason === 'shut-out') return isInScope ? 'incomplete' : 'blocked';
-  if (reason === 'missing-intermediate') return 'blocked';
+  if (reason === 'missing-intermediate' || reason === 'http2-only') return 'blocked';
   if (GIVEN_UP_REASONS.has(reason) || UNREAD_REASONS.has(reason)) return isInScope ? 'incomplete' : 'unchecked';
   if (outcome === 'skipped') return 'unchecked';
   if (BLOCKED.has(status!)) return isInScope && status === 403 ? 'broken' : 'blocked';

@@ -8,7 +8,7 @@ import { OUTSIDE_TREE, ROOT } from '../results/link-tree.js';
 import type { RankedCrawl } from '../results/ranked-crawl.js';
 import { rankingFlags } from '../results/ranking-flags.js';
 import type { Place, StateReader } from '../store/sql/reader.js';
-import { domainOf } from '../url/names.js';
+import { comparable, domainOf } from '../url/names.js';
 import type { Explanation, PageLink } from './explanation.js';
 import type { LinkTargets } from './link-targets.js';
 import { causeInWords } from './verdict.js';
@@ -99,7 +99,9 @@ function rankOf(node: number, { crawl: { pages }, options }: Analysis): string {
 /** How a URL was reached and where its rank comes from, or what kept it out. */
 export async function explain(written: string, analysis: Analysis): Promise<Explanation> {
   const { state, crawl, targets, parents, options } = analysis;
-  const url = new UrlNaming(options, new Folders(options.folders)).nameOf(written);
+  const name = new UrlNaming(options, new Folders(options.folders)).nameOf(written);
+  const isSpelling = (known: string): boolean => comparable(known) === comparable(name);
+  const url = crawl.graph.table.find(name) >= 0 ? name : (crawl.graph.urls.find(isSpelling) ?? name);
   const aliases = new Set([url, ...[...targets.rows.keys()].filter((other) => targets.endOf(other) === url)]);
   const incoming = (await targets.linksTo(aliases, LINKS_SHOWN)).filter(({ source }) => source !== url);
   const linksIn = incoming.map(({ source, text = '' }) => ({ url: source, text }));

@@ -60,7 +60,7 @@ export async function readCommandLine(usage: Usage, args: readonly string[]): Pr
     const help = `${flag.help}${more}${flag.default ? ` (default: ${flagText(flag, flag.default)})` : ''}`;
     command.optionsGroup(`${flag.group}:`).option(`--${flag.name}${placeholder ? ` <${placeholder}>` : ''}`, help);
     command.options.at(-1)!.hideHelp(isBrief && !common.includes(flag.name));
-    command.on(`option:${flag.name}`, (text?: string) => {
+    command.on(`option:${command.options.at(-1)!.name()}`, (text?: string) => {
       // Commander would take the next flag for the value.
       if (text?.startsWith('--') && command.options.some((option) => option.long === text)) {
         throw new InputError(`--${flag.name}: expected a value before ${text}`);

@@ -45,7 +45,7 @@ export async function conclude(
   const run = pages === undefined ? undefined : { pages, elapsedMs: meter.elapsedMs };
   if (hasResults && !settings.isCheck) {
     const waiting = await crawl.store.waitingCount();
-    terminal.report(summaryFields(tally, waiting, run), ...summary(crawl, tally, waiting, settings, run), '');
+    terminal.report(summaryFields(tally, waiting, run), ...(await summary(crawl, tally, waiting, settings, run)), '');
   }
   const hasFailed =
     settings.audit && (await (await import('./conclude-audit.js')).concludeAudit(crawl, settings, terminal));

@@ -12,6 +12,7 @@ import { markIndexStale } from '../store/sql/index-state.js';
 import { type Opening, storedFactsOf } from '../store/stored-options.js';
 import { type CommandLine, readCommandLine, type Usage } from './command-line.js';
 import { conclude } from './conclude.js';
+import { HeapGuard } from './heap-guard.js';
 import { Interruption } from './interruption.js';
 import { monitoring } from './monitoring.js';
 import { readOperands } from './operands.js';
@@ -102,7 +103,8 @@ export async function crawlAndConclude(
     const live = state ? undefined : new LinkStore(settings);
     const gathering = live && startGathering(needs, settings.meter);
     const run = { store, settings, terminal, stopped: interruption.signal, gathering, graph: live };
-    const { pages, wasStopped, hasReadSitemaps } = await runStages(source.seeds, run);
+    const heap = state ? null : new HeapGuard(() => interruption.stop());
+    const { pages, wasStopped, hasReadSitemaps } = await runStages(source.seeds, run).finally(() => heap?.close());
     const missedSitemaps = settings.sitemaps && !hasReadSitemaps;
     if (state && pages > 0) await markIndexStale(state.store.sql);
     await state?.store.freeze();
@@ -121,7 +123,7 @@ export async function crawlAndConclude(
       {
         pages,
         interruption,
-        error: source.error,
+        error: source.error ?? heap?.error,
       },
     );
   } finally {

@@ -13,6 +13,7 @@ const COMMAND_OPTIONS = {
   ...group('Options', '', {
     limit: flag(wholeNumber(1), 'how many hits', { default: DEFAULT_LIMIT, commands: 'search' }),
     vertices: flag(path('file'), 'id name rows, for an edge list of ids', { commands: 'rank' }),
+    undirected: flag(SWITCH, 'every edge goes both ways', { commands: 'rank' }),
     json: flag(SWITCH, 'print JSON, with word counts', { commands: 'search' }),
     port: flag(wholeNumber(0, 65_535), 'the port on 127.0.0.1 (default: a free one)', { commands: 'ui' }),
   }),

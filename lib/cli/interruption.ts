@@ -36,4 +36,8 @@ export class Interruption {
       this.#stopper.abort();
     });
   }
+
+  stop(): void {
+    this.#stopper.abort();
+  }
 }

@@ -40,7 +40,7 @@ async function readGraph(path: string, settings: Settings, terminal: Terminal): 
       : await explaining(`--vertices ${verticesPath}`, async () =>
           readVertices(await openInput(verticesPath), store.names),
         );
-  const sink = edgeSink(store, vertices, { weighted, onWarning: (message) => terminal.warn(`${name}: ${message}`) });
+  const sink = edgeSink(store, vertices, { ...settings, onWarning: (message) => terminal.warn(`${name}: ${message}`) });
   await explaining(name, async () => {
     const [[first], chunks] = await peek(input.iterator() as AsyncGenerator<Buffer>, () => true);
     if (!first?.subarray(0, PARQUET_START.length).equals(PARQUET_START)) return readEdgeList(chunks, sink, settings);

@@ -1,18 +1,18 @@
 import type { BrokenLink } from '../audit/link-targets.js';
 import { codeOf, wordsFor } from '../audit/reasons.js';
-import { inDegrees } from '../graph/storage/digraph.js';
 import type { Ranking } from '../graph/ranking.js';
 import { causeOf } from '../http/messages.js';
 import { crawledDomains, type RankedCrawl } from '../results/ranked-crawl.js';
 import type { Tally } from '../results/tally.js';
 import type { IndexFigures } from '../search/build-index.js';
 import type { Settings } from './flags.js';
+import { movedDomainHints, parameterHints, templateHint } from './hints.js';
 import type { Fields } from './json-log.js';
 import { counted, formatCount, formatDuration } from '../format.js';
 
 const BEST_SHOWN = 10;
-const FEWEST_FOR_A_HINT = 20;
-const TEMPLATE_SHARE = 0.15;
+const ACTIONS_NOTE =
+  'An action is a link that may change the site, such as "edit". --follow-actions requests those too.';
 
 export interface RunFigures {
   pages: number;
@@ -22,17 +22,6 @@ export interface RunFigures {
 function best(heading: string, ranking: Ranking): string[] {
   const nodes = [...ranking.order.subarray(0, BEST_SHOWN)].filter((node) => ranking.hasRank(node));
   return ['', heading, ...nodes.map((node) => `  ${ranking.printed(node)}  ${ranking.graph.names.at(node)}`)];
-}
-
-/** Pages that most others link to are likely to be in the site's menus. */
-function templateHint({ pages: { graph, scores }, options }: RankedCrawl): string[] {
-  const inlinks = inDegrees(graph);
-  const nodes =
-    scores.length < FEWEST_FOR_A_HINT ? [] : [...inlinks.keys()].filter((node) => inlinks[node]! > scores.length / 2);
-  const share = nodes.reduce((sum, node) => sum + scores[node]!, 0);
-  if (options.links === 'content' || nodes.length < 2 || share < TEMPLATE_SHARE) return [];
-  const found = `${formatCount(nodes.length)} pages that most others link to hold ${Math.round(100 * share)}% of the rank.`;
-  return [`${found} To rank without menus and footers, use --links content.`];
 }
 
 /** The reason codes with their counts, most frequent first. */
@@ -47,13 +36,13 @@ function withReasons({ outcomes, reasonsBy }: Tally, outcome: 'failed' | 'skippe
   return `${formatCount(outcomes[outcome])} ${outcome}${reasons ? ` (${reasonsOf(reasons)})` : ''}`;
 }
 
-export function summary(
+export async function summary(
   crawl: RankedCrawl,
   tally: Tally,
   waiting: number,
   settings: Settings,
   run?: RunFigures,
-): string[] {
+): Promise<string[]> {
   const { ok, redirect, checked, file } = tally.outcomes;
   const group = settings.groupBy ?? 'domain';
   const crawled = crawledDomains(crawl);
@@ -74,9 +63,16 @@ export function summary(
       : `The crawl holds ${total}.${fetched}`,
     `${others.join(', ')}.`,
     ...(waiting > 0 ? [`${counted(waiting, 'URL')} still queued.`] : []),
+    ...(tally.reasons.has('action') ? [ACTIONS_NOTE] : []),
+    ...(await parameterHints(crawl)),
   ];
   if (ok === 0) return lines;
-  if (crawled > 1) return [...lines, ...best(`Best ${group}s of ${formatCount(crawl.visits.length)}:`, crawl.domains)];
+  if (crawled > 1)
+    return [
+      ...lines,
+      ...movedDomainHints(crawl),
+      ...best(`Best ${group}s of ${formatCount(crawl.visits.length)}:`, crawl.domains),
+    ];
   const hint = `Only one ${group} was crawled. To rank ${group}s against each other, use --scope all --max-pages N.`;
   const isAudit = settings.audit || settings.checkLinks || settings.failOnBroken;
   return [
@@ -98,7 +94,7 @@ export async function whyNoPage({ store, visits }: RankedCrawl, tally: Tally): P
     if (!row) continue;
     const count = [...tally.reasons.values()].reduce((sum, more) => sum + more, 0);
     const [what, todo] = wordsFor(codeOf(row));
-    const first = `${row.url}: ${causeOf(row)}${todo && ` (${what}). ${todo}`}`;
+    const first = `${row.url}: ${codeOf(row).startsWith('robots ') ? row.detail!.replace(/^.*: /, '') : causeOf(row)}${todo && ` (${what}). ${todo}`}`;
     return count > 1
       ? `no page was crawled (${reasonsOf(tally.reasons)}); for example ${first}`
       : `no page was crawled; ${first}`;

@@ -107,6 +107,7 @@ export function extractor(own: CrawlOptions, isJoined: boolean): Stage<Page> {
       headers: headersToRead(headers),
       isFile,
       isRendered: page.rendered,
+      wantsSketch: lease.wantsSketch,
     };
     const parsed = await pool.read({ head, parts: parts! }, lease.crawl);
     if (!parsed) return lease.complete(null);
@@ -131,6 +132,8 @@ export function extractor(own: CrawlOptions, isJoined: boolean): Stage<Page> {
       detail,
       feeds,
       anchors: hasLinks ? content.anchors : undefined,
+      marks: hasLinks ? content.marks : undefined,
+      sketch: content.sketch,
       contentHash,
       body,
       facts: pickFacts(content, needs, lease.crawl.needs.facts),

@@ -2,11 +2,11 @@ import { anchoredLinks, packAnchors } from '../anchors.js';
 import { linkHints } from '../collections/link-hints.js';
 import { label } from '../facts/label.js';
 import { isUnendorsed } from '../facts/nofollow.js';
-import type { Link } from '../records.js';
+import type { Link, LinkMark, LinkMarks } from '../records.js';
 import type { Resolve } from '../url/resolve-link.js';
 import { LinkMemo } from './fast-path/link-memo.js';
 import type { Scanner } from './fast-path/scanner.js';
-import { type Anchor, LinkCollector } from './parse/links.js';
+import { type Anchor, LinkCollector, type MarkedHref } from './parse/links.js';
 import { NO_URL, UrlDictionary } from './url-dictionary.js';
 
 /** Lists of numbers and strings cross between threads much faster than a list of objects. */
@@ -15,6 +15,7 @@ export interface PageLinks {
   urlIds: number[];
   /** Packed. */
   anchors?: string;
+  marks?: LinkMarks;
 }
 
 const MAX_LINKS = 50_000;
@@ -33,6 +34,8 @@ export class LinkLister {
   /** Of the page's links so far. */
   #urlIds: number[] = [];
   #characters = 0;
+  /** On a page with marks: by id, the mark that holds for all its links so far, or null. */
+  #marks: Map<number, LinkMark | null> | null = null;
 
   constructor(scanner: Scanner | null) {
     this.#scanner = scanner;
@@ -40,7 +43,7 @@ export class LinkLister {
   }
 
   /** Null for a page with too many. `base` is null unless it is in the form that `resolveLink` gives. */
-  linksOf({ anchors, hrefs }: LinkCollector, resolve: Resolve, base: string | null): PageLinks | null {
+  linksOf({ anchors, hrefs, hasMarks }: LinkCollector, resolve: Resolve, base: string | null): PageLinks | null {
     const identify: Identify = (href) => {
       const url = resolve(href);
       return url === null || url.length > MAX_URL_LENGTH ? NO_URL : this.dictionary.idOf(url);
@@ -48,10 +51,14 @@ export class LinkLister {
     this.#urlIds = [];
     this.#characters = 0;
     this.dictionary.beginPage();
-    if (anchors) return this.#anchored(anchors, identify, base);
-    return this.#each(hrefs, (href) => this.#add(identify(href)), this.#add, identify, base)
-      ? { urlIds: this.#urlIds }
-      : null;
+    this.#marks = hasMarks ? new Map() : null;
+    const links = anchors ? this.#anchored(anchors, identify, base) : this.#bare(hrefs, identify, base);
+    if (links && hasMarks)
+      links.marks = links.urlIds.flatMap((id, place): LinkMarks => {
+        const mark = this.#marks!.get(id);
+        return mark ? [[place, mark]] : [];
+      });
+    return links;
   }
 
   forget(): void {
@@ -65,8 +72,25 @@ export class LinkLister {
     return this.#urlIds.push(id) <= MAX_LINKS && this.#characters <= MAX_CHARACTERS;
   };
 
+  /** One ordinary link clears its target. `nofollow` is the weaker mark, since it may yet prove ordinary. */
+  #noteMark(id: number, mark: LinkMark | undefined): void {
+    const known = this.#marks!.get(id);
+    this.#marks!.set(id, known === null || !mark ? null : known === 'nofollow' ? known : mark);
+  }
+
+  #bare(hrefs: LinkCollector['hrefs'], identify: Identify, base: string | null): PageLinks | null {
+    const addMarked = (id: number, mark?: LinkMark): boolean => {
+      this.#noteMark(id, mark);
+      return this.#add(id);
+    };
+    const add = this.#marks ? (id: number) => addMarked(id) : this.#add;
+    const addWritten = (link: string | MarkedHref): boolean =>
+      typeof link === 'string' ? add(identify(link)) : addMarked(identify(link.href), link.mark);
+    return this.#each(hrefs, addWritten, add, identify, base) ? { urlIds: this.#urlIds } : null;
+  }
+
   /** Goes through what was gathered, in which a number stands for scanned links. False as soon as a visit gives that. */
-  #each<Written extends string | Anchor>(
+  #each<Written extends string | MarkedHref | Anchor>(
     found: Iterable<Written | number>,
     visitWritten: (link: Written) => boolean,
     visitScanned: (id: number, index: number) => boolean,
@@ -99,6 +123,7 @@ export class LinkLister {
       const place = places.get(id);
       const isScanned = typeof anchor === 'number';
       const rel = isScanned ? '' : anchor.rel;
+      if (this.#marks) this.#noteMark(id, isScanned ? undefined : anchor.mark);
       // A scanned anchor is read only if it has a say.
       const text =
         (place !== undefined && texts[place]) ||

@@ -54,8 +54,8 @@ export class PageParser {
   readonly #scanner = Scanner.create();
   readonly #lister = new LinkLister(this.#scanner);
   readonly dictionary = this.#lister.dictionary;
-  #subscriptions = new Subscriptions([]);
-  #tables!: TagTables;
+  /** For each list of facts that pages have been read for. There are only a few. */
+  readonly #plans: { subscriptions: Subscriptions; tables: TagTables }[] = [];
 
   /** `path: 'sax'` leaves out the fast path, to check it. */
   read(
@@ -65,16 +65,13 @@ export class PageParser {
     path: 'skim' | 'sax' = 'skim',
   ): PageContent {
     const facts = [...ALWAYS, ...asked];
-    const last = this.#subscriptions.facts;
-    if (facts.length !== last.length || facts.some((fact, at) => fact !== last[at]))
-      [this.#subscriptions, this.#tables] = [new Subscriptions(facts), tagTables(facts)];
-    const tables = this.#tables;
+    const { subscriptions, tables } = this.#planFor(facts);
     // The scanner drops fragments, so only a page that may have a route does without it.
     const hasRoutes = Boolean(wanted.routes || source.isRendered) && mayHaveRoute(source);
     const links = new LinkCollector(wanted, hasRoutes);
     const reader = new PageReader(
       links,
-      this.#subscriptions,
+      subscriptions,
       path === 'sax' ? parseWithSax : (html, into, line) => skim(Buffer.from(html), into, tables, null, line),
     );
     const refreshed = source.headers?.refresh && refreshTarget(source.headers.refresh);
@@ -114,6 +111,14 @@ export class PageParser {
   reset(): void {
     this.#lister.forget();
     resetSax();
+  }
+
+  #planFor(facts: Fact<unknown>[]): { subscriptions: Subscriptions; tables: TagTables } {
+    const isFor = (known: readonly Fact<unknown>[]): boolean =>
+      known.length === facts.length && facts.every((fact, at) => fact === known[at]);
+    let plan = this.#plans.find(({ subscriptions }) => isFor(subscriptions.facts));
+    if (!plan) this.#plans.push((plan = { subscriptions: new Subscriptions(facts), tables: tagTables(facts) }));
+    return plan;
   }
 }
 

@@ -249,6 +249,7 @@ export class FrontierStream extends Readable {
     budget.spend((this.progress.pagesBefore = resumption.pages));
     if (!budget.isSpent) await store.askAgainForUnanswered();
     this.#emitStored(await store.takeUnread());
+    await scheduler.traps?.resume();
     prechecks.resume(resumption);
     this.#resuming = null;
     if (this.#state !== 'ended') this.#parts = parts.map((makePart) => makePart(scheduler));
@@ -308,7 +309,9 @@ export class FrontierStream extends Readable {
     this.#cancelRequests();
     this.#feed.close();
     // A page that cannot be marked as read is only emitted again.
-    const marking = this.#resuming ? null : this.#scheduler.store.flush().catch(() => {});
+    const marking = this.#resuming
+      ? null
+      : Promise.allSettled([this.#scheduler.store.flush(), this.#scheduler.traps?.close()]);
     const leaving = Promise.all([marking, ...this.#parts.map(async (part) => part.close?.())]);
     // A file is written and closed within this tick, since `pipeline` reports an error without waiting for that.
     const setup =

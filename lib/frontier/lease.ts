@@ -18,6 +18,7 @@ import { barePage, type Crawl, type Details, type Extracted, type Lease, type Pa
 import { gzippedBody, keptHash } from '../store/kept-body.js';
 import type { Watched } from '../stream/watched.js';
 import { withoutFragment } from '../url/resolve-link.js';
+import { actionsOf, marksOf } from './actions.js';
 import { followUpTo, MAX_RETURNS } from './follow-up.js';
 import type { Grant } from './hosts/host-queues.js';
 import type { Attempt } from './outages.js';
@@ -26,6 +27,7 @@ import type { Scheduler } from './scheduler.js';
 
 /** One attempt at a task. It holds the crawl, a page of the budgets and a slot of the host, and returns each once. */
 export class TaskLease implements Lease {
+  wantsSketch = false;
   readonly #scheduler: Scheduler;
   readonly #grant: Grant;
   readonly #request: OutgoingRequest;
@@ -38,6 +40,7 @@ export class TaskLease implements Lease {
   #startedAt = 0;
   #answeredBy: Attempt['answeredBy'] = null;
   #isRefused = false;
+  #lingering: Promise<void> | undefined;
   #details: Details = {};
 
   constructor(scheduler: Scheduler, grant: Grant) {
@@ -59,7 +62,11 @@ export class TaskLease implements Lease {
       validators,
       needsRepair: grant.host.needsRepair,
       needsFreshConnection,
-      control: { maySend: scheduler.mayRequest, cancel: undefined },
+      control: {
+        maySend: scheduler.mayRequest,
+        cancel: undefined,
+        claim: (address, onRoom) => this.#claim(address, onRoom),
+      },
     };
     this.#hasSlot = grant.refusal === null;
     this.#letGo = scheduler.hold();
@@ -106,9 +113,10 @@ export class TaskLease implements Lease {
       const body = found.body ? bodyOf(answer) : null;
       const contentType = String(answer.headers['content-type'] ?? '');
       const { needs } = scheduler;
-      const details = body ? keptHash(body, needs) : {};
+      const details: Details = body ? keptHash(body, needs) : {};
       if (body && needs.bodies && answer.outcome !== 'file') details.body = await gzippedBody(body, contentType);
-      const pages = await this.complete(pageOf(this.#grant.task, answer, found), details);
+      const page = pageOf(this.#grant.task, answer, found);
+      const pages = await this.complete(page, { ...details, marks: marksOf(page) });
       for (const page of pages) scheduler.noteRead(page);
       return pages;
     } catch (error) {
@@ -120,7 +128,7 @@ export class TaskLease implements Lease {
   }
 
   async complete(page: Page | null, details?: Details): Promise<Page[]> {
-    const { chains, hosts, prechecks, store } = this.#scheduler;
+    const { chains, hosts, options, prechecks, store, traps, trust } = this.#scheduler;
     const { task } = this.#grant;
     let done: Page[] = [];
     await this.#close(page?.outcome === 'ok', async () => {
@@ -129,6 +137,9 @@ export class TaskLease implements Lease {
       Object.assign(this.#details, details, !prechecks.sitemaps && { feeds: undefined });
       // What the server sends may stay the same while its scripts bring other content.
       if (page.rendered) this.#details.etag = this.#details.lastModified = undefined;
+      if (page.redirectTo === null || task.depth !== 0)
+        this.#details.actions = actionsOf(page, this.#details, { options, trust, naming: store.naming });
+      if (page.outcome === 'ok' && !store.isRevisiting) this.#details.isBarren = traps?.isBarren(page, details?.sketch);
       if (store.tracksReading) this.#details.unread = unreadFields(page);
       if (details?.feeds) prechecks.sitemaps?.addFeeds(details.feeds);
       const target = page.redirectTo && store.naming.nameOf(page.redirectTo);
@@ -159,6 +170,8 @@ export class TaskLease implements Lease {
     const { host, task, refusal } = this.#grant;
     const { outcome, status, reason, redirectTo, headers } = answer;
     this.#answer = { outcome, status, reason, redirectTo, headers, parts: null };
+    // A host that has never answered is dead rather than busy, and a long list has many of those.
+    this.#lingering = host.health ? answer.fault?.lingering : undefined;
     this.#details = {
       etag: firstHeader(headers, 'etag'),
       lastModified: firstHeader(headers, 'last-modified'),
@@ -172,6 +185,9 @@ export class TaskLease implements Lease {
     else if (reason === 'bot-challenge' && !task.subrequest)
       scheduler.warnOfWall(host.name, `it shuts the crawler out with a bot challenge, first at ${task.url}`);
     const isPage = outcome === 'ok' && !task.subrequest;
+    // A folder has an end, and a revisit finds no new URL.
+    if (isPage && !answer.isFile && !scheduler.store.isRevisiting)
+      this.wantsSketch = scheduler.traps?.wantsSketch(task.url) ?? false;
     const wasRepaired = this.#request.needsRepair;
     const followUp = isPage ? null : followUpTo({ host, task, refusal, answer, attempt, wasRepaired }, scheduler);
     if (followUp) {
@@ -230,8 +246,20 @@ export class TaskLease implements Lease {
     this.#scheduler.inFlight.remove(this.#inFlight);
     if (!this.#hasSlot) return;
     this.#hasSlot = false;
-    this.#grant.host.pace.giveBack();
-    this.#scheduler.hosts.review(this.#grant.host);
+    const { hosts, advance } = this.#scheduler;
+    if (!this.#lingering) return hosts.free(this.#grant);
+    // The server is still at work on the request, so another in its place would add to that work.
+    void this.#lingering.then(() => {
+      hosts.free(this.#grant);
+      advance();
+    });
+  }
+
+  #claim(address: string, onRoom?: () => void): boolean {
+    const { hosts } = this.#scheduler;
+    if (!this.#hasSlot || hosts.claim(this.#grant, address)) return true;
+    if (onRoom) hosts.servers.whenFree(address, this, onRoom);
+    return false;
   }
 
   async #close(isPage: boolean, finish: () => Promise<void> | void): Promise<void> {

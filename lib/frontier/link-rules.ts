@@ -62,6 +62,8 @@ export function linkRules(scope: Scope, options: CrawlOptions): Rules {
     maxRedirects: options.maxRedirects ?? DEFAULTS.maxRedirects,
     maxPagesPerDomain: options.maxPagesPerDomain,
     usesSitemaps: options.sitemaps ?? false,
+    followsActions: options.followActions,
+    followsTraps: options.followTraps,
     isInScope: (url) => scope.has(url),
     scopeKey: (url) => scope.keyOf(url),
     judge(link, isSeedRedirect) {

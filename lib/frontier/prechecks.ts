@@ -1,7 +1,7 @@
 import { Folders } from '../folder/folder.js';
 import { type Answer, bareAnswer, type Subrequest } from '../http/messages.js';
 import type { CrawlOptions } from '../options/options.js';
-import type { Resumption } from '../store/store.js';
+import { ENDLESS_FAMILY, type Resumption } from '../store/store.js';
 import { originOf } from '../url/names.js';
 import { withoutFragment } from '../url/resolve-link.js';
 import type { HostQueues } from './hosts/host-queues.js';
@@ -10,19 +10,24 @@ import { subrequestTask, type Task } from './hosts/task.js';
 import { RobotsCache } from './robots/cache.js';
 import { SitemapDiscovery } from './sitemaps/discovery.js';
 import type { StoreClient } from './store-client.js';
-import { trapIn } from './traps.js';
+import type { TrapDetector } from './traps/detector.js';
+import { trapIn } from './traps/limits.js';
 
 /** The checks that come before a request, and the subrequests that they need. */
 export class Prechecks {
   readonly sitemaps: SitemapDiscovery | null;
   readonly #robots: RobotsCache | null;
   readonly #folders: Folders;
+  readonly #traps: TrapDetector | null;
+  readonly #followsActions: boolean;
   /** What an archive holds has been fetched, whatever robots.txt says and however much it looks like a trap. */
   readonly #isImport: boolean;
   /** Origins of earlier runs, whose sitemaps are read once their robots.txt is. */
   readonly #resumed = new Set<string>();
 
-  constructor(options: CrawlOptions, hosts: HostQueues, store: StoreClient) {
+  constructor(options: CrawlOptions, hosts: HostQueues, store: StoreClient, traps: TrapDetector | null) {
+    this.#traps = traps;
+    this.#followsActions = options.followActions ?? false;
     const request = (url: string, subrequest: Subrequest): void => hosts.enqueue(subrequestTask(url, subrequest));
     this.#folders = store.folders;
     this.#isImport = options.archive !== undefined;
@@ -64,12 +69,18 @@ export class Prechecks {
   }
 
   /** The task's refusal, null if it may be requested, or undefined until its robots.txt has been read. */
-  screen({ url: name, requestUrl, depth, subrequest }: Task, { pace }: Host): Answer | null | undefined {
+  screen({ url: name, requestUrl, depth, subrequest, suspicion }: Task, { pace }: Host): Answer | null | undefined {
     if (subrequest?.signal?.aborted) return bareAnswer('skipped', 'dropped');
     const url = withoutFragment(requestUrl ?? name);
     const trap =
       depth === 0 || this.#isImport || subrequest?.purpose === 'resource' ? null : trapIn(requestUrl ?? name);
     if (trap) return { ...bareAnswer('skipped', 'trap'), detail: trap };
+    // A recrawl comes by the URLs that were refused before.
+    if (suspicion === 'action' && !this.#followsActions) return bareAnswer('skipped', 'action');
+    if (this.#traps && (suspicion === 'doubtful' || suspicion === 'trap')) {
+      const detail = this.#traps.refusalOf(name) ?? (suspicion === 'trap' && ENDLESS_FAMILY);
+      if (detail) return { ...bareAnswer('skipped', 'trap'), detail };
+    }
     // A folder is the user's own, whatever its robots.txt will tell others.
     if (!this.#robots || this.#folders.at(url)) return null;
     const origin = originOf(url);

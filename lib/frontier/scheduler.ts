@@ -8,6 +8,7 @@ import type { FleetCounts } from '../store/coordinator.js';
 import type { Row, Store } from '../store/store.js';
 import type { Watched } from '../stream/watched.js';
 import type { SeedTrust } from '../url/seed-trust.js';
+import { hasCredentials } from './actions.js';
 import { Detours } from './detours.js';
 import { ActiveHosts } from './hosts/active-hosts.js';
 import { Budget } from './hosts/budget.js';
@@ -20,6 +21,7 @@ import { RedirectChains } from './redirect-chains.js';
 import { ResourceRequests } from './resource-requests.js';
 import { ShutOuts } from './shut-outs.js';
 import { StoreClient } from './store-client.js';
+import { TrapDetector } from './traps/detector.js';
 import { Watchdog } from './watchdog.js';
 
 /** What the stream does for the scheduler. */
@@ -58,6 +60,7 @@ export interface Scheduler extends Driver, Crawl {
   outages: Outages;
   shutOuts: ShutOuts;
   detours: Detours;
+  traps: TrapDetector | null;
   store: StoreClient;
   budget: Budget;
   chains: RedirectChains;
@@ -95,7 +98,8 @@ export function assembleScheduler(store: Store, options: CrawlOptions, timers: T
   const activeHosts: ActiveHosts = new ActiveHosts(hosts, store.backlog, options, driver.onOtherDomain);
   const recall: Recall = (host, wantsOthers, found) =>
     void driver.holding(async () => found(await client.pageOn(host), wantsOthers ? await client.recentPages() : []));
-  const prechecks: Prechecks = new Prechecks(options, hosts, client);
+  const traps = options.followTraps || options.archive ? null : new TrapDetector(options, store, driver.holding);
+  const prechecks: Prechecks = new Prechecks(options, hosts, client, traps);
   return {
     ...driver,
     options,
@@ -103,14 +107,19 @@ export function assembleScheduler(store: Store, options: CrawlOptions, timers: T
     hosts,
     activeHosts,
     outages: new Outages(options, hosts, timers, recall),
-    shutOuts: new ShutOuts(hosts, timers, recall),
+    shutOuts: new ShutOuts(hosts, timers, recall, () => hasCredentials(options, driver.trust)),
     detours: new Detours(options, hosts, client),
     store: client,
     prechecks,
+    traps,
     resources: new ResourceRequests(options, hosts, client, driver.advance),
     chains,
     needs: {
       ...store.keeps,
+      // Behind a login, a link's words tell whether it logs out. A seed with a password may come at any time.
+      get anchors() {
+        return store.keeps.anchors || (!options.followActions && hasCredentials(options, driver.trust));
+      },
       obeyNofollow: options.obeyNofollow ?? false,
       routes: isRendering(options),
       extract: listOf(options.extract),

@@ -81,6 +81,7 @@ export class StoreClient {
       for (const { page } of settlements) page.redirectTo &&= this.naming.nameOf(page.redirectTo);
       const changes = await this.#store.settle(settlements, this.#rules);
       await this.#apply(changes, false);
+      for (const url of changes.wronged ?? []) await this.reopen(url);
       if (this.#meter) this.#meter.stageMs.store += performance.now() - start;
       return settlements.map(({ page: { redirectTo } }) =>
         changes.isRefused ? 'refused' : changes.awaited?.includes(redirectTo!) ? 'awaited' : 'stored',

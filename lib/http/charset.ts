@@ -12,6 +12,7 @@ export const XHTML = 'application/xhtml+xml';
 
 /** The standard's prescan stops here. */
 const PRESCAN_BYTES = 1024;
+const DETECTED_BYTES = 128 * 1024;
 const BOM_BYTES = 3;
 const STEP_BYTES = 64;
 /** In these, browsers send a query as UTF-8. */
@@ -30,9 +31,12 @@ function encodingOf(body: Buffer, headerLabel: string | undefined, isXml: boolea
   if (sniffer.resultType !== ResultType.DEFAULT) return sniffer.encoding;
   // The standard allows a guess here, and bytes that are valid UTF-8 are hardly ever anything else.
   if (isXml || isUtf8(body)) return 'UTF-8';
-  // A browser starts again when it meets a declaration later on.
-  const late = /<meta\s[^<>]{0,256}charset/i.exec(body.toString('latin1'))?.index ?? 0;
-  return getEncoding(body.subarray(late));
+  // As in a browser, a declaration further down still counts, and without one a detector decides.
+  const { detect } = requireNow('chardet') as typeof import('chardet');
+  return getEncoding(body, {
+    maxBytes: DETECTED_BYTES,
+    defaultEncoding: detect(body.subarray(0, DETECTED_BYTES)) ?? undefined,
+  });
 }
 
 /** How a page is to be read, by its `Content-Type` and its bytes. */

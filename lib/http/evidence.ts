@@ -25,6 +25,7 @@ export const HOST_TROUBLE = new Set([
   ...GIVEN_UP_REASONS,
   'dns',
   'tls',
+  'http2-only',
   'connection',
   'proxy',
   'private-address',

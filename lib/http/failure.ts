@@ -31,9 +31,14 @@ export function failureOf(error: Error, hasHead: boolean): Failure {
 const NO_TLS =
   /^(?:ERR_SSL_(?:WRONG_VERSION_NUMBER|PACKET_LENGTH_TOO_LONG|.*UNRECOGNIZED_NAME|UNKNOWN_PROTOCOL)|EPROTO)$/;
 
+export function http2Only(): Failure {
+  return new Failure('http2-only', {}, 'it speaks only HTTP/2, and crawlrank speaks HTTP/1.1');
+}
+
 export function handshakeFailure({ code = '', message }: NodeJS.ErrnoException): Failure {
   if (code === 'ECONNRESET' || code === 'EPIPE')
     return new Failure('connection', { isRetryable: true, isUnreached: true });
+  if (code.endsWith('NO_APPLICATION_PROTOCOL')) return http2Only();
   if (NO_TLS.test(code)) return new Failure('tls', { isUnreached: true });
   // Shared hosting refuses the handshake for a name that it has no certificate for.
   if (code.startsWith('ERR_SSL_'))

@@ -119,6 +119,8 @@ export function plainRequest(url: string, trust: Trust): OutgoingRequest {
 export interface Cancellation {
   /** Connecting takes time, so this is asked again just before sending. */
   maySend(): boolean;
+  /** Asks for a slot of the server, once its address is known. If there is none, `onRoom` hears when to ask again. */
+  claim?: (address: string, onRoom?: () => void) => boolean;
   /** Set by the transport that is at work. */
   cancel?(): void;
 }
@@ -142,6 +144,8 @@ export interface Fault {
   lacksIntermediate?: boolean;
   /** The name servers say that there is no such host. */
   isUnknownName?: boolean;
+  /** The request timed out after it was sent. This resolves once the server has answered it, or has been given up on. */
+  lingering?: Promise<void>;
   /** This machine has run out of sockets or memory, so the request was never sent. */
   isShortage?: boolean;
 }

@@ -134,6 +134,11 @@ export const CRAWL_OPTIONS = {
       state: 'fixed',
       commands: `${CRAWLS} export`,
     }),
+    followActions: flag(SWITCH, 'also request links that edit, reply, log out or delete', {
+      state: 'shared',
+      holds: true,
+    }),
+    followTraps: flag(SWITCH, 'go on in URLs that bring no new content', { state: 'shared', holds: true }),
     ignoreRobots: flag(SWITCH, 'fetch what robots.txt forbids', { state: 'fixed', commands: WITH_UI }),
   }),
   ...group('Audit', 'crawl recrawl export ui', {
@@ -151,6 +156,10 @@ export const CRAWL_OPTIONS = {
   ...group('Requests', WITH_UI, {
     concurrency: flag(wholeNumber(1, 10_000), 'requests in flight', { default: 64 }),
     hostConcurrency: flag(wholeNumber(1, 10_000), 'requests in flight to one host', { default: 2, state: 'shared' }),
+    serverConcurrency: flag(wholeNumber(1, 10_000), 'requests in flight to one address, whatever its names', {
+      default: 8,
+      state: 'remembered',
+    }),
     delayMs: flag(
       duration((ms) => ms >= 0 && ms < Infinity),
       'pause between requests to one host, which then go one at a time',
@@ -192,6 +201,7 @@ export const CRAWL_OPTIONS = {
       state: 'fixed',
     }),
     browser: flag(path('path'), 'Chrome, Chromium or Edge (default: the one that is installed)'),
+    noSandbox: flag(SWITCH, 'let the browser run without its sandbox'),
     renderWait: flag(SELECTOR, 'wait until the page has such an element', { state: 'remembered' }),
     renderTimeoutMs: flag(RENDER_TIME, 'then a page is read as it stands', { default: 10_000, state: 'remembered' }),
     renderConcurrency: flag(wholeNumber(1, 64), 'tabs (default: by the cores)'),

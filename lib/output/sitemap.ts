@@ -95,7 +95,8 @@ export async function writeSitemap(crawl: RankedCrawl, out: string): Promise<str
   for (const [name, text] of files) await writeAtomically(join(out, name), (file) => pipeline(text, file));
   for (const [name, listed] of old) if (listed && !files.has(name)) await rm(join(out, name));
   const outcome = kept.length > 0 ? `keeps ${counted(kept.length, 'URL')} that it did not get` : 'may lack pages';
-  if (whyPartial) warn(crawl.options, `the crawl is partial, since ${whyPartial}; ${join(out, SITEMAP)} ${outcome}`);
+  if (whyPartial && (kept.length > 0 || !crawl.run?.isRecrawl))
+    warn(crawl.options, `the crawl is partial, since ${whyPartial}; ${join(out, SITEMAP)} ${outcome}`);
   return Array.from(files.keys(), (name) => join(out, name));
 }
 

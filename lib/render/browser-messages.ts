@@ -1,5 +1,5 @@
 // How requests and answers are put to the browser, and which of its requests are made.
-import type { Protocol } from 'puppeteer-core';
+import type { Protocol } from 'devtools-protocol';
 import { formatOfPage, XHTML } from '../http/charset.js';
 import { parseHeaderLine } from '../http/header-line.js';
 import type { ResponseHeaders } from '../http/messages.js';
@@ -59,7 +59,9 @@ export function wantedBy(
   const isUseless =
     headers.accept === 'text/event-stream' ||
     /prefetch/.test([headers['sec-purpose'], headers.purpose, ...Object.keys(headers)].join());
-  if (url === null || isUseless || !(isCode || DATA.has(resourceType)) || !METHODS.has(request.method)) return null;
+  // Preloaded data and JSON modules have no type of their own. Unlike an icon, they are asked for in the page's name.
+  const isData = DATA.has(resourceType) || (resourceType === 'Other' && headers.origin !== undefined);
+  if (url === null || isUseless || !(isCode || isData) || !METHODS.has(request.method)) return null;
   const parts = request.postDataEntries?.map(({ bytes = '' }) => Buffer.from(bytes, 'base64'));
   const isCrossSite = hostOf(url) !== hostOf(pageUrl) && siteOfHost(hostOf(url)) !== siteOfHost(hostOf(pageUrl));
   return {

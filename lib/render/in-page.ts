@@ -19,3 +19,8 @@ export interface InPage {
   /** Drops what the next page in the tab could find of this one. */
   leave(): void;
 }
+
+/** The method of a request by which the page says that a list has loaded a further block. It is never sent on. */
+export const BLOCK_LOADED = 'BLOCK';
+/** A list that loads more whenever its end is in view is followed this far. */
+export const MAX_BLOCKS = 25;

@@ -1,5 +1,5 @@
 import { setMaxListeners } from 'node:events';
-import type { Protocol } from 'puppeteer-core';
+import type { Protocol } from 'devtools-protocol';
 import { isLost } from '../http/evidence.js';
 import { causeOf, type ResponseHeaders } from '../http/messages.js';
 import { isRetryable } from '../http/retry.js';
@@ -7,6 +7,7 @@ import { resolveLink, withoutFragment } from '../url/resolve-link.js';
 import { routeOf } from '../url/route.js';
 import { pageHeaders, resourceHeaders, wantedBy } from './browser-messages.js';
 import type { Deadline } from './deadline.js';
+import { BLOCK_LOADED } from './in-page.js';
 import type { Loading, Wanted } from './resource-loader.js';
 import type { Tab, TabListener } from './tab.js';
 
@@ -36,6 +37,8 @@ export class PageTraffic implements TabListener {
   /** Where a script has sent the page. */
   redirectTo: string | null = null;
   isLoaded = false;
+  /** How many further blocks a list has loaded. */
+  blocks = 0;
   /** Requests that failed in a way that may pass, so that the page may lack what they would have brought. */
   readonly failures: { url: string; cause: string; isCrossSite: boolean }[] = [];
   readonly #tab: Tab;
@@ -67,6 +70,7 @@ export class PageTraffic implements TabListener {
         ? this.#tab.answer(requestId, 200, pageHeaders(headers, body), body)
         : this.#tab.refuse(requestId);
     }
+    if (event.request.method === BLOCK_LOADED) this.blocks++;
     const wanted = this.#ending.signal.aborted ? null : wantedBy(url, event, this.#ending.signal);
     if (wanted && this.#isWithinLimits(wanted)) void this.#supply(requestId, wanted);
     else this.#tab.refuse(requestId);

@@ -6,6 +6,7 @@ import { quoted } from '../printable.js';
 import { withoutFragment } from '../url/resolve-link.js';
 import { routeOf } from '../url/route.js';
 import { Deadline } from './deadline.js';
+import { MAX_BLOCKS } from './in-page.js';
 import { PageTraffic, type SentPage, type Supplier } from './page-traffic.js';
 import type { Tab } from './tab.js';
 
@@ -69,7 +70,13 @@ export async function renderPage(
   async function settle(): Promise<void> {
     const { errorText } = await tab.session.send('Page.navigate', { url: page.url });
     if (errorText) throw new PageStuck(`the browser refused it: ${errorText}`);
-    await tab.runFor(SETTLE_MS);
+    // A list that is still growing gets more time. One block alone is mostly a part of the page that loads late.
+    for (let before = -Infinity; traffic.blocks > before + 1 && traffic.blocks <= MAX_BLOCKS; ) {
+      before = traffic.blocks;
+      await tab.runFor(SETTLE_MS);
+    }
+    if (traffic.blocks > MAX_BLOCKS)
+      shortfall = `a list goes on after ${MAX_BLOCKS} further blocks; links may be missing`;
     while (renderWait && !traffic.redirectTo && !tab.isLost && !(await hasMatch(tab, renderWait))) {
       isAwaitingMatch = true;
       // What is left may need real time, as a database in the page does.

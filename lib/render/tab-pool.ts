@@ -1,9 +1,9 @@
 import { availableParallelism } from 'node:os';
-import type { Browser, CDPSession } from 'puppeteer-core';
 import { type CrawlOptions, sparingWarner } from '../options/options.js';
 import { USER_AGENT } from '../version.js';
 import { findBrowser } from './find-browser.js';
-import { launchBrowser } from './launch.js';
+import type { Session } from './devtools.js';
+import { type Browser, launchBrowser } from './launch.js';
 import { Tab } from './tab.js';
 
 /** A tab's process grows with its pages, and its clock runs ahead. */
@@ -17,9 +17,10 @@ export function tabCount({ renderConcurrency }: CrawlOptions): number {
 /** Lends out tabs. It starts the browser for the first, and again after a crash. */
 export class TabPool {
   readonly #path: string;
+  readonly #noSandbox: boolean;
   readonly #userAgent: string;
   readonly #warn: (subject: string, message: string) => void;
-  #running: Promise<{ browser: Browser; session: CDPSession }> | null = null;
+  #running: Promise<Browser> | null = null;
   /** The one that was used last comes last. */
   #idle: Tab[] = [];
   readonly #busy = new Set<Tab>();
@@ -30,24 +31,21 @@ export class TabPool {
   /** Throws if there is no browser. */
   constructor(options: CrawlOptions) {
     this.#path = findBrowser(options.browser);
+    this.#noSandbox = options.noSandbox ?? false;
     this.#userAgent = options.userAgent ?? USER_AGENT;
     this.#warn = sparingWarner(options);
     this.#free = tabCount(options);
   }
 
-  async #start(): Promise<CDPSession> {
+  async #start(): Promise<Session> {
     if (this.#closing) throw new Error('the stage was destroyed');
-    const running = (this.#running ??= launchBrowser(this.#path, (message) => this.#warn('the browser', message)).then(
-      async (browser) => {
-        browser.once('disconnected', () => {
-          if (this.#running === running) [this.#running, this.#idle] = [null, []];
-          for (const tab of this.#busy) if (tab.session.detached) tab.lose('the browser crashed');
-          void browser.close().catch(() => {});
-        });
-        return { browser, session: await browser.target().createCDPSession() };
-      },
-    ));
-    return (await running).session;
+    this.#running ??= launchBrowser(this.#path, this.#noSandbox, (message) => this.#warn('the browser', message));
+    const running = this.#running;
+    const browser = await running;
+    if (!browser.session.isDetached) return browser.session;
+    await browser.ended;
+    if (this.#running === running) [this.#running, this.#idle] = [null, []];
+    return this.#start();
   }
 
   /** Runs `work` once a tab is free. A tab that `work` has not closed is used again. */
@@ -72,13 +70,11 @@ export class TabPool {
   /** Resolves once the browser has ended. */
   close(): Promise<void> {
     for (const tab of this.#busy) tab.lose('the stage was destroyed');
-    return (this.#closing ??= (this.#running?.then(({ browser }) => browser.close()) ?? Promise.resolve()).catch(
-      () => {},
-    ));
+    return (this.#closing ??= (this.#running?.then((browser) => browser.close()) ?? Promise.resolve()).catch(() => {}));
   }
 
   #takeIdle(origin: string): Tab | undefined {
-    const at = this.#idle.findLastIndex((tab) => tab.origin === origin && !tab.isLost && !tab.session.detached);
+    const at = this.#idle.findLastIndex((tab) => tab.origin === origin && !tab.isLost && !tab.session.isDetached);
     if (at >= 0) return this.#idle.splice(at, 1)[0];
     if (this.#idle.length > this.#free) this.#idle.shift()!.close();
     return undefined;

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
-import type { CDPSession, Protocol } from 'puppeteer-core';
+import type { Protocol } from 'devtools-protocol';
 import { libFile } from '../package-files.js';
+import type { Session } from './devtools.js';
 import type { InPage } from './in-page.js';
 
 /** That of a desktop, since many sites leave their menus out on a phone. */
@@ -21,15 +22,15 @@ export interface TabListener {
 export class Tab {
   readonly origin: string;
   readonly frameId: string;
-  readonly session: CDPSession;
+  readonly session: Session;
   listener: TabListener | null = null;
   pages = 0;
   isLost = false;
-  readonly #browser: CDPSession;
+  readonly #browser: Session;
   readonly #contextId: string;
   #onLost: ((error: Error) => void) | null = null;
 
-  static async open(browser: CDPSession, origin: string, userAgent: string): Promise<Tab> {
+  static async open(browser: Session, origin: string, userAgent: string): Promise<Tab> {
     const { browserContextId } = await browser.send('Target.createBrowserContext');
     await browser.send('Browser.setDownloadBehavior', { behavior: 'deny', browserContextId });
     const target = { url: 'about:blank', browserContextId };
@@ -37,12 +38,11 @@ export class Tab {
     const { targetId } = await browser
       .send('Target.createTarget', { ...target, hidden: true })
       .catch(() => browser.send('Target.createTarget', target));
-    const { targetInfo } = await browser.send('Target.getTargetInfo', { targetId });
-    const session = await browser.connection()!.createSession(targetInfo);
+    const session = await browser.attach(targetId);
     const tab = new Tab(browser, session, browserContextId, targetId, origin);
     await Promise.all([
-      session.send('Fetch.enable'),
-      session.send('Page.enable'),
+      session.send('Fetch.enable', {}),
+      session.send('Page.enable', {}),
       session.send('Page.addScriptToEvaluateOnNewDocument', { source: `(() => {${scriptOf('prepare')}})()` }),
       session.send('Inspector.enable'),
       session.send('Emulation.setUserAgentOverride', { userAgent }),
@@ -51,12 +51,13 @@ export class Tab {
     return tab;
   }
 
-  private constructor(browser: CDPSession, session: CDPSession, contextId: string, frameId: string, origin: string) {
+  private constructor(browser: Session, session: Session, contextId: string, frameId: string, origin: string) {
     this.#browser = browser;
     this.session = session;
     this.#contextId = contextId;
     this.frameId = frameId;
     this.origin = origin;
+    session.on('Inspector.detached', ({ reason }) => this.lose(reason));
     session.on('Inspector.targetCrashed', () => this.lose('its tab crashed, perhaps for lack of memory'));
     session.on('Page.frameRequestedNavigation', (navigation) => this.listener?.onNavigation(navigation));
     session.on('Fetch.requestPaused', (request) =>
@@ -103,7 +104,7 @@ export class Tab {
    */
   async runFor(budget: number): Promise<void> {
     await Promise.all([
-      new Promise((resolve) => this.session.once('Emulation.virtualTimeBudgetExpired', resolve)),
+      new Promise<void>((resolve) => this.session.once('Emulation.virtualTimeBudgetExpired', resolve)),
       // Without the count, a page that keeps itself busy with messages would never let the clock move.
       this.session.send('Emulation.setVirtualTimePolicy', {
         policy: 'pauseIfNetworkFetchesPending',

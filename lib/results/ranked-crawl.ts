@@ -36,14 +36,15 @@ export async function rankCrawl(graph: LinkStore, store: StoredResults, options:
   // A seed beyond the budget has no record, and its domain still counts.
   for (const url of seedUrls) graph.table.idOf(url);
   const domains = rankableDomains(graph, options);
+  const teleports = await teleportsOf(options);
   return {
     store,
     options,
     graph,
     seeds: seedUrls,
     seedLandings: [...new Set(graph.landingsOf(seedUrls))],
-    pages: await rankPages(graph, options),
-    domains: await rank(domains, await teleportsOf(options), options),
+    pages: await rank(rankablePages(graph, options), teleports, options),
+    domains: await rank(domains, teleports, options),
     visits: domains.visits,
   };
 }

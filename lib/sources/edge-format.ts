@@ -8,6 +8,8 @@ export interface EdgeSink {
   addEdges(names: NameBatch, weights: Float64Array, firstLine: number): void;
   /** The nodes from 1 to `count`, whether or not they have edges. */
   addNumberedNodes(count: number, line: number): void;
+  /** From now on, each edge goes both ways. */
+  setUndirected(): void;
   /** `what` ends in its verb, as in "column 3 was". */
   noteUnused(what: string): void;
   warn(message: string): void;

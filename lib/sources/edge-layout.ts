@@ -16,9 +16,9 @@ export interface EdgeLayout {
 
 export const SAMPLE_LINES = 50;
 const SEPARATORS = ['\t', ';', ',', '|', ' '];
-const SUFFIX = '(?:[ _-]?(?:url|id|node|page|domain))?';
-export const SOURCE = new RegExp(`^(?:(?:source|src|from|origin)${SUFFIX}|node[ _]?1)$`, 'i');
-export const TARGET = new RegExp(`^(?:(?:target|dst|dest|destination|to)${SUFFIX}|node[ _]?2)$`, 'i');
+const SUFFIX = '(?:[ _-]?(?:url|id|node|page|domain)){0,2}';
+const SOURCE = new RegExp(`^(?:(?:source|src|from|origin)${SUFFIX}|node[ _]?1)$`, 'i');
+const TARGET = new RegExp(`^(?:(?:target|dst|dest|destination|to)${SUFFIX}|node[ _]?2)$`, 'i');
 
 export function isBlankOrComment(line: string): boolean {
   return /^[\s,;|"]*$|^\s*(?:#(?:\s|$|#|[^\t,;|]*$)|%(?![\da-f]{2}\S*[\t,;|]|[\dA-F]{2}))/.test(line);
@@ -43,13 +43,24 @@ export function edgeLayout(sample: readonly string[], isWeighted: boolean): Edge
   return { ...layout, weight: isWeighted ? weightColumn(layout) : -1 };
 }
 
+/** The columns of a header's source and target, or -1. Any word may follow both, as in `SOURCE_SUBREDDIT`, `TARGET_SUBREDDIT`. */
+export function endColumns(header: readonly string[]): [source: number, target: number] {
+  const columnsIn = (cells: readonly string[]): [number, number] => [
+    cells.findIndex((cell) => SOURCE.test(cell)),
+    cells.findIndex((cell) => TARGET.test(cell)),
+  ];
+  const suffixes = header.flatMap((cell) => /[ _-][a-z]+$/i.exec(cell) ?? []);
+  const without = (suffix: string): string[] =>
+    header.map((cell) => (cell.endsWith(suffix) ? cell.slice(0, -suffix.length) : ''));
+  return [header, ...suffixes.map(without)].map(columnsIn).find((columns) => !columns.includes(-1)) ?? [-1, -1];
+}
+
 function layoutOfEdges(sample: readonly string[]): Omit<EdgeLayout, 'weight'> {
   const lines = sample.map((line) => (isBlankOrComment(line) ? '' : withoutAttributes(line)));
   for (const separator of SEPARATORS) {
     for (const [index, line] of lines.entries()) {
       const header = splitCells(line, separator) ?? [];
-      const source = header.findIndex((cell) => SOURCE.test(cell));
-      const target = header.findIndex((cell) => TARGET.test(cell));
+      const [source, target] = endColumns(header);
       const isProse = separator === ' ' && header.length > 3;
       if (source < 0 || target < 0 || isProse) continue;
       // Below the first edge, the same words are a repeated header or names of nodes.

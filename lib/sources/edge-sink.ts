@@ -12,10 +12,16 @@ const MAX_NUMBERED_NODES = 750_000_000;
 export function edgeSink(
   store: EdgeStore,
   vertices: Vertices | null,
-  options: WarningOptions & { weighted?: boolean },
+  options: WarningOptions & { weighted?: boolean; undirected?: boolean },
 ): EdgeSink {
   const table = vertices?.ids ?? store.names;
   let hasUnused = false;
+  let isUndirected = options.undirected ?? false;
+
+  function add(source: number, target: number, weight: number): void {
+    store.add(source, target, weight);
+    if (isUndirected && source !== target) store.add(target, source, weight);
+  }
 
   function nodeOf(id: number, line: number): number {
     if (!vertices) return id;
@@ -31,18 +37,19 @@ export function edgeSink(
     addEdge(source, target, line, weight = 1) {
       if (!isWeight(weight))
         throw new InputError(`line ${line}: expected a weight of 0 or more; got ${String(weight)}`);
-      store.add(nodeNamed(source, line), nodeNamed(target, line), weight);
+      add(nodeNamed(source, line), nodeNamed(target, line), weight);
     },
     addEdges(names, weights, firstLine) {
       table.number(names);
       const { ids, count } = names;
       for (let row = 0; 2 * row < count; row++)
-        store.add(nodeOf(ids[2 * row]!, firstLine + row), nodeOf(ids[2 * row + 1]!, firstLine + row), weights[row]!);
+        add(nodeOf(ids[2 * row]!, firstLine + row), nodeOf(ids[2 * row + 1]!, firstLine + row), weights[row]!);
     },
     addNumberedNodes(count, line) {
       if (count > MAX_NUMBERED_NODES) throw new InputError(`line ${line}: more than the limit of 750 million nodes`);
       for (let node = 1; node <= count; node++) nodeNamed(String(node), line);
     },
+    setUndirected: () => void (isUndirected = true),
     noteUnused(what) {
       if (!hasUnused) warn(options, `${what} not used${options.weighted ? '' : ': every edge counts the same'}`);
       hasUnused = true;

@@ -6,12 +6,17 @@ import { edgeLayout, isBlankOrComment, withoutAttributes } from './edge-layout.j
 import { PlainRows } from './plain-rows.js';
 import { weightIn } from './weights.js';
 
+/** As SNAP and KONECT head their files. KONECT's `bip` is undirected too, but numbers its two kinds of node apart. */
+const SAYS_UNDIRECTED = /^\W*[#%]\s*(?:undirected|sym)\b/i;
 const WEIGHT_ATTRIBUTE = /['"]weight['"]: ?(?:np\.\w{1,9}\()?([^,)}]{0,64})/;
 
 /** Rows with a source and a target. A line that holds no edge is an error, since a lost edge changes every score. */
 export function edgeTable(sample: readonly string[], sink: EdgeSink, isWeighted: boolean): EdgeFormat {
   const layout = edgeLayout(sample, isWeighted);
   const { separator, source, target, weight, header, skip } = layout;
+  const firstEdge = sample.findIndex((line, at) => at >= skip && !isBlankOrComment(line));
+  if (sample.slice(0, firstEdge < 0 ? undefined : firstEdge).some((line) => SAYS_UNDIRECTED.test(line)))
+    sink.setUndirected();
   const plain = new PlainRows(layout, sink);
   /** A row whose quoted cell goes on in the next line. */
   let open: { text: string; number: number } | null = null;

@@ -11,6 +11,7 @@ export function matrixMarket(banner: string, sink: EdgeSink, isWeighted: boolean
   if (layout !== 'coordinate') throw new InputError('line 1: only a Matrix Market file of coordinates is an edge list');
   if (isWeighted && (field === 'complex' || symmetry === 'skew-symmetric'))
     throw new InputError('line 1: the values of such a matrix are no weights');
+  if (symmetry !== 'general') sink.setUndirected();
   let size: { nodes: number; entries: number } | undefined;
   let entries = 0;
   return {
@@ -32,7 +33,6 @@ export function matrixMarket(banner: string, sink: EdgeSink, isWeighted: boolean
       if (cells.length > 2 && !isWeighted) sink.noteUnused('the values were');
       const weight = isWeighted && field !== 'pattern' ? weightIn(cells[2], number) : 1;
       sink.addEdge(String(row), String(column), number, weight);
-      if (symmetry !== 'general') sink.addEdge(String(column), String(row), number, weight);
     },
     end() {
       if (size && entries !== size.entries)

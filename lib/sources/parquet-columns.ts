@@ -1,7 +1,7 @@
 import type { KeyValue } from 'hyparquet';
 import { InputError } from '../input-error.js';
 import { quoted } from '../printable.js';
-import { SOURCE, TARGET } from './edge-layout.js';
+import { endColumns } from './edge-layout.js';
 
 const WEIGHT = /^weight$/i;
 /** What pandas calls row numbers that have no name, also after they have been through a CSV file. */
@@ -30,7 +30,7 @@ function pandasIndex(notes: readonly KeyValue[]): unknown[] {
 export function edgeColumns(all: readonly string[], notes: readonly KeyValue[] = []): EdgeColumns {
   const index = pandasIndex(notes);
   const names = all.filter((name) => !ROW_NUMBERS.test(name) && !index.includes(name));
-  const headed = [SOURCE, TARGET].map((pattern) => all.find((name) => pattern.test(name)));
+  const headed = endColumns(all).map((column) => all[column]);
   const [source, target] = headed.includes(undefined) ? names.filter((name) => !WEIGHT.test(name)) : headed;
   if (source === undefined || target === undefined)
     throw new InputError(`expected a source and a target column; got ${all.map(quoted).join(', ') || 'none'}`);

@@ -1,6 +1,7 @@
 import { InputError } from '../input-error.js';
 import { FINDING_KINDS } from '../options/finding-kinds.js';
 import { quoted } from '../printable.js';
+import { comparable } from '../url/names.js';
 import { MAX_ROW_LINES, splitCells } from './cells.js';
 import { lineBatches, textOf } from './lines.js';
 import type { TextInput } from './unpacked.js';
@@ -14,7 +15,7 @@ type Listed = Record<(typeof KEYS)[number], string>;
 
 /** A cell that could pass for a formula was written with a `'` before it, which a spreadsheet may keep or drop. */
 function keyOf(finding: Listed): string {
-  return KEYS.map((name) => finding[name].replace(/^'/, '').trim()).join('\n');
+  return KEYS.map((name) => comparable(finding[name].replace(/^'/, '').trim())).join('\n');
 }
 
 /** The rows that hold anything. Until the header is found, each has the separator that it shows. */

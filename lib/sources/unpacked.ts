@@ -1,5 +1,6 @@
 import { pipeline, Readable } from 'node:stream';
 import { InputError } from '../input-error.js';
+import { refusePacked } from './packings.js';
 import { peek } from './peek.js';
 
 export type TextInput = AsyncIterable<string | Uint8Array> | Iterable<string | Uint8Array>;
@@ -28,6 +29,7 @@ async function* withWholeStart(input: TextInput): Chunks {
   for await (const chunk of typeof input === 'string' ? [input] : input) {
     if (start && typeof chunk !== 'string') start = Buffer.concat([start, chunk]);
     if (start && typeof chunk !== 'string' && start.length < ZIP.length) continue;
+    if (start?.length) refusePacked(start);
     if (start?.length) yield start;
     if (!start || typeof chunk === 'string') yield chunk;
     start = null;

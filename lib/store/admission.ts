@@ -1,7 +1,7 @@
 import { packAnchors, unpackAnchors } from '../anchors.js';
 import type { HintedLookup } from '../collections/link-hints.js';
-import type { Link, Page } from '../records.js';
-import type { Changes, Raise, Row, Rules, Settlement, Standing } from './store.js';
+import type { Link } from '../records.js';
+import type { Changes, Raise, Row, Rules, Settlement, Standing, Suspicion } from './store.js';
 
 /** The depth or hops of a URL that nothing has reached. */
 export const FAR = 1 << 30;
@@ -23,6 +23,7 @@ export interface Entry {
   isSettled: boolean;
   /** It only rises, and only until the URL is settled. */
   priority: number;
+  suspicion: Suspicion | null;
 }
 
 export interface Onward<E> {
@@ -59,6 +60,7 @@ export class Step<E extends Entry> {
   readonly isRevisit: boolean;
   readonly comparesContent: boolean;
   readonly #entries: Entries<E>;
+  readonly #results: { removeResult(entry: E): void };
   readonly #rules: Rules;
   readonly #changes: Changes = { queued: [], landings: [] };
   readonly #redirects: E[] = [];
@@ -68,7 +70,8 @@ export class Step<E extends Entry> {
   #hasRenamed = false;
 
   /** What revisits queue waits for the second half of their recrawl, so the frontier does not hear of it. */
-  constructor(entries: Entries<E>, rules: Rules, isRevisit = false) {
+  constructor(entries: Entries<E>, results: { removeResult(entry: E): void }, rules: Rules, isRevisit = false) {
+    this.#results = results;
     this.isRevisit = isRevisit;
     this.comparesContent = rules.comparesContent ?? false;
     this.#entries = entries;
@@ -100,6 +103,12 @@ export class Step<E extends Entry> {
     this.#hasRenamed = false;
     const see = (link: Link): E => this.see(link);
     const targets = this.#entries.targets?.valuesOf(page.links, see) ?? page.links.map(see);
+    const { isBarren } = details;
+    const actions = page.redirectTo === null ? details.actions : undefined;
+    for (const place of actions ?? []) this.#noteLink(targets[place]!, 'action');
+    for (let place = 0; place < targets.length; place++)
+      if ((isBarren || targets[place]!.suspicion !== null) && !actions?.has(place))
+        this.#noteLink(targets[place]!, isBarren ? 'doubtful' : null);
     if (!this.#hasRenamed) return targets;
     const distinct = new Set<E>();
     const isFirst = targets.map((target) => distinct.size < distinct.add(target).size);
@@ -109,16 +118,18 @@ export class Step<E extends Entry> {
   }
 
   /** The same for where a page redirects to. */
-  seeRedirect(page: Page, { depth }: E): E | null {
+  seeRedirect({ page, details }: Settlement, { depth, suspicion }: E): E | null {
     if (page.redirectTo === null) return null;
     const target = this.see({ url: page.redirectTo }, depth === 0);
     page.redirectTo = target.url;
+    this.#noteLink(target, details.actions?.has(0) ? 'action' : suspicion === 'doubtful' ? suspicion : null);
     return target;
   }
 
   seed(url: string): E {
     const entry = this.#entries.find(url) ?? this.#create({ url }, 'admitted');
     if (entry.depth > 0 && this.#rules.order === 'cash') this.#pay(entry, 1);
+    this.#noteLink(entry, null);
     this.#reach(entry, 0, 0);
     if (entry.standing !== 'refused') this.admit(entry);
     return entry;
@@ -126,6 +137,7 @@ export class Step<E extends Entry> {
 
   list(url: string): E {
     const entry = this.see({ url });
+    this.#noteLink(entry, null);
     this.#reach(entry, FAR, 0, true);
     return entry;
   }
@@ -149,6 +161,11 @@ export class Step<E extends Entry> {
   /** Queues what a staged result leads to, as plain links, for a trial to fetch. Tracing the crawl again undoes it. */
   reachFrom({ depth }: E, targets: readonly E[]): void {
     for (const target of targets) this.#reach(target, depth + 1, 0);
+  }
+
+  /** The frontier refused the URL as a trap, but a link from a good page came in meanwhile. */
+  noteWronged({ url }: E): void {
+    (this.#changes.wronged ??= []).push(url);
   }
 
   #passOn(entry: E, { redirect, targets }: Onward<E>): void {
@@ -203,6 +220,22 @@ export class Step<E extends Entry> {
     return entry;
   }
 
+  /** A URL is as suspect as the least suspect link to it. One that was refused for its suspicion is queued after all. */
+  #noteLink(entry: E, link: 'action' | 'doubtful' | null): void {
+    const { suspicion } = entry;
+    const isFirst = suspicion === null && entry.hops === FAR && !entry.isIn && !entry.isSettled;
+    const isBetter = suspicion !== null && (link === null || (link === 'doubtful' && suspicion === 'action'));
+    if (link === suspicion || !(isFirst || isBetter)) return;
+    entry.suspicion = link;
+    if (entry.isSettled) {
+      this.#results.removeResult(entry);
+      this.#lowered.delete(entry);
+      entry.isSettled = entry.isIn = false;
+    }
+    this.#entries.touch(entry);
+    this.#takeIn(entry);
+  }
+
   #pay(entry: E, cash: number): void {
     if (entry.isSettled) return;
     entry.priority += cash;
@@ -226,6 +259,8 @@ export class Step<E extends Entry> {
     if (entry.standing !== 'admitted' || isTooFar) return;
     if (entry.isSettled) {
       this.#lowered.add(entry);
+    } else if (entry.suspicion === 'action' && !this.#rules.followsActions) {
+      return;
     } else if (!entry.isIn) {
       this.#entries.enqueue(entry);
       this.#changes.queued.push(entry.url);

@@ -1,6 +1,6 @@
 // What a store that several workers share offers beyond `Store`. A host is leased together with its `www.` twin, as a
 // domain: the two share a page budget, and most redirects, of robots.txt too, run between them.
-import type { Raise, Resumption, Store, Waiting } from './store.js';
+import type { Raise, Resumption, Store, Target } from './store.js';
 
 export interface GivenUp {
   reason: 'rate-limited' | 'host-failing' | 'network-down' | 'shut-out' | 'bot-challenge';
@@ -98,7 +98,7 @@ export interface Fleet {
   /** Lists the links to check, once the scope is final. */
   queueChecks(): Promise<void>;
   /** Some of them. Call it only when the last lot is done. */
-  claimChecks(): Promise<Pick<Waiting, 'url' | 'depth'>[]>;
+  claimChecks(): Promise<Target[]>;
   /** From now on a database that is away is waited for only a moment. */
   losePatience(): void;
   /** Says that no sitemap or feed is left unread by this worker. */

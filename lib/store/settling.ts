@@ -2,7 +2,7 @@
 import { type Entries, type Entry, type Onward, Step } from './admission.js';
 import { comparison, type Earlier, type KeptResult, standing } from './revisit.js';
 import { FIRST_INTERVAL_MS } from './revisit-intervals.js';
-import type { Settlement } from './store.js';
+import { ENDLESS_FAMILY, type Settlement } from './store.js';
 
 export interface NewResult<E> extends Settlement, Onward<E> {
   /** Until it is due for a revisit. */
@@ -41,9 +41,18 @@ export function settleFirst<E extends Entry>(update: AnyUpdate<E>, entry: E, set
   const { step, entries, results } = update;
   const { page, details } = settlement;
   const targets = step.seeLinks(settlement);
-  const result = { page, details, targets, redirect: step.seeRedirect(page, entry), intervalMs: FIRST_INTERVAL_MS };
+  const result = {
+    page,
+    details,
+    targets,
+    redirect: step.seeRedirect(settlement, entry),
+    intervalMs: FIRST_INTERVAL_MS,
+  };
   results.saveResult(entry, result);
-  entry.isSettled = true;
+  const isTrap = page.reason === 'trap' && details.detail?.startsWith(ENDLESS_FAMILY);
+  if (isTrap && entry.suspicion === null) step.noteWronged(entry);
+  entry.suspicion = isTrap ? 'trap' : page.reason === 'action' ? 'action' : null;
+  entry.isSettled = entry.isIn = true;
   entries.touch(entry);
   if (result.redirect) markLoop(update, entry);
   step.settle(entry, result);
@@ -58,7 +67,10 @@ export function settle<E extends Entry & { id: number }>(
 ): void {
   const { step, results } = update;
   const { page, details } = settlement;
-  results.dequeue(entry);
+  const isQueued = step.isRevisit || page.reason !== 'action';
+  // Another worker may have given the action its row, or found an ordinary link to it.
+  if (!isQueued && (entry.isSettled || entry.suspicion !== 'action')) return;
+  if (isQueued || entry.isIn) results.dequeue(entry);
   if (details.unread) results.saveUnread(entry, details.unread);
   if (!step.isRevisit) return settleFirst(update, entry, settlement);
   // A resume has forgotten the result since the revisit was queued.
@@ -68,7 +80,7 @@ export function settle<E extends Entry & { id: number }>(
   if (kept) return results.keepResult(entry, kept);
 
   const targets = step.seeLinks(settlement);
-  const redirect = step.seeRedirect(page, entry);
+  const redirect = step.seeRedirect(settlement, entry);
   const onward = { redirectId: redirect?.id ?? null, targetIds: targets.map(({ id }) => id) };
   const { isSame, intervalMs } = comparison(earlier, settlement, onward, step.comparesContent);
   const result = { page, details, targets, redirect, intervalMs };
@@ -76,6 +88,9 @@ export function settle<E extends Entry & { id: number }>(
   if (isSame && page.outcome === 'ok') return results.saveResult(entry, result);
   if (isSame) return results.keepResult(entry, { intervalMs, failingSince: null, detail: details.detail ?? null });
   results.stageResult(entry, result);
+  // It was requested after all, so its result must not be taken for a refusal.
+  entry.suspicion = null;
+  update.entries.touch(entry);
   step.reachFrom(entry, redirect ? [redirect] : targets);
   results.askForRetrace();
 }
@@ -84,6 +99,7 @@ export function settle<E extends Entry & { id: number }>(
 export function requeue<E extends Entry>(update: AnyUpdate<E>, entry: E): void {
   update.results.removeResult(entry);
   entry.isSettled = entry.isIn = false;
+  entry.suspicion = null;
   update.step.admit(entry);
 }
 

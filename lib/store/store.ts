@@ -18,12 +18,23 @@ export type Standing =
   /** Refused by `follow`, for good. */
   | 'refused';
 
+/**
+ * `action`: every link to the URL is an action, so it is not queued. `doubtful`: every other link is from a barren page, so it
+ * may be refused as part of a trap. `trap`: it was. Any other URL that has a result is under no suspicion.
+ */
+export type Suspicion = 'action' | 'doubtful' | 'trap';
+
+/** How the detail starts for a URL that was refused with the rest of its family. */
+export const ENDLESS_FAMILY = 'its family goes on without new content';
+
 /** The frontier's rules. The store applies them inside its own atomic steps. */
 export interface Rules {
   maxDepth: number;
   maxRedirects: number;
   maxPagesPerDomain?: number;
   usesSitemaps: boolean;
+  followsActions?: boolean;
+  followsTraps?: boolean;
   /** A revisit finds a change only in the title or the main content. */
   comparesContent?: boolean;
   /** Where priorities come from: the cash that pages pass along their links, or a function. Without it they are all 0. */
@@ -51,6 +62,8 @@ export interface Changes {
   awaited?: string[];
   /** URLs that are waiting or in flight, and whose priority is new. */
   raised?: Raise[];
+  /** URLs that were refused as a trap, and have to be reopened. */
+  wronged?: string[];
   /** Nothing was stored, because the worker had lost its lease. */
   isRefused?: boolean;
 }
@@ -63,6 +76,7 @@ export interface Waiting {
   validators: Validators | null;
   /** It is a revisit of a URL that is stored as a redirect. */
   wasRedirect?: boolean;
+  suspicion?: Suspicion;
 }
 
 /**
@@ -74,6 +88,8 @@ export type Phase = 'crawl' | 'revisit' | 'trial' | 'follow-up';
 export function isUnjudged(phase: Phase): boolean {
   return phase === 'revisit' || phase === 'trial';
 }
+
+export type Target = Pick<Waiting, 'url' | 'depth' | 'suspicion'>;
 
 export interface StoredSeed extends Pick<Seed, 'url' | 'fallbackUrl'> {
   /** It was given as an argument or in an array. */
@@ -104,7 +120,10 @@ export interface Resumption {
 }
 
 /** A page less what the graph already holds. */
-export type Row = Pick<Page, 'url' | 'outcome' | 'status' | 'reason' | 'depth' | 'redirectTo' | 'title'>;
+export type Row = Pick<Page, 'url' | 'outcome' | 'status' | 'reason' | 'depth' | 'redirectTo' | 'title'> & {
+  /** Of a URL that was skipped for robots.txt: the rule, or why the file could not be read. */
+  detail?: string;
+};
 
 export interface PageFigures extends Pick<Row, 'title' | 'depth'> {
   hash: string;
@@ -168,7 +187,7 @@ export interface Store extends StoredResults {
   addListed(listings: readonly Listing[], rules: Rules): Promise<Changes>;
   /** Puts its fallback in the place of a seed that was taken. The seed gets no row. */
   fallBack(url: string, rules: Rules): Promise<Changes>;
-  /** Forgets the result of a redirect, and queues its URL again. */
+  /** Forgets the result of a redirect or of a trap, and queues its URL again. */
   reopen(url: string, rules: Rules): Promise<Changes>;
   /** The same for the results and checks that earlier runs got no answer for, in several steps. */
   requeueUnanswered(rules: Rules): AsyncIterable<Changes>;
@@ -182,8 +201,13 @@ export interface Store extends StoredResults {
   take(hosts: readonly string[], limit: number): Promise<Waiting[][]>;
   /** Stores pages that were taken, with their links. Updates each page's depth, and its outcome if it ends a loop. */
   settle(settlements: readonly Settlement[], rules: Rules): Promise<Changes>;
+  /** The URLs in scope that only actions link to, and that have no result yet. `settle` takes them without their being taken. */
+  actions(): Promise<Target[]>;
+  /** What the search for traps has learnt of each host, as JSON. */
+  trapNotes(): Promise<[host: string, json: string][]>;
+  saveTrapNote(host: string, json: string): Promise<void>;
   /** The targets out of scope that have no check yet. */
-  unchecked(): Promise<Pick<Waiting, 'url' | 'depth'>[]>;
+  unchecked(): Promise<Target[]>;
   /** These rows count for as long as their URLs stay out of scope. */
   saveChecks(rows: readonly Row[]): Promise<void>;
   saveResources(resources: readonly Resource[]): Promise<void>;

@@ -43,13 +43,16 @@ export function parentFolder(folder: string): string {
   return folder.indexOf('/', 8) === folder.length - 1 ? folder : folderOf(folder.slice(0, -1));
 }
 
-/** One form for the spellings that RFC 3986 calls equal, such as `/~a` and `/%7ea`. It is compared, and never requested. */
+/**
+ * One form for the spellings that RFC 3986 calls equal, such as `/~a` and `/%7ea`, and for a caret, which only some versions
+ * of Node escape. It is compared, and never requested.
+ */
 export function comparable(url: string): string {
   if (!url.includes('%')) return url;
   // A stray `%` is escaped, so that it cannot make a new escape with what is decoded after it.
   return url.replace(/%(?![0189A-F][\dA-F])([\da-fA-F]{2})?/g, (_, hex: string = '25') => {
     const character = String.fromCharCode(Number.parseInt(hex, 16));
-    return /[\w.~-]/.test(character) ? character : `%${hex.toUpperCase()}`;
+    return /[\w.~^-]/.test(character) ? character : `%${hex.toUpperCase()}`;
   });
 }
 

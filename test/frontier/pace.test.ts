@@ -2,7 +2,7 @@ import test from 'ava';
 import fc from 'fast-check';
 import { priorityHeap } from '../../lib/collections/heap.js';
 import { Pace } from '../../lib/frontier/hosts/pace.js';
-import { trapIn } from '../../lib/frontier/traps.js';
+import { trapIn } from '../../lib/frontier/traps/limits.js';
 import { bareAnswer } from '../../lib/http/messages.js';
 import { backoffMs, retryAfterMs } from '../../lib/http/retry.js';
 import { crawl } from '../../lib/index.js';

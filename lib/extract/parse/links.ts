@@ -1,9 +1,11 @@
 import type { Fact, Tag } from '../../facts/fact.js';
 import { isUnendorsed } from '../../facts/nofollow.js';
 import { refreshTarget } from '../../http/refresh.js';
+import type { LinkMark } from '../../records.js';
 import { withoutFragment } from '../../url/resolve-link.js';
 import { withoutAnchor } from '../../url/route.js';
 
+const NOFOLLOW = /(?:^|[\s,])nofollow(?:[\s,]|$)/i;
 const PAGINATION = /(?:^|\s)(?:next|prev|previous)(?:\s|$)/i;
 
 /** Declared as a fact's tags are. `a` is not among them: the fast path never passes over one unseen. */
@@ -22,15 +24,31 @@ export interface Anchor {
   /** Stands in for missing text: the `alt` of an image in the link, or of an `area`. */
   alt: string;
   rel: string;
+  mark?: LinkMark;
+}
+
+/** A link that may act, in a page whose anchors are not wanted. */
+export interface MarkedHref {
+  href: string;
+  mark: LinkMark;
+}
+
+/** The scanner leaves a tag with one of these attributes to this reader: see `mayAct` there. */
+function saysItActs(tag: Tag): boolean {
+  const method = tag.attribute('data-method') ?? tag.attribute('data-turbo-method') ?? 'get';
+  const question = tag.attribute('data-confirm') ?? tag.attribute('data-turbo-confirm');
+  // Other scripts use `data-method` for names of their own, as in the index of an API.
+  return /^\s*(?:post|put|patch|delete)\s*$/i.test(method) || question !== undefined;
 }
 
 /** Gathers the links of one page as they are written. */
 export class LinkCollector {
   /** Unless anchors are wanted: each href, less its fragment. A number stands for those that the scanner had noted by then. */
-  readonly hrefs = new Set<string | number>();
+  readonly hrefs = new Set<string | number | MarkedHref>();
   /** Every occurrence of a link, when anchors are wanted. A number means the same. */
   readonly anchors: (Anchor | number)[] | null;
   base: string | undefined;
+  hasMarks = false;
   /** The anchor that text goes to. */
   open: Anchor | null = null;
   readonly #obeysNofollow: boolean;
@@ -58,7 +76,7 @@ export class LinkCollector {
 
   startTag(tag: Tag): void {
     const { name } = tag;
-    if (name === 'a') this.open = this.add(tag.attribute('href'), tag.attribute('rel'));
+    if (name === 'a') this.open = this.add(tag.attribute('href'), tag.attribute('rel'), '', saysItActs(tag));
     else if (name === 'area') this.add(tag.attribute('href'), tag.attribute('rel'), tag.attribute('alt'));
     else if (name === 'frame' || name === 'iframe') this.add(tag.attribute('src') || undefined);
     else if (name === 'img' && this.open) this.open.alt ||= tag.attribute('alt') ?? '';
@@ -70,12 +88,14 @@ export class LinkCollector {
   }
 
   /** Notes a link, and returns its anchor when anchors are wanted. */
-  add(written: string | undefined, rel = '', alt = ''): Anchor | null {
+  add(written: string | undefined, rel = '', alt = '', acts = false): Anchor | null {
     if (written === undefined || (this.#obeysNofollow && isUnendorsed(rel))) return null;
     const href = this.#hasRoutes ? withoutAnchor(written) : withoutFragment(written);
-    const anchor = this.anchors && { href, text: '', alt, rel };
+    const mark = acts ? 'acts' : rel !== '' && href.includes('?') && NOFOLLOW.test(rel) ? 'nofollow' : undefined;
+    const anchor: Anchor | null = this.anchors && { href, text: '', alt, rel, mark };
+    this.hasMarks ||= mark !== undefined;
     if (anchor) this.anchors!.push(anchor);
-    else this.hrefs.add(href);
+    else this.hrefs.add(mark ? { href, mark } : href);
     return anchor;
   }
 }

@@ -21,6 +21,8 @@ export class Connection {
   readonly origin: string;
   /** The origin has been dialled, but has not taken the connection and finished the handshake. */
   isConnecting = false;
+  /** What its requests count against, once that is known. */
+  address: string | undefined;
   /** It has served a request before this one. */
   isReused = false;
   /** Its place among the busy connections, and among the idle ones. */
@@ -33,7 +35,7 @@ export class Connection {
   #isDestroyed = false;
 
   constructor(
-    { url, trust, needsRepair }: OutgoingRequest,
+    { url, trust, needsRepair, control }: OutgoingRequest,
     dialer: Dialer,
     onDisconnect: (connection: Connection) => void,
   ) {
@@ -42,7 +44,15 @@ export class Connection {
     const proxy = origin.protocol === 'http:' ? dialer.proxyFor(origin) : null;
     this.#proxyHeaders = proxy && proxyHeaders(proxy);
     const dial = async (): Promise<Socket> => {
-      const socket = await dialer.dial(origin, trust, (opened) => this.#track(opened));
+      const socket = await dialer.dial(
+        origin,
+        trust,
+        (opened) => this.#track(opened),
+        (address) => {
+          this.address = address;
+          if (this.#isDestroyed || control.claim?.(address) === false) throw CLOSED;
+        },
+      );
       this.isConnecting = false;
       return needsRepair ? repairing(socket) : socket;
     };

@@ -5,6 +5,7 @@ import { type CrawlOptions, DEFAULTS } from '../../options/options.js';
 import { listOf } from '../../options/rules.js';
 import { isLocalhost, literalAddress, withoutBrackets } from '../../url/address.js';
 import type { Trust } from '../../url/seed-trust.js';
+import { siteOfHost } from '../../url/site.js';
 import { mayReach } from './address-guard.js';
 import { Dns } from './dns.js';
 import { portOf, proxyChooser, tunnel } from './proxy.js';
@@ -43,7 +44,8 @@ export class Dialer {
     this.#entries = listOf(options.resolve).map((text) => parseResolveEntry(text)!);
   }
 
-  async dial(origin: URL, trust: Trust, track: Track): Promise<Socket> {
+  /** `onServer` hears which server the request counts against before a socket is opened, and throws to stop that. */
+  async dial(origin: URL, trust: Trust, track: Track, onServer: (address: string) => void): Promise<Socket> {
     const proxy = this.proxyFor(origin);
     const guarded = (addresses: string[], isMapped: boolean): string[] => {
       const policy = this.#options.privateAddresses ?? DEFAULTS.privateAddresses;
@@ -53,20 +55,20 @@ export class Dialer {
     };
     if (!proxy) {
       const mapped = this.#mapped(origin);
-      return this.#secured(
-        await open(guarded(mapped ?? (await this.#lookUp(origin)), !!mapped), origin, track),
-        origin,
-        track,
-      );
+      const addresses = guarded(mapped?.addresses ?? (await this.#lookUp(origin)), !!mapped);
+      // Name servers hand out the same addresses in changing order.
+      if (mapped?.hostname !== '*') onServer(addresses.toSorted()[0]!);
+      return this.#secured(await open(addresses, origin, track), origin, track);
     }
 
     // The proxy does the lookup, so only what the URL spells out can be checked.
     const spelled = isLocalhost(origin.hostname) ? '127.0.0.1' : literalAddress(origin.hostname);
     if (spelled) guarded([spelled], false);
+    onServer(siteOfHost(origin.host));
     let socket: Socket;
     try {
       socket = await this.#secured(
-        await open(this.#mapped(proxy) ?? (await this.#lookUp(proxy)), proxy, track),
+        await open(this.#mapped(proxy)?.addresses ?? (await this.#lookUp(proxy)), proxy, track),
         proxy,
         track,
       );
@@ -83,11 +85,11 @@ export class Dialer {
     this.#dns?.close();
   }
 
-  #mapped(url: URL): string[] | undefined {
+  #mapped(url: URL): ResolveEntry | undefined {
     const port = portOf(url);
     const entryFor = (name: string): ResolveEntry | undefined =>
       this.#entries.findLast((entry) => entry.hostname === name && entry.port === port);
-    return (entryFor(withoutBrackets(url.hostname)) ?? entryFor('*'))?.addresses;
+    return entryFor(withoutBrackets(url.hostname)) ?? entryFor('*');
   }
 
   async #lookUp({ hostname }: URL): Promise<string[]> {
@@ -101,8 +103,10 @@ export class Dialer {
     const tls = process.getBuiltinModule('node:tls');
     const servername = isIP(host) ? undefined : host.replace(/\.$/, '');
     const rejectUnauthorized = !this.#options.insecure;
-    // Making a context for each connection would cost more than the handshake.
-    const secureContext = (sharedContext ??= tls.createSecureContext());
+    // Browsers talk to a server without RFC 5746. The attack on those needs a renegotiation, which is refused.
+    const { SSL_OP_LEGACY_SERVER_CONNECT, SSL_OP_NO_RENEGOTIATION } = process.getBuiltinModule('node:crypto').constants;
+    const secureOptions = SSL_OP_LEGACY_SERVER_CONNECT | SSL_OP_NO_RENEGOTIATION;
+    const secureContext = (sharedContext ??= tls.createSecureContext({ secureOptions }));
     const secure = tls.connect({
       socket,
       host,
@@ -120,6 +124,7 @@ export class Dialer {
   }
 }
 
+/** Making a context for each connection would cost more than the handshake. */
 let sharedContext: import('node:tls').SecureContext | undefined;
 
 /** Connects to the first of the addresses that answers. */

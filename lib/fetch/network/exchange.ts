@@ -16,6 +16,7 @@ import {
   type Answer,
   type ByteSink,
   bareAnswer,
+  type Fault,
   hasBody,
   lengthOf,
   type OutgoingRequest,
@@ -30,6 +31,9 @@ import { failureOfProxy } from './proxy.js';
 /** An unwanted body that is this small and quick is read to its end, which saves the connection. */
 const DRAIN_BYTES = 32 * 1024;
 const DRAIN_MS = 50;
+/** How long the connection of a request that timed out is kept. */
+const LINGER_TIMEOUTS = 4;
+const MAX_LINGER_MS = 60_000;
 
 export interface Limits {
   timeoutMs: number;
@@ -57,7 +61,9 @@ export class Exchange implements Dispatcher.DispatchHandler {
   #start: Buffer[] | undefined;
   #isDraining = false;
   #drainedBytes = 0;
+  #isSent = false;
   #isComplete = false;
+  #endLingering: (() => void) | undefined;
 
   constructor(
     request: OutgoingRequest,
@@ -70,11 +76,7 @@ export class Exchange implements Dispatcher.DispatchHandler {
     this.#connections = connections;
     this.#connection = connections.borrow(request);
     this.#done = done;
-    if (timeoutMs > 0) {
-      const expire = (): void =>
-        this.#fail(new Failure('timeout', { isRetryable: true, isUnreached: this.#connection.isConnecting }));
-      this.#timer = new Timeout(timeoutMs, expire);
-    }
+    if (timeoutMs > 0) this.#timer = new Timeout(timeoutMs, () => this.#expire(timeoutMs));
     this.#connection.send(request, this);
   }
 
@@ -84,11 +86,15 @@ export class Exchange implements Dispatcher.DispatchHandler {
 
   /** undici calls this just before it writes the request. */
   onRequestStart(controller: Dispatcher.DispatchController): void {
-    if (!this.#request.control.maySend()) controller.abort(new Failure('cancelled'));
+    const { control } = this.#request;
+    const { address } = this.#connection;
+    this.#isSent = control.maySend() && (address === undefined || control.claim?.(address) !== false);
+    if (!this.#isSent) controller.abort(new Failure('cancelled'));
   }
 
   onResponseStart({ rawHeaders }: Dispatcher.DispatchController, status: number, headers: ResponseHeaders): void {
     if (status < 200) return;
+    if (!this.#done) return this.#endLingering?.();
     const { url, subrequest, validators, isRecorded } = this.#request;
     if (isRecorded) {
       const written = (rawHeaders as Buffer[]).map((bytes) => bytes.toString('latin1'));
@@ -126,12 +132,28 @@ export class Exchange implements Dispatcher.DispatchHandler {
   }
 
   onResponseError(_controller: unknown, error: Error): void {
-    if (!this.#done) return;
+    if (!this.#done) return this.#endLingering?.();
     const failure = failureOf(error, this.#answer !== undefined);
     if (!this.#answer && this.#connection.isReused && failure.reason === 'connection') failure.fault.isStale = true;
     if (!this.#chunks) return this.#fail(failure);
     this.#break = failure;
     this.#sink!.end();
+  }
+
+  /** A server goes on working for a request that we hang up on. So the connection stays, to show when that work is over. */
+  #expire(timeoutMs: number): void {
+    const fault: Fault = { isRetryable: true, isUnreached: this.#connection.isConnecting };
+    if (this.#isSent && !this.#answer)
+      fault.lingering = new Promise((resolve) => {
+        const lingerMs = Math.min(timeoutMs * LINGER_TIMEOUTS, Math.max(timeoutMs, MAX_LINGER_MS));
+        const timer = new Timeout(lingerMs, () => this.#endLingering!());
+        this.#endLingering = () => {
+          timer.clear();
+          this.#connections.giveBack(this.#connection, false);
+          resolve();
+        };
+      });
+    this.#fail(new Failure('timeout', fault));
   }
 
   #noteNoPage(answer: Answer): void {
@@ -230,7 +252,8 @@ export class Exchange implements Dispatcher.DispatchHandler {
     this.#done = null;
     this.#timer?.clear();
     this.#sink?.destroy?.();
-    this.#connections.giveBack(this.#connection, this.#isComplete && !this.#request.needsRepair);
+    if (!this.#endLingering)
+      this.#connections.giveBack(this.#connection, this.#isComplete && !this.#request.needsRepair);
     const html = answer.outcome === 'ok' && (this.#start ?? (this.#chunks && answer.parts));
     if (html && hasWallMarkup(html))
       Object.assign(answer, botChallenge(answer.status), { parts: this.#request.wantsAnyBody ? html : null });

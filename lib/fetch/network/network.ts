@@ -41,7 +41,7 @@ export function network(options: CrawlOptions): Network {
     });
     exchanges.remove(listed);
     const { advice } = listed.value;
-    options.meter?.countRequest(performance.now() - start, lengthOf(answer.parts));
+    if (answer.reason !== 'cancelled') options.meter?.countRequest(performance.now() - start, lengthOf(answer.parts));
     if (answer.fault?.isShortage) {
       connections.keepIdle(0);
       warnOfFiles(advice!);

@@ -73,6 +73,13 @@ export class Cookies {
     return this.#keptJars.has(siteOfHost(hostOf(asJarSees(url))));
   }
 
+  /** Whether a `Set-Cookie` takes its cookie away. */
+  isRemoval(line: string): boolean {
+    this.#library ??= requireNow('tough-cookie') as typeof import('tough-cookie');
+    const cookie = this.#library.Cookie.parse(line, { loose: true });
+    return cookie !== undefined && (cookie.value === '' || cookie.TTL() <= 0);
+  }
+
   remember(url: string, lines: readonly string[]): void {
     const place = asJarSees(url);
     const site = siteOfHost(hostOf(place));

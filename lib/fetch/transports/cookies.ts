@@ -1,27 +1,41 @@
 import type { Transport } from '../../http/messages.js';
-import { warn } from '../../options/options.js';
+import { sparingWarner, warn } from '../../options/options.js';
 import { listOf } from '../../options/rules.js';
 import { readCookies } from '../../sources/read-cookies.js';
 import { hostOf } from '../../url/names.js';
 import { Cookies } from './cookie-jars.js';
 import type { Wrapper } from './wrapper.js';
 
+const nameOf = (pair: string): string => pair.split('=', 1)[0]!.trim();
+
 export const withCookies: Wrapper = (next, options) => {
   const cookies = new Cookies();
+  const warnOfEnd = sparingWarner(options);
+  const ofHeaders = listOf(options.header).flatMap((line) => /^\s*cookie:(.*)/i.exec(line)?.[1]!.split(';') ?? []);
+  /** Those of the cookies that the user has brought. */
+  const ownNames = new Set(ofHeaders.map(nameOf));
   const send: Transport = async (request) => {
     const { url, headers, subrequest } = request;
     if (subrequest?.isCrossSite) return next(request);
     const cookie = cookies.headerFor(url);
     if (cookie !== '') request.headers = { ...headers, cookie: joinedCookies(headers.cookie, cookie) };
     const answer = await next(request);
-    if (answer.headers['set-cookie']) cookies.remember(url, listOf(answer.headers['set-cookie']));
+    if (!answer.headers['set-cookie']) return answer;
+    const lines = listOf(answer.headers['set-cookie']);
+    const ended = lines.filter((line) => ownNames.has(nameOf(line)) && cookies.isRemoval(line));
+    if (ended.length > 0)
+      warnOfEnd(hostOf(url), `the session may have ended: ${url} removed the cookie ${nameOf(ended[0]!)}`);
+    cookies.remember(url, lines);
     return answer;
   };
   const { cookies: path, givenCookies } = options;
   if (path === undefined) return send;
 
   const load = async (seed: string): Promise<void> => {
-    for (const cookie of givenCookies ?? (await readCookies(path, options))) cookies.give(cookie);
+    for (const cookie of givenCookies ?? (await readCookies(path, options))) {
+      cookies.give(cookie);
+      ownNames.add(cookie.name);
+    }
     if (seed && !cookies.hasGivenFor(seed)) warn(options, `--cookies ${path}: no cookie is for ${hostOf(seed)}`);
   };
   let loading: Promise<void> | undefined;
@@ -34,7 +48,6 @@ export const withCookies: Wrapper = (next, options) => {
 /** A cookie that the site has set takes the place of a given one of that name. */
 function joinedCookies(given: string | undefined, fromJar: string): string {
   if (given === undefined) return fromJar;
-  const nameOf = (pair: string): string => pair.split('=', 1)[0]!.trim();
   const replaced = new Set(fromJar.split(';').map(nameOf));
   const kept = given.split(';').filter((pair) => pair.trim() !== '' && !replaced.has(nameOf(pair)));
   return [...kept.map((pair) => pair.trim()), fromJar].join('; ');

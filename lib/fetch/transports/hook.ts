@@ -1,7 +1,14 @@
 import { inspect } from 'node:util';
 import { isDeclaredHtml, markNotHtml } from '../../http/classify.js';
 import { parseHeaderLine } from '../../http/header-line.js';
-import { type Answer, bareAnswer, type Cancellation, lengthOf, type OutgoingRequest } from '../../http/messages.js';
+import {
+  type Answer,
+  bareAnswer,
+  type Cancellation,
+  lengthOf,
+  type OutgoingRequest,
+  type Transport,
+} from '../../http/messages.js';
 import {
   answerTo,
   bytesOf,
@@ -63,6 +70,25 @@ function changed(request: OutgoingRequest, given: FetchRequest): OutgoingRequest
   };
 }
 
+/** Any other request goes back to the frontier when its server has no room. The hook would take that for a failure. */
+async function whenServerHasRoom(next: Transport, request: OutgoingRequest): Promise<Answer> {
+  const { control } = request;
+  for (;;) {
+    let room: Promise<void> | undefined;
+    const claim = (address: string): boolean => {
+      let onRoom!: () => void;
+      const waiting = new Promise<void>((resolve) => (onRoom = resolve));
+      if (control.claim?.(address, onRoom) === false) room = waiting;
+      return !room;
+    };
+    const own: Cancellation = { maySend: () => control.maySend(), claim };
+    control.cancel = () => own.cancel?.();
+    const answer = await next({ ...request, control: own });
+    if (!room) return answer;
+    await room;
+  }
+}
+
 /** Runs the user's `fetch`. A failure of the network that it lets through is the URL's, and any other throw the crawl's. */
 export const withHook: Wrapper = (next, { fetch: hook, maxBodyBytes = DEFAULTS.maxBodyBytes }) => {
   if (!hook) return next;
@@ -74,7 +100,7 @@ export const withHook: Wrapper = (next, { fetch: hook, maxBodyBytes = DEFAULTS.m
       // The hook sees a subrequest's body first, and what it returns goes to the subrequest.
       const parts: Buffer[] = [];
       const open = subrequest?.open && (() => ({ write: (chunk: Buffer) => parts.push(chunk), end() {} }));
-      const answer = (last = await next({
+      const answer = (last = await whenServerHasRoom(next, {
         ...changed(request, given),
         subrequest: subrequest && { ...subrequest, open },
       }));
@@ -107,7 +133,7 @@ export const withHook: Wrapper = (next, { fetch: hook, maxBodyBytes = DEFAULTS.m
   // A hook that never returns must not keep the crawl from stopping.
   return (request) =>
     new Promise((resolve, reject) => {
-      const control: Cancellation = { maySend: () => request.control.maySend() };
+      const control: Cancellation = { maySend: () => request.control.maySend(), claim: request.control.claim };
       request.control.cancel = () => {
         control.cancel?.();
         resolve(bareAnswer('failed', 'cancelled'));

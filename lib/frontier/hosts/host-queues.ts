@@ -4,6 +4,7 @@ import type { Waiting } from '../../store/store.js';
 import type { Domain, Host, Screen, Screened } from './host.js';
 import { HostDirectory } from './host-directory.js';
 import { type HostOrder, hostOrder } from './host-order.js';
+import { Servers } from './servers.js';
 import { isForRobots, pageTask, type Task } from './task.js';
 import type { Timers } from './timers.js';
 
@@ -22,6 +23,8 @@ export interface QueueHooks {
 
 export interface Grant extends Screened {
   host: Host;
+  /** The address of which it holds a slot. */
+  address: string | null;
   onClose?: () => void;
 }
 
@@ -44,6 +47,7 @@ export class HostQueues {
   /** Domains in which a host has run out of tasks since the set was last cleared. */
   readonly drained = new Set<Domain>();
   readonly directory: HostDirectory;
+  readonly servers: Servers;
   readonly #ready: HostOrder;
   readonly #awaited = new Set<Host>();
   readonly #timers: Timers;
@@ -51,6 +55,7 @@ export class HostQueues {
 
   constructor(options: CrawlOptions, timers: Timers, hooks: QueueHooks) {
     this.directory = new HostDirectory(options, timers, hooks.isShared);
+    this.servers = new Servers(options);
     this.#ready = hostOrder(options, timers);
     this.#timers = timers;
     this.#hooks = hooks;
@@ -180,13 +185,31 @@ export class HostQueues {
     host.shift();
     this.#countTask(task, -1);
     host.domain.openLeases++;
+    const address = refusal ? null : host.address;
     if (!refusal) host.pace.take();
+    if (address !== null) this.servers.take(address);
     if (!task.subrequest) {
       host.domain.budget.reserve();
       if (host.seeds > 0) this.countSeeds(host, -1);
     }
     this.review(host);
-    return { host, task, refusal, onClose };
+    return { host, task, refusal, address, onClose };
+  }
+
+  /** A request has learnt its host's address. False if that has no room, and the request has to come again. */
+  claim(grant: Grant, address: string): boolean {
+    grant.host.address ??= address;
+    if (grant.address !== null) return true;
+    if (!this.servers.hasRoom(address)) return false;
+    this.servers.take((grant.address = address));
+    return true;
+  }
+
+  /** Gives back the slots of a request that has ended. */
+  free({ host, address }: Grant): void {
+    host.pace.giveBack();
+    if (address !== null) this.servers.giveBack(address);
+    this.review(host);
   }
 
   /** Drops the pages that a budget left waiting. */
@@ -243,7 +266,11 @@ export class HostQueues {
     const readyAt = Math.max(host.pace.readyAt, host.domain.freeAt);
     const failure = givenUp?.isAway ? null : head.task.failure;
     if (givenUp) return { task: head.task, refusal: failure ?? bareAnswer('skipped', givenUp.reason) };
-    if (readyAt === 0 || readyAt <= performance.now()) return head;
+    if (readyAt === 0 || readyAt <= performance.now()) {
+      if (host.address === null || this.servers.hasRoom(host.address)) return head;
+      this.servers.whenFree(host.address, host, () => this.review(host, isOwedTurn));
+      return null;
+    }
     if (readyAt < host.wakeAt) {
       host.wakeAt = readyAt;
       this.#timers.at(readyAt, () => {

@@ -58,6 +58,8 @@ export class Host implements Prioritized {
   held = 0;
   /** Null until it has answered. */
   health: HostHealth | null = null;
+  /** What its requests count against, beside itself. Null until a request has looked it up, and for an exempt one. */
+  address: string | null = null;
   isListed = false;
   isRefilling = false;
   needsRepair = false;

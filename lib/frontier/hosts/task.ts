@@ -21,7 +21,7 @@ export interface Task extends Waiting {
 }
 
 function newTask(
-  { url, depth, priority, fallbackUrl, validators, wasRedirect }: Waiting,
+  { url, depth, priority, fallbackUrl, validators, wasRedirect, suspicion }: Waiting,
   subrequest: Subrequest | null,
   redirects: number,
 ): Task {
@@ -32,6 +32,7 @@ function newTask(
     fallbackUrl,
     validators,
     wasRedirect,
+    suspicion,
     subrequest,
     retries: 0,
     redirects,

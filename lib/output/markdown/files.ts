@@ -148,9 +148,11 @@ export async function writeMarkdown(crawl: RankedCrawl, out: string): Promise<st
   for (const entry of present) if (!staying.has(entry.path)) await removeFile(out, entry);
   const { written, foreign } = await writePages(crawl, out, planned, earlier);
   const entries = [...pages.flatMap(({ url }) => written.get(url) ?? []), ...kept];
+  // A recrawl's stored pages stand, so it lacks none of them.
+  const isPartial = whyPartial !== null && (kept.length > 0 || !crawl.run?.isRecrawl);
   // Another site's run may have ended meanwhile.
   const sites = listed(out, entries, divided(readHoldings(out), site).theirs);
-  await writeAtomically(join(out, LISTING), (file) => pipeline(listingOf(sites, whyPartial !== null), file));
+  await writeAtomically(join(out, LISTING), (file) => pipeline(listingOf(sites, isPartial), file));
   await writeRecord(out, { seeds, entries });
 
   if (whyPartial && kept.length > 0)

@@ -20,6 +20,7 @@ import type {
   Settlement,
   Store,
   StoredSeed,
+  Target,
   Waiting,
 } from '../store.js';
 import { MemoryBacklog } from './memory-backlog.js';
@@ -38,6 +39,12 @@ interface Settled extends Omit<Result, 'redirectTo'>, Onward<MemoryEntry> {
 interface MemoryEntry extends Entry, Prioritized {
   settled: Settled | null;
 }
+
+const targetOf = (entry: Entry): Target => ({
+  url: entry.url,
+  depth: depthOf(entry),
+  ...(entry.suspicion && { suspicion: entry.suspicion }),
+});
 
 export class MemoryStore implements Store {
   readonly keeps: Store['keeps'];
@@ -67,6 +74,7 @@ export class MemoryStore implements Store {
         isIn: false,
         isSettled: false,
         priority: 0,
+        suspicion: null,
         turn: 0,
         place: -1,
         settled: null,
@@ -172,7 +180,9 @@ export class MemoryStore implements Store {
         const entry = queue.pop();
         if (!entry) break;
         const fallbackUrl = entry.depth === 0 ? (this.#seeds.get(entry.url)?.fallbackUrl ?? null) : null;
-        taken.push({ url: entry.url, depth: depthOf(entry), priority: entry.priority, fallbackUrl, validators: null });
+        const { url, priority, suspicion } = entry;
+        const waiting: Waiting = { url, depth: depthOf(entry), priority, fallbackUrl, validators: null };
+        taken.push(suspicion ? { ...waiting, suspicion } : waiting);
       }
       if (taken.length < limit) this.#queues.delete(host);
       return taken;
@@ -192,11 +202,24 @@ export class MemoryStore implements Store {
     return changes;
   }
 
-  async unchecked(): Promise<Pick<Waiting, 'url' | 'depth'>[]> {
+  async actions(): Promise<Target[]> {
+    const targets: Target[] = [];
+    for (const entry of this.#byUrl.values())
+      if (entry.suspicion === 'action' && entry.standing === 'admitted' && !entry.isIn) targets.push(targetOf(entry));
+    return targets;
+  }
+
+  async trapNotes(): Promise<[host: string, json: string][]> {
+    return [];
+  }
+
+  async saveTrapNote(): Promise<void> {}
+
+  async unchecked(): Promise<Target[]> {
     const entries = [...this.#outside.values()]
       .flat()
       .filter(({ url, standing }) => standing === 'outside' && !this.#checks.has(url));
-    return entries.map((entry) => ({ url: entry.url, depth: depthOf(entry) }));
+    return entries.map(targetOf);
   }
 
   async saveChecks(rows: readonly Row[]): Promise<void> {
@@ -307,14 +330,14 @@ export class MemoryStore implements Store {
 
   #step(rules: Rules, write: (update: Update<MemoryEntry, ResultWriter<MemoryEntry>>) => void): Changes {
     this.#maxRedirects = rules.maxRedirects;
-    const step = new Step(this.#entries, rules);
+    const step = new Step(this.#entries, this.#results, rules);
     write({ step, entries: this.#entries, results: this.#results });
     return step.finish();
   }
 
   #rowOf(entry: MemoryEntry): Row {
-    const { outcome, status, reason, title, redirect, isInLoop } = entry.settled!;
-    const row = {
+    const { outcome, status, reason, title, redirect, isInLoop, detail } = entry.settled!;
+    const row: Row = {
       url: entry.url,
       outcome,
       status,
@@ -323,6 +346,7 @@ export class MemoryStore implements Store {
       redirectTo: redirect?.url ?? null,
       title,
     };
+    if (reason === 'robots' && detail) row.detail = detail;
     const isEndless = isInLoop || (redirect !== null && redirect.hops > this.#maxRedirects);
     return isEndless ? inLoop(row) : row;
   }

@@ -2,8 +2,9 @@ import { domainOfHost } from '../../url/names.js';
 import { type Fleet, type FleetView, MAX_LOAD, type Report, type RestNote } from '../coordinator.js';
 import { UNCHECKED } from '../sql/earlier-runs.js';
 import type { Query, Value } from '../sql/sql.js';
+import { type TargetCells, targetOf } from '../sql/url-row.js';
 import { refusal } from '../state-name.js';
-import type { Resumption, Waiting } from '../store.js';
+import type { Resumption, Target } from '../store.js';
 import { type Connection, Contended } from './connection.js';
 import { locked } from './crawl-lock.js';
 import type { Membership } from './membership.js';
@@ -167,14 +168,14 @@ export class PostgresFleet implements Fleet {
     );
   }
 
-  async claimChecks(): Promise<Pick<Waiting, 'url' | 'depth'>[]> {
+  async claimChecks(): Promise<Target[]> {
     const claim = `UPDATE due_checks SET worker = $1 WHERE id = ANY (ARRAY(
       SELECT id FROM due_checks WHERE worker IS NULL ORDER BY worker, turn LIMIT $2 FOR UPDATE SKIP LOCKED))`;
     await this.#write(claim, CHECKS_A_CLAIM);
-    const rows = await this.#write<[string, number | null]>(
-      'SELECT url, depth FROM due_checks JOIN urls USING (id) WHERE worker = $1',
+    const rows = await this.#write<TargetCells>(
+      'SELECT url, depth, suspicion FROM due_checks JOIN urls USING (id) WHERE worker = $1',
     );
-    return rows.map(([url, depth]) => ({ url, depth }));
+    return rows.map(targetOf);
   }
 
   losePatience(): void {

@@ -19,6 +19,7 @@ import {
   type Settlement,
   type Store,
   type StoredSeed,
+  type Suspicion,
   type UnreadPages,
   type Waiting,
 } from '../store.js';
@@ -45,6 +46,7 @@ type WaitingCells = [
   etag: Text,
   date: Text,
   wasRedirect: boolean,
+  suspicion: Suspicion | null,
 ];
 
 /** One worker's side of a crawl that several share. Each call is one transaction. */
@@ -141,7 +143,7 @@ export class PostgresStore extends StateReader implements StateStore {
       const entry = entries.find(url)!;
       await entries.loadChains([entry]);
       // Another worker's chain may have come back first.
-      if (!isFenced && entry.onward?.redirect) requeue(work, entry);
+      if (!isFenced && (entry.onward?.redirect || entry.suspicion === 'trap')) requeue(work, entry);
     });
   }
 
@@ -149,7 +151,7 @@ export class PostgresStore extends StateReader implements StateStore {
   async *requeueUnanswered(rules: Rules): AsyncIterable<Changes> {
     if (!this.#membership.isFirst) return;
     const countFailed = "SELECT count(*) FROM results WHERE id = ANY ($1) AND outcome = 'failed'";
-    for await (const batch of unansweredIds(this.sql)) {
+    for await (const batch of unansweredIds(this.sql, rules)) {
       yield await this.#steps.run(rules, async (work) => {
         work.entries.counts.failed -= (await work.query<[number]>(countFailed, ids(batch)))[0]![0];
         for (const entry of await work.entries.loadIds(batch)) if (entry.isSettled) requeue(work, entry);
@@ -173,7 +175,7 @@ export class PostgresStore extends StateReader implements StateStore {
     const statement = `
       SELECT at, q.id, u.url, u.depth, q.priority,
         CASE WHEN u.depth = 0 AND NOT u.is_settled THEN (SELECT fallback_url FROM seeds WHERE url = u.url) END, etag, last_modified,
-        u.is_settled AND q.turn < 0
+        u.is_settled AND q.turn < 0, u.suspicion
       FROM json_to_recordset($1) n (at integer, host text, taken bigint[]),
         LATERAL (SELECT id, priority, turn FROM ${this.#queue} WHERE host = n.host AND id != ALL (taken) ORDER BY priority DESC, turn LIMIT $2) q
         JOIN urls u USING (id)
@@ -190,10 +192,18 @@ export class PostgresStore extends StateReader implements StateStore {
       true,
     );
     const waiting = hosts.map((): Waiting[] => []);
-    for (const [at, id, url, depth, priority, fallbackUrl, etag, lastModified, wasRedirect] of rows) {
+    for (const [at, id, url, depth, priority, fallbackUrl, etag, lastModified, wasRedirect, suspicion] of rows) {
       this.#taken.set(hosts[at]!, (this.#taken.get(hosts[at]!) ?? new Map<string, number>()).set(url, id));
       const validators = (etag ?? lastModified) === null ? null : { etag, lastModified };
-      waiting[at]!.push({ url, depth, priority, fallbackUrl, validators, ...(wasRedirect && { wasRedirect }) });
+      waiting[at]!.push({
+        url,
+        depth,
+        priority,
+        fallbackUrl,
+        validators,
+        ...(wasRedirect && { wasRedirect }),
+        ...(suspicion && { suspicion }),
+      });
     }
     return waiting;
   }

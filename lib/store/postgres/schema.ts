@@ -206,6 +206,15 @@ export const MIGRATIONS = [
   ALTER TABLE staged ALTER gzip SET STORAGE EXTERNAL;
   -- A recrawl has yet to ask for it again. Until then it stands.
   ALTER TABLE resources ADD COLUMN is_due boolean NOT NULL DEFAULT false;
+
+  -- Whether only actions, or only pages without new content, link to it.
+  ALTER TABLE urls ADD COLUMN suspicion text;
+  CREATE INDEX suspects ON urls (suspicion) WHERE suspicion IS NOT NULL;
+  CREATE TABLE trap_notes (host text COLLATE "C" PRIMARY KEY, json text NOT NULL);
+  -- Node 24 escapes a caret in a path and Node 20 does not, so the comparable form has it unescaped from here on.
+  UPDATE spellings SET comparable = replace(comparable, '%5E', '^') WHERE strpos(comparable, '%5E') > 0;
+  INSERT INTO spellings
+    SELECT id, replace(url, '%5E', '^') FROM urls WHERE strpos(url, '%5E') > 0 AND id NOT IN (SELECT id FROM spellings);
   `,
 ];
 

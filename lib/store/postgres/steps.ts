@@ -75,7 +75,7 @@ export class Steps {
         await entries.load(urls);
         const results = new ResultRows(entries, id, now, this.isRevisiting);
         const work = {
-          step: new Step(entries, rules, this.isRevisiting),
+          step: new Step(entries, results, rules, this.isRevisiting),
           entries,
           results,
           query,

@@ -148,6 +148,7 @@ export class WorkingSet implements Entries<SharedEntry> {
         is_listed: entry.isListed,
         is_in: entry.isIn,
         is_settled: entry.isSettled,
+        suspicion: entry.suspicion,
         priority,
       });
       if (this.#queued.has(entry)) {

@@ -12,7 +12,8 @@ const COMMON = {
   newUrls: `INSERT INTO urls SELECT * FROM ${rowsAs('urls')}`,
   spellings: `INSERT INTO spellings SELECT * FROM ${rowsAs('spellings')}`,
   changedUrls: `UPDATE urls u SET standing = n.standing, depth = n.depth, hops = n.hops, is_listed = n.is_listed,
-    is_in = n.is_in, is_settled = n.is_settled, priority = n.priority FROM ${rowsAs('urls')} WHERE u.id = n.id`,
+    is_in = n.is_in, is_settled = n.is_settled, priority = n.priority, suspicion = n.suspicion
+    FROM ${rowsAs('urls')} WHERE u.id = n.id`,
   queued: `INSERT INTO queue SELECT * FROM ${rowsAs('queue')} ON CONFLICT DO NOTHING`,
   raised: `UPDATE queue q SET priority = n.priority FROM ${rowsAs('queue')}
     WHERE q.ctid = (SELECT ctid FROM queue WHERE id = n.id)`,

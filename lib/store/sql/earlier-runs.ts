@@ -1,4 +1,5 @@
 // The statements with which a run takes up what earlier ones left.
+import { slices } from '../../collections/slices.js';
 import { isUnanswered } from '../../http/evidence.js';
 import type { Rules } from '../store.js';
 import { paged, type Query, type Sql } from './sql.js';
@@ -13,11 +14,17 @@ async function* unanswered(query: Query, table: string, detail: string): AsyncGe
   }
 }
 
-/** Forgets the checks that got no answer, so that they are made again, and gives the ids of such results. */
-export async function* unansweredIds({ query, list }: Sql): AsyncGenerator<number[]> {
+/** Forgets the checks that got no answer, so that they are made again, and gives the ids of such results. So it does for refusals that the rules have lifted. */
+export async function* unansweredIds({ query, list }: Sql, rules: Rules): AsyncGenerator<number[]> {
   for await (const ids of unanswered(query, 'checks', 'NULL'))
     await query(`DELETE FROM checks WHERE id IN (SELECT CAST(j.value AS bigint) FROM ${list})`, JSON.stringify(ids));
   yield* unanswered(query, 'crawled', 'detail');
+  for (const suspicion of [rules.followsActions && 'action', rules.followsTraps && 'trap']) {
+    const refused = suspicion
+      ? await query<[number]>('SELECT id FROM urls WHERE suspicion = $1 AND is_settled AND is_in', suspicion)
+      : [];
+    yield* slices(refused.flat(), 1024);
+  }
 }
 
 /** The statements that clear all depths, and that list where tracing starts. They run on either database. */
@@ -32,7 +39,8 @@ export const RETRACE = {
 
 /** The URLs that only a limit keeps out, and the text that changes when a limit does. */
 export const HELD_BACK = "SELECT id FROM urls WHERE NOT is_in AND standing = 'admitted'";
-export const limitsOf = ({ maxDepth, maxRedirects }: Rules): string => `${maxDepth} ${maxRedirects}`;
+export const limitsOf = ({ maxDepth, maxRedirects, followsActions }: Rules): string =>
+  `${maxDepth} ${maxRedirects}${followsActions ? ' actions' : ''}`;
 
 /** The links out of scope that have no check from this crawl or recrawl. */
 export const UNCHECKED = `outside JOIN urls u USING (id) WHERE standing = 'outside' AND hops IS NOT NULL AND NOT EXISTS (

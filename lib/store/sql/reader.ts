@@ -6,15 +6,26 @@ import type { AnyOptions } from '../../options/options.js';
 import { barePage, type Link, type Page, withEmptyFacts } from '../../records.js';
 import { inLoop } from '../admission.js';
 import type { Resource } from '../resource.js';
-import type { EndingCount, PageFigures, Row, Standing, StoredResults, StoredSeed, Waiting } from '../store.js';
+import type { EndingCount, PageFigures, Row, Standing, StoredResults, StoredSeed, Target } from '../store.js';
 import { storedFactsOf } from '../stored-options.js';
 import { UNCHECKED } from './earlier-runs.js';
 import { readDueResourceKeys, readResources } from './resources.js';
 import { paged, type Sql, type Truth } from './sql.js';
+import { type TargetCells, targetOf } from './url-row.js';
 
 const FINAL_CHECKS = "checks c CROSS JOIN urls u WHERE u.id = c.id AND standing = 'outside' AND hops IS NOT NULL";
 
-type RowCells = [string, Outcome, number | null, string | null, number | null, string | null, string, Truth];
+type RowCells = [
+  string,
+  Outcome,
+  number | null,
+  string | null,
+  number | null,
+  string | null,
+  string,
+  Truth,
+  detail?: string | null,
+];
 export type SeedCells = [position: number, url: string, fallbackUrl: string | null, isNamed: Truth, fell: Truth];
 
 export interface Place {
@@ -26,8 +37,17 @@ export interface Place {
   hasFallenBack: boolean;
 }
 
-function rowOf([url, outcome, status, reason, depth, redirectTo, title, isEndless]: RowCells): Row {
-  const row = { url, outcome, status, reason, depth, redirectTo, title };
+function rowOf([url, outcome, status, reason, depth, redirectTo, title, isEndless, detail]: RowCells): Row {
+  const row = {
+    url,
+    outcome,
+    status,
+    reason,
+    depth,
+    redirectTo,
+    title,
+    ...(reason === 'robots' && detail && { detail }),
+  };
   return isEndless ? inLoop(row) : row;
 }
 
@@ -57,7 +77,7 @@ export class StateReader implements StoredResults {
   }
 
   async rows(urls: readonly string[]): Promise<Row[]> {
-    const columns = 'c.url, outcome, status, reason, c.depth, redirect_to, title, is_endless';
+    const columns = 'c.url, outcome, status, reason, c.depth, redirect_to, title, is_endless, detail';
     return (await this.#crawled<RowCells>(columns, urls)).map(rowOf);
   }
 
@@ -105,9 +125,26 @@ export class StateReader implements StoredResults {
     });
   }
 
-  async unchecked(): Promise<Pick<Waiting, 'url' | 'depth'>[]> {
-    const rows = await this.sql.query<[string, number | null]>(`SELECT url, depth FROM ${UNCHECKED}`);
-    return rows.map(([url, depth]) => ({ url, depth }));
+  async unchecked(): Promise<Target[]> {
+    return (await this.sql.query<TargetCells>(`SELECT url, depth, suspicion FROM ${UNCHECKED}`)).map(targetOf);
+  }
+
+  async actions(): Promise<Target[]> {
+    const statement = `SELECT url, depth, suspicion FROM urls
+      WHERE suspicion = 'action' AND standing = 'admitted' AND hops IS NOT NULL AND NOT is_settled AND NOT is_in`;
+    return (await this.sql.query<TargetCells>(statement)).map(targetOf);
+  }
+
+  trapNotes(): Promise<[host: string, json: string][]> {
+    return this.sql.query('SELECT host, json FROM trap_notes');
+  }
+
+  async saveTrapNote(host: string, json: string): Promise<void> {
+    await this.sql.query(
+      'INSERT INTO trap_notes VALUES ($1, $2) ON CONFLICT (host) DO UPDATE SET json = excluded.json',
+      host,
+      json,
+    );
   }
 
   async recentPages(): Promise<string[]> {

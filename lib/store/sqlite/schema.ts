@@ -174,6 +174,15 @@ export const MIGRATIONS = [
   );
   -- A recrawl has yet to ask for it again. Until then it stands.
   ALTER TABLE resources ADD COLUMN is_due INTEGER NOT NULL DEFAULT 0;
+
+  -- Whether only actions, or only pages without new content, link to it.
+  ALTER TABLE urls ADD COLUMN suspicion TEXT;
+  CREATE INDEX suspects ON urls (suspicion) WHERE suspicion IS NOT NULL;
+  CREATE TABLE trap_notes (host TEXT PRIMARY KEY, json TEXT NOT NULL);
+  -- Node 24 escapes a caret in a path and Node 20 does not, so the comparable form has it unescaped from here on.
+  UPDATE OR IGNORE spellings SET comparable = replace(comparable, '%5E', '^') WHERE instr(comparable, '%5E');
+  INSERT OR IGNORE INTO spellings
+    SELECT replace(url, '%5E', '^'), id FROM urls WHERE instr(url, '%5E') AND id NOT IN (SELECT id FROM spellings);
   `,
 ];
 

@@ -134,7 +134,7 @@ export class SqliteStore extends StateReader implements StateStore {
   }
 
   async *requeueUnanswered(rules: Rules): AsyncIterable<Changes> {
-    for await (const ids of unansweredIds(this.sql))
+    for await (const ids of unansweredIds(this.sql, rules))
       yield this.#step(rules, (update) => ids.forEach((id) => requeue(update, this.urls.withId(id))));
   }
 
@@ -203,7 +203,7 @@ export class SqliteStore extends StateReader implements StateStore {
   }
 
   #waiting(entry: StoredEntry): Waiting {
-    const { id, url, depth, isSettled } = entry;
+    const { id, url, depth, isSettled, suspicion } = entry;
     const mayFallBack = depth === 0 && !isSettled;
     const fallback = mayFallBack
       ? this.#db.get<[string | null]>('SELECT fallback_url FROM seeds WHERE url = ?', url)
@@ -215,6 +215,7 @@ export class SqliteStore extends StateReader implements StateStore {
       fallbackUrl: fallback?.[0] ?? null,
       validators: isSettled ? this.#validators(id) : null,
       ...(isSettled && this.#db.get(IS_REDIRECT, id) && { wasRedirect: true }),
+      ...(suspicion && { suspicion }),
     };
   }
 
@@ -232,7 +233,7 @@ export class SqliteStore extends StateReader implements StateStore {
     try {
       this.#log?.noteStep();
       return this.#db.transaction(() => {
-        const step = new Step(this.urls, rules, this.phase === 'revisit');
+        const step = new Step(this.urls, this.#results, rules, this.phase === 'revisit');
         write({ step, entries: this.urls, results: this.#results });
         const changes = step.finish();
         this.urls.flush();

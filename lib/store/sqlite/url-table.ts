@@ -91,10 +91,19 @@ export class UrlTable implements Entries<StoredEntry> {
 
   flush(): void {
     for (const entry of this.#dirty) {
-      const { id, url, standing, hops, isListed, isIn, isSettled, priority } = entry;
-      const values = [standing, depthOf(entry), hops >= FAR ? null : hops, +isListed, +isIn, +isSettled, priority];
+      const { id, url, standing, hops, isListed, isIn, isSettled, priority, suspicion } = entry;
+      const values = [
+        standing,
+        depthOf(entry),
+        hops >= FAR ? null : hops,
+        +isListed,
+        +isIn,
+        +isSettled,
+        priority,
+        suspicion,
+      ];
       if (id > this.#lastWrittenId)
-        this.#db.run('INSERT INTO urls VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)', id, url, ...values);
+        this.#db.run('INSERT INTO urls VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)', id, url, ...values);
       else this.#db.run(UPDATE, ...values, id);
       if (isIn && !isSettled && priority !== entry.queuedPriority) this.queue.move(entry, priority);
       entry.queuedPriority = priority;
@@ -126,4 +135,4 @@ export class UrlTable implements Entries<StoredEntry> {
 }
 
 const UPDATE =
-  'UPDATE urls SET standing = ?, depth = ?, hops = ?, is_listed = ?, is_in = ?, is_settled = ?, priority = ? WHERE id = ?';
+  'UPDATE urls SET standing = ?, depth = ?, hops = ?, is_listed = ?, is_in = ?, is_settled = ?, priority = ?, suspicion = ? WHERE id = ?';

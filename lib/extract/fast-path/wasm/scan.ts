@@ -15,6 +15,7 @@ import {
   LESS,
   matches,
   NOWHERE,
+  QUESTION,
   QUOTE,
   SLASH,
   SPAN_BYTES,
@@ -28,6 +29,9 @@ const HREFS: u32 = 1;
 const ANCHORS: u32 = 2;
 const MAX_CONTENT_BYTES: usize = 1024;
 const REL_IS: u64 = 0x3d6c6572; // rel=
+const REL: u64 = 0x6c6572; // rel
+const ENDS_AS_METHOD: u64 = 0x646f68; // hod
+const ENDS_AS_CONFIRM: u64 = 0x6d7269; // irm
 const ANCHOR_END: u32 = 0x3e612f3c; // </a>
 const HREF_IS: u64 = 0x223d66657268; // href="
 const COMMENT_OPEN: u32 = 0x2d2d213c; // <!--
@@ -137,7 +141,7 @@ function afterAnchor(from: usize, end: usize): usize {
   let at = from;
   while (at < end && isSpace(load<u8>(at))) {
     while (isSpace(load<u8>(at))) at++;
-    if ((word(at, 6) | UPPER_TO_LOWER) === HREF_IS) return afterHref(at + 6, end);
+    if ((word(at, 6) | UPPER_TO_LOWER) === HREF_IS) return afterHref(from, at + 6, end);
     if (!isLetter(load<u8>(at))) return UNSURE;
     while (isLetter(load<u8>(at)) || load<u8>(at) === 0x2d) at++;
     if (load<u8>(at) !== EQUALS || load<u8>(at, 1) !== QUOTE) return UNSURE;
@@ -191,7 +195,7 @@ function endOfContent(from: usize, end: usize, kinds: usize): usize {
 }
 
 /** Notes an href, less its fragment, if it is printable ASCII with no reference but `&amp;`. */
-function afterHref(start: usize, end: usize): usize {
+function afterHref(tag: usize, start: usize, end: usize): usize {
   let at = nextUnusual(start);
   for (let byte = load<u8>(at); byte !== QUOTE && byte !== HASH; byte = load<u8>(at)) {
     if (i8(byte) <= 0x20 || (byte === AMPERSAND && word(at, 5) !== AMP)) return UNSURE;
@@ -199,11 +203,24 @@ function afterHref(start: usize, end: usize): usize {
   }
   const quote = find(at, QUOTE);
   const after = quote < end ? afterTag(quote + 1, end) : UNSURE;
-  if (after === UNSURE) return UNSURE;
+  if (after === UNSURE || mayAct(tag, start - 6, start, at) || mayAct(quote, after, start, at)) return UNSURE;
   store<u32>(span, u32(start));
   store<u32>(span, u32(at), 4);
   span += SPAN_BYTES;
   return after;
+}
+
+/**
+ * Whether an attribute in this part of an `a` may mark an action: a name that ends as `data-method` or `data-confirm` does, or
+ * `rel` where the href has a query. A name with white space before its `=` is not looked at, and so may be any.
+ */
+function mayAct(from: usize, until: usize, href: usize, hrefEnd: usize): bool {
+  for (let at = findLast(until, from, EQUALS); at !== NOWHERE; at = findLast(at, from, EQUALS)) {
+    const name = word(at - 3, 3) | 0x202020;
+    if (name === ENDS_AS_METHOD || name === ENDS_AS_CONFIRM || load<u8>(at - 1) <= 0x20) return true;
+    if (name === REL && findLast(hrefEnd, href, QUESTION) !== NOWHERE) return true;
+  }
+  return false;
 }
 
 /** The next byte up to `&`. Compared with their sign, the bytes beyond ASCII are among them. */

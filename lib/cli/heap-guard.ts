@@ -1,0 +1,40 @@
+import { constants, PerformanceObserver } from 'node:perf_hooks';
+import { getHeapStatistics } from 'node:v8';
+import { InputError } from '../input-error.js';
+
+/** V8 collects again by the time that half of the rest is used, and ranking and writing need room too. */
+const FULL_SHARE = 0.7;
+
+/** V8's own figure includes the young generation, which holds nothing for long and matters beside a small limit. */
+function heapLimit(): number {
+  const flags = [process.env.NODE_OPTIONS, ...process.execArgv].join(' ');
+  const megabytes = [...flags.matchAll(/--max[-_]old[-_]space[-_]size[= ](\d+)/g)].at(-1)?.[1];
+  return Number(megabytes) * 2 ** 20 || getHeapStatistics().heap_size_limit;
+}
+
+/** Stops a crawl in memory while its results can still be written. V8 would abort with none. */
+export class HeapGuard {
+  /** Set once the crawl has been stopped. */
+  error: InputError | undefined;
+  readonly #observer: PerformanceObserver;
+
+  constructor(stop: () => void) {
+    const limit = heapLimit();
+    // Only what a full collection leaves is known to be in use.
+    this.#observer = new PerformanceObserver((list) => {
+      const kinds = list.getEntries().map((entry) => (entry as { detail?: { kind: number } }).detail?.kind);
+      if (!kinds.includes(constants.NODE_PERFORMANCE_GC_MAJOR)) return;
+      if (getHeapStatistics().used_heap_size < limit * FULL_SHARE) return;
+      this.error = new InputError(
+        `the crawl is incomplete: it was stopped, since it was about to outgrow its ${Math.round(limit / 2 ** 20)} MB of memory. With --state FILE a crawl is kept on disk, and has no such limit`,
+      );
+      this.close();
+      stop();
+    });
+    this.#observer.observe({ entryTypes: ['gc'] });
+  }
+
+  close(): void {
+    this.#observer.disconnect();
+  }
+}
