@@ -170,6 +170,8 @@ export interface Sketch {
   echoes: string[];
   /** Its canonical URL says that it is one of many views of another page. */
   isView: boolean;
+  /** It has several parameters, and asks robots neither to index it nor to follow its links, as a wiki's tools do. */
+  isDisowned: boolean;
 }
 
 /** What is known of a URL beyond its `Page`. */

@@ -3,6 +3,7 @@ import { smallHash } from '../collections/small-hash.js';
 import type { Sketch } from '../records.js';
 import { targetOf } from '../url/names.js';
 import type { Fact } from './fact.js';
+import { forbidsFollowing, forbidsIndexing } from './nofollow.js';
 
 /** These stay within a block, so that a row of a table is one. Any other tag ends it, and so does a link. */
 const INLINE = new Set(
@@ -29,11 +30,15 @@ function isViewOf(url: string, canonical: string | null): boolean {
   return url.slice(canonical.length).split(/[/?&]/).filter(Boolean).length >= 2;
 }
 
-function sketchOf(texts: string[], url: string, canonical: string | null): Sketch {
+function sketchOf(texts: string[], url: string, canonical: string | null, robots: string): Sketch {
   const target = unescape(targetOf(url)).toLowerCase();
   const ofUrl = new Set(wordsOf(target));
   const numbers = [...ofUrl].map(Number).filter((number) => number > 2 * NEARBY);
   const isDated = DATE_IN_URL.test(target);
+  // A number is news for its own parameter, whichever others stand beside it.
+  const fields = target.split(/[?&;]/).slice(1);
+  const echoOf = (word: string): string =>
+    `${word} ${fields.find((it) => wordsOf(it).includes(word))?.split('=', 1)[0]}`;
   const [blocks, echoes] = [new Set<number>(), new Set<string>()];
   for (const text of texts) {
     const words = wordsOf(text.toLowerCase().replace(TIMESTAMP, ' '));
@@ -43,12 +48,13 @@ function sketchOf(texts: string[], url: string, canonical: string | null): Sketc
     const own = words.filter((word) => {
       const isNumber = NUMBER.test(word);
       if (isNumber && isDate) return false;
-      if (ofUrl.has(word) && !(isNumber && isDated)) echoes.add(word);
+      if (ofUrl.has(word) && !(isNumber && isDated)) echoes.add(isNumber ? echoOf(word) : word);
       return !ofUrl.has(word) && !(isNumber && numbers.some((number) => Math.abs(number - Number(word)) <= NEARBY));
     });
     if (own.length > 0) blocks.add(smallHash(own.join(' ')));
   }
-  return { blocks: [...blocks], echoes: [...echoes], isView: isViewOf(url, canonical) };
+  const isDisowned = fields.length >= 2 && forbidsIndexing(robots) && forbidsFollowing(robots);
+  return { blocks: [...blocks], echoes: [...echoes], isView: isViewOf(url, canonical), isDisowned };
 }
 
 /** It hears every tag, which is slow, so the frontier asks for it only on a sample of the pages. */
@@ -58,6 +64,7 @@ export const sketch: Fact<Sketch | null> = {
   collector() {
     const texts = [''];
     let canonical: string | undefined;
+    let robots = '';
     const part = (name: string): void => {
       if (!INLINE.has(name) && texts.at(-1) !== '') texts.push('');
     };
@@ -67,13 +74,15 @@ export const sketch: Fact<Sketch | null> = {
         part(tag.name);
         if (tag.name === 'link' && tag.attribute('rel')?.toLowerCase() === 'canonical')
           canonical ??= tag.attribute('href');
+        if (tag.name === 'meta' && tag.attribute('name')?.toLowerCase() === 'robots')
+          robots += `,${tag.attribute('content')}`;
         // A gallery's pages may differ in nothing but their pictures.
         if (tag.name === 'img') texts.push(tag.attribute('src')?.replace(/\?.*/s, '') ?? '', '');
       },
       endTag: part,
       rawText: (title) => void texts.push(title, ''),
       text: (text) => void (texts[texts.length - 1] += text),
-      value: (page) => sketchOf(texts, page.url, canonical === undefined ? null : page.resolve(canonical)),
+      value: (page) => sketchOf(texts, page.url, canonical === undefined ? null : page.resolve(canonical), robots),
     };
   },
 };

@@ -187,7 +187,7 @@ export class TaskLease implements Lease {
     const isPage = outcome === 'ok' && !task.subrequest;
     // A folder has an end, and a revisit finds no new URL.
     if (isPage && !answer.isFile && !scheduler.store.isRevisiting)
-      this.wantsSketch = scheduler.traps?.wantsSketch(task.url) ?? false;
+      this.wantsSketch = scheduler.traps?.wantsSketch(task.url, answer) ?? false;
     const wasRepaired = this.#request.needsRepair;
     const followUp = isPage ? null : followUpTo({ host, task, refusal, answer, attempt, wasRepaired }, scheduler);
     if (followUp) {

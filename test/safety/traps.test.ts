@@ -21,6 +21,8 @@ function beside(entry, trap) {
   };
 }
 
+const DISOWNED = '<meta name=robots content="noindex,nofollow">';
+
 const calendar = (path) => {
   const day = Date.parse(path.slice('/events/'.length));
   const on = (days) => new Date(day + days * 864e5).toISOString().slice(0, 10);
@@ -36,6 +38,11 @@ const TRAPS = {
       const products = range(30).filter((at) => !chosen.includes(`f${at % 20}`));
       return `<link rel=canonical href=/shop><h1>Shop</h1><p>${products.length} products</p><ul>${products.map((at) => `<li>${prose(`p${at}`, 3)}`).join('')}</ul>${linking(...further)}`;
     },
+  ],
+  'tools that are kept from robots, each with text of its own': [
+    '/tool?name=a&action=edit',
+    (path) =>
+      DISOWNED + article(path, linking(...['x', 'y'].map((it) => `/tool?name=${smallHash(path + it)}&action=edit`))),
   ],
   'a calendar without end': ['/events/2024-05-01', calendar],
   'an answer for every path, with relative links': [
@@ -76,6 +83,10 @@ const REAL_SITES = {
       const at = Number(path.split('=')[1] ?? -1);
       return `<h1>All items</h1>${linking(...(at < 299 ? [`/list?page=${at + 1}`] : []), ...range(at < 0 ? 0 : 10).map((it) => `/item/${10 * at + it}`))}`;
     },
+  ],
+  'a staging site, which keeps robots from every page': [
+    600,
+    (path) => DISOWNED + article(path, linking(`/?view=article&id=${(Number(path.split('id=')[1] ?? 0) % 599) + 1}`)),
   ],
   'a chain of tables of numbers': [
     2501,

@@ -3,7 +3,7 @@
 // to are refused, so a real page is lost only if neither it nor its family nor its sources look real.
 import { LRUCache } from 'lru-cache';
 import { smallHash } from '../../collections/small-hash.js';
-import { formatCount } from '../../format.js';
+import type { Answer } from '../../http/messages.js';
 import { type CrawlOptions, sparingWarner } from '../../options/options.js';
 import type { Page, Sketch } from '../../records.js';
 import { ENDLESS_FAMILY, type Store } from '../../store/store.js';
@@ -15,6 +15,7 @@ const FAMILY_LIMIT = 1000;
 const HOST_LIMIT = 2000;
 /** A page that differs only by a new word or number of its URL may be a terse product, or page 5,000 of an empty list. */
 const ECHO_WEIGHT = 0.1;
+const DISOWNED_WEIGHT = 4;
 /** A host's first pages are not looked at, so a long list of small sites costs nothing. */
 const FREE_PAGES = 30;
 /** While pages yield, the gap between two samples doubles up to this. A family is sampled only if its shape can be endless. */
@@ -53,6 +54,8 @@ interface HostRecord extends Sampled {
   /** The blocks that its barren pages repeat. A resume needs them, or the first such pages would end the streak. */
   repeated: Set<number>;
   unnoted: number;
+  /** Its first page may be indexed. A staging site disowns every page, so there that says nothing. */
+  isPublic: boolean;
 }
 
 /** Its folders with their numbers masked, and then the names of its parameters, or else any last segment. */
@@ -83,6 +86,7 @@ export class TrapDetector {
   readonly #hosts = new LRUCache<string, HostRecord>({ maxSize: MAX_HOSTS, sizeCalculation: () => 1 });
   /** Pages so far, by a hash of the host. Hosts that share a place are only looked at sooner. */
   readonly #counts = new Uint8Array(2 ** 18);
+  readonly #isPublic = new Uint8Array(this.#counts.length);
   #seen = [new Set<number>(), new Set<number>()] as const;
 
   constructor(options: CrawlOptions, store: Pick<Store, 'trapNotes' | 'saveTrapNote'>, holding: Holding) {
@@ -103,11 +107,13 @@ export class TrapDetector {
   }
 
   /** Asked once for each page, before it is read. */
-  wantsSketch(url: string): boolean {
+  wantsSketch(url: string, { headers, parts }: Answer): boolean {
     const name = hostOf(url);
     let host = this.#hosts.get(name);
     if (!host) {
       const place = smallHash(name) & (this.#counts.length - 1);
+      if (this.#counts[place] === 0)
+        this.#isPublic[place] = Number(!headers['x-robots-tag'] && !parts?.some((part) => part.includes('noindex')));
       this.#counts[place] = Math.min(this.#counts[place]!, FREE_PAGES) + 1;
       if (this.#counts[place] <= FREE_PAGES) return false;
       host = {
@@ -118,6 +124,7 @@ export class TrapDetector {
         stopped: [],
         repeated: new Set(),
         unnoted: 0,
+        isPublic: this.#isPublic[place] === 1,
       };
       this.#hosts.set(name, host);
     }
@@ -137,15 +144,17 @@ export class TrapDetector {
       return sampled?.echoes ?? false;
     }
     const family = this.#familyIn(host, page.url);
-    const [ofHost, ofFamily] = [smallHash(name), smallHash(name + familyOf(page.url))];
+    const [ofHost, ofPath] = [smallHash(name), smallHash(name + withoutQuery(familyOf(page.url)))];
     const blocks = sketch.blocks.map((block) => block ^ ofHost);
-    const hasNewText = this.#countNew(blocks) > 0 && !sketch.isView;
-    const echoes = sketch.echoes.map((word) => smallHash(word, /^\d/.test(word) ? ofFamily : ofHost));
-    const hasNewEcho = this.#countNew(echoes) > 0 && !sketch.isView;
-    const isFruitful = hasNewText || this.#leadsToNew(page, host, family);
+    const isDisowned = sketch.isDisowned && host.isPublic;
+    const mayBeNew = !sketch.isView && !isDisowned;
+    const hasNewText = this.#countNew(blocks) > 0 && mayBeNew;
+    const echoes = sketch.echoes.map((word) => smallHash(word, /^\d/.test(word) ? ofPath : ofHost));
+    const hasNewEcho = this.#countNew(echoes) > 0 && mayBeNew;
+    const isFruitful = hasNewText || (!isDisowned && this.#leadsToNew(page, host, family));
     family.yields = hasNewText || hasNewEcho;
     family.echoes = hasNewEcho && !isFruitful;
-    const weight = hasNewEcho ? ECHO_WEIGHT * (family.unsampled + 1) : 1;
+    const weight = hasNewEcho ? ECHO_WEIGHT * (family.unsampled + 1) : isDisowned ? DISOWNED_WEIGHT : 1;
     family.unsampled = 0;
     afterSample(family, isFruitful || hasNewEcho, MOST_SKIPPED.family);
     afterSample(host, isFruitful || hasNewEcho, MOST_SKIPPED.host);
@@ -167,7 +176,7 @@ export class TrapDetector {
     if (pattern === undefined) return null;
     this.#warn(
       `a trap at ${pattern.replace(/^\/\/|\\/g, '')}`,
-      `over ${formatCount(FAMILY_LIMIT - 1)} pages in a row brought no new content, so the rest is skipped, such as ${url}. --exclude '${pattern}' leaves them out from the start, and --follow-traps goes on`,
+      `a long run of pages brought no new content, so the rest is skipped, such as ${url}. --exclude '${pattern}' leaves them out from the start, and --follow-traps goes on`,
     );
     return `${ENDLESS_FAMILY}: ${pattern}`;
   }
