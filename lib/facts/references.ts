@@ -47,6 +47,8 @@ const DATA_SHOWN = 40;
 
 function roleOfLink(rels: string[], hreflang: string | undefined, type = 'html'): Role | undefined {
   if (hreflang !== undefined && rels.includes('alternate') && type.includes('html')) return 'hreflang';
+  // A CMS names its API on every page, for programs that ask for it. No visitor meets that link.
+  if (rels.includes('alternate') && /^application\/json$|\+oembed$/i.test(type)) return undefined;
   return RELS.find(([pattern]) => rels.some((rel) => pattern.test(rel)))?.[1];
 }
 

@@ -24,6 +24,8 @@ const BOT_WALLS: BotWall[] = [
 
 const HEADERS = BOT_WALLS.flatMap(({ header }) => header ?? []);
 const SCRIPT_IDS = BOT_WALLS.flatMap(({ scriptId }) => scriptId ?? []);
+/** Every page is searched, and a search is several times faster when it starts with a rare character. */
+const NEEDLES = SCRIPT_IDS.map((id) => Buffer.from(id.replace(/^[a-z]+(?=_)/, '')));
 
 /** A comment, or an element whose content is text. Markup that is quoted inside one is passed over with it. */
 const RAW_TEXT = /<!--[^]*?(?:-->|$)|<(script|style|textarea|title|xmp)\b([^>]*)>[^]*?(?:<\/\1|$)/gi;
@@ -39,7 +41,7 @@ export function hasWallHeader(status: number, headers: ResponseHeaders): boolean
 export function hasWallMarkup(parts: readonly Buffer[]): boolean {
   const isWhole = parts.length === 1 || (parts[0]?.length ?? 0) >= WALL_BYTES;
   const start = (isWhole ? parts[0]! : Buffer.concat(firstParts(parts))).subarray(0, WALL_BYTES);
-  if (!SCRIPT_IDS.some((id) => start.includes(id))) return false;
+  if (!NEEDLES.some((needle) => start.includes(needle))) return false;
   for (const [, element, attributes = ''] of start.toString('latin1').matchAll(RAW_TEXT)) {
     const id = /\sid\s*=\s*["']?([\w-]+)/i.exec(attributes)?.[1];
     if (element?.toLowerCase() === 'script' && SCRIPT_IDS.includes(id!)) return true;

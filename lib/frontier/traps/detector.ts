@@ -3,11 +3,12 @@
 // to are refused, so a real page is lost only if neither it nor its family nor its sources look real.
 import { LRUCache } from 'lru-cache';
 import { smallHash } from '../../collections/small-hash.js';
-import type { Answer } from '../../http/messages.js';
+import { type Answer, lengthOf } from '../../http/messages.js';
 import { type CrawlOptions, sparingWarner } from '../../options/options.js';
 import type { Page, Sketch } from '../../records.js';
 import { ENDLESS_FAMILY, type Store } from '../../store/store.js';
 import { hostOf, targetOf, withoutQuery } from '../../url/names.js';
+import { Sampler } from './sampler.js';
 import { lengthen, newStreak, patternOf, type Streak } from './streak.js';
 
 /** Barren pages in a row that stop a family. A trap that makes ever new families is stopped by its host's streak. */
@@ -16,10 +17,10 @@ const HOST_LIMIT = 2000;
 /** A page that differs only by a new word or number of its URL may be a terse product, or page 5,000 of an empty list. */
 const ECHO_WEIGHT = 0.1;
 const DISOWNED_WEIGHT = 4;
-/** A host's first pages are not looked at, so a long list of small sites costs nothing. */
-const FREE_PAGES = 30;
-/** While pages yield, the gap between two samples doubles up to this. A family is sampled only if its shape can be endless. */
-const MOST_SKIPPED = { host: 512, family: 64 };
+/** While pages yield, the gap between two samples doubles up to this. */
+const MOST_SKIPPED = 256;
+/** From this many barren pages in a row, each page is sampled, whatever that costs. */
+const ALARMING_STREAK = 5;
 const MAX_HOSTS = 500;
 const MAX_FAMILIES = 200;
 /** For each of two generations. What is forgotten counts as new, which errs on the safe side. */
@@ -32,12 +33,13 @@ type Holding = (call: () => Promise<void>) => Promise<unknown>;
 
 interface Sampled {
   streak: Streak;
-  /** Pages between the last sample and the next, and how many of them are still to pass. */
+  /** Pages between the last sample and the next. It is 0 after a sample with nothing new at all. */
   gap: number;
-  toSkip: number;
 }
 
 interface Family extends Sampled {
+  /** Of the gap. */
+  toSkip: number;
   /** Its last sample had something new of its own. */
   yields: boolean;
   /** That was only an echo of its URL. */
@@ -68,14 +70,12 @@ export function familyOf(url: string): string {
   return `${path}?${[...new Set(names)].sort().join('&')}`.slice(0, 512);
 }
 
-function isDue(sampled: Sampled): boolean {
-  if (sampled.toSkip-- > 0) return false;
-  sampled.toSkip = sampled.gap;
-  return true;
+function newHost(isPublic: boolean): HostRecord {
+  return { streak: newStreak(), gap: 0, families: new Map(), stopped: [], repeated: new Set(), unnoted: 0, isPublic };
 }
 
-function afterSample(sampled: Sampled, yields: boolean, mostSkipped: number): void {
-  sampled.toSkip = sampled.gap = yields ? Math.min(2 * sampled.gap + 1, mostSkipped) : 0;
+function isAlarming({ gap, streak }: Sampled): boolean {
+  return gap === 0 && streak.length >= ALARMING_STREAK;
 }
 
 /** Its memory is bounded whatever the crawl's size. */
@@ -84,9 +84,7 @@ export class TrapDetector {
   readonly #holding: Holding;
   readonly #warn: (subject: string, message: string) => void;
   readonly #hosts = new LRUCache<string, HostRecord>({ maxSize: MAX_HOSTS, sizeCalculation: () => 1 });
-  /** Pages so far, by a hash of the host. Hosts that share a place are only looked at sooner. */
-  readonly #counts = new Uint8Array(2 ** 18);
-  readonly #isPublic = new Uint8Array(this.#counts.length);
+  readonly #sampler = new Sampler();
   #seen = [new Set<number>(), new Set<number>()] as const;
 
   constructor(options: CrawlOptions, store: Pick<Store, 'trapNotes' | 'saveTrapNote'>, holding: Holding) {
@@ -107,37 +105,26 @@ export class TrapDetector {
   }
 
   /** Asked once for each page, before it is read. */
-  wantsSketch(url: string, { headers, parts }: Answer): boolean {
+  wantsSketch(url: string, answer: Answer): boolean {
     const name = hostOf(url);
-    let host = this.#hosts.get(name);
-    if (!host) {
-      const place = smallHash(name) & (this.#counts.length - 1);
-      if (this.#counts[place] === 0)
-        this.#isPublic[place] = Number(!headers['x-robots-tag'] && !parts?.some((part) => part.includes('noindex')));
-      this.#counts[place] = Math.min(this.#counts[place]!, FREE_PAGES) + 1;
-      if (this.#counts[place] <= FREE_PAGES) return false;
-      host = {
-        streak: newStreak(),
-        gap: 0,
-        toSkip: 0,
-        families: new Map(),
-        stopped: [],
-        repeated: new Set(),
-        unnoted: 0,
-        isPublic: this.#isPublic[place] === 1,
-      };
-      this.#hosts.set(name, host);
-    }
-    const isHostDue = isDue(host);
-    const mayBeEndless = /\?|[/=_-]\d+(?:[/._-]|$)/.test(targetOf(url));
-    return (mayBeEndless && isDue(this.#familyIn(host, url))) || isHostDue;
+    const isSuspect = this.#sampler.isSuspect(name, url, answer);
+    const known = this.#hosts.get(name);
+    if (known && isAlarming(known)) return true;
+    if (!isSuspect) return false;
+    const host = known ?? newHost(this.#sampler.isPublic(name));
+    if (!known) this.#hosts.set(name, host);
+    const family = this.#familyIn(host, url);
+    if (isAlarming(family)) return true;
+    if (family.toSkip-- > 0 || !this.#sampler.canAfford(lengthOf(answer.parts))) return false;
+    family.toSkip = family.gap;
+    return true;
   }
 
   /** Whether the page's links are doubtful. A page without a sketch is taken to be like its family's last sample. */
   isBarren(page: Page, sketch: Sketch | undefined): boolean {
     const name = hostOf(page.url);
     const host = this.#hosts.get(name);
-    if (!host) return false;
+    if (!host || (!sketch && host.streak.length === 0)) return false;
     if (!sketch) {
       const sampled = host.families.get(familyOf(page.url));
       if (sampled) sampled.unsampled++;
@@ -156,8 +143,7 @@ export class TrapDetector {
     family.echoes = hasNewEcho && !isFruitful;
     const weight = hasNewEcho ? ECHO_WEIGHT * (family.unsampled + 1) : isDisowned ? DISOWNED_WEIGHT : 1;
     family.unsampled = 0;
-    afterSample(family, isFruitful || hasNewEcho, MOST_SKIPPED.family);
-    afterSample(host, isFruitful || hasNewEcho, MOST_SKIPPED.host);
+    family.toSkip = host.gap = family.gap = isFruitful || hasNewEcho ? Math.min(2 * family.gap + 1, MOST_SKIPPED) : 0;
     if (isFruitful) {
       family.streak.length = host.streak.length = 0;
       return false;
