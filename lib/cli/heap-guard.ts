@@ -1,9 +1,12 @@
-import { constants, PerformanceObserver } from 'node:perf_hooks';
+import { constants, PerformanceObserver, type PerformanceObserverEntryList } from 'node:perf_hooks';
 import { getHeapStatistics } from 'node:v8';
 import { InputError } from '../input-error.js';
 
 /** V8 collects again by the time that half of the rest is used, and ranking and writing need room too. */
 const FULL_SHARE = 0.7;
+/** Hearing of every collection costs time, so that starts only here. */
+const WATCHED_SHARE = 0.25;
+const CHECK_MS = 100;
 
 /** V8's own figure includes the young generation, which holds nothing for long and matters beside a small limit. */
 function heapLimit(): number {
@@ -16,25 +19,30 @@ function heapLimit(): number {
 export class HeapGuard {
   /** Set once the crawl has been stopped. */
   error: InputError | undefined;
-  readonly #observer: PerformanceObserver;
+  readonly #timer: NodeJS.Timeout;
+  #observer: PerformanceObserver | undefined;
 
   constructor(stop: () => void) {
     const limit = heapLimit();
+    const usedShare = (): number => getHeapStatistics().used_heap_size / limit;
     // Only what a full collection leaves is known to be in use.
-    this.#observer = new PerformanceObserver((list) => {
+    const onCollections = (list: PerformanceObserverEntryList): void => {
       const kinds = list.getEntries().map((entry) => (entry as { detail?: { kind: number } }).detail?.kind);
-      if (!kinds.includes(constants.NODE_PERFORMANCE_GC_MAJOR)) return;
-      if (getHeapStatistics().used_heap_size < limit * FULL_SHARE) return;
+      if (!kinds.includes(constants.NODE_PERFORMANCE_GC_MAJOR) || usedShare() < FULL_SHARE) return;
       this.error = new InputError(
         `the crawl is incomplete: it was stopped, since it was about to outgrow its ${Math.round(limit / 2 ** 20)} MB of memory. With --state FILE a crawl is kept on disk, and has no such limit`,
       );
       this.close();
       stop();
-    });
-    this.#observer.observe({ entryTypes: ['gc'] });
+    };
+    this.#timer = setInterval(() => {
+      if (this.#observer || usedShare() < WATCHED_SHARE) return;
+      (this.#observer = new PerformanceObserver(onCollections)).observe({ entryTypes: ['gc'] });
+    }, CHECK_MS).unref();
   }
 
   close(): void {
-    this.#observer.disconnect();
+    clearInterval(this.#timer);
+    this.#observer?.disconnect();
   }
 }
