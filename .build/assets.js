@@ -17,7 +17,7 @@ await Promise.all([
   build({
     ...forNode,
     entryPoints: ['lib/cli/main.ts'],
-    outfile: 'dist/lib/cli.bundle.cjs',
+    outfile: 'dist/lib/cli/bundle/main.cjs',
     format: 'cjs',
     // Each start scans all of it. Names stay, for stack traces. A letter beyond ASCII in a pattern would double its size in memory.
     minifyWhitespace: true,
@@ -26,18 +26,26 @@ await Promise.all([
     banner: { js: `'use strict';\nconst importMetaUrl = require('node:url').pathToFileURL(__filename).href;` },
     define: { 'import.meta.url': 'importMetaUrl' },
   }),
-  build({ ...forNode, entryPoints: ['lib/extract/worker.ts'], outfile: 'dist/lib/worker.bundle.js', format: 'esm' }),
+  build({
+    ...forNode,
+    entryPoints: ['lib/extract/worker.ts'],
+    outfile: 'dist/lib/extract/bundle/worker.js',
+    format: 'esm',
+  }),
   build({
     ...common,
-    entryPoints: ['lib/ui/page/main.ts', 'lib/ui/page/style.css'].map((path) => ({ in: path, out: 'page' })),
-    outdir: 'dist/lib/ui',
+    entryPoints: ['lib/products/ui/page/main.ts', 'lib/products/ui/page/style.css'].map((path) => ({
+      in: path,
+      out: 'page',
+    })),
+    outdir: 'dist/lib/products/ui',
     target: 'es2022',
     minify: true,
   }),
   build({
     ...common,
-    entryPoints: ['lib/render/page/prepare.ts', 'lib/render/page/read.ts'],
-    outdir: 'dist/lib/render/page',
+    entryPoints: ['lib/fetch/render/page/prepare.ts', 'lib/fetch/render/page/read.ts'],
+    outdir: 'dist/lib/fetch/render/page',
     globalName: 'inPage',
     target: 'es2022',
     minify: true,

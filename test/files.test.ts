@@ -1,5 +1,5 @@
 import test from 'ava';
-import { folderNameOf } from '../lib/files.js';
+import { folderNameOf } from '../lib/core/files/files.js';
 
 test('a host makes a folder that its system accepts', (t) => {
   const hosts = ['a.test:81', '[::1]:81', 'aux.a.test', 'a.test.', '..', 'auxiliary.test'];

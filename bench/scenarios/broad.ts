@@ -5,10 +5,10 @@ import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
-import { reading } from '../../lib/open-state.js';
+import { reading } from '../../lib/store/open-state.js';
+import { startCluster } from '../../test/support/cluster.js';
 import { chance } from '../generated-web.js';
 import { CRAWLRANK, countLines, measureCrawlrank, withScratch } from '../measure.js';
-import { startCluster } from '../postgres.js';
 import type { Scenario } from '../scenario.js';
 
 const NEW_HOSTS_A_PAGE = 100;

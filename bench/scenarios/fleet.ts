@@ -1,5 +1,6 @@
 import { mkdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { type Cluster, startCluster } from '../../test/support/cluster.js';
 import { serveCorpus } from '../debian.js';
 import type { GeneratedWeb, WebSettings } from '../generated-web.js';
 import {
@@ -11,7 +12,6 @@ import {
   pagesWritten,
   withScratch,
 } from '../measure.js';
-import { type Cluster, startCluster } from '../postgres.js';
 import type { Figures, Scenario } from '../scenario.js';
 import { forkServer, type Site, startGeneratedWeb } from '../site.js';
 

@@ -1,6 +1,6 @@
 import { Worker } from 'node:worker_threads';
+import type { FuzzCounts, FuzzSettings } from '../../test/fuzz/thread.js';
 import { unpacked } from '../debian.js';
-import type { FuzzCounts, FuzzSettings } from '../fuzz/thread.js';
 import type { Scenario } from '../scenario.js';
 
 const STUCK_MS = 120_000;
@@ -11,7 +11,7 @@ export const fuzz: Scenario = async ({ runs, web }) => {
   unpacked('');
   const current = new Int32Array(new SharedArrayBuffer(8));
   const workerData: FuzzSettings = { firstSeed: web.seed * CASES_A_SEED, durationMs: runs * 60_000, current };
-  const thread = new Worker(new URL('../fuzz/thread.js', import.meta.url), { workerData });
+  const thread = new Worker(new URL('../../test/fuzz/thread.js', import.meta.url), { workerData });
   let counts: FuzzCounts[] = [];
   let watch: NodeJS.Timeout | undefined;
   try {

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { Folders } from '../../lib/folder/folder.js';
+import { Folders } from '../../lib/core/url/folder.js';
 import { linkRules } from '../../lib/frontier/link-rules.js';
 import { Scope } from '../../lib/frontier/scope.js';
 import { SqliteStore } from '../../lib/store/sqlite/sqlite-store.js';

@@ -1,9 +1,9 @@
 import { createReadStream } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'fast-csv';
+import { startCluster } from '../../test/support/cluster.js';
 import { serveCorpus } from '../debian.js';
 import { expectCount, interleaved, measureCrawlrank, median, withScratch } from '../measure.js';
-import { startCluster } from '../postgres.js';
 import type { Figures, Scenario } from '../scenario.js';
 import { type Site, startGeneratedWeb } from '../site.js';
 

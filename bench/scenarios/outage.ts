@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { startCluster } from '../../test/support/cluster.js';
 import type { WebSettings } from '../generated-web.js';
 import { measureCrawlrank, pagesWritten, withScratch } from '../measure.js';
-import { startCluster } from '../postgres.js';
 import type { Figures, Scenario } from '../scenario.js';
 import { startGeneratedWeb } from '../site.js';
 

@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { Readable, Writable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
+import type { Page, Visit } from '../../lib/core/records.js';
 import { csvSink, extractLinks, fetchPages, frontier, linkGraph, pageRank, readSeeds } from '../../lib/index.js';
-import type { Page, Visit } from '../../lib/records.js';
 import { expectCount, median, withScratch } from '../measure.js';
 import type { Scenario } from '../scenario.js';
 import { startGeneratedWeb } from '../site.js';

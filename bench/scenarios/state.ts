@@ -1,9 +1,9 @@
 import { join } from 'node:path';
-import { Folders } from '../../lib/folder/folder.js';
+import { bareAnswer } from '../../lib/core/http/messages.js';
+import { barePage } from '../../lib/core/records.js';
+import { Folders } from '../../lib/core/url/folder.js';
 import { linkRules } from '../../lib/frontier/link-rules.js';
 import { Scope } from '../../lib/frontier/scope.js';
-import { bareAnswer } from '../../lib/http/messages.js';
-import { barePage } from '../../lib/records.js';
 import { SqliteStore } from '../../lib/store/sqlite/sqlite-store.js';
 import { openStateFile } from '../../lib/store/sqlite/state-file.js';
 import type { Lookups } from '../../lib/store/sqlite/url-table.js';

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { type DefaultTreeAdapterTypes, parse } from 'parse5';
-import { search } from '../../lib/search/search.js';
+import { search } from '../../lib/products/search/search.js';
 import { htmlFiles, serveCorpus } from '../debian.js';
 import { chance } from '../generated-web.js';
 import { expectCount, measureCrawlrank, median, pagesWritten, withScratch } from '../measure.js';

@@ -1,15 +1,12 @@
 import { Command } from 'commander';
-import { InputError } from '../input-error.js';
-import { quoted } from '../printable.js';
-import { VERSION } from '../version.js';
+import { InputError } from '../core/input-error.js';
+import { quoted } from '../core/printable.js';
+import { VERSION } from '../core/version.js';
 import { readConfig } from './config-file.js';
-import { flagIn } from './flag-in.js';
 import { flagsOf, flagText, type Settings, valueOf } from './flags.js';
 import { printData } from './stdout.js';
 
 export interface Usage {
-  /** As the rows of the option table name it. */
-  command: string;
   /** What follows the name, in the help. */
   operands: string;
   description: string;
@@ -27,12 +24,18 @@ export interface CommandLine {
   /** From the config file. */
   configured: Settings;
   help(): void;
+  /** The names of all commands. */
+  commands: string[];
 }
 
 /** Reads the arguments of one command. `--help` and `--version` print, then throw a `CommanderError`. */
-export async function readCommandLine(usage: Usage, args: readonly string[]): Promise<CommandLine> {
+export async function readCommandLine(
+  commandName: string,
+  usage: Usage,
+  args: readonly string[],
+): Promise<Omit<CommandLine, 'commands'>> {
   const given: Record<string, unknown> = {};
-  const name = usage.command === 'crawl' ? 'crawlrank' : `crawlrank ${usage.command}`;
+  const name = commandName === 'crawl' ? 'crawlrank' : `crawlrank ${commandName}`;
   const command = new Command(name)
     .usage(usage.operands)
     .description(usage.description)
@@ -52,7 +55,7 @@ export async function readCommandLine(usage: Usage, args: readonly string[]): Pr
   const { common = [] } = usage;
   const isBrief = common.length > 0 && args.includes('-h');
   const [first, others] = [true, false].map((wanted) =>
-    flagsOf(usage.command).filter(({ name }) => common.includes(name) === wanted),
+    flagsOf(commandName).filter(({ name }) => common.includes(name) === wanted),
   );
   for (const flag of [...first!.map((it) => ({ ...it, group: 'Common options' })), ...others!]) {
     const { placeholder, isRepeatable, expected } = flag.rule;
@@ -77,13 +80,24 @@ export async function readCommandLine(usage: Usage, args: readonly string[]): Pr
   } catch (error) {
     // The config file may say how this error is to be logged.
     const config = command.options.some(({ long }) => long === '--config') && flagIn(args, 'config');
-    if (config && error instanceof InputError) await readConfig(config, usage.command).catch(() => {});
+    if (config && error instanceof InputError) await readConfig(config, commandName).catch(() => {});
     throw error;
   }
 
   const stray = usage.takesDashedOperands && !args.includes('--') && command.args.find((arg) => /^--\w/.test(arg));
   if (stray) throw new InputError(`unknown option ${quoted(stray)}; see ${name} --help`);
 
-  const configured = typeof given.config === 'string' ? await readConfig(given.config, usage.command) : {};
+  const configured = typeof given.config === 'string' ? await readConfig(given.config, commandName) : {};
   return { operands: command.args, given, configured, help: () => command.outputHelp() };
+}
+
+/** The last value of a flag, for what has to be known even if the arguments cannot be parsed. */
+export function flagIn(args: readonly string[], name: string): string | undefined {
+  let value: string | undefined;
+  for (const [at, arg] of args.entries()) {
+    if (arg === '--') break;
+    if (arg === `--${name}`) value = args[at + 1];
+    else if (arg.startsWith(`--${name}=`)) value = arg.slice(arg.indexOf('=') + 1);
+  }
+  return value;
 }

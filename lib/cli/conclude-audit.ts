@@ -1,13 +1,13 @@
-import { type Audit, auditOf } from '../findings/audit.js';
-import { type Finding, groupsOf } from '../findings/finding.js';
-import { nearMisses } from '../findings/near-miss.js';
-import { listAt } from '../collections/list-at.js';
-import { slices } from '../collections/slices.js';
-import { FINDING_KINDS, type FindingKind, severityOf } from '../options/finding-kinds.js';
-import { listOf } from '../options/rules.js';
-import type { RankedCrawl } from '../results/ranked-crawl.js';
+import { listAt } from '../core/collections/list-at.js';
+import { slices } from '../core/collections/slices.js';
+import { counted, formatCount } from '../core/format.js';
+import { FINDING_KINDS, type FindingKind, severityOf } from '../core/options/finding-kinds.js';
+import { listOf } from '../core/options/rules.js';
+import type { FinishedCrawl } from '../crawl/finished/finished-crawl.js';
+import { type Audit, auditOf } from '../products/audit/audit.js';
+import { type Finding, groupsOf } from '../products/audit/finding.js';
+import { nearMisses } from '../products/audit/near-miss.js';
 import { FORMATTERS } from './finding-formats.js';
-import { counted, formatCount } from '../format.js';
 import type { FullSettings } from './settings.js';
 import { printData } from './stdout.js';
 import { Terminal } from './terminal.js';
@@ -50,7 +50,11 @@ function coverageLines({ site, coverage, skipped }: Audit): string[] {
 }
 
 /** Prints the findings and their summary, and says whether any of them fails the check. */
-export async function concludeAudit(crawl: RankedCrawl, settings: FullSettings, terminal: Terminal): Promise<boolean> {
+export async function concludeAudit(
+  crawl: FinishedCrawl,
+  settings: FullSettings,
+  terminal: Terminal,
+): Promise<boolean> {
   const audit = await auditOf(crawl);
   const { site, coverage } = audit;
   const { format, failOn = [], isInBaseline } = settings;

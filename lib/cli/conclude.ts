@@ -1,12 +1,10 @@
-import { LinkTargets } from '../audit/link-targets.js';
-import { filesOf } from '../output/outputs.js';
-import { saveRanks } from '../output/save-ranks.js';
-import { writeFiles } from '../output/write-results.js';
-import type { RankedCrawl } from '../results/ranked-crawl.js';
-import { failsCheck, shortfallLine, shortfallOf } from '../results/shortfall.js';
-import { finalTally } from '../results/stats.js';
-import { updateIndex } from '../search/build-index.js';
-import { StateReader } from '../store/sql/reader.js';
+import { saveRanks, type FinishedCrawl } from '../crawl/finished/finished-crawl.js';
+import { LinkTargets } from '../crawl/finished/link-targets.js';
+import { failsCheck, shortfallLine, shortfallOf } from '../crawl/finished/shortfall.js';
+import { finalTally } from '../crawl/finished/stats.js';
+import { filesOf } from '../products/export/outputs.js';
+import { writeFiles } from '../products/export/write-results.js';
+import { updateIndex } from '../products/search/build-index.js';
 import type { Interruption } from './interruption.js';
 import { holdsAny } from './out-folder.js';
 import type { FullSettings } from './settings.js';
@@ -23,14 +21,14 @@ export interface Ending {
 
 /** Writes the files and the summary, and returns the exit status. */
 export async function conclude(
-  crawl: RankedCrawl,
+  crawl: FinishedCrawl,
   settings: FullSettings,
   terminal: Terminal,
   { pages, interruption, error }: Ending = {},
 ): Promise<number> {
   const { out, meter } = settings;
   terminal.endProgress();
-  const state = crawl.store instanceof StateReader ? crawl.store : null;
+  const { state } = crawl;
   const tally = await finalTally(crawl);
   settings.monitor?.noteResults(tally);
   const hasPages = tally.outcomes.ok > 0;
@@ -40,7 +38,7 @@ export async function conclude(
   const mayReplace = hasResults && !interruption?.isStdoutClosed;
   const isWritten = crawl.visits.length > 0 && (mayReplace || !holdsAny(out, [...filesOf(settings).keys()]));
   const { paths, failure: unwritten } = isWritten ? await writeFiles(crawl, settings, meter) : { paths: [] };
-  if (state && pages !== undefined) await saveRanks(state.sql, crawl.pages);
+  if (pages !== undefined) await saveRanks(crawl);
   if (interruption?.isStdoutClosed) return interruption.exitStatus ?? 0;
   const run = pages === undefined ? undefined : { pages, elapsedMs: meter.elapsedMs };
   if (hasResults && !settings.isCheck) {
@@ -53,7 +51,7 @@ export async function conclude(
 
   if (state && settings.index && hasPages && !interruption?.signal.aborted) {
     const start = performance.now();
-    terminal.say(indexLine(await updateIndex(state, crawl.graph, crawl.pages, settings), performance.now() - start));
+    terminal.say(indexLine(await updateIndex(crawl), performance.now() - start));
   }
 
   const shortfall = await shortfallOf(crawl.store);

@@ -1,11 +1,10 @@
-import { explaining } from '../file-errors.js';
-import { InputError } from '../input-error.js';
-import { isSameKey } from '../options/options.js';
-import { quoted } from '../printable.js';
+import { explaining } from '../core/files/file-errors.js';
+import { InputError } from '../core/input-error.js';
+import { isSameKey } from '../core/options/options.js';
+import { quoted } from '../core/printable.js';
 import { type Flag, flagsOf, type Settings, valueOf } from './flags.js';
-import { readJsonObject } from './json-file.js';
+import { readJsonObject, nearest } from './json-file.js';
 import { chooseLogFormat } from './json-log.js';
-import { nearest } from './nearest.js';
 
 /** Where two commands have a flag of one name, the row of the one that runs comes first. */
 function flagsInFile(command: string): Flag[] {

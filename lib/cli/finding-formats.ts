@@ -1,7 +1,7 @@
-import { cellsOfFinding, type Finding, type FindingGroup } from '../findings/finding.js';
-import { type FindingKind, severityOf } from '../options/finding-kinds.js';
+import { counted } from '../core/format.js';
+import { type FindingKind, severityOf } from '../core/options/finding-kinds.js';
+import { cellsOfFinding, type Finding, type FindingGroup } from '../products/audit/finding.js';
 import type { Settings } from './flags.js';
-import { counted } from '../format.js';
 
 const PLACES_SHOWN = 5;
 /** Of each kind that does not fail the check. */

@@ -1,12 +1,12 @@
-import { DIFF_OPTIONS } from '../diff/options.js';
-import { FINDING_KINDS } from '../options/finding-kinds.js';
-import { flag, flagName, group, type Option, type OptionsOf, type OptionTable } from '../options/option.js';
-import type { AnyOptions } from '../options/options.js';
-import { badValue, listFrom, oneOf, path, SWITCH, wholeNumber } from '../options/rules.js';
-import { OPTIONS, RECRAWL_OPTIONS } from '../options/table.js';
-import { OUTPUT_OPTIONS } from '../output/outputs.js';
-import { quoted } from '../printable.js';
-import { DEFAULT_LIMIT } from '../search/search.js';
+import { FINDING_KINDS } from '../core/options/finding-kinds.js';
+import { flag, flagName, group, type Option, type OptionsOf, type OptionTable } from '../core/options/option.js';
+import type { AnyOptions } from '../core/options/options.js';
+import { badValue, listFrom, oneOf, path, SWITCH, wholeNumber } from '../core/options/rules.js';
+import { OPTIONS, RECRAWL_OPTIONS } from '../core/options/table.js';
+import { quoted } from '../core/printable.js';
+import { DIFF_OPTIONS } from '../products/diff/options.js';
+import { OUTPUT_OPTIONS } from '../products/export/outputs.js';
+import { DEFAULT_LIMIT } from '../products/search/search.js';
 
 /** The rows that only the command line has. */
 const COMMAND_OPTIONS = {
@@ -47,7 +47,7 @@ const COMMAND_OPTIONS = {
     verbose: flag(SWITCH, 'print a line on stderr for each URL', { commands: 'crawl recrawl words' }),
     log: flag(oneOf('text', 'json'), 'the form of all that goes to stderr', {
       default: 'text',
-      commands: 'crawl recrawl export words rank index diff search why ui',
+      commands: '*',
     }),
   }),
   ...group('General', 'crawl recrawl export words rank index diff', {
@@ -96,7 +96,7 @@ export function flagsOf(command: string): Flag[] {
       ({ name, group }) => IMPORT_HEADINGS.includes(group!) || IMPORT_FLAGS.includes(name),
     );
   return Object.entries<Option>({ ...OPTIONS, ...COMMAND_OPTIONS, ...OWN_OPTIONS[command] })
-    .filter(([, { commands, help }]) => help && commands?.split(' ').includes(command))
+    .filter(([, { commands, help }]) => help && (commands === '*' || commands?.split(' ').includes(command)))
     .map(([setting, option]) => ({ ...option, name: flagName(setting), setting: setting as keyof Settings }))
     .sort((a, b) => HEADINGS.indexOf(a.group!) - HEADINGS.indexOf(b.group!));
 }

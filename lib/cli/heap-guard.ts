@@ -1,6 +1,6 @@
 import { constants, PerformanceObserver, type PerformanceObserverEntryList } from 'node:perf_hooks';
 import { getHeapStatistics } from 'node:v8';
-import { InputError } from '../input-error.js';
+import { InputError } from '../core/input-error.js';
 
 /** V8 collects again by the time that half of the rest is used, and ranking and writing need room too. */
 const FULL_SHARE = 0.7;

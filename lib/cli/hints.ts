@@ -1,9 +1,9 @@
 // What the summary says of a crawl's shape, where that is likely to skew the ranks.
-import { slices } from '../collections/slices.js';
-import { formatCount } from '../format.js';
+import { slices } from '../core/collections/slices.js';
+import { formatCount } from '../core/format.js';
+import { domainOf, withoutQuery } from '../core/url/names.js';
+import type { FinishedCrawl } from '../crawl/finished/finished-crawl.js';
 import { inDegrees } from '../graph/storage/digraph.js';
-import type { RankedCrawl } from '../results/ranked-crawl.js';
-import { domainOf, withoutQuery } from '../url/names.js';
 
 const FEWEST_FOR_TEMPLATE = 20;
 const TEMPLATE_SHARE = 0.15;
@@ -14,7 +14,7 @@ const COMPARED = 200;
 const MOST_NAMED = 3;
 
 /** Pages that most others link to are likely to be in the site's menus. */
-export function templateHint({ pages: { graph, scores }, options }: RankedCrawl): string[] {
+export function templateHint({ pageRanks: { graph, scores }, options }: FinishedCrawl): string[] {
   const inlinks = inDegrees(graph);
   const nodes =
     scores.length < FEWEST_FOR_TEMPLATE ? [] : [...inlinks.keys()].filter((node) => inlinks[node]! > scores.length / 2);
@@ -25,7 +25,7 @@ export function templateHint({ pages: { graph, scores }, options }: RankedCrawl)
 }
 
 /** For each parameter, how many pages are also a page without it, and some of those pairs. */
-function twinsByParameter({ graph }: RankedCrawl): Map<string, { count: number; pairs: string[] }> {
+function twinsByParameter({ graph }: FinishedCrawl): Map<string, { count: number; pairs: string[] }> {
   const twins = new Map<string, { count: number; pairs: string[] }>();
   for (const id of graph.pageIds.view()) {
     const url = graph.table.nameOf(id);
@@ -43,7 +43,7 @@ function twinsByParameter({ graph }: RankedCrawl): Map<string, { count: number; 
 }
 
 /** The titles have to agree too, or `?id=5` would count as a copy of the front page. */
-export async function parameterHints(crawl: RankedCrawl): Promise<string[]> {
+export async function parameterHints(crawl: FinishedCrawl): Promise<string[]> {
   const total = crawl.graph.pageIds.length;
   const frequent = [...twinsByParameter(crawl)]
     .filter(([, { count }]) => count >= Math.max(FEWEST_COPIES, total * COPY_SHARE))
@@ -60,7 +60,7 @@ export async function parameterHints(crawl: RankedCrawl): Promise<string[]> {
 }
 
 /** A link counts for the domain where its redirects end. That is known only for URLs that were requested. */
-export function movedDomainHints({ graph, options }: RankedCrawl): string[] {
+export function movedDomainHints({ graph, options }: FinishedCrawl): string[] {
   const { landings, table } = graph;
   const moves = new Map<string, { to: string; unasked: number } | null>();
   for (let id = 0; id < landings.length; id++) {

@@ -1,6 +1,6 @@
 import { open } from 'node:fs/promises';
 import type { Readable } from 'node:stream';
-import { InputError } from '../input-error.js';
+import { InputError } from '../core/input-error.js';
 
 /** A file, or stdin for `-`. It is opened at once, so that a wrong name fails before any work. */
 export async function openInput(path: string): Promise<Readable> {

@@ -1,6 +1,6 @@
 import { constants } from 'node:os';
-import { explained } from '../file-errors.js';
-import { InputError } from '../input-error.js';
+import { explained } from '../core/files/file-errors.js';
+import { InputError } from '../core/input-error.js';
 import type { Terminal } from './terminal.js';
 
 export function isClosedPipe(error: unknown): boolean {

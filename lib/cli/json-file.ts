@@ -1,6 +1,7 @@
 import { createReadStream } from 'node:fs';
 import { buffer } from 'node:stream/consumers';
-import { InputError } from '../input-error.js';
+import { requireNow } from '../core/files/package-files.js';
+import { InputError } from '../core/input-error.js';
 
 const MAX_BYTES = 2 ** 20;
 
@@ -48,4 +49,11 @@ function describeFault(text: string): string {
   const found = good === text.length ? 'the file ends too early' : `unexpected ${JSON.stringify(text[good])}`;
   const hint = text[good - 1] === '\\' ? '; write a backslash twice' : '';
   return `line ${lines.length}, column ${lines.at(-1)!.length + 1}: not valid JSON: ${found}${hint}`;
+}
+
+/** The known word that a misspelt one most likely means, whatever the letter case. */
+export function nearest(word: string, known: readonly string[]): string {
+  const { closest } = requireNow('fastest-levenshtein') as typeof import('fastest-levenshtein');
+  const lower = known.map((other) => other.toLowerCase());
+  return known[lower.indexOf(closest(word.slice(0, 64).toLowerCase(), lower))]!;
 }

@@ -1,5 +1,5 @@
 import { inspect } from 'node:util';
-import { withoutControls, withoutPasswords } from '../printable.js';
+import { withoutControls, withoutPasswords } from '../core/printable.js';
 
 export type Level = 'info' | 'warn' | 'error';
 export type Fields = { event: string } & Record<string, unknown>;

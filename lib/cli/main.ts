@@ -1,27 +1,10 @@
-import { InputError } from '../input-error.js';
-import { ARGUMENTS_VARIABLE } from '../ui/protocol.js';
-import { flagIn } from './flag-in.js';
+import { InputError } from '../core/input-error.js';
+import { ARGUMENTS_VARIABLE } from '../products/ui/protocol.js';
+import { readCommandLine, flagIn } from './command-line.js';
+import { COMMANDS, crawlCommand } from './command-table.js';
 import { chooseLogFormat } from './json-log.js';
-import type { COMMANDS } from './operands.js';
 import { Terminal } from './terminal.js';
 import { tuneProcess } from './tuning.js';
-
-type Command = (args: readonly string[]) => Promise<number>;
-
-// Each command loads only its own code.
-const LOADERS: Record<(typeof COMMANDS)[number], () => Promise<Command>> = {
-  check: async () => (await import('./check-command.js')).checkCommand,
-  import: async () => (await import('./import-command.js')).importCommand,
-  rank: async () => (await import('./rank-command.js')).rankCommand,
-  export: async () => (await import('./export-command.js')).exportCommand,
-  recrawl: async () => (await import('./recrawl-command.js')).recrawlCommand,
-  diff: async () => (await import('./diff-command.js')).diffCommand,
-  words: async () => (await import('./words-command.js')).wordsCommand,
-  index: async () => (await import('./search-commands.js')).indexCommand,
-  search: async () => (await import('./search-commands.js')).searchCommand,
-  why: async () => (await import('./why-command.js')).whyCommand,
-  ui: async () => (await import('./ui-command.js')).uiCommand,
-};
 
 /** Runs the command line and returns the exit status. */
 export async function main(written: readonly string[]): Promise<number> {
@@ -33,8 +16,10 @@ export async function main(written: readonly string[]): Promise<number> {
   tuneProcess();
   const [first = '', ...rest] = args;
   try {
-    if (Object.hasOwn(LOADERS, first)) return await (await LOADERS[first as keyof typeof LOADERS]())(rest);
-    return await (await import('./crawl-command.js')).crawlCommand(args);
+    const row = Object.hasOwn(COMMANDS, first) ? COMMANDS[first] : undefined;
+    const command = await (row?.load() ?? crawlCommand());
+    const line = await readCommandLine(row ? first : 'crawl', command.usage, row ? rest : args);
+    return await command.run({ ...line, commands: Object.keys(COMMANDS) });
   } catch (error) {
     // Commander throws once it has printed the help or the version.
     if ((error as { exitCode?: number }).exitCode === 0) return 0;

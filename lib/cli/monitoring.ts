@@ -4,7 +4,7 @@ import type { Terminal } from './terminal.js';
 /** Serves `--metrics` for as long as a command works, its ranking and writing included. It sets `settings.monitor`. */
 export async function monitoring<T>(settings: FullSettings, terminal: Terminal, work: () => Promise<T>): Promise<T> {
   if (settings.metrics === undefined) return work();
-  const { Monitor } = await import('../monitoring/monitor.js');
+  const { Monitor } = await import('../crawl/monitoring/monitor.js');
   const monitor = (settings.monitor = await Monitor.open(settings.metrics));
   try {
     terminal.report({ event: 'metrics', url: monitor.url }, `Metrics are at ${monitor.url}`);

@@ -1,25 +1,13 @@
 import { statSync } from 'node:fs';
-import { pageTypeOf } from '../folder/folder.js';
-import { InputError } from '../input-error.js';
-import { quoted } from '../printable.js';
-import { isFolderSeed } from '../sources/folder-seeds.js';
+import { InputError } from '../core/input-error.js';
+import { quoted } from '../core/printable.js';
+import { pageTypeOf } from '../core/url/folder.js';
+import { parseSeed } from '../core/url/seed.js';
+import { isFolderSeed } from '../frontier/seeds/folder-seeds.js';
 import { isDatabaseUrl, shownState } from '../store/state-name.js';
-import { parseSeed } from '../url/seed.js';
+import type { CommandLine } from './command-line.js';
 import type { Settings } from './flags.js';
 
-export const COMMANDS = [
-  'check',
-  'rank',
-  'export',
-  'recrawl',
-  'diff',
-  'words',
-  'index',
-  'search',
-  'why',
-  'ui',
-  'import',
-] as const;
 const MAX_SHORT_FORM_THREADS = 64;
 
 const isNumber = (text: string): boolean => /^[+-]?\d+(?:\.\d+)?$/.test(text);
@@ -32,7 +20,7 @@ function isFile(path: string): boolean {
   }
 }
 
-function checkSeed(text: string): void {
+function checkSeed(text: string, commands: string[]): void {
   const refuse = (why: string): never => {
     throw new InputError(`${quoted(text)} ${why}`);
   };
@@ -41,13 +29,14 @@ function checkSeed(text: string): void {
   if (isNumber(text)) refuse(`is a number, not a seed; for a page limit use --max-pages ${text}`);
   if (!text.includes('://') && isFile(text) && pageTypeOf(text))
     refuse('is a file, not a seed; give the folder that holds it');
-  if (/\.warc(?:\.gz)?$/i.test(text) && isFile(text)) refuse(`is an archive, not a seed; use crawlrank import ${text}`);
+  if (/\.(?:warc(?:\.gz)?|wacz)$/i.test(text) && isFile(text))
+    refuse(`is an archive, not a seed; use crawlrank import ${text}`);
   if (!text.includes('://') && isFile(text)) refuse(`is a file, not a seed; to read seeds from it use --seeds ${text}`);
   if (parseSeed(text)) return;
   if (text === '-') refuse('is not a seed; to read seeds from stdin use --seeds -');
-  if ((COMMANDS as readonly string[]).includes(text)) refuse('is a command, and has to be the first argument');
+  if (commands.includes(text)) refuse('is a command, and has to be the first argument');
   if (/^[\w-]+$/.test(text))
-    refuse(`is no folder here, and neither a command (${COMMANDS.join(', ')}) nor a seed such as example.com`);
+    refuse(`is no folder here, and neither a command (${commands.join(', ')}) nor a seed such as example.com`);
   refuse('is not a seed; expected an http or https URL, a domain name, or a folder that exists');
 }
 
@@ -57,11 +46,11 @@ function wholeNumber(name: string, text: string, most: number, expected: string)
 }
 
 /** The seeds among the crawl command's operands, and the settings that `SEED MAX_PAGES THREADS` stands for. */
-export function readOperands(operands: readonly string[]): { seeds: string[]; implied: Settings } {
+export function readOperands({ operands, commands }: CommandLine): { seeds: string[]; implied: Settings } {
   const [seed = '', pages = '', threads = ''] = operands;
   const isShortForm = operands.length === 3 && [pages, threads].some(isNumber) && ![pages, threads].some(parseSeed);
   const seeds = isShortForm ? [seed] : [...operands];
-  seeds.forEach(checkSeed);
+  for (const text of seeds) checkSeed(text, commands);
   if (!isShortForm) return { seeds, implied: {} };
   const maxPages = wholeNumber('MAX_PAGES', pages, Number.MAX_SAFE_INTEGER, ', 1 or more');
   const concurrency = wholeNumber('THREADS', threads, MAX_SHORT_FORM_THREADS, ` from 1 to ${MAX_SHORT_FORM_THREADS}`);

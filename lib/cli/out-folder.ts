@@ -1,10 +1,10 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { rm, stat, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { explaining } from '../file-errors.js';
-import { makeFolder } from '../files.js';
-import { InputError } from '../input-error.js';
-import { sweepTemporaries } from '../atomic-file.js';
+import { sweepTemporaries } from '../core/files/atomic-file.js';
+import { explaining } from '../core/files/file-errors.js';
+import { makeFolder } from '../core/files/files.js';
+import { InputError } from '../core/input-error.js';
 
 /** Creates the folder and proves that the files can be written, so that no crawl is spent for nothing. */
 export function prepareFolder(flag: string, folder: string, files: readonly string[] = []): Promise<void> {

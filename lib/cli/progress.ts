@@ -1,7 +1,7 @@
+import { counted, formatCount, formatDuration } from '../core/format.js';
+import type { Page } from '../core/records.js';
+import type { Tally } from '../crawl/finished/tally.js';
 import type { Progress } from '../frontier/scheduler.js';
-import type { Page } from '../records.js';
-import type { Tally } from '../results/tally.js';
-import { counted, formatCount, formatDuration } from '../format.js';
 import type { Fields } from './json-log.js';
 
 const BAR_CELLS = 20;

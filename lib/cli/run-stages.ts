@@ -1,12 +1,13 @@
-import { type Keep, withoutReread } from '../facts/list.js';
-import type { Seeds } from '../frontier/seed-feed.js';
-import type { LinkStore } from '../graph/link-store.js';
-import { listOf } from '../options/rules.js';
-import { assemble, type PageConsumer, setupOf } from '../pipeline.js';
-import { Tally } from '../results/tally.js';
+import { type FactValues, type Keep, withoutReread } from '../core/facts/names.js';
+import { counted } from '../core/format.js';
+import { listOf } from '../core/options/rules.js';
+import type { Page } from '../core/records.js';
+import type { PageSpool } from '../crawl/finished/page-spool.js';
+import { Tally } from '../crawl/finished/tally.js';
+import { assemble, type PageConsumer, setupOf } from '../crawl/pipeline.js';
+import type { Seeds } from '../frontier/seeds/seed-feed.js';
+import type { LinkGraph } from '../graph/link-graph.js';
 import type { CrawlStore } from '../store/coordinator.js';
-import { counted } from '../format.js';
-import type { Gathering } from '../results/gathering.js';
 import { isUnjudged } from '../store/store.js';
 import { pageFields, pageLine, progressLine } from './progress.js';
 import type { FullSettings } from './settings.js';
@@ -18,9 +19,9 @@ export interface Run {
   settings: FullSettings;
   terminal: Terminal;
   stopped: AbortSignal;
-  /** These gather from the pages as they pass. With a state there is no need: the store has it all. */
-  graph?: LinkStore;
-  gathering?: Gathering;
+  /** These take what a store in memory does not hold. A state has it all. */
+  graph?: LinkGraph;
+  spool?: Pick<PageSpool, 'names' | 'add'>;
   /** Takes the place of printing, for `--ndjson`. */
   print?: PageConsumer;
 }
@@ -28,11 +29,11 @@ export interface Run {
 /** Runs the pipeline with what a terminal shows of it. */
 export async function runStages(
   seeds: Seeds,
-  { store, settings, terminal, stopped, graph, gathering, print }: Run,
+  { store, settings, terminal, stopped, graph, spool, print }: Run,
 ): Promise<{ pages: number; tried: number; hasReadSitemaps: boolean; wasStopped: boolean }> {
   const asked = settings.ndjson ? listOf(settings.keep) : withoutReread(listOf(settings.keep));
-  const gathered = gathering?.facts ?? [];
-  const keep: Keep[] = [...asked, ...gathered];
+  const spooled = (spool?.names ?? []) as (keyof FactValues)[];
+  const keep: Keep[] = [...asked, ...spooled];
   const options = {
     ...settings,
     keep,
@@ -41,16 +42,20 @@ export async function runStages(
   };
   const tally = new Tally();
   let tried = 0;
-  const consume: PageConsumer = (page) => {
+  function count(page: Page): void {
     tally.count(page);
     tried += Number(page.outcome !== 'skipped' || page.status !== null);
-    graph?.add(page);
-    gathering?.add(page);
-    for (const name of gathered) if (!asked.includes(name)) page[name] = undefined;
-    if (settings.verbose) terminal.report(pageFields(page), pageLine(page));
-    return !settings.ndjson || (print ? print(page) : printPage(page, stopped));
-  };
-  const { frontier, done } = assemble(seeds, options, () => setupOf({ store, options }, settings.monitor), consume);
+  }
+  function gather(page: Page): void {
+    spool!.add(page);
+    for (const name of spooled) if (!asked.includes(name)) page[name] = undefined;
+  }
+  const log = (page: Page): void => terminal.report(pageFields(page), pageLine(page));
+  const { frontier, done } = assemble(seeds, options, () => setupOf({ store, options }, settings.monitor), {
+    steps: [count, ...(spooled.length > 0 ? [gather] : []), ...(settings.verbose ? [log] : [])],
+    consume: settings.ndjson ? (print ?? ((page) => printPage(page, stopped))) : () => true,
+    sink: graph,
+  });
   try {
     terminal.showProgress(progressLine(tally, frontier, settings.maxPages));
     await done;

@@ -1,8 +1,8 @@
 import { once } from 'node:events';
 import { Readable } from 'node:stream';
-import { explained, explaining } from '../file-errors.js';
-import type { Seeds } from '../frontier/seed-feed.js';
-import { readSeeds } from '../sources/read-seeds.js';
+import { explained, explaining } from '../core/files/file-errors.js';
+import { readSeeds } from '../frontier/seeds/read-seeds.js';
+import type { Seeds } from '../frontier/seeds/seed-feed.js';
 import type { Settings } from './flags.js';
 import { inputName, openInput } from './input-file.js';
 import type { Terminal } from './terminal.js';

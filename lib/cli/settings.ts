@@ -1,18 +1,17 @@
 import { join } from 'node:path';
-import type { Finding } from '../findings/finding.js';
-import { type Keep, storedAmong } from '../facts/list.js';
-import { explaining } from '../file-errors.js';
-import { InputError } from '../input-error.js';
-import { Meter } from '../meter.js';
-import type { Monitor } from '../monitoring/monitor.js';
-import { listOf } from '../options/rules.js';
-import { type FileChoice, filesOf, neededFor } from '../output/outputs.js';
-import { SITEMAP } from '../output/sitemap.js';
-import { checkOwnFiles } from '../output/write-results.js';
-import { gatheredAmong } from '../results/gathering.js';
-import { readBaseline } from '../sources/read-baseline.js';
-import { readCookies } from '../sources/read-cookies.js';
-import { teleportsOf } from '../sources/teleports.js';
+import { type Keep, rereadAmong, storedAmong } from '../core/facts/names.js';
+import { explaining } from '../core/files/file-errors.js';
+import { InputError } from '../core/input-error.js';
+import { Meter } from '../core/meter.js';
+import { listOf } from '../core/options/rules.js';
+import type { Monitor } from '../crawl/monitoring/monitor.js';
+import { readCookies } from '../fetch/cookies/read-cookies.js';
+import { teleportsOf } from '../graph/edge-lists/teleports.js';
+import type { Finding } from '../products/audit/finding.js';
+import { readBaseline } from '../products/audit/read-baseline.js';
+import { type FileChoice, filesOf, neededFor } from '../products/export/outputs.js';
+import { SITEMAP } from '../products/export/sitemap.js';
+import { checkOwnFiles } from '../products/export/write-results.js';
 import type { CommandLine } from './command-line.js';
 import type { Settings } from './flags.js';
 import { openInput } from './input-file.js';
@@ -42,7 +41,7 @@ export function settingsOf(
   if (given.keep && !chosen.ndjson && chosen.state === undefined)
     throw new InputError('--keep: needs --ndjson to print the fields, or a crawl with --state to store them');
   const needs = neededFor(chosen);
-  if (chosen.index || (chosen.state !== undefined && gatheredAmong(needs).length > 0)) chosen.keepPages = true;
+  if (chosen.index || (chosen.state !== undefined && rereadAmong(needs).length > 0)) chosen.keepPages = true;
   const asked = chosen.ndjson || chosen.state !== undefined ? listOf(chosen.keep) : [];
   const keep = [...asked, ...needs.filter((need) => need === 'anchors'), ...storedAmong(needs)] as Keep[];
   return {

@@ -1,5 +1,5 @@
-import { explained } from '../file-errors.js';
-import type { Page } from '../records.js';
+import { explained } from '../core/files/file-errors.js';
+import type { Page } from '../core/records.js';
 import { isClosedPipe } from './interruption.js';
 
 function ignore(): void {}

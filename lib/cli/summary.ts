@@ -1,14 +1,14 @@
-import type { BrokenLink } from '../audit/link-targets.js';
-import { codeOf, wordsFor } from '../audit/reasons.js';
+import { counted, formatCount, formatDuration } from '../core/format.js';
+import { causeOf } from '../core/http/messages.js';
+import { codeOf, wordsFor } from '../core/http/reasons.js';
+import { crawledDomains, type FinishedCrawl } from '../crawl/finished/finished-crawl.js';
+import type { BrokenLink } from '../crawl/finished/link-targets.js';
+import type { Tally } from '../crawl/finished/tally.js';
 import type { Ranking } from '../graph/ranking.js';
-import { causeOf } from '../http/messages.js';
-import { crawledDomains, type RankedCrawl } from '../results/ranked-crawl.js';
-import type { Tally } from '../results/tally.js';
-import type { IndexFigures } from '../search/build-index.js';
+import type { IndexFigures } from '../products/search/build-index.js';
 import type { Settings } from './flags.js';
 import { movedDomainHints, parameterHints, templateHint } from './hints.js';
 import type { Fields } from './json-log.js';
-import { counted, formatCount, formatDuration } from '../format.js';
 
 const BEST_SHOWN = 10;
 const ACTIONS_NOTE =
@@ -37,7 +37,7 @@ function withReasons({ outcomes, reasonsBy }: Tally, outcome: 'failed' | 'skippe
 }
 
 export async function summary(
-  crawl: RankedCrawl,
+  crawl: FinishedCrawl,
   tally: Tally,
   waiting: number,
   settings: Settings,
@@ -71,13 +71,13 @@ export async function summary(
     return [
       ...lines,
       ...movedDomainHints(crawl),
-      ...best(`Best ${group}s of ${formatCount(crawl.visits.length)}:`, crawl.domains),
+      ...best(`Best ${group}s of ${formatCount(crawl.visits.length)}:`, crawl.domainRanks),
     ];
   const hint = `Only one ${group} was crawled. To rank ${group}s against each other, use --scope all --max-pages N.`;
   const isAudit = settings.audit || settings.checkLinks || settings.failOnBroken;
   return [
     ...lines,
-    ...best('Best pages:', crawl.pages),
+    ...best('Best pages:', crawl.pageRanks),
     ...(isAudit ? [] : ['', ...templateHint(crawl), ...(settings.archive ? [] : [hint])]),
   ];
 }
@@ -87,7 +87,7 @@ export function summaryFields({ outcomes, reasons }: Tally, queued: number, run?
   return { event: 'summary', outcomes, reasons: Object.fromEntries(reasons), queued, ...ofRun };
 }
 
-export async function whyNoPage({ store, visits }: RankedCrawl, tally: Tally): Promise<string> {
+export async function whyNoPage({ store, visits }: FinishedCrawl, tally: Tally): Promise<string> {
   if (visits.length === 0) return 'no seeds: give a URL as an argument, or a list with --seeds FILE or on stdin';
   for await (const rows of store.otherRows()) {
     const row = rows.find(({ reason }) => reason !== null) ?? rows[0];

@@ -1,5 +1,5 @@
-import { requireNow } from '../package-files.js';
-import { withoutControls, withoutPasswords } from '../printable.js';
+import { requireNow } from '../core/files/package-files.js';
+import { withoutControls, withoutPasswords } from '../core/printable.js';
 import { type Fields, isLogJson, type Level, logJson } from './json-log.js';
 
 const LIVE_INTERVAL_MS = 100;

@@ -1,15 +1,14 @@
 import { availableParallelism } from 'node:os';
-import { explained, explaining } from '../file-errors.js';
-import { InputError } from '../input-error.js';
-import { isSameKey } from '../options/options.js';
-import { badValue, numberWhere, oneOrMore, type Rule, textWhere, wholeNumber } from '../options/rules.js';
-import { parseNumber } from '../options/units.js';
-import { quoted } from '../printable.js';
-import { isFolderSeed } from '../sources/folder-seeds.js';
-import { wholeJavaPattern } from '../text/java-pattern.js';
-import { notASeed, parseSeed } from '../url/seed.js';
-import { readJsonObject } from './json-file.js';
-import { nearest } from './nearest.js';
+import { explained, explaining } from '../core/files/file-errors.js';
+import { InputError } from '../core/input-error.js';
+import { isSameKey } from '../core/options/options.js';
+import { badValue, numberWhere, oneOrMore, type Rule, textWhere, wholeNumber } from '../core/options/rules.js';
+import { parseNumber } from '../core/options/units.js';
+import { quoted } from '../core/printable.js';
+import { notASeed, parseSeed } from '../core/url/seed.js';
+import { isFolderSeed } from '../frontier/seeds/folder-seeds.js';
+import { wholeJavaPattern } from '../products/words/java-pattern.js';
+import { readJsonObject, nearest } from './json-file.js';
 
 export interface WordsConfig {
   /** Less those that are ignored. */

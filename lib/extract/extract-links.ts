@@ -1,30 +1,30 @@
-import { keptHeaders } from '../facts/headers.js';
-import type { Keep } from '../facts/list.js';
-import { forbidsFollowing } from '../facts/nofollow.js';
-import { PARTLY_RENDERED } from '../http/evidence.js';
-import { type Accept, type Answer, lengthOf } from '../http/messages.js';
-import { InputError } from '../input-error.js';
-import { type CrawlOptions, checkOptions, inherited, sparingWarner } from '../options/options.js';
-import { furtherFields, visitOf, withFileBody } from '../own-records.js';
-import { quoted } from '../printable.js';
+import { forbidsFollowing } from '../core/facts/directives.js';
+import type { Keep } from '../core/facts/names.js';
+import { PARTLY_RENDERED } from '../core/http/evidence.js';
+import type { Answer } from '../core/http/messages.js';
+import { InputError } from '../core/input-error.js';
+import { type CrawlOptions, checkOptions, inherited, sparingWarner } from '../core/options/options.js';
+import { type Arrival, bodyBytes, furtherFields, UNSEEN, visitOf, withFileBody } from '../core/own-records.js';
+import { quoted } from '../core/printable.js';
 import {
   barePage,
   type Crawl,
   type Details,
   type Fetched,
   type Lease,
-  type OrFile,
+  type Emitted,
   type Page,
   type PageWith,
   type Visit,
   withEmptyFacts,
-} from '../records.js';
+} from '../core/records.js';
+import type { Stage } from '../core/stream/typed.js';
+import { unordered } from '../core/stream/unordered.js';
+import { answerReaders, unfedExtractors } from '../core/stream/watched.js';
+import { hostOf, targetOf } from '../core/url/names.js';
+import { SeedTrust } from '../core/url/seed-trust.js';
 import { keptHash } from '../store/kept-body.js';
-import type { Stage } from '../stream/typed.js';
-import { unordered } from '../stream/unordered.js';
-import { unfedExtractors } from '../stream/watched.js';
-import { hostOf, targetOf } from '../url/names.js';
-import { SeedTrust } from '../url/seed-trust.js';
+import { keptHeaders } from './facts/basic.js';
 import { asTrap, headersToRead, needsOf, pickFacts } from './page-content.js';
 import { parserPool } from './parser-pool.js';
 
@@ -38,19 +38,14 @@ const LINK_BYTES = 128;
  * Turns each `Fetched`, or any `{ url, body }`, into a `Page` that also has the record's further fields. It settles the
  * record's lease before it emits the page.
  */
-export function extractLinks<const Kept extends readonly Keep[] = [], Types extends Accept = never>(
-  options: CrawlOptions & { keep?: Kept; accept?: Types } = {},
-): Stage<OrFile<PageWith<Kept>, Types>> {
-  return extractor(options, false) as Stage<OrFile<PageWith<Kept>, Types>>;
-}
-
-/** `isJoined` says that our own fetcher comes right before. No user's stage has then changed a record, or kept its body. */
-export function extractor(own: CrawlOptions, isJoined: boolean): Stage<Page> {
+export function extractLinks<const Kept extends readonly Keep[] = []>(
+  own: CrawlOptions & { keep?: Kept } = {},
+): Stage<Emitted<PageWith<Kept>>> {
   checkOptions(own);
   // The frontier's are added when its first record comes.
-  const options = { ...own };
+  const options: CrawlOptions = { ...own };
   let isFirst = true;
-  const pool = parserPool(options, isJoined);
+  const pool = parserPool(options);
   const warn = sparingWarner(options);
   const warnOfShell = sparingWarner(options);
   let kept = needsOf(options);
@@ -59,22 +54,24 @@ export function extractor(own: CrawlOptions, isJoined: boolean): Stage<Page> {
   // The crawl stays open until the reader is done with the last page, so that it can still `add` a URL.
   let letCrawlEnd: (() => void) | null = null;
 
-  async function run(record: Fetched & Answer): Promise<Page[]> {
-    const visit = isJoined ? record : checked(record);
+  async function run(record: Arrival): Promise<Page[]> {
+    const isUnseen = record[UNSEEN];
+    const visit = isUnseen ? record : checked(record);
     const { crawl } = visit.lease;
     if (isFirst) kept = needsOf(Object.assign(options, inherited(own, crawl.options)));
+    if (isFirst) unfedExtractors.delete(stage);
     isFirst = false;
     letCrawlEnd ??= crawl.hold();
-    const answer = isJoined ? record : await visit.lease.accept(record, options.accept);
+    const answer = isUnseen ? record : await visit.lease.accept(record, options.accept);
     if (!answer) return [];
     const page = barePage(visit, answer);
-    if (record.cached) page.cached = true;
+    if (isUnseen ? record.source === 'cache' : record.cached) page.cached = true;
     if (record.hash) page.hash = record.hash;
     if (record.rendered) page.rendered = true;
     if (record.incomplete) page.incomplete = record.incomplete;
-    if (!isJoined) Object.assign(page, furtherFields(record));
+    if (!isUnseen) Object.assign(page, furtherFields(record));
     if (kept.facts.includes('headers')) page.headers = keptHeaders(answer.headers);
-    const details: Details = isJoined && record.detail ? { detail: record.detail } : {};
+    const details: Details = isUnseen && record.detail ? { detail: record.detail } : {};
     if (crawl.needs.facts.includes('headers')) details.facts = { headers: keptHeaders(answer.headers) };
     const pages = await (answer.parts
       ? (answer.outcome === 'file' ? settleFile : settle)(page, answer, visit.lease, details)
@@ -83,7 +80,7 @@ export function extractor(own: CrawlOptions, isJoined: boolean): Stage<Page> {
       if (!kept.anchors && done.links[0]?.text !== undefined && crawl.needs.anchors)
         done.links = done.links.map(({ url }) => ({ url }));
       withEmptyFacts(done, kept.facts);
-      if (!isJoined) unread.set(done, crawl);
+      if (!own.reportsReading) unread.set(done, crawl);
     }
     return pages;
   }
@@ -94,22 +91,22 @@ export function extractor(own: CrawlOptions, isJoined: boolean): Stage<Page> {
       throw new InputError(
         `extractLinks: ${quoted(visit.url)} has no body; put fetchPages, or your own fetcher, before it`,
       );
-    unfedExtractors.delete(stage);
     visit.lease.crawl.noteExtractor(stage);
     return visit;
   }
 
-  async function settle(page: Page, { headers, parts, isFile }: Answer, lease: Lease): Promise<Page[]> {
+  async function settle(page: Page, answer: Answer, lease: Lease): Promise<Page[]> {
+    const { headers, parts, source } = answer;
     const { url } = page;
     const head = {
       url,
       contentType: String(headers['content-type'] ?? ''),
       headers: headersToRead(headers),
-      isFile,
+      isFile: source === 'folder',
       isRendered: page.rendered,
       wantsSketch: lease.wantsSketch,
     };
-    const parsed = await pool.read({ head, parts: parts! }, lease.crawl);
+    const parsed = await pool.read({ head, parts: parts!, mayFree: UNSEEN in answer }, lease.crawl);
     if (!parsed) return lease.complete(null);
     if ('whyUnreadable' in parsed) {
       warn(url, `unreadable: ${parsed.whyUnreadable}`);
@@ -150,16 +147,15 @@ export function extractor(own: CrawlOptions, isJoined: boolean): Stage<Page> {
     unread.delete(page);
   }
 
-  const stage = unordered<Fetched & Answer, Page>({
+  const stage = unordered<Arrival, Page>({
     run,
     maxRunning: MAX_HELD,
     maxHeld: MAX_HELD,
     maxHeldBytes: MAX_HELD_BYTES,
-    inputBytes: (record) => (isJoined ? lengthOf(record.parts) : (record.body?.length ?? 0)),
+    inputBytes: bodyBytes,
     outputBytes: ({ links, body, text = '', html = '', markdown = '' }) =>
       links.length * LINK_BYTES + (body?.length ?? 0) + text.length + html.length + markdown.length,
-    // Behind a joined extractor, the assembly knows better who has read a page.
-    onRead: isJoined ? undefined : noteRead,
+    onRead: own.reportsReading ? undefined : noteRead,
     onIdle() {
       const letGo = letCrawlEnd;
       letCrawlEnd = null;
@@ -169,6 +165,7 @@ export function extractor(own: CrawlOptions, isJoined: boolean): Stage<Page> {
     close: options.hasNoReader ? async () => void pool.close() : () => pool.close(),
     signal: options.signal,
   });
-  if (!isJoined) unfedExtractors.add(stage.once('close', () => unfedExtractors.delete(stage)));
-  return stage;
+  unfedExtractors.add(stage.once('close', () => unfedExtractors.delete(stage)));
+  answerReaders.set(stage, () => true);
+  return stage as Stage<never>;
 }

@@ -1,8 +1,9 @@
-import { type FactName, FACTS, factsAmong, impliedFacts } from '../facts/list.js';
-import { firstHeader, type ResponseHeaders } from '../http/messages.js';
-import { type CrawlOptions, isRendering } from '../options/options.js';
-import { listOf } from '../options/rules.js';
-import type { Details, Needs, Page } from '../records.js';
+import { type FactName, factsAmong, impliedFacts } from '../core/facts/names.js';
+import { firstHeader, type ResponseHeaders } from '../core/http/messages.js';
+import { type CrawlOptions, isRendering } from '../core/options/options.js';
+import { listOf } from '../core/options/rules.js';
+import type { Details, Needs, Page } from '../core/records.js';
+import { FACTS } from './facts/list.js';
 import type { PageContent, PageSource } from './page-parser.js';
 
 /** What the options ask for, with what a crawl needs. */

@@ -1,9 +1,9 @@
-import { anchoredLinks, packAnchors } from '../anchors.js';
-import { linkHints } from '../collections/link-hints.js';
-import { label } from '../facts/label.js';
-import { isUnendorsed } from '../facts/nofollow.js';
-import type { Link, LinkMark, LinkMarks } from '../records.js';
-import type { Resolve } from '../url/resolve-link.js';
+import { anchoredLinks, packAnchors } from '../core/anchors.js';
+import { linkHints } from '../core/collections/link-hints.js';
+import { isUnendorsed } from '../core/facts/directives.js';
+import { label } from '../core/facts/label.js';
+import type { Link, LinkMark, LinkMarks } from '../core/records.js';
+import type { Resolve } from '../core/url/resolve-link.js';
 import { LinkMemo } from './fast-path/link-memo.js';
 import type { Scanner } from './fast-path/scanner.js';
 import { type Anchor, LinkCollector, type MarkedHref } from './parse/links.js';

@@ -1,12 +1,12 @@
 import { availableParallelism } from 'node:os';
 import { setTimeout } from 'node:timers/promises';
-import { FACTS, hasDispensable } from '../facts/list.js';
-import { lengthOf } from '../http/messages.js';
-import type { CrawlOptions } from '../options/options.js';
-import type { Crawl, Link, Needs } from '../records.js';
+import { lengthOf } from '../core/http/messages.js';
+import type { CrawlOptions } from '../core/options/options.js';
+import type { Crawl, Link, Needs } from '../core/records.js';
+import { batched } from '../core/stream/batched.js';
 import { gzippedBody } from '../store/kept-body.js';
-import { batched } from '../stream/batched.js';
 import { BATCH_BYTES, BatchMemory } from './batch-memory.js';
+import { FACTS, hasDispensable } from './facts/list.js';
 import { freeBodies } from './free-bodies.js';
 import { needsOf } from './page-content.js';
 import { linksFrom } from './page-links.js';
@@ -27,6 +27,8 @@ const RESTART_PAUSE_MS = 500;
 export interface Reading {
   head: PageHead;
   parts: Buffer[];
+  /** Nothing else holds the parts, so their memory is freed as soon as they are copied. */
+  mayFree?: boolean;
 }
 
 export interface Parsed {
@@ -53,9 +55,9 @@ function defaultThreads(options: CrawlOptions): number {
 }
 
 /** Whether a reader or a function of the user's may look at a link's anchor. A store takes them packed. */
-function showsAnchors(options: CrawlOptions, isJoined: boolean): boolean {
+function showsAnchors(options: CrawlOptions): boolean {
   const isRead = needsOf(options).anchors && !options.hasNoReader;
-  return !isJoined || isRead || (options.follow ?? options.priority) !== undefined;
+  return isRead || (options.follow ?? options.priority) !== undefined;
 }
 
 /** By now the page is one part, in its batch's memory. */
@@ -64,12 +66,13 @@ async function addBody(content: ReadContent | Unreadable, { head, parts }: Readi
 }
 
 /** Reads pages on other threads. They travel in batches, and a page that costs a thread costs no other page. */
-export function parserPool(options: CrawlOptions, isJoined: boolean): ParserPool {
+export function parserPool(options: CrawlOptions): ParserPool {
   const length = options.threads ?? defaultThreads(options);
   const threads = Array.from({ length }, () => new ParserThread());
   /** Fresh memory for each batch would cost more than the copy. */
   const spareMemory: BatchMemory[] = [];
-  const withAnchors = showsAnchors(options, isJoined);
+  /** Known once the stage has the frontier's options too. */
+  let withAnchors: boolean | undefined;
   let reader: Reader;
   let blamelessLosses = 0;
   let isClosed = false;
@@ -89,7 +92,8 @@ export function parserPool(options: CrawlOptions, isJoined: boolean): ParserPool
     const ends = memory.fill(bodies);
     // After a loss the pages are read from here, and this memory is not used again.
     pages.forEach((page, at) => (page.parts = [memory.body(ends, at)]));
-    if (isJoined) freeBodies(bodies);
+    freeBodies(bodies.filter((_, at) => pages[at]!.mayFree));
+    for (const page of pages) page.mayFree = false;
     const task: Task = {
       heads: pages.map(({ head }) => head),
       buffer: memory.buffer,
@@ -108,7 +112,9 @@ export function parserPool(options: CrawlOptions, isJoined: boolean): ParserPool
     applySupplement(thread.urls, result.supplement);
     // Before any wait: the thread's next answer may number its URLs anew.
     const reads = result.contents.map((content) =>
-      'whyUnreadable' in content ? content : { content, links: linksFrom(content, thread.urls, withAnchors), needs },
+      'whyUnreadable' in content
+        ? content
+        : { content, links: linksFrom(content, thread.urls, (withAnchors ??= showsAnchors(options))), needs },
     );
     if (needs.bodies) await Promise.all(result.contents.map((content, at) => addBody(content, pages[at]!)));
     if (!isLarge) spareMemory.push(memory);

@@ -1,5 +1,5 @@
 import { Tinypool } from 'tinypool';
-import { libFile } from '../package-files.js';
+import { libFile } from '../core/files/package-files.js';
 import type { BatchMemory } from './batch-memory.js';
 import type { Task, TaskResult } from './worker.js';
 
@@ -45,7 +45,7 @@ export class ParserThread {
 
   constructor() {
     this.#pool = new Tinypool({
-      filename: libFile('worker.bundle.js').href,
+      filename: libFile('extract/bundle/worker.js').href,
       minThreads: 1,
       maxThreads: 1,
       concurrentTasksPerWorker: TASKS_PER_THREAD,

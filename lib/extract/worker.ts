@@ -1,10 +1,10 @@
-import { isAppShell } from '../facts/app-shell.js';
-import type { Fact } from '../facts/fact.js';
-import { FACTS, hasDispensable } from '../facts/list.js';
-import { sketch } from '../facts/sketch.js';
-import type { Needs, Sketch } from '../records.js';
+import type { Needs, Sketch } from '../core/records.js';
 import { type KeptBody, keptHash } from '../store/kept-body.js';
 import { BatchMemory } from './batch-memory.js';
+import { isAppShell } from './facts/app-shell.js';
+import type { Fact } from './facts/fact.js';
+import { FACTS, hasDispensable } from './facts/list.js';
+import { sketch } from './facts/sketch.js';
 import { type PageContent, PageParser, type PageSource } from './page-parser.js';
 import type { Supplement } from './url-dictionary.js';
 
@@ -51,7 +51,7 @@ function needsRendering(source: PageSource, { urlIds }: PageContent): boolean {
   return parser.read(source, BARE, [isAppShell]).facts[0] === true;
 }
 
-const SKIPPED: Fact<undefined> = { tags: {}, empty: undefined, collector: () => ({ value: () => undefined }) };
+const SKIPPED: Fact<undefined> = { tags: {}, collector: () => ({ value: () => undefined }) };
 
 function contentOf(
   source: PageSource,

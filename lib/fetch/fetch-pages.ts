@@ -1,12 +1,12 @@
-import { KEPT_FACTS } from '../facts/list.js';
-import { type Accept, type Answer, bodyOf, lengthOf } from '../http/messages.js';
-import { type CrawlOptions, checkOptions, inherited, isRendering } from '../options/options.js';
-import { visitOf } from '../own-records.js';
-import type { Fetched, OrFile, Visit } from '../records.js';
-import type { Stage } from '../stream/typed.js';
-import { unordered } from '../stream/unordered.js';
-import type { Watched } from '../stream/watched.js';
-import { SeedTrust } from '../url/seed-trust.js';
+import { KEPT_FACTS } from '../core/facts/names.js';
+import { type Answer, bodyOf } from '../core/http/messages.js';
+import { type CrawlOptions, checkOptions, inherited, isRendering } from '../core/options/options.js';
+import { type Arrival, bodyBytes, hasFurtherFields, UNSEEN, visitOf } from '../core/own-records.js';
+import type { Fetched, Emitted, Visit } from '../core/records.js';
+import type { Stage } from '../core/stream/typed.js';
+import { unordered } from '../core/stream/unordered.js';
+import type { Watched } from '../core/stream/watched.js';
+import { SeedTrust } from '../core/url/seed-trust.js';
 import { openTransport } from './open-transport.js';
 
 /** No request starts while this many answers, or this many bytes of them, wait for the next stage. */
@@ -17,22 +17,15 @@ const MAX_UNREAD_BYTES = 8 * 2 ** 20;
  * Requests each visit, URL or record with a `url`, and emits a `Fetched` as soon as it is done. A failure is a record
  * like any other. Without a frontier there is no robots.txt, pace or retry, and a redirect is reported but not followed.
  */
-export function fetchPages<Types extends Accept = never>(
-  options: CrawlOptions & { accept?: Types } = {},
-): Stage<OrFile<Fetched, Types>> {
-  return fetcher(options, false) as Stage<OrFile<Fetched, Types>>;
-}
-
-/** `isJoined` says that our frontier comes before and our extractor behind, which takes the answer as it is. */
-export function fetcher(options: CrawlOptions, isJoined: boolean): Stage<unknown> {
+export function fetchPages(options: CrawlOptions = {}): Stage<Emitted<Fetched>> {
   checkOptions(options);
   // It is opened at once, so that a bad proxy throws here, and again if the frontier turns out to have further options.
   let network = openTransport(options);
   let isFirst = true;
   const trust = new SeedTrust();
-  const stage: Stage<unknown> & Watched = unordered<Visit, Partial<Fetched & Answer>>({
+  const stage: Stage<Emitted<Fetched>> & Watched = unordered<Visit, Emitted<Fetched>>({
     async run(record) {
-      const visit = isJoined ? record : visitOf('fetchPages', record, trust, isRendering(options));
+      const visit = visitOf('fetchPages', record, trust, isRendering(options));
       const all = isFirst ? inherited(options, visit.lease.crawl.options) : options;
       isFirst = false;
       if (all !== options) {
@@ -40,7 +33,11 @@ export function fetcher(options: CrawlOptions, isJoined: boolean): Stage<unknown
         network = openTransport(all);
       }
       const answer = await visit.lease.fetch(network.send, stage);
-      return answer ? [isJoined ? Object.assign(answer, visit) : fetchedOf(visit, answer)] : [];
+      if (!answer) return [];
+      const isUnseen = stage.isReadByOwnStage() && visit.lease.crawl.resources !== null && !hasFurtherFields(visit);
+      return [
+        (isUnseen ? Object.assign(answer, visit, { [UNSEEN]: true }) : fetchedOf(visit, answer)) as Emitted<Fetched>,
+      ];
     },
     get maxRunning() {
       return network.concurrency;
@@ -49,7 +46,7 @@ export function fetcher(options: CrawlOptions, isJoined: boolean): Stage<unknown
       return network.concurrency + MAX_UNREAD;
     },
     maxHeldBytes: MAX_UNREAD_BYTES,
-    outputBytes: ({ body, parts }) => body?.length ?? lengthOf(isJoined ? parts : null),
+    outputBytes: (record) => bodyBytes(record as Arrival),
     signal: options.signal,
     close: async () => network.close(),
   });
@@ -62,7 +59,7 @@ function fetchedOf(record: Visit, answer: Answer): Fetched {
   const visit = Object.fromEntries(
     Object.entries(record).filter(([name]) => !stale.includes(name)),
   ) as unknown as Visit;
-  const { outcome, status, reason, redirectTo, headers, cached, hash } = answer;
+  const { outcome, status, reason, redirectTo, headers, source, hash } = answer;
   const fetched = { ...visit, outcome, status, reason, redirectTo, headers, body: bodyOf(answer) };
-  return { ...fetched, ...(cached && { cached }), ...(hash && { hash }) };
+  return { ...fetched, ...(source === 'cache' && { cached: true }), ...(hash && { hash }) };
 }

@@ -1,15 +1,15 @@
 // A GET can act: lock a wiki page, fill a cart, end a session. Links tell by their markup, and behind a login by their words.
 import { unescape } from 'node:querystring';
-import { unpackAnchors } from '../anchors.js';
-import { slices } from '../collections/slices.js';
-import { bareAnswer } from '../http/messages.js';
-import type { CrawlOptions } from '../options/options.js';
-import { listOf } from '../options/rules.js';
-import { barePage, type Details, type LinkMarks, type Page } from '../records.js';
+import { unpackAnchors } from '../core/anchors.js';
+import { slices } from '../core/collections/slices.js';
+import { bareAnswer } from '../core/http/messages.js';
+import type { CrawlOptions } from '../core/options/options.js';
+import { listOf } from '../core/options/rules.js';
+import { barePage, type Details, type LinkMarks, type Page } from '../core/records.js';
+import { hostOf, targetOf } from '../core/url/names.js';
+import type { Trust } from '../core/url/seed-trust.js';
+import { siteOfHost } from '../core/url/site.js';
 import { isUnjudged, type Store } from '../store/store.js';
-import { hostOf, targetOf } from '../url/names.js';
-import type { Trust } from '../url/seed-trust.js';
-import { siteOfHost } from '../url/site.js';
 import type { PartFactory } from './part.js';
 import type { UrlNaming } from './url-naming.js';
 

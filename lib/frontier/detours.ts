@@ -1,9 +1,9 @@
 import { LRUCache } from 'lru-cache';
-import { listAt } from '../collections/list-at.js';
-import { isPermanentRedirect } from '../http/evidence.js';
-import type { Answer } from '../http/messages.js';
-import type { CrawlOptions } from '../options/options.js';
-import { withoutQuery } from '../url/names.js';
+import { listAt } from '../core/collections/list-at.js';
+import { isPermanentRedirect } from '../core/http/evidence.js';
+import type { Answer } from '../core/http/messages.js';
+import type { CrawlOptions } from '../core/options/options.js';
+import { withoutQuery } from '../core/url/names.js';
 import type { HostQueues } from './hosts/host-queues.js';
 import { subrequestTask, type Task } from './hosts/task.js';
 import { exclusions } from './link-rules.js';

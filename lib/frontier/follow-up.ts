@@ -1,7 +1,7 @@
-import { type Answer, bareAnswer } from '../http/messages.js';
-import { backoffMs, isRetryable } from '../http/retry.js';
-import { DEFAULTS } from '../options/options.js';
-import { barePage } from '../records.js';
+import { type Answer, bareAnswer } from '../core/http/messages.js';
+import { backoffMs, isRetryable } from '../core/http/retry.js';
+import { DEFAULTS } from '../core/options/options.js';
+import { barePage } from '../core/records.js';
 import type { Grant } from './hosts/host-queues.js';
 import { subrequestTask, type Task } from './hosts/task.js';
 import type { Attempt } from './outages.js';
@@ -30,7 +30,7 @@ export function followUpTo(exchanged: Exchanged, scheduler: Scheduler): FollowUp
   if (subrequest?.signal?.aborted) return () => subrequest.finish(url, answer);
   // The crawl may go on: with its checks, or under a renewed lease.
   if (answer.reason === 'cancelled') return () => hosts.enqueue(task);
-  const retry = refusal || answer.isArchived ? null : retryAfter(exchanged, scheduler);
+  const retry = refusal || answer.source === 'archive' ? null : retryAfter(exchanged, scheduler);
   if (retry) return retry;
   if (fallbackUrl && answer.fault?.isUnreached) {
     retrying.delete(task);

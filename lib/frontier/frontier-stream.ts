@@ -1,19 +1,19 @@
 import { addAbortSignal, Readable, type Writable } from 'node:stream';
 import Denque from 'denque';
-import { InputError } from '../input-error.js';
-import type { CrawlOptions } from '../options/options.js';
-import type { Page, Visit } from '../records.js';
+import { InputError } from '../core/input-error.js';
+import type { CrawlOptions } from '../core/options/options.js';
+import type { Page, Visit } from '../core/records.js';
+import { watched } from '../core/stream/watched.js';
+import { notASeed, parseSeed, type Seed } from '../core/url/seed.js';
+import { SeedTrust } from '../core/url/seed-trust.js';
 import type { Store } from '../store/store.js';
 import type { Opened } from '../store/stored-options.js';
-import { watched } from '../stream/watched.js';
-import { notASeed, parseSeed, type Seed } from '../url/seed.js';
-import { SeedTrust } from '../url/seed-trust.js';
 import { settleRetries } from './follow-up.js';
 import { Timers } from './hosts/timers.js';
 import { TaskLease } from './lease.js';
 import type { Part, PartFactory } from './part.js';
 import { assembleScheduler, cancelRequests, type Progress, type Scheduler } from './scheduler.js';
-import { namedSeeds, SeedFeed, type Seeds } from './seed-feed.js';
+import { namedSeeds, SeedFeed, type Seeds } from './seeds/seed-feed.js';
 import { storedVisit } from './stored-visit.js';
 import { Watchdog } from './watchdog.js';
 
@@ -43,7 +43,7 @@ export class FrontierStream extends Readable {
   readonly #given: CrawlOptions;
   readonly #setup: Setup | Promise<Setup>;
   readonly #feed: SeedFeed;
-  readonly #watchdog: Watchdog | null;
+  readonly #watchdog: Watchdog;
   readonly #trust = new SeedTrust();
   readonly #timers = new Timers(() => this.#advance());
   readonly #stored = new Denque<Page>();
@@ -61,13 +61,12 @@ export class FrontierStream extends Readable {
   #resuming: Promise<void> | null;
   #closing: Promise<void> | undefined;
 
-  /** `isJoined` says that our own stages follow, with none of the user's between them. */
-  constructor(seeds: Seeds, given: CrawlOptions, setup: Setup | Promise<Setup>, isJoined: boolean) {
+  constructor(seeds: Seeds, given: CrawlOptions, setup: Setup | Promise<Setup>) {
     super({ objectMode: true, highWaterMark: 0 });
     this.#given = given;
     this.#setup = setup;
     this.#feed = new SeedFeed(seeds, given, (error) => this.destroy(error));
-    this.#watchdog = isJoined ? null : this.#newWatchdog();
+    this.#watchdog = this.#newWatchdog();
     for (const seed of namedSeeds(given.namedSeeds ?? seeds)) this.#trust.name(seed);
     this.#resuming = this.#holding(async () => this.#resume(setup instanceof Promise ? await setup : setup));
     if (given.signal) addAbortSignal(given.signal, this);
@@ -305,7 +304,7 @@ export class FrontierStream extends Readable {
     this.#stopping.abort();
     this.#given.stopSignal?.removeEventListener('abort', this.#interrupt);
     this.#timers.close();
-    this.#watchdog?.stop();
+    this.#watchdog.stop();
     this.#cancelRequests();
     this.#feed.close();
     // A page that cannot be marked as read is only emitted again.

@@ -1,5 +1,5 @@
-import type { Listed } from '../collections/linked-list.js';
-import { acceptsAny } from '../http/accepted.js';
+import type { Listed } from '../core/collections/linked-list.js';
+import { acceptsAny } from '../core/http/accepted.js';
 import {
   type Accept,
   type Answer,
@@ -10,14 +10,14 @@ import {
   type OutgoingRequest,
   sendUnlessDropped,
   type Transport,
-} from '../http/messages.js';
-import { answerOf, answerTo } from '../http/response.js';
-import { isRetryable } from '../http/retry.js';
-import { pageOf, unreadFields } from '../own-records.js';
-import { barePage, type Crawl, type Details, type Extracted, type Lease, type Page } from '../records.js';
+} from '../core/http/messages.js';
+import { answerOf, answerTo } from '../core/http/response.js';
+import { isRetryable } from '../core/http/retry.js';
+import { pageOf, unreadFields } from '../core/own-records.js';
+import { barePage, type Crawl, type Details, type Extracted, type Lease, type Page } from '../core/records.js';
+import type { Watched } from '../core/stream/watched.js';
+import { withoutFragment } from '../core/url/resolve-link.js';
 import { gzippedBody, keptHash } from '../store/kept-body.js';
-import type { Watched } from '../stream/watched.js';
-import { withoutFragment } from '../url/resolve-link.js';
 import { actionsOf, marksOf } from './actions.js';
 import { followUpTo, MAX_RETURNS } from './follow-up.js';
 import type { Grant } from './hosts/host-queues.js';
@@ -62,6 +62,8 @@ export class TaskLease implements Lease {
       validators,
       needsRepair: grant.host.needsRepair,
       needsFreshConnection,
+      // A host that has never answered is dead rather than busy, and a long list has many of those.
+      lingers: Boolean(grant.host.health),
       control: {
         maySend: scheduler.mayRequest,
         cancel: undefined,
@@ -70,7 +72,7 @@ export class TaskLease implements Lease {
     };
     this.#hasSlot = grant.refusal === null;
     this.#letGo = scheduler.hold();
-    scheduler.watchdog?.open(this, url);
+    scheduler.watchdog.open(this, url);
     if (subrequest) scheduler.budget.subrequests++;
     else scheduler.budget.reserve();
     // A user's fetcher does not say when it starts.
@@ -105,7 +107,7 @@ export class TaskLease implements Lease {
   async settle(result: Extracted | Promise<Extracted>): Promise<Page[]> {
     const scheduler = this.#scheduler;
     const letGo = scheduler.hold();
-    if (scheduler.watchdog) scheduler.watchdog.hasWorked = true;
+    scheduler.watchdog.hasWorked = true;
     try {
       const found = await result;
       const answer = await this.accept(found);
@@ -170,23 +172,22 @@ export class TaskLease implements Lease {
     const { host, task, refusal } = this.#grant;
     const { outcome, status, reason, redirectTo, headers } = answer;
     this.#answer = { outcome, status, reason, redirectTo, headers, parts: null };
-    // A host that has never answered is dead rather than busy, and a long list has many of those.
-    this.#lingering = host.health ? answer.fault?.lingering : undefined;
+    this.#lingering = answer.fault?.lingering;
     this.#details = {
       etag: firstHeader(headers, 'etag'),
       lastModified: firstHeader(headers, 'last-modified'),
       detail: answer.detail,
     };
     const attempt = { startedAt: this.#startedAt, endedAt: performance.now(), answeredBy: this.#answeredBy };
-    if (!refusal && !answer.cached && !answer.isFile && !answer.isArchived) this.#learnFrom(answer, attempt);
-    if (!refusal && !answer.cached && !answer.isArchived && reason !== 'cancelled')
+    if (!refusal && !answer.source) this.#learnFrom(answer, attempt);
+    if (!refusal && (answer.source ?? 'folder') === 'folder' && reason !== 'cancelled')
       scheduler.onAnswer(answer, attempt.endedAt - attempt.startedAt);
     if (host.pace.givenUp) scheduler.warn(host.name, `given up: ${host.pace.givenUp.why}`);
     else if (reason === 'bot-challenge' && !task.subrequest)
       scheduler.warnOfWall(host.name, `it shuts the crawler out with a bot challenge, first at ${task.url}`);
     const isPage = outcome === 'ok' && !task.subrequest;
     // A folder has an end, and a revisit finds no new URL.
-    if (isPage && !answer.isFile && !scheduler.store.isRevisiting)
+    if (isPage && answer.source !== 'folder' && !scheduler.store.isRevisiting)
       this.wantsSketch = scheduler.traps?.wantsSketch(task.url, answer) ?? false;
     const wasRepaired = this.#request.needsRepair;
     const followUp = isPage ? null : followUpTo({ host, task, refusal, answer, attempt, wasRepaired }, scheduler);
@@ -215,7 +216,7 @@ export class TaskLease implements Lease {
   /** Stores the page, and returns it with the redirects that led to it, or nothing while the chain goes on. */
   async #store(page: Page): Promise<Page[]> {
     const { activeHosts, chains, store, retrying } = this.#scheduler;
-    if (this.#scheduler.watchdog) this.#scheduler.watchdog.hasWorked = true;
+    this.#scheduler.watchdog.hasWorked = true;
     if (this.#grant.task.failure) retrying.delete(this.#grant.task);
     const chain: Chain = chains.take(page.url) ?? { pages: [], hasCookie: false, returns: 0 };
     chain.hasCookie ||= this.#answer?.headers['set-cookie'] !== undefined;
@@ -265,7 +266,7 @@ export class TaskLease implements Lease {
   async #close(isPage: boolean, finish: () => Promise<void> | void): Promise<void> {
     if (!this.#isOpen) throw new Error(`the lease of ${this.#grant.task.url} is closed already`);
     this.#isOpen = false;
-    this.#scheduler.watchdog?.close(this);
+    this.#scheduler.watchdog.close(this);
     try {
       const finishing = finish();
       this.#freeSlot();

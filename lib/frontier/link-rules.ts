@@ -1,8 +1,8 @@
 import { inspect } from 'node:util';
-import { InputError } from '../input-error.js';
-import { type CrawlOptions, DEFAULTS } from '../options/options.js';
-import { listOf } from '../options/rules.js';
-import type { Link } from '../records.js';
+import { InputError } from '../core/input-error.js';
+import { type CrawlOptions, DEFAULTS } from '../core/options/options.js';
+import { listOf } from '../core/options/rules.js';
+import type { Link } from '../core/records.js';
 import type { Rules } from '../store/store.js';
 import type { Scope } from './scope.js';
 

@@ -1,7 +1,7 @@
-import { type Answer, bareAnswer } from '../http/messages.js';
-import { isSilence } from '../http/retry.js';
-import { type CrawlOptions, DEFAULTS, sparingWarner, warn } from '../options/options.js';
-import { originOf } from '../url/names.js';
+import { type Answer, bareAnswer } from '../core/http/messages.js';
+import { isSilence } from '../core/http/retry.js';
+import { type CrawlOptions, DEFAULTS, sparingWarner, warn } from '../core/options/options.js';
+import { originOf } from '../core/url/names.js';
 import { Availability, type Diagnosis, type Failed, type HostHealth } from './hosts/availability.js';
 import type { Host } from './hosts/host.js';
 import type { HostQueues } from './hosts/host-queues.js';

@@ -1,4 +1,4 @@
-import type { Answer } from '../http/messages.js';
+import type { Answer } from '../core/http/messages.js';
 import type { Row } from '../store/store.js';
 import type { Scheduler } from './scheduler.js';
 

@@ -1,11 +1,11 @@
-import { Folders } from '../folder/folder.js';
-import { type Answer, bareAnswer, type Subrequest } from '../http/messages.js';
-import type { CrawlOptions } from '../options/options.js';
+import { type Answer, bareAnswer, type Subrequest } from '../core/http/messages.js';
+import type { CrawlOptions } from '../core/options/options.js';
+import { Folders } from '../core/url/folder.js';
+import { originOf } from '../core/url/names.js';
+import { withoutFragment } from '../core/url/resolve-link.js';
 import { ENDLESS_FAMILY, type Resumption } from '../store/store.js';
-import { originOf } from '../url/names.js';
-import { withoutFragment } from '../url/resolve-link.js';
-import type { HostQueues } from './hosts/host-queues.js';
 import type { Host } from './hosts/host.js';
+import type { HostQueues } from './hosts/host-queues.js';
 import { subrequestTask, type Task } from './hosts/task.js';
 import { RobotsCache } from './robots/cache.js';
 import { SitemapDiscovery } from './sitemaps/discovery.js';

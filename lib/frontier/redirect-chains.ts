@@ -1,4 +1,4 @@
-import type { Page } from '../records.js';
+import type { Page } from '../core/records.js';
 
 export interface Chain {
   /** The redirects so far, stored but not emitted. */

@@ -1,6 +1,6 @@
-import { bareAnswer, type Subrequest } from '../http/messages.js';
-import type { CrawlOptions } from '../options/options.js';
-import type { Resources } from '../records.js';
+import { bareAnswer, type Subrequest } from '../core/http/messages.js';
+import type { CrawlOptions } from '../core/options/options.js';
+import type { Resources } from '../core/records.js';
 import type { Grant, HostQueues } from './hosts/host-queues.js';
 import { subrequestTask } from './hosts/task.js';
 import type { StoreClient } from './store-client.js';

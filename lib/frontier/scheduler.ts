@@ -1,13 +1,13 @@
-import { LinkedList } from '../collections/linked-list.js';
-import { Folders } from '../folder/folder.js';
-import type { Answer, Cancellation } from '../http/messages.js';
-import { type CrawlOptions, isRendering, sparingWarner } from '../options/options.js';
-import { listOf } from '../options/rules.js';
-import type { Crawl, Page } from '../records.js';
+import { LinkedList } from '../core/collections/linked-list.js';
+import type { Answer, Cancellation } from '../core/http/messages.js';
+import { type CrawlOptions, isRendering, sparingWarner } from '../core/options/options.js';
+import { listOf } from '../core/options/rules.js';
+import type { Crawl, Page } from '../core/records.js';
+import type { Watched } from '../core/stream/watched.js';
+import { Folders } from '../core/url/folder.js';
+import type { SeedTrust } from '../core/url/seed-trust.js';
 import type { FleetCounts } from '../store/coordinator.js';
 import type { Row, Store } from '../store/store.js';
-import type { Watched } from '../stream/watched.js';
-import type { SeedTrust } from '../url/seed-trust.js';
 import { hasCredentials } from './actions.js';
 import { Detours } from './detours.js';
 import { ActiveHosts } from './hosts/active-hosts.js';
@@ -22,7 +22,7 @@ import { ResourceRequests } from './resource-requests.js';
 import { ShutOuts } from './shut-outs.js';
 import { StoreClient } from './store-client.js';
 import { TrapDetector } from './traps/detector.js';
-import { Watchdog } from './watchdog.js';
+import type { Watchdog } from './watchdog.js';
 
 /** What the stream does for the scheduler. */
 export interface Driver extends Pick<Crawl, 'hold' | 'stopping' | 'isInterrupted' | 'noteExtractor'> {
@@ -41,7 +41,7 @@ export interface Driver extends Pick<Crawl, 'hold' | 'stopping' | 'isInterrupted
   advance: () => void;
   fail: (error: Error) => void;
   progress: Progress;
-  watchdog: Watchdog | null;
+  watchdog: Watchdog;
 }
 
 export interface Progress {

@@ -1,7 +1,7 @@
-import { Folders } from '../folder/folder.js';
-import type { CrawlOptions } from '../options/options.js';
-import { comparable, domainOf, folderOf, hostOf, targetOf, withoutQuery } from '../url/names.js';
-import { siteOfHost } from '../url/site.js';
+import type { CrawlOptions } from '../core/options/options.js';
+import { Folders } from '../core/url/folder.js';
+import { comparable, domainOf, folderOf, hostOf, targetOf, withoutQuery } from '../core/url/names.js';
+import { siteOfHost } from '../core/url/site.js';
 
 /** The part of the web that the seeds have opened. It only grows. */
 export class Scope {

@@ -1,5 +1,5 @@
-import { isPermanentRedirect, isRefusal } from '../http/evidence.js';
-import { type Answer, bareAnswer } from '../http/messages.js';
+import { isPermanentRedirect, isRefusal } from '../core/http/evidence.js';
+import { type Answer, bareAnswer } from '../core/http/messages.js';
 import { Availability, type Diagnosis, type Failed } from './hosts/availability.js';
 import type { Host } from './hosts/host.js';
 import type { HostQueues } from './hosts/host-queues.js';

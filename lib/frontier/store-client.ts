@@ -1,8 +1,10 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { Folders } from '../folder/folder.js';
-import type { Meter } from '../meter.js';
-import { type CrawlOptions, DEFAULTS } from '../options/options.js';
-import type { Page } from '../records.js';
+import type { Meter } from '../core/meter.js';
+import { type CrawlOptions, DEFAULTS } from '../core/options/options.js';
+import type { Page } from '../core/records.js';
+import { batched } from '../core/stream/batched.js';
+import { Folders } from '../core/url/folder.js';
+import type { Seed } from '../core/url/seed.js';
 import type { Resource } from '../store/resource.js';
 import type {
   Changes,
@@ -16,8 +18,6 @@ import type {
   StoredSeed,
   Waiting,
 } from '../store/store.js';
-import { batched } from '../stream/batched.js';
-import type { Seed } from '../url/seed.js';
 import { linkRules } from './link-rules.js';
 import { Scope } from './scope.js';
 import { UrlNaming } from './url-naming.js';

@@ -1,6 +1,6 @@
-import { bareAnswer, hasBody } from '../http/messages.js';
-import { freeLease } from '../own-records.js';
-import type { Page, Visit } from '../records.js';
+import { bareAnswer, hasBody } from '../core/http/messages.js';
+import { freeLease } from '../core/own-records.js';
+import type { Page, Visit } from '../core/records.js';
 import type { Scheduler } from './scheduler.js';
 
 /**
@@ -14,10 +14,10 @@ export function storedVisit(page: Page, scheduler: Scheduler): Visit {
     : { ...bareAnswer(outcome, reason, status), redirectTo };
   const lease = freeLease(page, scheduler, answer);
   const letGo = scheduler.hold();
-  scheduler.watchdog?.open(lease, url);
+  scheduler.watchdog.open(lease, url);
   const close = (isRead: boolean, fields?: Page | null): Page[] => {
     if (isRead) scheduler.noteRead(page);
-    scheduler.watchdog?.close(lease);
+    scheduler.watchdog.close(lease);
     letGo();
     return [{ ...fields, ...page }];
   };

@@ -1,9 +1,9 @@
-import { Folders } from '../folder/folder.js';
-import { type CrawlOptions, isRendering } from '../options/options.js';
-import { listOf } from '../options/rules.js';
-import { ignoredParams, paramCutter } from '../url/ignored-params.js';
-import { comparable, withoutQuery } from '../url/names.js';
-import { type Seed, withRoute } from '../url/seed.js';
+import { type CrawlOptions, isRendering } from '../core/options/options.js';
+import { listOf } from '../core/options/rules.js';
+import { Folders } from '../core/url/folder.js';
+import { ignoredParams, paramCutter } from '../core/url/ignored-params.js';
+import { comparable, withoutQuery } from '../core/url/names.js';
+import { type Seed, withRoute } from '../core/url/seed.js';
 
 /** Cuts from URLs what the options ignore. */
 export class UrlNaming {

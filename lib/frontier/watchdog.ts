@@ -1,6 +1,6 @@
-import { InputError } from '../input-error.js';
-import type { Lease } from '../records.js';
-import { unfedExtractors } from '../stream/watched.js';
+import { InputError } from '../core/input-error.js';
+import type { Lease } from '../core/records.js';
+import { unfedExtractors } from '../core/stream/watched.js';
 
 const TICK_MS = 250;
 /** While there is no sign of an extractor. A user's fetcher may be waiting for a slow host. */

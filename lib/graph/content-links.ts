@@ -1,5 +1,5 @@
-import { type Place, placesOf } from '../facts/link-places.js';
-import { domainOf } from '../url/names.js';
+import { type Place, placesOf } from '../core/facts/link-places.js';
+import { domainOf } from '../core/url/names.js';
 import { IdList } from './storage/id-list.js';
 import { NameTable } from './storage/name-table.js';
 import { Spool } from './storage/spool.js';

@@ -1,8 +1,8 @@
 import { Writable } from 'node:stream';
 import { inspect } from 'node:util';
-import { InputError } from '../input-error.js';
-import { checkOptions, type RankOptions } from '../options/options.js';
-import { quoted } from '../printable.js';
+import { InputError } from '../core/input-error.js';
+import { checkOptions, type RankOptions } from '../core/options/options.js';
+import { quoted } from '../core/printable.js';
 import { EdgeStore, isWeight } from './edge-store.js';
 import type { Graph } from './graph.js';
 

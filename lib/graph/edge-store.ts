@@ -1,7 +1,7 @@
-import { formatCount } from '../format.js';
-import type { RankOptions } from '../options/options.js';
-import { digraph, type VisitEdge } from './storage/digraph.js';
+import { formatCount } from '../core/format.js';
+import type { RankOptions } from '../core/options/options.js';
 import type { Rankable } from './graph.js';
+import { digraph, type VisitEdge } from './storage/digraph.js';
 import { gather } from './storage/gather.js';
 import { NameTable } from './storage/name-table.js';
 import { Names } from './storage/names.js';

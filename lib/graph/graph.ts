@@ -1,5 +1,5 @@
 import type { Stream } from 'node:stream';
-import type { RankOptions } from '../options/options.js';
+import type { RankOptions } from '../core/options/options.js';
 import type { Digraph } from './storage/digraph.js';
 
 /** A graph as the options make it. */

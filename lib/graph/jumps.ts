@@ -1,6 +1,6 @@
-import { InputError } from '../input-error.js';
-import { type RankOptions, warn } from '../options/options.js';
-import { quoted } from '../printable.js';
+import { InputError } from '../core/input-error.js';
+import { type RankOptions, warn } from '../core/options/options.js';
+import { quoted } from '../core/printable.js';
 import type { Rankable } from './graph.js';
 
 export type Teleports = readonly (readonly [name: string, weight: number])[];

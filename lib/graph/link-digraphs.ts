@@ -1,8 +1,8 @@
 // The graphs of a crawl, in which each URL counts as a page, or as its domain.
-import { InputError } from '../input-error.js';
-import type { RankOptions } from '../options/options.js';
-import { type Digraph, digraph, type VisitEdge } from './storage/digraph.js';
+import { InputError } from '../core/input-error.js';
+import type { RankOptions } from '../core/options/options.js';
 import type { LinkStore } from './link-store.js';
+import { type Digraph, digraph, type VisitEdge } from './storage/digraph.js';
 import type { Names } from './storage/names.js';
 
 export interface Grouping {

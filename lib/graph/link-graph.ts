@@ -1,8 +1,8 @@
 import { Writable } from 'node:stream';
-import { checkOptions, type RankOptions } from '../options/options.js';
-import type { Page } from '../records.js';
-import { domainOf } from '../url/names.js';
-import { parseSeed } from '../url/seed.js';
+import { checkOptions, type RankOptions } from '../core/options/options.js';
+import type { Page } from '../core/records.js';
+import { domainOf } from '../core/url/names.js';
+import { parseSeed } from '../core/url/seed.js';
 import type { Rankable } from './graph.js';
 import { digraphsOf, standInsOf } from './link-digraphs.js';
 import { LinkStore } from './link-store.js';

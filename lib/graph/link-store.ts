@@ -1,8 +1,8 @@
-import { HintedLookup } from '../collections/link-hints.js';
-import { listAt } from '../collections/list-at.js';
-import type { StoredFacts } from '../facts/list.js';
-import type { RankOptions } from '../options/options.js';
-import type { Page } from '../records.js';
+import { HintedLookup } from '../core/collections/link-hints.js';
+import { listAt } from '../core/collections/list-at.js';
+import type { StoredFacts } from '../core/facts/names.js';
+import type { RankOptions } from '../core/options/options.js';
+import type { Page } from '../core/records.js';
 import { ContentLinks } from './content-links.js';
 import { Duplicates } from './duplicates.js';
 import { IdList } from './storage/id-list.js';

@@ -1,13 +1,17 @@
-import type { RankOptions } from '../options/options.js';
-import { listOf } from '../options/rules.js';
-import type { MeasureName } from '../options/table.js';
-import { type Digraph, reversed, targetsOf } from './storage/digraph.js';
+import type { RankOptions } from '../core/options/options.js';
+import { listOf } from '../core/options/rules.js';
+import type { MeasureName } from '../core/options/table.js';
 import type { Rankable } from './graph.js';
 import { jumpsIn, type Teleports } from './jumps.js';
-import { MEASURES } from './measures/list.js';
+import { harmonic } from './measures/harmonic.js';
+import type { Measure } from './measures/measure.js';
 import { pageRankScores } from './measures/page-rank.js';
 import { decimalsFor, printedScore, roundingFor, type ScoreFormat } from './score-format.js';
+import { type Digraph, reversed, targetsOf, inDegrees } from './storage/digraph.js';
 import { largestFirst } from './storage/sort-by-words.js';
+
+/** In the order of their columns. */
+const MEASURES: Record<MeasureName, Measure> = { harmonic, indegree: inDegrees };
 
 const MEASURE_DECIMALS = 6;
 

@@ -1,6 +1,6 @@
-import { packAnchors, unpackAnchors } from '../anchors.js';
-import type { HintedLookup } from '../collections/link-hints.js';
-import type { Link } from '../records.js';
+import { packAnchors, unpackAnchors } from '../core/anchors.js';
+import type { HintedLookup } from '../core/collections/link-hints.js';
+import type { Link } from '../core/records.js';
 import type { Changes, Raise, Row, Rules, Settlement, Standing, Suspicion } from './store.js';
 
 /** The depth or hops of a URL that nothing has reached. */

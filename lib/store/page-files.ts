@@ -2,12 +2,12 @@ import { isUtf8 } from 'node:buffer';
 import { createHash } from 'node:crypto';
 import { readdir, readFile, rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { folderNameOf, makeFolder, writeWhole } from '../files.js';
-import { UNKNOWN_TYPE } from '../http/accepted.js';
-import { isDeclaredHtml } from '../http/classify.js';
-import { mediaTypeOf } from '../http/media-type.js';
-import { hostOf } from '../url/names.js';
-import { resolveLink } from '../url/resolve-link.js';
+import { folderNameOf, makeFolder, writeWhole } from '../core/files/files.js';
+import { UNKNOWN_TYPE } from '../core/http/accepted.js';
+import { isDeclaredHtml } from '../core/http/classify.js';
+import { mediaTypeOf } from '../core/http/media-type.js';
+import { hostOf } from '../core/url/names.js';
+import { resolveLink } from '../core/url/resolve-link.js';
 
 export interface PageFile {
   body: Buffer;

@@ -1,5 +1,5 @@
-import type { ReferenceList } from '../facts/reference-list.js';
-import type { Answer, Result } from '../http/messages.js';
+import type { ReferenceList } from '../core/facts/reference-list.js';
+import type { Answer, Result } from '../core/http/messages.js';
 
 /** A file that an audit has asked for, and that is no part of the crawl. Its result is that at the end of its redirects. */
 export interface Resource extends Omit<Result, 'redirectTo'> {

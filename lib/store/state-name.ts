@@ -1,4 +1,4 @@
-import { InputError } from '../input-error.js';
+import { InputError } from '../core/input-error.js';
 
 export function isDatabaseUrl(state: string): boolean {
   return /^\s*postgres(?:ql)?:\/\//i.test(state);

@@ -1,8 +1,8 @@
-import type { StoredFacts } from '../facts/list.js';
-import type { Ending } from '../http/evidence.js';
-import type { Validators } from '../http/messages.js';
-import type { Details, Link, Needs, Page } from '../records.js';
-import type { Seed } from '../url/seed.js';
+import type { StoredFacts } from '../core/facts/names.js';
+import type { Ending } from '../core/http/evidence.js';
+import type { Validators } from '../core/http/messages.js';
+import type { Details, Link, Needs, Page } from '../core/records.js';
+import type { Seed } from '../core/url/seed.js';
 import type { HostBacklog } from './host-backlog.js';
 import type { Resource } from './resource.js';
 

@@ -1,11 +1,11 @@
 import { isDeepStrictEqual } from 'node:util';
-import { AUDIT_FACTS, type FactName, factsAmong, impliedFacts, rereadAmong, storedAmong } from '../facts/list.js';
-import { isFolder } from '../folder/folder.js';
-import { productToken } from '../http/product-token.js';
-import { flagName, type Option } from '../options/option.js';
-import { type AnyOptions, DEFAULTS, warn } from '../options/options.js';
-import { listOf, SWITCH } from '../options/rules.js';
-import { OPTIONS } from '../options/table.js';
+import { AUDIT_FACTS, type FactName, factsAmong, impliedFacts, rereadAmong, storedAmong } from '../core/facts/names.js';
+import { productToken } from '../core/http/header-line.js';
+import { flagName, type Option } from '../core/options/option.js';
+import { type AnyOptions, DEFAULTS, warn } from '../core/options/options.js';
+import { listOf, SWITCH } from '../core/options/rules.js';
+import { OPTIONS } from '../core/options/table.js';
+import { isFolder } from '../core/url/folder.js';
 import { refusal } from './state-name.js';
 import type { Store } from './store.js';
 

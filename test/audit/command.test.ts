@@ -1,6 +1,6 @@
 import { readdirSync } from 'node:fs';
 import test from 'ava';
-import { sitemapFiles } from '../../lib/output/sitemap.js';
+import { sitemapFiles } from '../../lib/products/export/sitemap.js';
 import { cli, scratch } from '../support/run.js';
 import { linking } from '../support/server.js';
 import { check, inFolder, page } from '../support/sites.js';

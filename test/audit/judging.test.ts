@@ -1,7 +1,7 @@
 import test from 'ava';
-import { alikePages } from '../../lib/audit/alike-pages.js';
-import { fingerprint } from '../../lib/facts/fingerprint.js';
+import { fingerprint } from '../../lib/extract/facts/fingerprint.js';
 import { parsePage } from '../../lib/index.js';
+import { alikePages } from '../../lib/products/audit/alike-pages.js';
 import { cli } from '../support/run.js';
 import { html, linking, redirect, reply, serve, text } from '../support/server.js';
 import { check, foundIn, page, prose } from '../support/sites.js';

@@ -1,5 +1,5 @@
 import test from 'ava';
-import { FINDING_KINDS } from '../../lib/options/finding-kinds.js';
+import { FINDING_KINDS } from '../../lib/core/options/finding-kinds.js';
 import { useCluster } from '../support/postgres.js';
 import { cli, scratch } from '../support/run.js';
 import { closedPort, linking, redirect, reply, serve } from '../support/server.js';

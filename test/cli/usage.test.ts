@@ -1,8 +1,8 @@
 import { readdirSync } from 'node:fs';
 import test from 'ava';
 import { progressLine } from '../../lib/cli/progress.js';
-import { parseDuration, parseSize } from '../../lib/options/units.js';
-import { Tally } from '../../lib/results/tally.js';
+import { parseDuration, parseSize } from '../../lib/core/options/units.js';
+import { Tally } from '../../lib/crawl/finished/tally.js';
 import { cli, startCli } from '../support/run.js';
 
 const files = {

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import test from 'ava';
 import fc from 'fast-check';
 import { crawl, parsePage } from '../../lib/index.js';
-import { markdownNames } from '../../lib/output/markdown/names.js';
+import { markdownNames } from '../../lib/products/markdown/names.js';
 import { useCluster } from '../support/postgres.js';
 import { cli, crawled, scratch } from '../support/run.js';
 import { linking, serve } from '../support/server.js';

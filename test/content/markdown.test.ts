@@ -1,7 +1,7 @@
 import test from 'ava';
+import { FACTS } from '../../lib/extract/facts/list.js';
 import { needsOf } from '../../lib/extract/page-content.js';
 import { PageParser } from '../../lib/extract/page-parser.js';
-import { FACTS } from '../../lib/facts/list.js';
 import { parsePage } from '../../lib/index.js';
 
 const markdownOf = (html, url = 'http://a.test/docs/page', options = {}) =>

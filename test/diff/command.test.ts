@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import test from 'ava';
 import { parseString } from 'fast-csv';
-import { parsePrefixes, UrlMap } from '../../lib/diff/url-map.js';
+import { parsePrefixes, UrlMap } from '../../lib/products/diff/url-map.js';
 import { cli, ROOT, scratch, startCli } from '../support/run.js';
 import { linking, redirect, reply, serve } from '../support/server.js';
 import { stateKinds } from '../support/states.js';

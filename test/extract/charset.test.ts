@@ -1,5 +1,5 @@
 import test from 'ava';
-import { readPage } from '../../bench/read-page.js';
+import { readPage } from '../support/read-page.js';
 
 const latin1 = (text) => Buffer.from(text, 'latin1');
 const CASES = {

@@ -1,5 +1,5 @@
 import test from 'ava';
-import { forbidsFollowing } from '../../lib/facts/nofollow.js';
+import { forbidsFollowing } from '../../lib/core/facts/directives.js';
 import { crawled } from '../support/run.js';
 import { html, linking, serve } from '../support/server.js';
 

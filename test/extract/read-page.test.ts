@@ -1,5 +1,5 @@
 import test from 'ava';
-import { readPage } from '../../bench/read-page.js';
+import { readPage } from '../support/read-page.js';
 
 /** Reads with and without the skimmer, which have to agree. */
 function read(t, markup, keep = [], contentType = 'text/html') {

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import test from 'ava';
 import fc from 'fast-check';
-import { AUDITING, readPage } from '../../bench/read-page.js';
+import { AUDITING, readPage } from '../support/read-page.js';
 
 const words = (text) => fc.constantFrom(...text.split(/\s+/));
 const joined = (...parts) => fc.tuple(...parts).map((list) => list.join(''));

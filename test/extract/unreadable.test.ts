@@ -84,5 +84,5 @@ test.serial("a throw in a user's hook is still the stream's error", async (t) =>
 });
 
 test('a parser thread uses no zlib, in which stopping it would abort the process', (t) => {
-  t.notRegex(readFileSync(new URL('../../lib/worker.bundle.js', import.meta.url), 'utf8'), /node:zlib/);
+  t.notRegex(readFileSync(new URL('../../lib/extract/bundle/worker.js', import.meta.url), 'utf8'), /node:zlib/);
 });

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gunzipSync, gzipSync } from 'node:zlib';
 import test from 'ava';
-import { ZSTD_PAGE } from '../../bench/fuzz/http-targets.js';
+import { ZSTD_PAGE } from '../fuzz/http-targets.js';
 import { crawled, scratch } from '../support/run.js';
 import { html, linking, serve } from '../support/server.js';
 

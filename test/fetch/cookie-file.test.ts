@@ -2,8 +2,8 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import test from 'ava';
-import { Cookies } from '../../lib/fetch/transports/cookie-jars.js';
-import { readCookies } from '../../lib/sources/read-cookies.js';
+import { Cookies } from '../../lib/fetch/cookies/cookie-jars.js';
+import { readCookies } from '../../lib/fetch/cookies/read-cookies.js';
 import { cli, crawled, listening, scratch } from '../support/run.js';
 import { html, linking, serve } from '../support/server.js';
 

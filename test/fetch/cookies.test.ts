@@ -1,5 +1,5 @@
 import test from 'ava';
-import { Cookies } from '../../lib/fetch/transports/cookie-jars.js';
+import { Cookies } from '../../lib/fetch/cookies/cookie-jars.js';
 import { crawl } from '../../lib/index.js';
 import { html, redirect, reply, serve } from '../support/server.js';
 

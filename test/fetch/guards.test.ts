@@ -1,9 +1,9 @@
 import test from 'ava';
+import { kindOfAddress } from '../../lib/core/url/address.js';
+import { parseSeed } from '../../lib/core/url/seed.js';
+import { SeedTrust } from '../../lib/core/url/seed-trust.js';
 import { mayReach } from '../../lib/fetch/network/address-guard.js';
 import { crawl, readSeeds } from '../../lib/index.js';
-import { kindOfAddress } from '../../lib/url/address.js';
-import { parseSeed } from '../../lib/url/seed.js';
-import { SeedTrust } from '../../lib/url/seed-trust.js';
 import { cli, crawled, listening } from '../support/run.js';
 import { linking, redirect, serve, text } from '../support/server.js';
 

@@ -1,10 +1,10 @@
 import test from 'ava';
 import fc from 'fast-check';
-import { priorityHeap } from '../../lib/collections/heap.js';
+import { priorityHeap } from '../../lib/core/collections/heap.js';
+import { bareAnswer } from '../../lib/core/http/messages.js';
+import { backoffMs, retryAfterMs } from '../../lib/core/http/retry.js';
 import { Pace } from '../../lib/frontier/hosts/pace.js';
 import { trapIn } from '../../lib/frontier/traps/limits.js';
-import { bareAnswer } from '../../lib/http/messages.js';
-import { backoffMs, retryAfterMs } from '../../lib/http/retry.js';
 import { crawl } from '../../lib/index.js';
 import { crawled, ending, listening } from '../support/run.js';
 import { gaps, hang, inTurn, linking, redirect, reply, serve } from '../support/server.js';

@@ -1,8 +1,8 @@
 import test from 'ava';
 import fc from 'fast-check';
+import { productToken } from '../../lib/core/http/header-line.js';
 import { matchTarget, Pattern } from '../../lib/frontier/robots/pattern.js';
 import { compileRules, forbiddingRule, MAX_ROBOTS_BYTES, parseRobots } from '../../lib/frontier/robots/rules.js';
-import { productToken } from '../../lib/http/product-token.js';
 
 const parse = (file, agent = 'mybot') => parseRobots(Buffer.from(file), agent);
 const forbidden = (file, paths, agent) =>

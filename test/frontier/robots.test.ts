@@ -1,6 +1,6 @@
 import test from 'ava';
+import { bareAnswer } from '../../lib/core/http/messages.js';
 import { RobotsCache } from '../../lib/frontier/robots/cache.js';
-import { bareAnswer } from '../../lib/http/messages.js';
 import { crawl } from '../../lib/index.js';
 import { crawled, ending, listening } from '../support/run.js';
 import { closedPort, gaps, hang, inTurn, linking, redirect, reply, serve, text } from '../support/server.js';

@@ -1,8 +1,8 @@
 import { gzipSync } from 'node:zlib';
 import test from 'ava';
 import { zipSync } from 'fflate';
-import { Random } from '../../bench/fuzz/random.js';
-import { readEdges } from '../../bench/read-edges.js';
+import { Random } from '../fuzz/random.js';
+import { readEdges } from '../support/read-edges.js';
 
 async function edges(text, onWarning = () => {}, weighted = false) {
   return (await readEdges([Buffer.from(text)], { onWarning, weighted })).edges.join(' ');

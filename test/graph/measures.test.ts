@@ -3,15 +3,15 @@ import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import test from 'ava';
 import fc from 'fast-check';
-import { Random } from '../../bench/fuzz/random.js';
+
+import { teleportsOf } from '../../lib/graph/edge-lists/teleports.js';
 import { EdgeStore } from '../../lib/graph/edge-store.js';
 import { exactHarmonic } from '../../lib/graph/measures/harmonic.js';
 import { estimatedHarmonic } from '../../lib/graph/measures/hyper-ball.js';
 import { printedScore, roundingFor } from '../../lib/graph/score-format.js';
 import { NameTable } from '../../lib/graph/storage/name-table.js';
-
 import { edgeGraph, pageRank } from '../../lib/index.js';
-import { teleportsOf } from '../../lib/sources/teleports.js';
+import { Random } from '../fuzz/random.js';
 import { cli, scratch } from '../support/run.js';
 
 async function ranked(edges, options = {}) {

@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import test from 'ava';
 import { asyncBufferFromFile, parquetMetadataAsync, parquetReadObjects } from 'hyparquet';
-import { writeParquet } from '../../lib/output/parquet.js';
+import { writeParquet } from '../../lib/products/export/parquet.js';
 import { BIN, cli, scratch, start } from '../support/run.js';
 import { linking, redirect, serve } from '../support/server.js';
 

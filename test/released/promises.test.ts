@@ -126,7 +126,6 @@ test.serial('the local page has its routes', async (t) => {
   const post = { method: 'POST', headers: { 'x-token': address.searchParams.get('token') }, body: '{}' };
   t.regex((await ask('/')).headers.get('content-type'), /^text.html/);
   t.deepEqual(missing('phase version counts state form hasIndex files error', await keysOf('/api/status')), []);
-  t.deepEqual(missing('seeds outcomes charts pages domains pictures findings', await keysOf('/api/data')), []);
   t.deepEqual(missing('url title verdict chain sources linksIn linksOut', await keysOf(`/api/why?url=${SEED}`)), []);
   const statuses = [await ask('/api/search?q=river'), await ask('/api/start', post), await ask('/api/stop', post)];
   t.deepEqual(

@@ -1,7 +1,7 @@
 import { chmodSync } from 'node:fs';
 import { join } from 'node:path';
 import test from 'ava';
-import { startError } from '../../lib/render/launch.js';
+import { startError } from '../../lib/fetch/render/launch.js';
 import { app, json, RENDER, rendering, targets } from '../support/apps.js';
 import { renderTest } from '../support/browser.js';
 import { cli, crawled, scratch } from '../support/run.js';

@@ -2,9 +2,9 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import test from 'ava';
-import { InputError } from '../../lib/input-error.js';
-import { edgeColumns } from '../../lib/sources/parquet-columns.js';
-import { readParquetEdges } from '../../lib/sources/parquet-edges.js';
+import { InputError } from '../../lib/core/input-error.js';
+import { edgeColumns } from '../../lib/graph/edge-lists/parquet-columns.js';
+import { readParquetEdges } from '../../lib/graph/edge-lists/parquet-edges.js';
 import { ROOT } from '../support/run.js';
 
 const fixture = (name) => join(ROOT, 'test/sources/fixtures', `${name}.parquet`);

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import pg from 'pg';
-import { openStore } from '../../lib/open-state.js';
+import { openStore } from '../../lib/store/open-state.js';
 import { LOCK_CLASS } from '../../lib/store/postgres/schema.js';
 import { page } from '../support/pages.js';
 import { useCluster } from '../support/postgres.js';

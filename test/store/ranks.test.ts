@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import test from 'ava';
-import { openReader, reading } from '../../lib/open-state.js';
-import { saveRanks } from '../../lib/output/save-ranks.js';
+import { saveRanks } from '../../lib/crawl/finished/finished-crawl.js';
+import { openReader, reading } from '../../lib/store/open-state.js';
 import { cli, ROOT, scratch, startCli } from '../support/run.js';
 import { hang, linking, serve, until } from '../support/server.js';
 import { sql } from '../support/sql.js';

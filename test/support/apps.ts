@@ -1,6 +1,6 @@
-import { reply } from './server.js';
 import { executablePath } from './browser.js';
 import { listening } from './run.js';
+import { reply } from './server.js';
 
 export const script = (code, headers = {}) => reply(200, { 'content-type': 'text/javascript', ...headers }, code);
 export const json = (value, headers = {}) =>

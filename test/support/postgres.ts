@@ -1,5 +1,5 @@
 import test from 'ava';
-import { postgresFolder, startCluster } from '../../bench/postgres.js';
+import { postgresFolder, startCluster } from './cluster.js';
 
 /** In CI a missing server is a failure, which the hook that starts it reports. */
 const isSkipped = !postgresFolder() && !process.env.CI;

@@ -1,4 +1,4 @@
-import { Random } from '../../bench/fuzz/random.js';
+import { Random } from '../fuzz/random.js';
 import { cli } from './run.js';
 import { redirect, reply } from './server.js';
 

@@ -1,7 +1,7 @@
 import { pipeline } from 'node:stream/promises';
 import test from 'ava';
 import { countWords, crawl } from '../../lib/index.js';
-import { wholeJavaPattern } from '../../lib/text/java-pattern.js';
+import { wholeJavaPattern } from '../../lib/products/words/java-pattern.js';
 import { cli, scratch } from '../support/run.js';
 import { after, linking, serve, text } from '../support/server.js';
 

@@ -2,8 +2,8 @@ import { once } from 'node:events';
 import { request } from 'node:http';
 import test from 'ava';
 import { cli } from '../support/run.js';
-import { after, linking, redirect, serve, until } from '../support/server.js';
-import { askUi, startUi } from '../support/views.js';
+import { after, linking, serve, until } from '../support/server.js';
+import { startUi } from '../support/views.js';
 
 test.serial('the server refuses a foreign Host or Origin, and a command without the token', async (t) => {
   const site = await serve(t, {});
@@ -47,28 +47,4 @@ test.serial('the same start twice is one crawl, and another is refused while it 
   t.deepEqual(await Promise.all([start(site.url()), start(site.url())]), [200, 200]);
   t.is(await start(site.url('/other')), 400);
   t.is(ui.stderr.match(/Crawling into/g).length, 1);
-});
-
-test.serial('/api/data keeps its released form', async (t) => {
-  const site = await serve(t, {
-    '/': `<title>Home</title>${linking('/a', '/1')}<a href=/gone>Lost</a>`,
-    '/a': linking('/'),
-    '/1': redirect('/2'),
-    '/2': redirect('/a'),
-  });
-  const { cwd } = await cli(t, [site.url(), '--state', 'crawl.db']);
-  const data = await (await askUi((await startUi(t, ['crawl.db'], cwd)).url, '/api/data')).json();
-  t.deepEqual(data.pages, {
-    items: [
-      [site.url(), 'Home', 0, 1, 1, 0.5, -1],
-      [site.url('/a'), '', 1, 1, 1, 0.5, 0],
-    ],
-    total: 2,
-  });
-  const related = { items: [{ url: site.url(), text: 'Lost' }], total: 1 };
-  t.deepEqual(data.findings.broken.items, [{ url: site.url('/gone'), note: 'status 404', stake: 0.5, related }]);
-  t.deepEqual(
-    ['chains', 'missingTitles', 'repeatedTitles', 'identical', 'sitemapOnly'].map((key) => data.findings[key].total),
-    [1, 1, 0, 0, 0],
-  );
 });

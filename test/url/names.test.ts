@@ -1,8 +1,8 @@
 import test from 'ava';
-import { quoted } from '../../lib/printable.js';
-import { domainOf } from '../../lib/url/names.js';
-import { parseSeed } from '../../lib/url/seed.js';
-import { siteOfHost } from '../../lib/url/site.js';
+import { quoted } from '../../lib/core/printable.js';
+import { domainOf } from '../../lib/core/url/names.js';
+import { parseSeed } from '../../lib/core/url/seed.js';
+import { siteOfHost } from '../../lib/core/url/site.js';
 
 test('a domain is the host, with its port, less www', (t) => {
   t.is(domainOf('https://www.a.test:8443/www.b'), 'a.test:8443');

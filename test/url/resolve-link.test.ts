@@ -1,6 +1,6 @@
 import test from 'ava';
 import fc from 'fast-check';
-import { linkResolver, resolveLink } from '../../lib/url/resolve-link.js';
+import { linkResolver, resolveLink } from '../../lib/core/url/resolve-link.js';
 
 test('a link loses its fragment and credentials, and nothing else', (t) => {
   t.is(resolveLink('//me:secret@B.test:80/a%2Fb?z=1&a=#top', 'http://a.test/'), 'http://b.test/a%2Fb?z=1&a=');

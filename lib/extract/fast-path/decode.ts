@@ -1,4 +1,4 @@
-import { requireNow } from '../../package-files.js';
+import { requireNow } from '../../core/files/package-files.js';
 import { BLOCK_TAG } from './skim-patterns.js';
 
 type Entities = typeof import('entities/decode');

@@ -1,6 +1,6 @@
 import { LRUCache } from 'lru-cache';
-import { detached } from '../../collections/detached.js';
-import { folderOf, parentFolder } from '../../url/names.js';
+import { detached } from '../../core/collections/detached.js';
+import { folderOf, parentFolder } from '../../core/url/names.js';
 import { CONTEXT_COUNT, type Scanner, SLOT_COUNT } from './scanner.js';
 
 const MAX_FOLDER_CHARACTERS = 2 ** 19;

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
-import { copyInto } from '../../collections/copy-into.js';
-import { libFile } from '../../package-files.js';
+import { copyInto } from '../../core/collections/copy-into.js';
+import { libFile } from '../../core/files/package-files.js';
 import { BLOCKS } from '../parse/page-reader.js';
 import { decodeReferences, textOfRun } from './decode.js';
 

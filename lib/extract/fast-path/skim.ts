@@ -1,4 +1,4 @@
-import { lineCounter } from '../../facts/line-counter.js';
+import { lineCounter } from '../../core/facts/line-counter.js';
 import type { Attribute, PageReader } from '../parse/page-reader.js';
 import { decodeAttributes, decodeText, parseWithSax } from '../parse/sax.js';
 import { decodeReferences, decodeUtf8, textOfRun } from './decode.js';

@@ -1,5 +1,5 @@
-import { listAt } from '../../collections/list-at.js';
-import { ANY_TAG, type Fact, type TagFilter } from '../../facts/fact.js';
+import { listAt } from '../../core/collections/list-at.js';
+import { ANY_TAG, type Fact, type TagFilter } from '../facts/fact.js';
 import { LINK_TAGS } from '../parse/links.js';
 import { wordsPattern } from '../parse/subscriptions.js';
 import { ATTRIBUTE, NAME_END, RAW_TEXT_ELEMENTS, SHAPES, SPACE, TAG_END } from './skim-patterns.js';

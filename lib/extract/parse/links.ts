@@ -1,9 +1,9 @@
-import type { Fact, Tag } from '../../facts/fact.js';
-import { isUnendorsed } from '../../facts/nofollow.js';
-import { refreshTarget } from '../../http/refresh.js';
-import type { LinkMark } from '../../records.js';
-import { withoutFragment } from '../../url/resolve-link.js';
-import { withoutAnchor } from '../../url/route.js';
+import { isUnendorsed } from '../../core/facts/directives.js';
+import { refreshTarget } from '../../core/http/refresh.js';
+import type { LinkMark } from '../../core/records.js';
+import { withoutFragment } from '../../core/url/resolve-link.js';
+import { withoutAnchor } from '../../core/url/route.js';
+import type { Fact, Tag } from '../facts/fact.js';
 
 const NOFOLLOW = /(?:^|[\s,])nofollow(?:[\s,]|$)/i;
 const PAGINATION = /(?:^|\s)(?:next|prev|previous)(?:\s|$)/i;

@@ -1,4 +1,4 @@
-import type { Collector, Tag } from '../../facts/fact.js';
+import type { Collector, Tag } from '../facts/fact.js';
 import { LinkCollector } from './links.js';
 import { Subscriptions } from './subscriptions.js';
 

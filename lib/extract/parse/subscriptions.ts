@@ -1,5 +1,5 @@
-import { listAt } from '../../collections/list-at.js';
-import { ANY_TAG, type Fact, type Tag, type TagFilter } from '../../facts/fact.js';
+import { listAt } from '../../core/collections/list-at.js';
+import { ANY_TAG, type Fact, type Tag, type TagFilter } from '../facts/fact.js';
 
 /** A fact, by its place in the list, and whether it wants a tag of the name that it declared. */
 export type Subscription = [place: number, wants: (tag: Tag) => boolean];

@@ -1,6 +1,6 @@
-import type { CrawlOptions } from '../../options/options.js';
-import { kindOfAddress } from '../../url/address.js';
-import type { Trust } from '../../url/seed-trust.js';
+import type { CrawlOptions } from '../../core/options/options.js';
+import { kindOfAddress } from '../../core/url/address.js';
+import type { Trust } from '../../core/url/seed-trust.js';
 
 export interface Destination {
   url: string;

@@ -1,11 +1,11 @@
 import type { Socket } from 'node:net';
 import type { Client, Dispatcher } from 'undici';
-import { LinkedList, type Listed } from '../../collections/linked-list.js';
-import { listAt } from '../../collections/list-at.js';
-import { Failure } from '../../http/failure.js';
-import type { OutgoingRequest } from '../../http/messages.js';
-import { requireNow } from '../../package-files.js';
-import { originOf, targetOf } from '../../url/names.js';
+import { LinkedList, type Listed } from '../../core/collections/linked-list.js';
+import { listAt } from '../../core/collections/list-at.js';
+import { requireNow } from '../../core/files/package-files.js';
+import { Failure } from '../../core/http/failure.js';
+import type { OutgoingRequest } from '../../core/http/messages.js';
+import { originOf, targetOf } from '../../core/url/names.js';
 import type { Dialer } from './dial.js';
 import { proxyHeaders } from './proxy.js';
 import { MAX_HEADER_BYTES, repairing } from './repair.js';

@@ -1,11 +1,11 @@
 import { connect, isIP, type LookupFunction, type Socket } from 'node:net';
-import { Failure, handshakeFailure, shortageIn } from '../../http/failure.js';
-import { parseResolveEntry, type ResolveEntry } from '../../http/resolve-entry.js';
-import { type CrawlOptions, DEFAULTS } from '../../options/options.js';
-import { listOf } from '../../options/rules.js';
-import { isLocalhost, literalAddress, withoutBrackets } from '../../url/address.js';
-import type { Trust } from '../../url/seed-trust.js';
-import { siteOfHost } from '../../url/site.js';
+import { Failure, handshakeFailure, shortageIn } from '../../core/http/failure.js';
+import { parseResolveEntry, type ResolveEntry } from '../../core/http/resolve-entry.js';
+import { type CrawlOptions, DEFAULTS } from '../../core/options/options.js';
+import { listOf } from '../../core/options/rules.js';
+import { isLocalhost, literalAddress, withoutBrackets } from '../../core/url/address.js';
+import type { Trust } from '../../core/url/seed-trust.js';
+import { siteOfHost } from '../../core/url/site.js';
 import { mayReach } from './address-guard.js';
 import { Dns } from './dns.js';
 import { portOf, proxyChooser, tunnel } from './proxy.js';

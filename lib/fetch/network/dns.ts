@@ -1,8 +1,8 @@
 import dns from 'node:dns';
 import { setTimeout } from 'node:timers/promises';
 import { LRUCache } from 'lru-cache';
-import { Failure, shortageIn } from '../../http/failure.js';
-import { isLocalhost } from '../../url/address.js';
+import { Failure, shortageIn } from '../../core/http/failure.js';
+import { isLocalhost } from '../../core/url/address.js';
 import { candidateNames, type NameConfig, type NameFiles, readNameConfig, SYSTEM_FILES } from './name-config.js';
 
 const MAX_NAMES = 50_000;

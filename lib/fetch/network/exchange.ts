@@ -1,7 +1,7 @@
 import type { Dispatcher } from 'undici';
-import { isAccepted } from '../../http/accepted.js';
-import { codingsOf, decoding, subrequestSink } from '../../http/body.js';
-import { hasWallMarkup } from '../../http/bot-walls.js';
+import { isAccepted } from '../../core/http/accepted.js';
+import { codingsOf, decoding, subrequestSink } from '../../core/http/body.js';
+import { hasWallMarkup } from '../../core/http/bot-walls.js';
 import {
   botChallenge,
   classify,
@@ -10,8 +10,8 @@ import {
   looksLikeHtml,
   markNotHtml,
   SNIFF_BYTES,
-} from '../../http/classify.js';
-import { Failure, failureOf } from '../../http/failure.js';
+} from '../../core/http/classify.js';
+import { Failure, failureOf } from '../../core/http/failure.js';
 import {
   type Answer,
   type ByteSink,
@@ -23,8 +23,8 @@ import {
   type ResponseHeaders,
   type Subrequest,
   type Transcript,
-} from '../../http/messages.js';
-import { Timeout } from '../../stall-clock.js';
+} from '../../core/http/messages.js';
+import { Timeout } from '../../core/stall-clock.js';
 import type { Connection, Connections } from './connections.js';
 import { failureOfProxy } from './proxy.js';
 
@@ -143,7 +143,7 @@ export class Exchange implements Dispatcher.DispatchHandler {
   /** A server goes on working for a request that we hang up on. So the connection stays, to show when that work is over. */
   #expire(timeoutMs: number): void {
     const fault: Fault = { isRetryable: true, isUnreached: this.#connection.isConnecting };
-    if (this.#isSent && !this.#answer)
+    if (this.#request.lingers && this.#isSent && !this.#answer)
       fault.lingering = new Promise((resolve) => {
         const lingerMs = Math.min(timeoutMs * LINGER_TIMEOUTS, Math.max(timeoutMs, MAX_LINGER_MS));
         const timer = new Timeout(lingerMs, () => this.#endLingering!());

@@ -1,7 +1,7 @@
-import { LinkedList, type Listed } from '../../collections/linked-list.js';
-import { type Answer, bareAnswer, lengthOf, type OutgoingRequest, type Transport } from '../../http/messages.js';
-import { type CrawlOptions, DEFAULTS, sparingWarner } from '../../options/options.js';
-import { hostOf } from '../../url/names.js';
+import { LinkedList, type Listed } from '../../core/collections/linked-list.js';
+import { type Answer, bareAnswer, lengthOf, type OutgoingRequest, type Transport } from '../../core/http/messages.js';
+import { type CrawlOptions, DEFAULTS, sparingWarner } from '../../core/options/options.js';
+import { hostOf } from '../../core/url/names.js';
 import { Connections } from './connections.js';
 import { Dialer } from './dial.js';
 import { Exchange } from './exchange.js';

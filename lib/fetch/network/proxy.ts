@@ -1,12 +1,12 @@
 import { once } from 'node:events';
 import { type IncomingMessage, request } from 'node:http';
 import type { Socket } from 'node:net';
-import { Failure } from '../../http/failure.js';
-import type { ResponseHeaders } from '../../http/messages.js';
-import { PROXY_FORM, parseProxyUrl } from '../../http/proxy-url.js';
-import { InputError } from '../../input-error.js';
-import { isInBlock, literalAddress, withoutBrackets } from '../../url/address.js';
-import { basicCredentials } from '../../url/credentials.js';
+import { Failure } from '../../core/http/failure.js';
+import type { ResponseHeaders } from '../../core/http/messages.js';
+import { PROXY_FORM, parseProxyUrl } from '../../core/http/proxy-url.js';
+import { InputError } from '../../core/input-error.js';
+import { isInBlock, literalAddress, withoutBrackets } from '../../core/url/address.js';
+import { basicCredentials } from '../../core/url/seed.js';
 
 export function portOf(url: URL): number {
   return Number(url.port || (url.protocol === 'https:' ? 443 : 80));

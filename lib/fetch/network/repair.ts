@@ -1,7 +1,7 @@
 import type { Socket } from 'node:net';
 import { Duplex } from 'node:stream';
-import { withoutChunked } from '../../http/body.js';
-import { Failure } from '../../http/failure.js';
+import { withoutChunked } from '../../core/http/body.js';
+import { Failure } from '../../core/http/failure.js';
 
 /** Browsers allow about this much; undici's 16 KB fails on real sites with many cookies. */
 export const MAX_HEADER_BYTES = 256 * 1024;

@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { type CrawlOptions, DEFAULTS } from '../../options/options.js';
+import { type CrawlOptions, DEFAULTS } from '../../core/options/options.js';
 
 /** Node itself, a state, name lookups and the outputs keep about this many files open, and each parser thread the next. */
 const OTHER_FILES = 64;

@@ -1,6 +1,6 @@
-import { explaining } from '../../file-errors.js';
-import { isAccepted } from '../../http/accepted.js';
-import { bareAnswer, type OutgoingRequest } from '../../http/messages.js';
+import { explaining } from '../../core/files/file-errors.js';
+import { isAccepted } from '../../core/http/accepted.js';
+import { bareAnswer, type OutgoingRequest } from '../../core/http/messages.js';
 import { assumedType, hashOf, loadPage, type PageFile, pageFolder } from '../../store/page-files.js';
 import type { Wrapper } from './wrapper.js';
 
@@ -22,6 +22,6 @@ export const withCache: Wrapper = (next, { cache }) => {
     const headers = { 'content-type': file.contentType };
     if (file.isNoPage && !isAccepted(headers, request.accept)) return next(request);
     const answer = bareAnswer(file.isNoPage ? 'file' : 'ok', null, 200);
-    return { ...answer, headers, parts: [file.body], cached: true, hash: hashOf(request.pageUrl) };
+    return { ...answer, headers, parts: [file.body], source: 'cache', hash: hashOf(request.pageUrl) };
   };
 };

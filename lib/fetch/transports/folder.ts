@@ -1,11 +1,11 @@
 import { readFileSync, statSync } from 'node:fs';
 import { extname, join } from 'node:path';
-import { Folder, pageTypeOf } from '../../folder/folder.js';
-import { acceptsAny, isAccepted, UNKNOWN_TYPE } from '../../http/accepted.js';
-import { type Accept, type Answer, lengthOf, type OutgoingRequest, type Result } from '../../http/messages.js';
-import { answerTo, type FetchResponse } from '../../http/response.js';
-import { type CrawlOptions, DEFAULTS } from '../../options/options.js';
-import { requireNow } from '../../package-files.js';
+import { requireNow } from '../../core/files/package-files.js';
+import { acceptsAny, isAccepted, UNKNOWN_TYPE } from '../../core/http/accepted.js';
+import { type Accept, type Answer, lengthOf, type OutgoingRequest, type Result } from '../../core/http/messages.js';
+import { answerTo, type FetchResponse } from '../../core/http/response.js';
+import { type CrawlOptions, DEFAULTS } from '../../core/options/options.js';
+import { Folder, pageTypeOf } from '../../core/url/folder.js';
 import type { Wrapper } from './wrapper.js';
 
 type Served = FetchResponse & Partial<Result> & { headers?: Record<string, string>; body?: Buffer };
@@ -56,7 +56,7 @@ async function answerFrom(folder: Folder, request: OutgoingRequest, options: Cra
   const response = served(folder, request, options.maxBodyBytes ?? DEFAULTS.maxBodyBytes);
   const answer = await answerTo(request, response);
   options.meter?.countRequest(performance.now() - start, lengthOf(answer.parts));
-  answer.isFile = true;
+  answer.source = 'folder';
   const { status, headers = {}, body } = response;
   if (request.isRecorded && status) {
     const chunks = body ? [body] : [];

@@ -1,8 +1,8 @@
-import { ACCEPT_ENCODING } from '../../http/body.js';
-import { parseHeaderLine } from '../../http/header-line.js';
-import type { OutgoingRequest } from '../../http/messages.js';
-import { listOf } from '../../options/rules.js';
-import { USER_AGENT } from '../../version.js';
+import { ACCEPT_ENCODING } from '../../core/http/body.js';
+import { parseHeaderLine } from '../../core/http/header-line.js';
+import type { OutgoingRequest } from '../../core/http/messages.js';
+import { listOf } from '../../core/options/rules.js';
+import { USER_AGENT } from '../../core/version.js';
 import type { Wrapper } from './wrapper.js';
 
 const SECRETS = new Set(['authorization', 'cookie']);

@@ -1,6 +1,6 @@
 import { inspect } from 'node:util';
-import { isDeclaredHtml, markNotHtml } from '../../http/classify.js';
-import { parseHeaderLine } from '../../http/header-line.js';
+import { isDeclaredHtml, markNotHtml } from '../../core/http/classify.js';
+import { parseHeaderLine } from '../../core/http/header-line.js';
 import {
   type Answer,
   bareAnswer,
@@ -8,7 +8,7 @@ import {
   lengthOf,
   type OutgoingRequest,
   type Transport,
-} from '../../http/messages.js';
+} from '../../core/http/messages.js';
 import {
   answerTo,
   bytesOf,
@@ -16,14 +16,14 @@ import {
   type FetchResponse,
   headersOf,
   type NetworkResponse,
-} from '../../http/response.js';
-import { InputError } from '../../input-error.js';
-import { DEFAULTS } from '../../options/options.js';
-import { quoted } from '../../printable.js';
-import { literalAddress } from '../../url/address.js';
-import { hostOf, withoutPort } from '../../url/names.js';
-import { resolveLink } from '../../url/resolve-link.js';
-import { SeedTrust, type Trust } from '../../url/seed-trust.js';
+} from '../../core/http/response.js';
+import { InputError } from '../../core/input-error.js';
+import { DEFAULTS } from '../../core/options/options.js';
+import { quoted } from '../../core/printable.js';
+import { literalAddress } from '../../core/url/address.js';
+import { hostOf, withoutPort } from '../../core/url/names.js';
+import { resolveLink } from '../../core/url/resolve-link.js';
+import { SeedTrust, type Trust } from '../../core/url/seed-trust.js';
 import type { Wrapper } from './wrapper.js';
 
 class Unanswered extends Error {

@@ -1,5 +1,5 @@
-import { explaining } from '../../file-errors.js';
-import { bodyOf } from '../../http/messages.js';
+import { explaining } from '../../core/files/file-errors.js';
+import { bodyOf } from '../../core/http/messages.js';
 import { pageFolder, savePage } from '../../store/page-files.js';
 import type { Wrapper } from './wrapper.js';
 
@@ -16,7 +16,7 @@ export const withSaving: Wrapper = (next, { save, cache }) => {
       contentType: String(answer.headers['content-type'] ?? ''),
       isNoPage: answer.outcome === 'file',
     };
-    for (const root of roots.filter((it) => !answer.cached || it !== cache)) {
+    for (const root of roots.filter((it) => answer.source !== 'cache' || it !== cache)) {
       const folder = pageFolder(root, request.trust.firstSeed);
       answer.hash = await explaining(`cannot write to ${root}`, () => savePage(folder, request.pageUrl, file));
     }

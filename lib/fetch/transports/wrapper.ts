@@ -1,5 +1,5 @@
-import type { Transport } from '../../http/messages.js';
-import type { CrawlOptions } from '../../options/options.js';
+import type { Transport } from '../../core/http/messages.js';
+import type { CrawlOptions } from '../../core/options/options.js';
 
 /**
  * Wraps the next transport, or returns it as it is when the options do not call for more. What it opens is closed by

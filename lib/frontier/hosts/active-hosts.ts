@@ -1,8 +1,8 @@
 import { LRUCache } from 'lru-cache';
-import type { CrawlOptions } from '../../options/options.js';
+import type { CrawlOptions } from '../../core/options/options.js';
+import { domainOf, domainOfHost, hostOf } from '../../core/url/names.js';
 import type { HostBacklog, ParkedHost } from '../../store/host-backlog.js';
 import type { Raise } from '../../store/store.js';
-import { domainOf, domainOfHost, hostOf } from '../../url/names.js';
 import type { Domain, Host } from './host.js';
 import type { HostQueues } from './host-queues.js';
 

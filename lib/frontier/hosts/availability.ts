@@ -1,4 +1,4 @@
-import { backoffMs } from '../../http/retry.js';
+import { backoffMs } from '../../core/http/retry.js';
 import type { Timers } from './timers.js';
 
 const MAX_PROBE_GAP_MS = 5000;

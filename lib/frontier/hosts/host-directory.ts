@@ -1,6 +1,6 @@
 import { LRUCache } from 'lru-cache';
-import type { CrawlOptions } from '../../options/options.js';
-import { domainOf, domainOfHost, hostOf } from '../../url/names.js';
+import type { CrawlOptions } from '../../core/options/options.js';
+import { domainOf, domainOfHost, hostOf } from '../../core/url/names.js';
 import { Budget } from './budget.js';
 import { type Domain, Host } from './host.js';
 import { Pace } from './pace.js';

@@ -1,6 +1,6 @@
 import Denque from 'denque';
-import { priorityHeap } from '../../collections/heap.js';
-import type { CrawlOptions } from '../../options/options.js';
+import { priorityHeap } from '../../core/collections/heap.js';
+import type { CrawlOptions } from '../../core/options/options.js';
 import type { Host } from './host.js';
 import type { Timers } from './timers.js';
 

@@ -1,5 +1,5 @@
-import { bareAnswer } from '../../http/messages.js';
-import type { CrawlOptions } from '../../options/options.js';
+import { bareAnswer } from '../../core/http/messages.js';
+import type { CrawlOptions } from '../../core/options/options.js';
 import type { Waiting } from '../../store/store.js';
 import type { Domain, Host, Screen, Screened } from './host.js';
 import { HostDirectory } from './host-directory.js';

@@ -1,6 +1,6 @@
 import Denque from 'denque';
-import type { Prioritized } from '../../collections/heap.js';
-import type { Answer } from '../../http/messages.js';
+import type { Prioritized } from '../../core/collections/heap.js';
+import type { Answer } from '../../core/http/messages.js';
 import type { HostHealth } from './availability.js';
 import { BestFirst } from './best-first.js';
 import type { Budget } from './budget.js';

@@ -1,6 +1,6 @@
-import type { Answer } from '../../http/messages.js';
-import { isRetryable, retryAfterMs } from '../../http/retry.js';
-import { type CrawlOptions, DEFAULTS } from '../../options/options.js';
+import type { Answer } from '../../core/http/messages.js';
+import { isRetryable, retryAfterMs } from '../../core/http/retry.js';
+import { type CrawlOptions, DEFAULTS } from '../../core/options/options.js';
 import type { GivenUp } from '../../store/coordinator.js';
 
 const MAX_RETRY_AFTER_MS = 5 * 60_000;

@@ -1,4 +1,4 @@
-import { type CrawlOptions, DEFAULTS } from '../../options/options.js';
+import { type CrawlOptions, DEFAULTS } from '../../core/options/options.js';
 
 /** The requests in flight to one address, and who waits for one of them to end. */
 interface Server {

@@ -1,4 +1,4 @@
-import type { Answer, Subrequest } from '../../http/messages.js';
+import type { Answer, Subrequest } from '../../core/http/messages.js';
 import type { Waiting } from '../../store/store.js';
 
 /** A URL in a host's queue, with what has happened to it so far. */

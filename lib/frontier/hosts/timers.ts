@@ -1,4 +1,4 @@
-import { Heap } from '../../collections/heap.js';
+import { Heap } from '../../core/collections/heap.js';
 
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 

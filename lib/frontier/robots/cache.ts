@@ -1,12 +1,11 @@
 import { LRUCache } from 'lru-cache';
-import { HOST_TROUBLE, ROBOTS_UNREAD } from '../../http/evidence.js';
-import { parseHeaderLine } from '../../http/header-line.js';
-import { type Answer, bareAnswer, causeOf, type Subrequest } from '../../http/messages.js';
-import { productToken } from '../../http/product-token.js';
-import { type CrawlOptions, sparingWarner } from '../../options/options.js';
-import { listOf } from '../../options/rules.js';
-import { withoutControls } from '../../printable.js';
-import { originOf, targetOf } from '../../url/names.js';
+import { HOST_TROUBLE, ROBOTS_UNREAD } from '../../core/http/evidence.js';
+import { parseHeaderLine, productToken } from '../../core/http/header-line.js';
+import { type Answer, bareAnswer, causeOf, type Subrequest } from '../../core/http/messages.js';
+import { type CrawlOptions, sparingWarner } from '../../core/options/options.js';
+import { listOf } from '../../core/options/rules.js';
+import { withoutControls } from '../../core/printable.js';
+import { originOf, targetOf } from '../../core/url/names.js';
 import {
   compileRules,
   forbiddingRule,

@@ -1,5 +1,5 @@
-import { detached } from '../../collections/detached.js';
-import { productToken } from '../../http/product-token.js';
+import { detached } from '../../core/collections/detached.js';
+import { productToken } from '../../core/http/header-line.js';
 import { matchTarget, Pattern } from './pattern.js';
 
 export const MAX_ROBOTS_BYTES = 512 * 1024;

@@ -1,14 +1,14 @@
-import { packReference } from '../../facts/reference-list.js';
-import { Folder } from '../../folder/folder.js';
-import { evidenceOf, isLost } from '../../http/evidence.js';
-import { bareAnswer, causeOf, type Subrequest } from '../../http/messages.js';
-import { isRetryable } from '../../http/retry.js';
-import { type CrawlOptions, sparingWarner } from '../../options/options.js';
-import { quoted } from '../../printable.js';
+import { packReference } from '../../core/facts/reference-list.js';
+import { evidenceOf, isLost } from '../../core/http/evidence.js';
+import { bareAnswer, causeOf, type Subrequest } from '../../core/http/messages.js';
+import { isRetryable } from '../../core/http/retry.js';
+import { type CrawlOptions, sparingWarner } from '../../core/options/options.js';
+import { quoted } from '../../core/printable.js';
+import { Folder } from '../../core/url/folder.js';
+import { hostOf } from '../../core/url/names.js';
+import { resolveLink } from '../../core/url/resolve-link.js';
 import { type Resource, resourceOf } from '../../store/resource.js';
 import type { Listing } from '../../store/store.js';
-import { hostOf } from '../../url/names.js';
-import { resolveLink } from '../../url/resolve-link.js';
 import { MAX_ROBOTS_BYTES, parseRobots } from '../robots/rules.js';
 import { MAX_SITEMAP_BYTES, SitemapReader } from './reader.js';
 

@@ -1,8 +1,8 @@
-import { detached } from '../../collections/detached.js';
-import type { ByteSink } from '../../http/messages.js';
-import { requireNow } from '../../package-files.js';
+import { detached } from '../../core/collections/detached.js';
+import { requireNow } from '../../core/files/package-files.js';
+import type { ByteSink } from '../../core/http/messages.js';
+import { resolveLink } from '../../core/url/resolve-link.js';
 import type { Listing } from '../../store/store.js';
-import { resolveLink } from '../../url/resolve-link.js';
 import type { SAXParser, Tag } from 'sax';
 
 /** The limits of the sitemaps protocol. */

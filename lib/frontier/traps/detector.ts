@@ -2,12 +2,12 @@
 // yields. After a long streak of barren pages their family is stopped. Even then, only URLs that nothing but barren pages link
 // to are refused, so a real page is lost only if neither it nor its family nor its sources look real.
 import { LRUCache } from 'lru-cache';
-import { smallHash } from '../../collections/small-hash.js';
-import { type Answer, lengthOf } from '../../http/messages.js';
-import { type CrawlOptions, sparingWarner } from '../../options/options.js';
-import type { Page, Sketch } from '../../records.js';
+import { smallHash } from '../../core/collections/small-hash.js';
+import { type Answer, lengthOf } from '../../core/http/messages.js';
+import { type CrawlOptions, sparingWarner } from '../../core/options/options.js';
+import type { Page, Sketch } from '../../core/records.js';
+import { hostOf, targetOf, withoutQuery } from '../../core/url/names.js';
 import { ENDLESS_FAMILY, type Store } from '../../store/store.js';
-import { hostOf, targetOf, withoutQuery } from '../../url/names.js';
 import { Sampler } from './sampler.js';
 import { lengthen, newStreak, patternOf, type Streak } from './streak.js';
 

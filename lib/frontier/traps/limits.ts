@@ -1,4 +1,4 @@
-import { targetOf, withoutQuery } from '../../url/names.js';
+import { targetOf, withoutQuery } from '../../core/url/names.js';
 
 const MAX_URL_LENGTH = 4096;
 const MAX_SEGMENTS = 32;

@@ -1,6 +1,6 @@
-import { smallHash } from '../../collections/small-hash.js';
-import { type Answer, lengthOf } from '../../http/messages.js';
-import { targetOf } from '../../url/names.js';
+import { smallHash } from '../../core/collections/small-hash.js';
+import { type Answer, lengthOf } from '../../core/http/messages.js';
+import { targetOf } from '../../core/url/names.js';
 
 /** A host's first suspects are not looked at, so a long list of small sites costs nothing. */
 const FREE_SUSPECTS = 50;

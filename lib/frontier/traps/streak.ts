@@ -1,4 +1,4 @@
-import { originOf, withoutQuery } from '../../url/names.js';
+import { originOf, withoutQuery } from '../../core/url/names.js';
 
 /** A run of pages without new content, and what their URLs have in common. It is plain data, since a state keeps it. */
 export interface Streak {

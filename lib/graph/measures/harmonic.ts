@@ -1,5 +1,5 @@
-import type { Digraph } from '../storage/digraph.js';
 import { RowCursor } from '../storage/adjacency.js';
+import type { Digraph } from '../storage/digraph.js';
 import { estimatedHarmonic } from './hyper-ball.js';
 import type { Measure } from './measure.js';
 

@@ -1,4 +1,4 @@
-import type { RankOptions } from '../../options/options.js';
+import type { RankOptions } from '../../core/options/options.js';
 import type { Digraph } from '../storage/digraph.js';
 
 /** Gives each node a number. A `Uint32Array` is printed as whole numbers. */

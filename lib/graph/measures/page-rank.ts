@@ -1,9 +1,9 @@
 import { availableParallelism } from 'node:os';
-import { freeMemory } from '../../collections/free-memory.js';
-import { DEFAULTS, type RankOptions, warn } from '../../options/options.js';
-import { libFile } from '../../package-files.js';
-import type { Digraph } from '../storage/digraph.js';
 
+import { freeMemory } from '../../core/collections/free-memory.js';
+import { libFile } from '../../core/files/package-files.js';
+import { DEFAULTS, type RankOptions, warn } from '../../core/options/options.js';
+import type { Digraph } from '../storage/digraph.js';
 import { type Run, runsOf } from './edge-runs.js';
 import sumRuns from './sum-runs.js';
 

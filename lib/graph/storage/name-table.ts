@@ -1,5 +1,5 @@
-import { freeMemory } from '../../collections/free-memory.js';
-import { InputError } from '../../input-error.js';
+import { freeMemory } from '../../core/collections/free-memory.js';
+import { InputError } from '../../core/input-error.js';
 import { gather } from './gather.js';
 import { IdList } from './id-list.js';
 import { MAX_NAME_BYTES, NameBatch, PAD } from './name-batch.js';

@@ -1,7 +1,7 @@
 import { readSync } from 'node:fs';
 import { totalmem } from 'node:os';
-import { freeMemory } from '../../collections/free-memory.js';
-import { TemporaryFile } from '../../temporary-file.js';
+import { freeMemory } from '../../core/collections/free-memory.js';
+import { TemporaryFile } from '../../core/files/temporary-file.js';
 
 /** A graph has up to four spools at a time, and its nodes need the other half of the memory. */
 const SHARE_OF_MEMORY = 1 / 8;

@@ -1,4 +1,4 @@
-import { type Prioritized, priorityHeap } from '../../collections/heap.js';
+import { type Prioritized, priorityHeap } from '../../core/collections/heap.js';
 import type { HostBacklog, ParkedHost } from '../host-backlog.js';
 
 export class MemoryBacklog implements HostBacklog {

@@ -1,11 +1,12 @@
-import { anchoredLinks, packAnchors } from '../../anchors.js';
-import { type Heap, type Prioritized, priorityHeap } from '../../collections/heap.js';
-import { HintedLookup } from '../../collections/link-hints.js';
-import { listAt } from '../../collections/list-at.js';
-import type { StoredFacts } from '../../facts/list.js';
-import type { Result } from '../../http/messages.js';
-import type { Details, Link } from '../../records.js';
-import { comparable, hostOf } from '../../url/names.js';
+import { anchoredLinks, packAnchors } from '../../core/anchors.js';
+import { type Heap, type Prioritized, priorityHeap } from '../../core/collections/heap.js';
+import { HintedLookup } from '../../core/collections/link-hints.js';
+import { listAt } from '../../core/collections/list-at.js';
+import type { StoredFacts } from '../../core/facts/names.js';
+import { PARTLY_RENDERED } from '../../core/http/evidence.js';
+import type { Result } from '../../core/http/messages.js';
+import type { Details, Link } from '../../core/records.js';
+import { comparable, hostOf } from '../../core/url/names.js';
 import { depthOf, type Entries, type Entry, FAR, inLoop, type Onward, Step } from '../admission.js';
 import { type Resource, resourceKey } from '../resource.js';
 import { requeue, type ResultWriter, settleFirst, type Update } from '../settling.js';
@@ -346,7 +347,7 @@ export class MemoryStore implements Store {
       redirectTo: redirect?.url ?? null,
       title,
     };
-    if (reason === 'robots' && detail) row.detail = detail;
+    if ((reason === 'robots' || detail === PARTLY_RENDERED) && detail) row.detail = detail;
     const isEndless = isInLoop || (redirect !== null && redirect.hops > this.#maxRedirects);
     return isEndless ? inLoop(row) : row;
   }

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { unescape } from 'node:querystring';
-import { withoutBrackets } from '../../url/address.js';
+import { withoutBrackets } from '../../core/url/address.js';
 import { refusal, shownState } from '../state-name.js';
 import { type Tls, TLS_SETTINGS, tlsAttempts } from './tls.js';
 

@@ -1,7 +1,7 @@
 // Only this module and `connect.ts` touch the driver.
 import { setTimeout } from 'node:timers/promises';
 import pg from 'pg';
-import { DEFAULTS, type WarningOptions, warn } from '../../options/options.js';
+import { DEFAULTS, type WarningOptions, warn } from '../../core/options/options.js';
 import type { Query, Value } from '../sql/sql.js';
 import { refusal } from '../state-name.js';
 import type { Address } from './address.js';

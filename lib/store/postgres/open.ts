@@ -1,5 +1,5 @@
 import { setTimeout } from 'node:timers/promises';
-import type { AnyOptions } from '../../options/options.js';
+import type { AnyOptions } from '../../core/options/options.js';
 import { StateReader } from '../sql/reader.js';
 import { readMeta, writeMeta } from '../sql/sql.js';
 import { refusal } from '../state-name.js';

@@ -1,4 +1,4 @@
-import { domainOfHost } from '../../url/names.js';
+import { domainOfHost } from '../../core/url/names.js';
 import { type Fleet, type FleetView, MAX_LOAD, type Report, type RestNote } from '../coordinator.js';
 import { UNCHECKED } from '../sql/earlier-runs.js';
 import type { Query, Value } from '../sql/sql.js';

@@ -1,6 +1,6 @@
-import type { AnyOptions } from '../../options/options.js';
-import type { Page } from '../../records.js';
-import { hostOf } from '../../url/names.js';
+import type { AnyOptions } from '../../core/options/options.js';
+import type { Page } from '../../core/records.js';
+import { hostOf } from '../../core/url/names.js';
 import type { Resource } from '../resource.js';
 import { requeue, settle } from '../settling.js';
 import { unansweredIds } from '../sql/earlier-runs.js';

@@ -1,4 +1,4 @@
-import { packAnchors } from '../../anchors.js';
+import { packAnchors } from '../../core/anchors.js';
 import { type Earlier, EARLIER_COLUMNS, type KeptResult } from '../revisit.js';
 import type { NewResult, StateWriter } from '../settling.js';
 import type { Query } from '../sql/sql.js';

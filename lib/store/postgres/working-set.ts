@@ -1,5 +1,5 @@
-import { slices } from '../../collections/slices.js';
-import { comparable, domainOfHost, hostOf } from '../../url/names.js';
+import { slices } from '../../core/collections/slices.js';
+import { comparable, domainOfHost, hostOf } from '../../core/url/names.js';
 import { depthOf, type Entries, FAR, type Onward } from '../admission.js';
 import type { Query } from '../sql/sql.js';
 import { entryOf, newUrlCells, type StoredEntry, URL_COLUMNS, type UrlCells } from '../sql/url-row.js';

@@ -1,5 +1,6 @@
 // How the pages differ from those before a recrawl, and what its reader has been told of that.
-import type { Change } from '../../records.js';
+import type { Outcome } from '../../core/http/messages.js';
+import { type Change, barePage, type Page } from '../../core/records.js';
 import { differs } from '../revisit.js';
 import { hexOf } from './reader.js';
 import type { Sql, Truth } from './sql.js';
@@ -72,4 +73,15 @@ export async function markAnnounced({ query, list }: Sql, ids: readonly number[]
     `UPDATE announced SET is_read = ${isRead} WHERE id IN (SELECT CAST(j.value AS bigint) FROM ${list})`,
     JSON.stringify(ids),
   );
+}
+
+/** For a URL that is no longer part of the crawl: its last answer, unless that was a page. */
+export async function unlinkedPage({ query }: Sql, id: number, url: string): Promise<Page> {
+  const [row] = await query<[Outcome, number | null, string | null, string | null]>(
+    `SELECT outcome, status, reason, (SELECT url FROM urls WHERE id = redirect_id) FROM results
+      WHERE id = $1 AND outcome != 'ok'`,
+    id,
+  );
+  const [outcome, status, reason, redirectTo] = row ?? ['skipped', null, 'unlinked', null];
+  return barePage({ url, depth: null }, { outcome, status, reason, redirectTo });
 }

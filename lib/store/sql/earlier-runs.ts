@@ -1,6 +1,6 @@
 // The statements with which a run takes up what earlier ones left.
-import { slices } from '../../collections/slices.js';
-import { isUnanswered } from '../../http/evidence.js';
+import { slices } from '../../core/collections/slices.js';
+import { isUnanswered } from '../../core/http/evidence.js';
 import type { Rules } from '../store.js';
 import { paged, type Query, type Sql } from './sql.js';
 

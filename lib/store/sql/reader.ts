@@ -1,9 +1,10 @@
-import { anchoredLinks, unpackAnchors } from '../../anchors.js';
-import { slices } from '../../collections/slices.js';
-import { type FactName, keptOf, type StoredFacts } from '../../facts/list.js';
-import type { Outcome } from '../../http/messages.js';
-import type { AnyOptions } from '../../options/options.js';
-import { barePage, type Link, type Page, withEmptyFacts } from '../../records.js';
+import { anchoredLinks, unpackAnchors } from '../../core/anchors.js';
+import { slices } from '../../core/collections/slices.js';
+import { type FactName, keptOf, type StoredFacts } from '../../core/facts/names.js';
+import { PARTLY_RENDERED } from '../../core/http/evidence.js';
+import type { Outcome } from '../../core/http/messages.js';
+import type { AnyOptions } from '../../core/options/options.js';
+import { barePage, type Link, type Page, withEmptyFacts } from '../../core/records.js';
 import { inLoop } from '../admission.js';
 import type { Resource } from '../resource.js';
 import type { EndingCount, PageFigures, Row, Standing, StoredResults, StoredSeed, Target } from '../store.js';
@@ -46,7 +47,7 @@ function rowOf([url, outcome, status, reason, depth, redirectTo, title, isEndles
     depth,
     redirectTo,
     title,
-    ...(reason === 'robots' && detail && { detail }),
+    ...((reason === 'robots' || detail === PARTLY_RENDERED) && detail && { detail }),
   };
   return isEndless ? inLoop(row) : row;
 }
@@ -112,6 +113,12 @@ export class StateReader implements StoredResults {
     if (!row) return undefined;
     const [standing, depth, hops, isIn, detail, fell] = row;
     return { standing, depth, hops, isIn: Boolean(isIn), detail, hasFallenBack: Boolean(fell) };
+  }
+
+  /** Of the URLs that only their depth has kept out. */
+  async countDeeperThan(depth: number): Promise<number> {
+    const statement = "SELECT count(*) FROM urls WHERE standing = 'admitted' AND NOT is_in AND depth > $1";
+    return (await this.sql.query<[number]>(statement, depth))[0]![0];
   }
 
   async endings(): Promise<EndingCount[]> {

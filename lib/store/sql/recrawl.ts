@@ -1,4 +1,4 @@
-import { isUnanswered } from '../../http/evidence.js';
+import { isUnanswered } from '../../core/http/evidence.js';
 import { RETRY_INTERVAL_MS } from '../revisit-intervals.js';
 import { paged, readMeta, type Sql, writeMeta } from './sql.js';
 import { requeueStaged } from './staged.js';

@@ -1,4 +1,4 @@
-import type { Page } from '../../records.js';
+import type { Page } from '../../core/records.js';
 import { depthOf, type Entry } from '../admission.js';
 import type { CrawlStore } from '../coordinator.js';
 import { isNotModified } from '../revisit.js';

@@ -1,4 +1,4 @@
-import { barePage, type Page } from '../../records.js';
+import { barePage, type Page } from '../../core/records.js';
 import type { UnreadPages } from '../store.js';
 import { StateReader } from './reader.js';
 

@@ -1,7 +1,7 @@
 // The one module that touches the driver. It uses only what `node:sqlite` has too.
 import type { DatabaseSyncInstance, StatementSyncInstance } from '@photostructure/sqlite';
-import type { InputError } from '../../input-error.js';
-import { requireNow } from '../../package-files.js';
+import { requireNow } from '../../core/files/package-files.js';
+import type { InputError } from '../../core/input-error.js';
 import type { Value } from '../sql/sql.js';
 import { refusal } from '../state-name.js';
 

@@ -1,4 +1,4 @@
-import type { AnyOptions } from '../../options/options.js';
+import type { AnyOptions } from '../../core/options/options.js';
 import { StateReader } from '../sql/reader.js';
 import { continued, type Opened, type Opening, resumed, type StoredOptions, toStored } from '../stored-options.js';
 import { sqliteSql } from './sqlite-sql.js';

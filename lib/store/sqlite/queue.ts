@@ -1,4 +1,4 @@
-import { hostOf } from '../../url/names.js';
+import { hostOf } from '../../core/url/names.js';
 import type { Database } from './database.js';
 
 interface Member {

@@ -1,6 +1,6 @@
-import type { Validators } from '../../http/messages.js';
-import type { AnyOptions } from '../../options/options.js';
-import type { Page } from '../../records.js';
+import type { Validators } from '../../core/http/messages.js';
+import type { AnyOptions } from '../../core/options/options.js';
+import type { Page } from '../../core/records.js';
 import { depthOf, Step } from '../admission.js';
 import type { Resource } from '../resource.js';
 import { requeue, retrace, settle, type Update } from '../settling.js';

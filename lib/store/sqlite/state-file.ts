@@ -1,9 +1,9 @@
 import { existsSync, realpathSync, rmSync, statSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
-import { makeFolder } from '../../files.js';
-import { InputError } from '../../input-error.js';
-import { type WarningOptions, warn } from '../../options/options.js';
+import { makeFolder } from '../../core/files/files.js';
+import { InputError } from '../../core/input-error.js';
+import { type WarningOptions, warn } from '../../core/options/options.js';
 import { Database, IN_USE } from './database.js';
 import { APPLICATION_ID, FORMAT_VERSION, MIGRATIONS, OLDEST_READABLE } from './schema.js';
 import { WriteAheadLog } from './write-ahead-log.js';

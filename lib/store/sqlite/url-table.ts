@@ -1,5 +1,5 @@
-import { HintedLookup } from '../../collections/link-hints.js';
-import { comparable } from '../../url/names.js';
+import { HintedLookup } from '../../core/collections/link-hints.js';
+import { comparable } from '../../core/url/names.js';
 import { depthOf, type Entries, FAR, type Onward } from '../admission.js';
 import { entryOf, newUrlCells, type StoredEntry, URL_COLUMNS, type UrlCells } from '../sql/url-row.js';
 import type { Standing } from '../store.js';

@@ -1,0 +1,131 @@
+import { Readable } from 'node:stream';
+import { slices } from '../../core/collections/slices.js';
+import { factsAmong, type Keep, keptOf, rereadAmong } from '../../core/facts/names.js';
+import { PARTLY_RENDERED } from '../../core/http/evidence.js';
+import type { AnyOptions } from '../../core/options/options.js';
+import { barePage, type Page, type PageWith } from '../../core/records.js';
+import { rankableDomains } from '../../graph/by-domain.js';
+import { teleportsOf } from '../../graph/edge-lists/teleports.js';
+import { rankablePages } from '../../graph/link-graph.js';
+import type { LinkStore } from '../../graph/link-store.js';
+import { type Ranking, rank } from '../../graph/ranking.js';
+import { StateReader } from '../../store/sql/reader.js';
+import { saveScores } from '../../store/sql/scores.js';
+import type { StoredResults } from '../../store/store.js';
+import { KeptFields } from './kept-fields.js';
+import { PAGES_AT_ONCE } from './kept-reader.js';
+import type { PageSpool } from './page-spool.js';
+import { type Omissions, storedLinks } from './stored-links.js';
+
+/** A crawl with its ranks, in memory or in a state. Every product reads a crawl through this. */
+export interface FinishedCrawl {
+  /** The rows of its URLs. */
+  store: StoredResults;
+  /** The same store, if it is a state. */
+  state: StateReader | null;
+  options: AnyOptions & { overwrite?: boolean; acceptLosses?: boolean };
+  /** What only the run that made it knows. */
+  run?: { wasStopped?: boolean; missedSitemaps?: boolean; isRecrawl?: boolean; isRunning?: boolean };
+  spool?: PageSpool;
+  graph: LinkStore;
+  pageRanks: Ranking;
+  domainRanks: Ranking;
+  /** How many pages were crawled on each domain. */
+  visits: Uint32Array;
+  seeds: string[];
+  /** Where the seeds' redirects end. */
+  seedLandings: string[];
+  /** Its pages in the order of their URLs, or those at `urls`, with the fields of `keep`. Links come with `'anchors'`. */
+  pages<const Kept extends readonly Keep[]>(wanted: {
+    keep: Kept;
+    urls?: Iterable<string>;
+  }): AsyncIterable<PageWith<Kept>>;
+  /** Where the redirects of a link's URL end. */
+  targetOf(url: string): string;
+}
+
+async function* pagesOf(crawl: FinishedCrawl, keep: readonly Keep[], urls: Iterable<string>): AsyncGenerator<Page> {
+  const { store, state, spool, options } = crawl;
+  const fields = state && new KeptFields(state, { ...options, keep });
+  async function read(batch: string[]): Promise<Page[]> {
+    const links = keep.includes('anchors') ? await store.links(batch) : [];
+    const pages = (await store.rows(batch)).map(
+      (row, at): Page => ({
+        ...barePage(row, row),
+        title: row.title,
+        links: links[at] ?? [],
+        ...(row.detail === PARTLY_RENDERED && { incomplete: 'rendering' }),
+      }),
+    );
+    if (fields) return fields.fill(pages).then(() => pages);
+    const stored = await store.facts(batch);
+    const spooled = (url: string): object => (rereadAmong(keep).length > 0 ? spool!.read(url) : {});
+    return pages.map((page, at) => ({ ...page, ...keptOf(stored[at]!, factsAmong(keep)), ...spooled(page.url) }));
+  }
+  try {
+    // With a second batch under way, the parser threads do not wait for the slowest page of the first.
+    for await (const pages of Readable.from(slices(urls, PAGES_AT_ONCE)).map(read, { concurrency: 2 }))
+      yield* pages as Page[];
+  } finally {
+    await fields?.close();
+  }
+}
+
+/** Ranks the pages and the domains. */
+export async function finishedCrawl(
+  graph: LinkStore,
+  store: StoredResults,
+  options: AnyOptions,
+): Promise<FinishedCrawl> {
+  const seeds: string[] = [];
+  for await (const batch of store.seeds())
+    for (const seed of batch) seeds.push(seed.hasFallenBack ? seed.fallbackUrl! : seed.url);
+  // A seed beyond the budget has no record, and its domain still counts.
+  for (const url of seeds) graph.table.idOf(url);
+  const domains = rankableDomains(graph, options);
+  const teleports = await teleportsOf(options);
+  return {
+    store,
+    state: store instanceof StateReader ? store : null,
+    options,
+    graph,
+    seeds,
+    seedLandings: [...new Set(graph.landingsOf(seeds))],
+    pageRanks: await rank(rankablePages(graph, options), teleports, options),
+    domainRanks: await rank(domains, teleports, options),
+    visits: domains.visits,
+    pages(this: FinishedCrawl, { keep, urls = this.pageRanks.graph.names.all }) {
+      return pagesOf(this, keep, urls) as AsyncIterable<never>;
+    },
+    targetOf: (url) => (graph.table.find(url) < 0 ? url : graph.landingsOf([url])[0]!),
+  };
+}
+
+/** For what needs no ranks of domains. */
+export async function pageRanksOf(state: StateReader, options: AnyOptions): Promise<Ranking> {
+  return rank(rankablePages(await storedLinks(state, options), options), await teleportsOf(options), options);
+}
+
+export async function finishedState(
+  state: StateReader,
+  options: AnyOptions,
+  omissions?: Omissions,
+): Promise<FinishedCrawl> {
+  return finishedCrawl(await storedLinks(state, options, omissions), state, options);
+}
+
+/** Replaces what the state's view `ranks` shows with the scores of `pages.csv`. */
+export async function saveRanks({ state, pageRanks }: FinishedCrawl): Promise<void> {
+  const { names } = pageRanks.graph;
+  function* scores(): Generator<[string, number]> {
+    for (let node = 0; node < names.length; node++) {
+      const score = pageRanks.printed(node);
+      if (score !== '') yield [names.at(node), Number(score)];
+    }
+  }
+  if (state) await saveScores(state.sql, scores);
+}
+
+export function crawledDomains({ visits }: FinishedCrawl): number {
+  return visits.reduce((sum, count) => sum + Number(count > 0), 0);
+}

@@ -1,0 +1,39 @@
+import { createReadStream } from 'node:fs';
+import { explaining } from '../../core/files/file-errors.js';
+import { counted } from '../../core/format.js';
+import { InputError } from '../../core/input-error.js';
+import { type Pairs, rowBatches } from '../../core/input/rows.js';
+import { type RankOptions, warn } from '../../core/options/options.js';
+import { parseNumber } from '../../core/options/units.js';
+import type { Teleports } from '../jumps.js';
+import { parseWeight, weightIn } from './weights.js';
+
+const NAMES_AND_WEIGHTS: Pairs = {
+  headings: [/^(?:node|name|id|url|page|domain|site|host|vertex|seed)s?$/i, /^(?:weight|score|value|probability)s?$/i],
+  fits: ([, weight = '']) => parseWeight(weight) !== null || !Number.isNaN(parseNumber(weight.replace(',', '.'))),
+};
+
+async function readTeleports(path: string, options: RankOptions): Promise<Teleports> {
+  const teleports: [string, number][] = [];
+  const unweighted: number[] = [];
+  for await (const rows of rowBatches(createReadStream(path), NAMES_AND_WEIGHTS))
+    for (const [name, weight, line] of rows) {
+      teleports.push([name, weight === undefined ? 1 : weightIn(weight, line)]);
+      if (weight === undefined) unweighted.push(line);
+    }
+  if (unweighted.length > 0 && unweighted.length < teleports.length)
+    warn(
+      options,
+      `--teleport ${path}: line ${unweighted[0]} has no weight, unlike others; ${counted(unweighted.length, 'such row')} counted as 1`,
+    );
+  if (!teleports.some(([, weight]) => weight > 0)) throw new InputError('it names no node with a weight above 0');
+  return teleports;
+}
+
+/** The nodes that take the random jumps, or null if all do. */
+export async function teleportsOf(options: RankOptions): Promise<Teleports | null> {
+  const { teleport } = options;
+  if (teleport === undefined || teleport === 'none') return null;
+  if (typeof teleport === 'string') return explaining(`--teleport ${teleport}`, () => readTeleports(teleport, options));
+  return Array.isArray(teleport) ? teleport.map((name: string) => [name, 1]) : Object.entries(teleport);
+}

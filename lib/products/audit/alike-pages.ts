@@ -1,0 +1,56 @@
+import { listAt } from '../../core/collections/list-at.js';
+import { BINS, binsOf } from '../../extract/facts/fingerprint.js';
+import type { SitePage } from './site-pages.js';
+
+// Locality-sensitive hashing: only pages whose fingerprints agree in a whole band of bins are compared.
+
+/** The share of their runs of three words that two pages have in common. */
+const LEAST_SIMILARITY = 0.85;
+/** With 16 bands of 8, a pair at that similarity shares one 99 times in 100. */
+const BAND_BINS = 8;
+/** A template's own text fills some bands on every page. This bounds what such a band costs. */
+const MOST_IN_A_BUCKET = 8;
+
+type Group = [original: SitePage, ...copies: SitePage[]];
+
+function similarity(a: Uint16Array, b: Uint16Array): number {
+  let [same, used] = [0, 0];
+  for (let bin = 0; bin < BINS; bin++) {
+    if (a[bin] === 0 && b[bin] === 0) continue;
+    used++;
+    if (a[bin] === b[bin]) same++;
+  }
+  return same / used;
+}
+
+function bandsOf(bins: Uint16Array): number[] {
+  const bands: number[] = [];
+  for (let start = 0; start < bins.length; start += BAND_BINS) {
+    const band = bins.subarray(start, start + BAND_BINS);
+    if (band.some(Boolean)) bands.push(band.reduce((hash, bin) => Math.imul(hash ^ bin, 0x01000193), start) >> 1);
+  }
+  return bands;
+}
+
+/** Groups of pages that have the bytes, or nearly the text, of the group's first. The time is linear in the pages. */
+export function alikePages(pages: readonly SitePage[], mayPair: (a: SitePage, b: SitePage) => boolean): Group[] {
+  const groups: Group[] = [];
+  const byHash = new Map<string, Group>();
+  const buckets = new Map<number, { group: Group; bins: Uint16Array }[]>();
+  for (const page of pages) {
+    const bins = binsOf(page.fingerprint);
+    const bands = bandsOf(bins);
+    const isAlike = (other: { group: Group; bins: Uint16Array }): boolean =>
+      similarity(bins, other.bins) >= LEAST_SIMILARITY && mayPair(page, other.group[0]);
+    let group = byHash.get(page.hash) ?? bands.flatMap((band) => buckets.get(band) ?? []).find(isAlike)?.group;
+    if (group) {
+      group.push(page);
+    } else {
+      groups.push((group = [page]));
+      for (const bucket of bands.map((band) => listAt(buckets, band)))
+        if (bucket.length < MOST_IN_A_BUCKET) bucket.push({ group, bins });
+    }
+    if (page.hash !== '') byHash.set(page.hash, group);
+  }
+  return groups.filter((group) => group.length > 1);
+}

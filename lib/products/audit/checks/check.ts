@@ -1,0 +1,70 @@
+import { listAt } from '../../../core/collections/list-at.js';
+import { forbidsIndexing } from '../../../core/facts/directives.js';
+import type { Role } from '../../../core/facts/reference-list.js';
+import type { Occurrence } from '../occurrences.js';
+import { Site } from '../site.js';
+import type { Referrer, SitePage } from '../site-pages.js';
+
+/** A finding that stands at a whole page, and at no line of it. */
+export interface PageFault {
+  referrer: Referrer;
+  cause: string;
+  code?: string;
+  target?: string;
+  /** Those with the same one are shown together. The default is the cause. */
+  subject?: string;
+}
+
+/** Finds one kind of finding. */
+export interface Check {
+  heading: string;
+  /** What to do about it, unless the reason of a failed request says that better. */
+  advice: string;
+  /** What the crawl lacks for this check, such as an option, or false. */
+  lacks?(site: Site): string | false;
+  /** The cause, if that occurrence is a finding. */
+  ofOccurrence?: (occurrence: Occurrence, site: Site) => string | false | null | undefined;
+  ofSite?(site: Site): Iterable<PageFault>;
+}
+
+export const needsAudit: Check['lacks'] = ({ options }) => !options.audit && '--audit';
+
+/** Canonical URLs, translations and sitemaps have checks of their own for whatever is wrong with their targets. */
+export function isSignal(role: Role): boolean {
+  return role === 'canonical' || role === 'hreflang' || role === 'listing';
+}
+
+/** Why a search engine would not take the target as the page that it is said to be. */
+export function whyNotCanonical({ url, target }: Occurrence, site: Site): string | null {
+  if (!target) return 'it is no http or https URL';
+  const { verdict, cause, hops, page } = target;
+  if (verdict === 'broken' || verdict === 'loop') return cause;
+  if (hops.length > 0) return `it redirects to ${hops.at(-1)}`;
+  if (!page?.facts || site.isIndexable(page)) return null;
+  const { robots, canonical } = page.facts;
+  if (forbidsIndexing(robots)) return 'that page says noindex';
+  return canonical && canonical !== url
+    ? `that page names ${canonical} as canonical`
+    : 'that page refreshes to another';
+}
+
+/** A fault for each indexable page for which the text is empty. */
+export function missing(what: string, textOf: (page: SitePage) => string): Check['ofSite'] {
+  return (site) =>
+    site.pages
+      .filter((page) => textOf(page) === '' && site.isIndexable(page))
+      .map((referrer) => ({ referrer, cause: `the page has no ${what}` }));
+}
+
+/** A fault for each indexable page that shares the text with another. */
+export function repeated(what: string, textOf: (page: SitePage) => string): Check['ofSite'] {
+  return function* (site) {
+    const byText = new Map<string, SitePage[]>();
+    for (const page of site.pages)
+      if (textOf(page) !== '' && site.isIndexable(page)) listAt(byText, textOf(page)).push(page);
+    for (const [text, pages] of byText) {
+      const cause = `${pages.length} pages have the ${what} "${text}"`;
+      if (pages.length > 1) for (const referrer of pages) yield { referrer, cause };
+    }
+  };
+}

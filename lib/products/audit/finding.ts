@@ -1,0 +1,84 @@
+import { FINDING_KINDS, type FindingKind, severityOf } from '../../core/options/finding-kinds.js';
+
+/** One thing to mend. */
+export interface Finding {
+  kind: FindingKind;
+  /** Empty for a seed, or the crawl as a whole. */
+  page: string;
+  /** With its fragment. Empty where the page itself is at fault. */
+  target: string;
+  /** As written. Null for a finding that stands at no line. */
+  href: string | null;
+  cause: string;
+  /** That of the reason behind the cause, if a request failed. */
+  code: string;
+  /** Relative to the current folder. Empty for a page that was fetched. */
+  file: string;
+  line: number | null;
+  /** The rank of its page. */
+  stake: number;
+  /** What it shares with the others of its group. */
+  subject: string;
+}
+
+/** The findings that one edit is likely to mend. */
+export interface FindingGroup {
+  kind: FindingKind;
+  subject: string;
+  /** The rank of its pages, each counted once. */
+  stake: number;
+  findings: Finding[];
+}
+
+export const FINDING_COLUMNS = ['kind', 'severity', 'page', 'target', 'detail', 'file', 'line'];
+
+export function cellsOfFinding({
+  kind,
+  page,
+  target,
+  href,
+  cause,
+  file,
+  line,
+}: Finding): Record<string, string | number | null> {
+  return { kind, severity: severityOf(kind), page, target, detail: href ? `${href}: ${cause}` : cause, file, line };
+}
+
+const byText = (a: string, b: string): number => (a < b ? -1 : a > b ? 1 : 0);
+
+function byPlace(a: Finding, b: Finding): number {
+  return b.stake - a.stake || byText(a.page, b.page) || (a.line ?? 0) - (b.line ?? 0) || byText(a.target, b.target);
+}
+
+function byUrgency(a: FindingGroup, b: FindingGroup): number {
+  return (
+    byText(severityOf(a.kind), severityOf(b.kind)) ||
+    b.stake - a.stake ||
+    FINDING_KINDS.indexOf(a.kind) - FINDING_KINDS.indexOf(b.kind) ||
+    byText(a.subject, b.subject)
+  );
+}
+
+function countsBy(findings: readonly Finding[], keyOf: (finding: Finding) => string): (finding: Finding) => number {
+  const counts = new Map<string, number>();
+  for (const finding of findings) counts.set(keyOf(finding), (counts.get(keyOf(finding)) ?? 0) + 1);
+  return (finding) => counts.get(keyOf(finding))!;
+}
+
+/**
+ * Errors first, then by the rank at stake. A template's relative href has another target in each folder, and may have
+ * another spelling for one target. So a link goes with its href or with its target, whichever more findings share.
+ */
+export function groupsOf(findings: readonly Finding[]): FindingGroup[] {
+  const withHref = countsBy(findings, ({ kind, href }) => `${kind} ${href}`);
+  const withSubject = countsBy(findings, ({ kind, subject }) => `${kind} ${subject}`);
+  const groups = new Map<string, FindingGroup>();
+  for (const finding of findings.toSorted(byPlace)) {
+    const { kind, href, page, stake } = finding;
+    const subject = href !== null && withHref(finding) > withSubject(finding) ? href : finding.subject;
+    const group = groups.get(`${kind} ${subject}`) ?? { kind, subject, stake: 0, findings: [] };
+    if (group.findings.at(-1)?.page !== page) group.stake = Math.min(group.stake + stake, 1);
+    if (group.findings.push(finding) === 1) groups.set(`${kind} ${subject}`, group);
+  }
+  return [...groups.values()].sort(byUrgency);
+}

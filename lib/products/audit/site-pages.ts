@@ -1,0 +1,93 @@
+import { listAt } from '../../core/collections/list-at.js';
+import type { PageFacts } from '../../core/facts/names.js';
+import { type Reference, type ReferenceList, type Role, unpackReferences } from '../../core/facts/reference-list.js';
+import { fileForm } from '../../core/url/names.js';
+import type { FinishedCrawl } from '../../crawl/finished/finished-crawl.js';
+import { referenceResolver } from '../../frontier/checks/reference-urls.js';
+import { inDegrees } from '../../graph/storage/digraph.js';
+
+/** Something that names URLs: a page, a style sheet or a sitemap. For the seeds themselves the URL is empty. */
+export interface Referrer {
+  url: string;
+  /** The rank of the page, or of the pages that load the style sheet. */
+  stake: number;
+}
+
+/** A reference with its absolute URL, if it has one. */
+export type Resolved = Omit<Reference, 'url'> & { url: string | null };
+
+/** A page as the checks see it. What only an audit reads is null or empty without one. */
+export interface SitePage extends Referrer {
+  /** The other URLs under which the same file was fetched. */
+  aliases: Pick<SitePage, 'url' | 'facts'>[];
+  title: string;
+  hash: string;
+  /** From other pages. */
+  inlinks: number;
+  facts: PageFacts | null;
+  ids: string | null;
+  fingerprint: string;
+  /** Its canonical URLs, translations and refreshes. */
+  pointers: Resolved[];
+}
+
+const POINTERS: Role[] = ['canonical', 'hreflang', 'refresh'];
+
+function pointersIn(list: ReferenceList | null | undefined): Resolved[] {
+  if (!list || !POINTERS.some((role) => list.packed.includes(`${role}\t`))) return [];
+  const urlOf = referenceResolver(list);
+  const pointers = unpackReferences(list, 'no links').filter(({ role }) => POINTERS.includes(role));
+  return pointers.map((reference) => ({ ...reference, url: urlOf(reference) }));
+}
+
+/** The lowest names a file: the URL that is canonical, or else the one that a folder would give it. */
+function preference({ url, facts }: SitePage): number {
+  return (
+    4 * Number(facts?.indexable === false) +
+    2 * Number(url.includes('?')) +
+    Number(!/(?:\/|(?<!\/index)\.html)$/.test(url))
+  );
+}
+
+/** A server gives one file under several URLs, and that is one page, as in a folder. */
+function withoutAliases(pages: SitePage[]): SitePage[] {
+  const byFile = new Map<string, SitePage[]>();
+  for (const page of pages) listAt(byFile, page.hash ? `${fileForm(page.url)} ${page.hash}` : page.url).push(page);
+  return Array.from(byFile.values(), (same) => {
+    const [page, ...others] = same.sort((a, b) => preference(a) - preference(b)) as [SitePage, ...SitePage[]];
+    for (const other of others) {
+      page.aliases.push({ url: other.url, facts: other.facts });
+      page.stake += other.stake;
+      page.inlinks += other.inlinks;
+    }
+    return page;
+  }).sort((a, b) => (a.url < b.url ? -1 : 1));
+}
+
+/** In the order of their URLs. */
+export async function sitePages({ store, pageRanks: { graph, scores } }: FinishedCrawl): Promise<SitePage[]> {
+  const inlinks = inDegrees(graph);
+  const pages: SitePage[] = [];
+  for (const urls of graph.names.slices()) {
+    const [figures, stored] = [await store.figures(urls), await store.facts(urls)];
+    for (const [at, url] of urls.entries()) {
+      const { title, hash } = figures[at]!;
+      const { facts = null, ids = null, fingerprint = '', references } = stored[at]!;
+      const node = pages.length;
+      const pointers = pointersIn(references);
+      pages.push({
+        url,
+        stake: scores[node]!,
+        aliases: [],
+        title,
+        hash,
+        inlinks: inlinks[node]!,
+        facts,
+        ids,
+        fingerprint,
+        pointers,
+      });
+    }
+  }
+  return withoutAliases(pages);
+}

@@ -1,0 +1,103 @@
+import { slices } from '../../core/collections/slices.js';
+import type { FinishedCrawl } from '../../crawl/finished/finished-crawl.js';
+import { LinkTargets } from '../../crawl/finished/link-targets.js';
+import { domainRows } from '../../graph/by-domain.js';
+import type { Ranking } from '../../graph/ranking.js';
+import { inDegrees, outDegree, targetsOf } from '../../graph/storage/digraph.js';
+import { type Cells, mapped, type Table } from '../../sinks/table.js';
+import type { Row } from '../../store/store.js';
+
+/** Each batch is a round trip to a database. */
+const PAGE_ROWS_A_BATCH = 2048;
+const LINK_ROWS_A_BATCH = 512;
+
+export function visitsTable({ domainRanks: domains, visits }: FinishedCrawl): Table {
+  return {
+    columns: ['domain', 'outgoing_links', 'visit_count'],
+    batches: mapped(domainRows(domains.graph, visits), (row) => ({
+      domain: row.domain,
+      outgoing_links: row.outgoingLinks,
+      visit_count: row.visitCount,
+    })),
+  };
+}
+
+export function scoresTable(ranking: Ranking, nameColumn: string): Table {
+  const { graph, order, measures } = ranking;
+  function cellsOf(node: number): Cells {
+    const cells = ranking.printedMeasures(node);
+    cells[nameColumn] = graph.names.at(node);
+    cells.pagerank_score = ranking.printed(node);
+    return cells;
+  }
+  return { columns: [nameColumn, 'pagerank_score', ...measures.keys()], batches: mapped(order, cellsOf) };
+}
+
+export function pagesTable({ store, pageRanks: pages }: FinishedCrawl): Table {
+  const inlinks = inDegrees(pages.graph);
+  const cellsOf = (row: Row, node?: number): Cells => ({
+    url: row.url,
+    outcome: row.outcome,
+    status: row.status,
+    depth: row.depth,
+    title: row.title,
+    inlinks: node === undefined ? null : inlinks[node]!,
+    outlinks: node === undefined ? null : outDegree(pages.graph, node),
+    pagerank: node === undefined ? null : pages.printed(node) || null,
+    redirect_to: row.redirectTo,
+    reason: row.reason,
+    ...(node !== undefined && pages.printedMeasures(node)),
+  });
+  async function* batches(): AsyncGenerator<Cells[]> {
+    for (const nodes of slices(pages.order, PAGE_ROWS_A_BATCH)) {
+      const rows = await store.rows(pages.graph.names.of(nodes));
+      yield rows.map((row, at) => cellsOf(row, nodes[at]));
+    }
+    for await (const rows of store.otherRows()) yield* mapped(rows, (row) => cellsOf(row));
+  }
+  const columns = 'url outcome status depth title inlinks outlinks pagerank redirect_to reason'.split(' ');
+  return { columns: [...columns, ...pages.measures.keys()], batches: batches() };
+}
+
+export function linksTable({ store, pageRanks: pages }: FinishedCrawl): Table {
+  async function* batches(): AsyncGenerator<Cells[]> {
+    for (const sources of pages.graph.names.slices()) {
+      let rows: Cells[] = [];
+      for (const [at, links] of (await store.links(sources)).entries()) {
+        for (const { url, text = '', rel = '' } of links) rows.push({ source: sources[at]!, target: url, text, rel });
+        if (rows.length < LINK_ROWS_A_BATCH) continue;
+        yield rows;
+        rows = [];
+      }
+      yield rows;
+    }
+  }
+  return { columns: ['source', 'target', 'text', 'rel'], batches: batches() };
+}
+
+export function edgesTable({ domainRanks: { graph } }: FinishedCrawl): Table {
+  function* batches(): Generator<Cells[]> {
+    for (let node = 0; node < graph.names.length; node++) {
+      if (outDegree(graph, node) === 0) continue;
+      const source = graph.names.at(node);
+      yield Array.from(targetsOf(graph, node), (target) => ({ source, target: graph.names.at(target) }));
+    }
+  }
+  return { columns: ['source', 'target'], batches: batches() };
+}
+
+export async function brokenTable(crawl: FinishedCrawl): Promise<Table> {
+  const links = await (await LinkTargets.of(crawl)).brokenLinks();
+  return { columns: ['target', 'status', 'reason', 'source', 'text'], batches: mapped(links, (link) => ({ ...link })) };
+}
+
+export function extractedTable({ store, pageRanks: pages }: FinishedCrawl): Table {
+  async function* batches(): AsyncGenerator<Cells[]> {
+    for (const urls of pages.graph.names.slices())
+      for (const [at, { extracted = {} }] of (await store.facts(urls)).entries())
+        yield Object.entries(extracted).flatMap(([name, values]) =>
+          values.map((value) => ({ url: urls[at]!, name, value })),
+        );
+  }
+  return { columns: ['url', 'name', 'value'], batches: batches() };
+}

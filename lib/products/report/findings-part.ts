@@ -1,0 +1,66 @@
+import { listAt } from '../../core/collections/list-at.js';
+import { slices } from '../../core/collections/slices.js';
+import { FINDING_KINDS, severityOf } from '../../core/options/finding-kinds.js';
+import { withoutFragment } from '../../core/url/resolve-link.js';
+import { withoutAnchor } from '../../core/url/route.js';
+import type { Audit } from '../audit/audit.js';
+import type { Finding } from '../audit/finding.js';
+import type { FindingRow, Findings, Group } from './catalog/types.js';
+
+const LABEL_LENGTH = 160;
+
+/** The text of a link helps to find it on its page. */
+async function anchorTexts({ site, groups }: Audit): Promise<Map<Finding, string>> {
+  const byPage = new Map<string, Finding[]>();
+  for (const { findings } of groups)
+    for (const finding of findings) if (finding.href !== null) listAt(byPage, finding.page).push(finding);
+  const written = new Set([...byPage.values()].flat().map(({ target }) => target));
+  const targets = new Set([...written].flatMap((target) => [withoutAnchor(target), withoutFragment(target)]));
+  const texts = new Map<Finding, string>();
+  for (const urls of slices(site.crawl.pageRanks.graph.names.all.filter((url) => byPage.has(url)))) {
+    for (const [at, links] of (await site.crawl.store.links(urls)).entries()) {
+      const textOf = new Map(links.filter(({ url }) => targets.has(url)).map(({ url, text = '' }) => [url, text]));
+      // A page keeps one text for each target, so a link with a fragment may have had another.
+      for (const finding of byPage.get(urls[at]!)!.filter(({ kind }) => kind !== 'broken-fragment')) {
+        const text = textOf.get(withoutAnchor(finding.target)) ?? textOf.get(withoutFragment(finding.target)) ?? '';
+        texts.set(finding, text.length > LABEL_LENGTH ? `${text.slice(0, LABEL_LENGTH)}…` : text);
+      }
+    }
+  }
+  return texts;
+}
+
+export async function findingsPart(audit: Audit): Promise<Findings> {
+  const texts = await anchorTexts(audit);
+  const rowOf = (finding: Finding): FindingRow => {
+    const { page, target, href, cause, code, file, line, stake } = finding;
+    return [page, target, href, cause, code, file, line, texts.get(finding) ?? '', Number(stake.toPrecision(4))];
+  };
+  const groups = audit.groups.map(({ kind, subject, stake, findings }): Group => {
+    const isError = severityOf(kind) === 'error';
+    return { kind, isError, subject, stake, items: findings.map(rowOf), total: findings.length };
+  });
+  const totals = FINDING_KINDS.map((kind) => {
+    const sizes = groups.flatMap((group) => (group.kind === kind ? group.total : []));
+    const findings = sizes.reduce((sum, size) => sum + size, 0);
+    return { kind, isError: severityOf(kind) === 'error', groups: sizes.length, findings };
+  });
+  const aliases = audit.site.pages.flatMap((page) => page.aliases.map(({ url }): [string, string] => [url, page.url]));
+  return { groups, totals, aliases };
+}
+
+/** About `count` findings. Each kind keeps its most urgent groups, and the more urgent a group, the more of its findings. */
+export function cutFindings(findings: Findings, count: number): Findings {
+  const seen = new Map<string, number>();
+  const ranked = findings.groups.flatMap(({ kind, items }, group) => {
+    const place = (seen.get(kind) ?? 0) + 1;
+    seen.set(kind, place);
+    return items.map((_, at) => ({ group, rank: place * (at + 1) }));
+  });
+  const sizes = findings.groups.map(() => 0);
+  for (const { group } of ranked.sort((a, b) => a.rank - b.rank).slice(0, count)) sizes[group]!++;
+  const groups = findings.groups.flatMap((group, at) =>
+    sizes[at] ? { ...group, items: group.items.slice(0, sizes[at]) } : [],
+  );
+  return { ...findings, groups, aliases: findings.aliases.slice(0, count) };
+}
