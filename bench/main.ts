@@ -12,7 +12,6 @@ import { fleet, fleetDistance, fleetJdk, fleetLatency, fleetScale } from './scen
 import { fuzz } from './scenarios/fuzz.js';
 import { generated, scale } from './scenarios/generated.js';
 import { longList, manyHosts } from './scenarios/hosts.js';
-import { http2 } from './scenarios/http2.js';
 import { longCrawl } from './scenarios/long-crawl.js';
 import { markdownRace } from './scenarios/markdown.js';
 import { order } from './scenarios/order.js';
@@ -21,59 +20,68 @@ import { rank, rankScale } from './scenarios/rank.js';
 import { apps, renderAuto, renderMemory, renderRace } from './scenarios/render.js';
 import { skimmer, unclosed } from './scenarios/skimmer.js';
 import { STAGES, stagesScenario } from './scenarios/stages.js';
-import { filter, kills, million, state } from './scenarios/state.js';
+import { kills, million, state } from './scenarios/state.js';
 import { searching, words } from './scenarios/text.js';
 
-const SCENARIOS = new Map<string, Scenario>([
-  ['generated', generated],
-  ['jdk', corpusScenario('jdk')],
-  ['jdk-ten', corpusScenario('jdk', { copies: 10 })],
-  ['jdk-https', corpusScenario('jdk', { transport: 'https' })],
-  ['postgresql-doc', corpusScenario('postgresql')],
-  ['peers', corpusScenario('jdk', { hasPeers: true })],
-  ['check', checkRace],
-  ['check-scale', checkScale],
-  ['markdown', markdownRace],
-  ['apps', apps],
-  ['render', renderRace],
-  ['render-auto', renderAuto],
-  ['render-memory', renderMemory],
-  ['http2', http2],
-  ['order', order],
-  ['scale', scale],
-  ['state', state],
-  ['jdk-state', corpusScenario('jdk', { flags: ['--state', 'crawl.db'] })],
-  ['jdk-https-state', corpusScenario('jdk', { transport: 'https', flags: ['--state', 'crawl.db'] })],
-  ['jdk-links', corpusScenario('jdk', { flags: ['--write', 'links,broken,report'] })],
-  ['jdk-words', corpusScenario('jdk', { flags: ['--write', 'words'] })],
-  ['million', million],
-  ['long-crawl', longCrawl],
-  ['kills', kills],
-  ['outage', outage],
-  ['broad', broad],
-  ['broad-files', broadFiles],
-  ['filter', filter],
-  ['fleet', fleet],
-  ['fleet-latency', fleetLatency],
-  ['fleet-distance', fleetDistance],
-  ['fleet-scale', fleetScale],
-  ['fleet-jdk', fleetJdk],
-  ['fleet-broad', broadFleet],
-  ['words', words],
-  ['search', searching],
-  ['report', report],
-  ['large-report', largeReport],
-  ['watching', watching],
-  ['large-state', largeState],
-  ['hosts', manyHosts],
-  ['seeds', longList],
-  ['rank', rank],
-  ['rank-scale', rankScale],
-  ['skimmer', skimmer],
-  ['unclosed', unclosed],
-  ['fuzz', fuzz],
-  ['stages', stagesScenario(STAGES)],
-  ...STAGES.map((stage): [string, Scenario] => [stage, stagesScenario([stage])]),
+type Described = [run: Scenario, description: string];
+
+const SCENARIOS = new Map<string, Described>([
+  ['generated', [generated, 'a plain crawl of the generated web']],
+  ['jdk', [corpusScenario('jdk'), "the JDK's docs from nginx, against wget2"]],
+  ['jdk-ten', [corpusScenario('jdk', { copies: 10 }), 'the same under ten folders']],
+  ['jdk-https', [corpusScenario('jdk', { transport: 'https' }), 'the same over TLS, gzipped']],
+  ['postgresql-doc', [corpusScenario('postgresql'), 'the PostgreSQL manual, against wget2']],
+  ['peers', [corpusScenario('jdk', { hasPeers: true }), "the JDK's docs, against spider-rs and Crawlee too"]],
+  ['check', [checkRace, "the JDK's folder, against lychee"]],
+  ['check-scale', [checkScale, 'ten copies of that folder']],
+  ['markdown', [markdownRace, "Python's docs as Markdown, against jsdom and Readability"]],
+  ['apps', [apps, 'whether docsify, React and Vue sites give every route']],
+  ['render', [renderRace, 'a React site, against Crawlee']],
+  ['render-auto', [renderAuto, 'what --render auto costs a site that needs no browser']],
+  ['render-memory', [renderMemory, 'memory over 2,000 rendered routes']],
+  ['order', [order, 'how many of the best pages a small budget gets']],
+  ['scale', [scale, 'the generated web at ten times its size']],
+  ['state', [state, 'the generated web with and without --state']],
+  ['jdk-state', [corpusScenario('jdk', { flags: ['--state', 'crawl.db'] }), "the JDK's docs with --state"]],
+  [
+    'jdk-https-state',
+    [corpusScenario('jdk', { transport: 'https', flags: ['--state', 'crawl.db'] }), 'the same over TLS'],
+  ],
+  [
+    'jdk-links',
+    [
+      corpusScenario('jdk', { flags: ['--write', 'links,broken,report'] }),
+      "the JDK's docs with links.csv, broken links and the report",
+    ],
+  ],
+  ['jdk-words', [corpusScenario('jdk', { flags: ['--write', 'words'] }), "the JDK's docs with words.csv"]],
+  ['million', [million, 'a million pages with --state']],
+  ['long-crawl', [longCrawl, 'one crawl of --pages with a state, by tenths']],
+  ['kills', [kills, 'whether kills and resumes lose anything']],
+  ['outage', [outage, 'whether a server that stops for a minute costs pages']],
+  ['broad', [broad, 'two million waiting hosts, a kill and a resume']],
+  ['broad-files', [broadFiles, 'the files of a crawl that has seen a million domains']],
+  ['fleet', [fleet, 'one worker and three on PostgreSQL']],
+  ['fleet-latency', [fleetLatency, 'the same with slow hosts']],
+  ['fleet-distance', [fleetDistance, 'one worker and six, far from their database']],
+  ['fleet-scale', [fleetScale, '50,000 pages and 500,000 on PostgreSQL']],
+  ['fleet-jdk', [fleetJdk, "the JDK's docs on PostgreSQL"]],
+  ['fleet-broad', [broadFleet, 'what a waiting URL takes in PostgreSQL']],
+  ['words', [words, 'word counts, against those of full parse5 trees']],
+  ['search', [searching, "indexing the JDK's docs, and finding classes in them"]],
+  ['report', [report, "the report's size and speed in Chromium"]],
+  ['large-report', [largeReport, 'the same for an audit of 100,000 pages']],
+  ['watching', [watching, 'what the open local page costs a crawl']],
+  ['large-state', [largeState, 'the local page on 200,000 pages']],
+  ['hosts', [manyHosts, 'a polite crawl of 20,000 sites']],
+  ['seeds', [longList, 'the time to the first request, with a million seeds']],
+  ['rank', [rank, 'ten million edges, against igraph']],
+  ['rank-scale', [rankScale, '200 million edges in 2 GB']],
+  ['skimmer', [skimmer, 'the fast path against parse5, on every page of the corpora']],
+  ['unclosed', [unclosed, 'whether unclosed markup is read in linear time']],
+  ['fuzz', [fuzz, 'every parser, for a minute a run']],
+  ['stages', [stagesScenario(STAGES), 'each stage alone, in one process']],
+  ...STAGES.map((stage): [string, Described] => [stage, [stagesScenario([stage]), 'that stage alone']]),
 ]);
 
 function numberFrom(least: number, most = Infinity): (text: string) => number {
@@ -98,7 +106,11 @@ function table(rows: Figures[]): string {
 }
 
 const command = new Command('npm run bench --')
-  .argument('[scenario...]', [...SCENARIOS.keys()].join(', '), ['generated', 'jdk'])
+  .argument('[scenario...]', 'from the list below', ['generated', 'jdk'])
+  .addHelpText(
+    'after',
+    `\nScenarios:${Array.from(SCENARIOS, ([name, [, text]]) => `\n  ${name.padEnd(17)}${text}`).join('')}`,
+  )
   .option('--runs <n>', 'rounds to take the median of', numberFrom(1), 5)
   .option('--json <file>', 'where the figures go as JSON', join(tmpdir(), 'crawlrank-bench.json'))
   .option('--baseline <file>', "another build's dist/bin/crawlrank.js, to run beside this one", (path) => resolve(path))
@@ -124,7 +136,7 @@ const machine = { cpu: cpus()[0]?.model, cores: availableParallelism(), node: pr
 const scenarios: Record<string, Figures[]> = {};
 for (const name of names) {
   try {
-    scenarios[name] = await SCENARIOS.get(name)!({ runs, web, baseline });
+    scenarios[name] = await SCENARIOS.get(name)![0]({ runs, web, baseline });
     console.log(`\n${name}\n${table(scenarios[name])}`);
   } catch (error) {
     console.error(`\n${name} failed: ${(error as Error).message}`);

@@ -3,13 +3,25 @@ import { dirname, join } from 'node:path/posix';
 import test from 'ava';
 import { ROOT } from './support/run.js';
 
-const STAGES = ['frontier', 'fetch', 'render', 'extract', 'graph'];
+/** From the bottom up. A folder imports only from the levels below its own, so no stage imports another. */
+const LEVELS = [
+  ['core'],
+  ['store'],
+  ['frontier', 'fetch', 'extract', 'graph', 'sinks'],
+  ['crawl'],
+  ['products'],
+  ['cli', 'index.ts'],
+];
 
-/** A file directly in lib/ stands for itself. */
-const folderOf = (file) => (file.split('/').length > 2 ? dirname(file) : file);
-const topFolderOf = (file) => file.split('/').slice(0, 2).join('/');
+/** What a product may import of the others. */
+const PRODUCTS = {
+  export: ['audit', 'markdown', 'report', 'words'],
+  markdown: ['audit'],
+  report: ['audit'],
+  ui: ['audit', 'export', 'report', 'search'],
+};
 
-const files = ['lib', 'bin'].flatMap((folder) =>
+const files = ['lib'].flatMap((folder) =>
   readdirSync(join(ROOT, folder), { recursive: true, encoding: 'utf8' })
     .filter((name) => name.endsWith('.ts'))
     .map((name) => join(folder, name.replaceAll('\\', '/'))),
@@ -36,24 +48,39 @@ function circular(given, nodeOf) {
   return edges.map(({ from, to }) => `${from} imports ${to}`);
 }
 
-test('no folders import each other, even for types, and no files for values', (t) => {
-  t.true(imports.length > files.length);
-  t.deepEqual(circular(imports, folderOf), []);
-  t.deepEqual(circular(imports, topFolderOf), []);
+const crossing = (depth) => imports.filter(({ from, to }) => from.split('/')[depth] !== to.split('/')[depth]);
+
+test('imports go down only', (t) => {
+  t.deepEqual(readdirSync(join(ROOT, 'lib')).sort(), LEVELS.flat().sort());
+  const levelOf = (file) => LEVELS.findIndex((level) => level.includes(file.split('/')[1]));
+  t.true(crossing(1).length > files.length);
   t.deepEqual(
-    circular(
-      imports.filter(({ isType }) => !isType),
-      String,
-    ),
+    crossing(1).filter(({ from, to }) => levelOf(from) <= levelOf(to)),
     [],
   );
-  t.not(circular([...imports, { from: 'lib/store/store.ts', to: 'lib/store/sql/sql.ts' }], folderOf).length, 0);
 });
 
-test('the stages do not import each other', (t) => {
-  const stageOf = (file) => STAGES.find((stage) => file.startsWith(`lib/${stage}/`));
+test('products import each other only as listed', (t) => {
+  const between = crossing(2).filter(({ from, to }) => [from, to].every((it) => it.startsWith('lib/products/')));
+  t.true(between.length > 0);
   t.deepEqual(
-    imports.filter(({ from, to }) => stageOf(from) && stageOf(to) && stageOf(from) !== stageOf(to)),
+    between.filter(({ from, to }) => !PRODUCTS[from.split('/')[2]]?.includes(to.split('/')[2])),
+    [],
+  );
+});
+
+test('no files import each other for values', (t) => {
+  const values = imports.filter(({ isType }) => !isType);
+  t.deepEqual(circular(values, String), []);
+  t.not(circular([...values, { from: values[0].to, to: values[0].from }], String).length, 0);
+});
+
+test('all SQL stands in the store', (t) => {
+  const SQL = /\b(?:SELECT|INSERT INTO|UPDATE|DELETE FROM|CREATE (?:TEMP )?TABLE) \S|'(?:BEGIN|COMMIT)'/;
+  const withSql = files.filter((file) => SQL.test(readFileSync(join(ROOT, file), 'utf8')));
+  t.true(withSql.length > 0);
+  t.deepEqual(
+    withSql.filter((file) => !file.startsWith('lib/store/')),
     [],
   );
 });

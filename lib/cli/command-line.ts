@@ -13,6 +13,8 @@ export interface Usage {
   epilogue?: string;
   /** The flags that most users need. They come first in the help, and `-h` shows no others. */
   common?: readonly string[];
+  /** Flags and headings that the help leaves out. They are still taken, since one config file may serve several commands. */
+  hidden?: readonly string[];
   /** An argument such as `-foo` is an operand. One with two dashes is still a flag. */
   takesDashedOperands?: boolean;
 }
@@ -52,7 +54,7 @@ export async function readCommandLine(
       throw new InputError(message.endsWith('?') ? message : `${message}; see ${name} --help`);
     });
 
-  const { common = [] } = usage;
+  const { common = [], hidden = [] } = usage;
   const isBrief = common.length > 0 && args.includes('-h');
   const [first, others] = [true, false].map((wanted) =>
     flagsOf(commandName).filter(({ name }) => common.includes(name) === wanted),
@@ -62,7 +64,9 @@ export async function readCommandLine(
     const more = placeholder === 'kind' ? `: ${expected}` : isRepeatable ? '; repeatable' : '';
     const help = `${flag.help}${more}${flag.default ? ` (default: ${flagText(flag, flag.default)})` : ''}`;
     command.optionsGroup(`${flag.group}:`).option(`--${flag.name}${placeholder ? ` <${placeholder}>` : ''}`, help);
-    command.options.at(-1)!.hideHelp(isBrief && !common.includes(flag.name));
+    command.options
+      .at(-1)!
+      .hideHelp(isBrief ? !common.includes(flag.name) : hidden.includes(flag.name) || hidden.includes(flag.group!));
     command.on(`option:${command.options.at(-1)!.name()}`, (text?: string) => {
       // Commander would take the next flag for the value.
       if (text?.startsWith('--') && command.options.some((option) => option.long === text)) {

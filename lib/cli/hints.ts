@@ -61,21 +61,21 @@ export async function parameterHints(crawl: FinishedCrawl): Promise<string[]> {
 
 /** A link counts for the domain where its redirects end. That is known only for URLs that were requested. */
 export function movedDomainHints({ graph, options }: FinishedCrawl): string[] {
-  const { landings, table } = graph;
+  const { redirectTargets, table } = graph;
   const moves = new Map<string, { to: string; unasked: number } | null>();
-  for (let id = 0; id < landings.length; id++) {
-    if (landings[id] === id) continue;
-    const [from, to] = [domainOf(table.nameOf(id)), domainOf(table.nameOf(landings[id]!))];
+  for (let id = 0; id < redirectTargets.length; id++) {
+    if (redirectTargets[id] === id) continue;
+    const [from, to] = [domainOf(table.nameOf(id)), domainOf(table.nameOf(redirectTargets[id]!))];
     moves.set(from, from !== to && (!moves.has(from) || moves.get(from)?.to === to) ? { to, unasked: 0 } : null);
   }
   if (![...moves.values()].some(Boolean)) return [];
-  const isLinked = new Uint8Array(landings.length);
+  const isLinked = new Uint8Array(redirectTargets.length);
   graph.eachWrittenLink((_, target) => (isLinked[target] = 1));
-  for (let id = 0; id < landings.length; id++) {
+  for (let id = 0; id < redirectTargets.length; id++) {
     const from = domainOf(table.nameOf(id));
     const move = moves.get(from);
     if (move && graph.isPage(id)) moves.delete(from);
-    else if (move && landings[id] === id) move.unasked += isLinked[id]!;
+    else if (move && redirectTargets[id] === id) move.unasked += isLinked[id]!;
   }
   const apart = [...moves].flatMap(([from, move]) => (move?.unasked ? { from, ...move } : []));
   apart.sort((a, b) => b.unasked - a.unasked || (a.from < b.from ? -1 : 1));

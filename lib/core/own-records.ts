@@ -81,7 +81,7 @@ const NO_CRAWL: Omit<Crawl, 'trust'> = {
   options: {},
   resources: null,
   stopping: new AbortController().signal,
-  hold: () => () => {},
+  ref: () => () => {},
   isInterrupted: () => false,
   noteExtractor() {},
   noteRead() {},

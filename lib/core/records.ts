@@ -137,7 +137,7 @@ export interface Crawl {
   trust: Trust;
   needs: Needs;
   /** Keeps the crawl from ending until the returned function is called. */
-  hold(): () => void;
+  ref(): () => void;
   /** The frontier's options, as a state has completed them. A stage takes from these what its own leave out. */
   options: object;
   /** Null where there is no frontier. */

@@ -12,7 +12,7 @@ import { assetChecks } from '../frontier/checks/asset-checks.js';
 import { linkChecks } from '../frontier/checks/link-checks.js';
 import { FleetWorker } from '../frontier/fleet/fleet-worker.js';
 import { FrontierStream, type Setup } from '../frontier/frontier-stream.js';
-import type { PartFactory } from '../frontier/part.js';
+import type { PluginFactory } from '../frontier/plugin.js';
 import { archiveSeeds } from '../frontier/seeds/archive-seeds.js';
 import type { Seeds } from '../frontier/seeds/seed-feed.js';
 import { unlinkedFiles } from '../frontier/seeds/unlinked-files.js';
@@ -20,20 +20,20 @@ import type { CrawlStore } from '../store/coordinator.js';
 import type { Opened } from '../store/stored-options.js';
 import type { Monitor } from './monitoring/monitor.js';
 
-/** A store with the parts that the options call for. */
+/** A store with the plugins that the options call for. */
 export function setupOf({ store, options }: Opened<CrawlStore, CrawlOptions>, monitor?: Monitor): Setup {
   const { fleet } = store;
-  const parts: PartFactory[] = fleet ? [(scheduler) => new FleetWorker(fleet, scheduler)] : [];
-  if (listOf(options.folders).length > 0) parts.push(unlinkedFiles);
+  const plugins: PluginFactory[] = fleet ? [(scheduler) => new FleetWorker(fleet, scheduler)] : [];
+  if (listOf(options.folders).length > 0) plugins.push(unlinkedFiles);
   const { archive } = options;
-  if (archive) parts.push(archiveSeeds(archive, store));
-  parts.push(actionRows(store));
+  if (archive) plugins.push(archiveSeeds(archive, store));
+  plugins.push(actionRows(store));
   // In a fleet the checks are only listed here. Each worker then claims some.
   if (options.checkLinks && !options.offline)
-    parts.push(linkChecks(() => fleet?.queueChecks().then(() => []) ?? store.unchecked()));
-  if (options.audit) parts.push(assetChecks(store));
-  if (monitor) parts.push(monitor.part(store));
-  return { store, options, parts };
+    plugins.push(linkChecks(() => fleet?.queueChecks().then(() => []) ?? store.unchecked()));
+  if (options.audit) plugins.push(assetChecks(store));
+  if (monitor) plugins.push(monitor.plugin(store));
+  return { store, options, plugins };
 }
 
 /** Takes a page. The crawl waits for a promise. False means that the page was lost, so a resume emits it again. */

@@ -52,7 +52,7 @@ export function extractLinks<const Kept extends readonly Keep[] = []>(
   const trust = new SeedTrust();
   const unread = new Map<Page, Crawl>();
   // The crawl stays open until the reader is done with the last page, so that it can still `add` a URL.
-  let letCrawlEnd: (() => void) | null = null;
+  let unrefCrawl: (() => void) | null = null;
 
   async function run(record: Arrival): Promise<Page[]> {
     const isUnseen = record[UNSEEN];
@@ -61,7 +61,7 @@ export function extractLinks<const Kept extends readonly Keep[] = []>(
     if (isFirst) kept = needsOf(Object.assign(options, inherited(own, crawl.options)));
     if (isFirst) unfedExtractors.delete(stage);
     isFirst = false;
-    letCrawlEnd ??= crawl.hold();
+    unrefCrawl ??= crawl.ref();
     const answer = isUnseen ? record : await visit.lease.accept(record, options.accept);
     if (!answer) return [];
     const page = barePage(visit, answer);
@@ -157,9 +157,9 @@ export function extractLinks<const Kept extends readonly Keep[] = []>(
       links.length * LINK_BYTES + (body?.length ?? 0) + text.length + html.length + markdown.length,
     onRead: own.reportsReading ? undefined : noteRead,
     onIdle() {
-      const letGo = letCrawlEnd;
-      letCrawlEnd = null;
-      letGo?.();
+      const unref = unrefCrawl;
+      unrefCrawl = null;
+      unref?.();
     },
     // A command need not wait for the threads to end before it ranks.
     close: options.hasNoReader ? async () => void pool.close() : () => pool.close(),

@@ -103,7 +103,7 @@ export class LinkLister {
       if (typeof link !== 'number') {
         hasRoom = visitWritten(link);
       } else {
-        if (scanned === 0) this.#memo!.lookUp(base, this.dictionary.edition);
+        if (scanned === 0) this.#memo!.lookUp(base, this.dictionary.generation);
         for (; hasRoom && scanned < link; scanned++)
           hasRoom = visitScanned(this.#memo!.idOf(scanned, identify), scanned);
       }

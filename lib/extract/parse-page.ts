@@ -36,7 +36,7 @@ export function parsePage<const Kept extends readonly Keep[] = []>(
   );
   const links = linksFrom(content, parser.dictionary.urls);
   // This is what bounds the dictionary.
-  parser.dictionary.supplement();
+  parser.dictionary.delta();
   const page = { ...barePage({ url: pageUrl, depth: null }, answer), title: content.title, links };
   const done = content.hasTooManyLinks ? asTrap(page) : { ...page, ...pickFacts(content, needs, needs.facts) };
   return withEmptyFacts(done, needs.facts) as PageWith<Kept>;

@@ -11,7 +11,7 @@ import { freeBodies } from './free-bodies.js';
 import { needsOf } from './page-content.js';
 import { linksFrom } from './page-links.js';
 import { ParserThread, TASKS_PER_THREAD, ThreadLost } from './parser-thread.js';
-import { applySupplement } from './url-dictionary.js';
+import { applyDelta } from './url-dictionary.js';
 import type { PageHead, ReadContent, Task, Unreadable } from './worker.js';
 
 /** Some twenty times what the slowest markup that is read in linear time takes. */
@@ -109,7 +109,7 @@ export function parserPool(options: CrawlOptions): ParserPool {
     );
     blamelessLosses = 0;
     if (options.meter) options.meter.stageMs.extract += result.elapsedMs;
-    applySupplement(thread.urls, result.supplement);
+    applyDelta(thread.urls, result.delta);
     // Before any wait: the thread's next answer may number its URLs anew.
     const reads = result.contents.map((content) =>
       'whyUnreadable' in content

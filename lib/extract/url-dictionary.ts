@@ -4,8 +4,8 @@ export const NO_URL = -1;
 const MAX_URLS = 2 ** 16;
 const MAX_CHARACTERS = 2 ** 22;
 
-/** The URLs that were numbered since the last supplement. They replace all that had `firstId` or a higher number. */
-export interface Supplement {
+/** The URLs that were numbered since the last delta. They replace all that had `firstId` or a higher number. */
+export interface Delta {
   firstId: number;
   urls: string[];
 }
@@ -17,7 +17,7 @@ export interface Supplement {
 export class UrlDictionary {
   readonly urls: string[] = [];
   /** Changes when the numbers start again. */
-  edition = 0;
+  generation = 0;
   readonly #ids = new Map<string, number>();
   /** For each URL, the last page that had it. */
   readonly #lastPages: number[] = [];
@@ -56,20 +56,20 @@ export class UrlDictionary {
   }
 
   /** The numbers that were given out are not to be used after this. */
-  supplement(): Supplement {
-    const supplement = { firstId: this.#sent, urls: this.urls.slice(this.#sent) };
+  delta(): Delta {
+    const delta = { firstId: this.#sent, urls: this.urls.slice(this.#sent) };
     if (this.urls.length > MAX_URLS || this.#characters > MAX_CHARACTERS) {
       this.#ids.clear();
       this.urls.length = this.#characters = 0;
-      this.edition++;
+      this.generation++;
     }
     this.#sent = this.urls.length;
-    return supplement;
+    return delta;
   }
 }
 
-/** Brings a copy of a dictionary's `urls` up to date. It needs every supplement, in order. */
-export function applySupplement(copy: string[], { firstId, urls }: Supplement): void {
+/** Brings a copy of a dictionary's `urls` up to date. It needs every delta, in order. */
+export function applyDelta(copy: string[], { firstId, urls }: Delta): void {
   copy.length = firstId;
   for (const url of urls) copy.push(url);
 }

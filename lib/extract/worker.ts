@@ -6,7 +6,7 @@ import type { Fact } from './facts/fact.js';
 import { FACTS, hasDispensable } from './facts/list.js';
 import { sketch } from './facts/sketch.js';
 import { type PageContent, PageParser, type PageSource } from './page-parser.js';
-import type { Supplement } from './url-dictionary.js';
+import type { Delta } from './url-dictionary.js';
 
 export interface PageHead extends Omit<PageSource, 'body'> {
   /** Why an earlier try failed. The page is now read without its dispensable facts. */
@@ -34,7 +34,7 @@ export interface ReadContent extends PageContent, KeptBody {
 
 export interface TaskResult {
   contents: (ReadContent | Unreadable)[];
-  supplement: Supplement;
+  delta: Delta;
   elapsedMs: number;
 }
 
@@ -85,5 +85,5 @@ export default function readPages({ heads, buffer, ends, needs }: Task): TaskRes
     return contentOf(source, needs, head);
   });
   memory.current = -1;
-  return { contents, supplement: parser.dictionary.supplement(), elapsedMs: performance.now() - start };
+  return { contents, delta: parser.dictionary.delta(), elapsedMs: performance.now() - start };
 }

@@ -10,7 +10,7 @@ import { hostOf, targetOf } from '../core/url/names.js';
 import type { Trust } from '../core/url/seed-trust.js';
 import { siteOfHost } from '../core/url/site.js';
 import { isUnjudged, type Store } from '../store/store.js';
-import type { PartFactory } from './part.js';
+import type { PluginFactory } from './plugin.js';
 import type { UrlNaming } from './url-naming.js';
 
 const LOGOUT =
@@ -77,7 +77,7 @@ export function actionsOf(
 }
 
 /** Gives each action its row. That comes last, since until then an ordinary link to the URL may turn up. */
-export function actionRows(results: Store): PartFactory {
+export function actionRows(results: Store): PluginFactory {
   return ({ emit, holding, onStored, options, store }) => {
     const { maxDepth = Infinity, followActions = false } = options;
     let isDone = followActions || isUnjudged(results.phase);

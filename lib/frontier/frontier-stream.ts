@@ -11,7 +11,7 @@ import type { Opened } from '../store/stored-options.js';
 import { settleRetries } from './follow-up.js';
 import { Timers } from './hosts/timers.js';
 import { TaskLease } from './lease.js';
-import type { Part, PartFactory } from './part.js';
+import type { FrontierPlugin, PluginFactory } from './plugin.js';
 import { assembleScheduler, cancelRequests, type Progress, type Scheduler } from './scheduler.js';
 import { namedSeeds, SeedFeed, type Seeds } from './seeds/seed-feed.js';
 import { storedVisit } from './stored-visit.js';
@@ -26,14 +26,14 @@ const MAX_BYPASSING = 16;
 
 /** What a frontier runs on. */
 export interface Setup extends Opened<Store, CrawlOptions> {
-  parts: PartFactory[];
+  plugins: PluginFactory[];
   /** Called once the frontier is done with the store. `hasEnded` is false for one that was destroyed. */
   close?(hasEnded: boolean): Promise<void>;
 }
 
 /**
  * Everything that could still queue a URL holds the crawl: a lease, a store call, or a reader of the last page. So when
- * nothing holds it, no URL or seed waits and no part has more, it is over. Every event ends in `#advance`, which checks
+ * nothing holds it, no URL or seed waits and no plugin has more, it is over. Every event ends in `#advance`, which checks
  * just that.
  */
 export class FrontierStream extends Readable {
@@ -49,13 +49,13 @@ export class FrontierStream extends Readable {
   readonly #stored = new Denque<Page>();
   /** Both are there once the store has opened. */
   #scheduler!: Scheduler;
-  #parts: Part[] = [];
+  #plugins: FrontierPlugin[] = [];
   /** Behind a user's fetcher: the extractor, to which visits that must not be requested go directly. */
   #bypass: Writable | null = null;
   readonly #stopping = new AbortController();
   #state: 'new' | 'running' | 'stopping' | 'ended' = 'new';
   #isInterrupted = false;
-  #holds = 0;
+  #refs = 0;
   #isWanted = false;
   #isPulling = false;
   #resuming: Promise<void> | null;
@@ -116,7 +116,7 @@ export class FrontierStream extends Readable {
   }
 
   override _destroy(error: Error | null, destroyed: (error: Error | null) => void): void {
-    if (!this.#closing) for (const part of this.#parts) part.onStopping?.();
+    if (!this.#closing) for (const plugin of this.#plugins) plugin.onStopping?.();
     (this.#closing ??= this.#close()).then(() => destroyed(error), destroyed);
   }
 
@@ -131,7 +131,7 @@ export class FrontierStream extends Readable {
     this.#state = 'stopping';
     this.wasStopped = true;
     this.#stopping.abort();
-    for (const part of this.#parts) part.onStopping?.();
+    for (const plugin of this.#plugins) plugin.onStopping?.();
     this.#timers.at(performance.now() + graceMs, () => this.#cancelRequests());
     this.#advance();
   }
@@ -150,7 +150,7 @@ export class FrontierStream extends Readable {
     // Granting runs the later stages, which may have ended the stream meanwhile.
     if (this.#isBusy || this.#closing) return this.#noteBusy();
     if (retrying.size > 0 && !this.#isInterrupted) return void this.#holding(() => settleRetries(this.#scheduler));
-    if (this.#state === 'running' && this.#parts.some((part) => part.onIdle())) return;
+    if (this.#state === 'running' && this.#plugins.some((plugin) => plugin.onIdle())) return;
     const leftovers = chains.leftovers();
     if (leftovers.length > 0) return this.#emitStored(leftovers);
     // The store is left before the stream ends, so that the reader can open it again at once.
@@ -166,7 +166,7 @@ export class FrontierStream extends Readable {
 
   get #isBusy(): boolean {
     const { hosts } = this.#scheduler;
-    if (this.#holds > 0 || this.#stored.length > 0) return true;
+    if (this.#refs > 0 || this.#stored.length > 0) return true;
     return this.#isOpen && (hosts.size > 0 || (this.#isPulling && !hosts.hasClosedPages));
   }
 
@@ -210,7 +210,8 @@ export class FrontierStream extends Readable {
     if (this.#isPulling || this.#feed.isExhausted) return;
     const { hosts } = this.#scheduler;
     const mostAhead = this.#isWanted && this.#mayStartPage ? SEEDS_AHEAD_WHEN_BLOCKED : SEEDS_AHEAD;
-    if (!(this.#parts.find((part) => part.wantsSeeds !== undefined)?.wantsSeeds ?? hosts.seeds < mostAhead)) return;
+    if (!(this.#plugins.find((plugin) => plugin.wantsSeeds !== undefined)?.wantsSeeds ?? hosts.seeds < mostAhead))
+      return;
     // Waiting for a seed does not hold the crawl: a limit ends it while the input is still open.
     this.#isPulling = true;
     const add = async (seeds: Seed[]): Promise<void> => {
@@ -223,21 +224,21 @@ export class FrontierStream extends Readable {
     );
   }
 
-  async #resume({ store: opened, options, parts }: Setup): Promise<void> {
+  async #resume({ store: opened, options, plugins }: Setup): Promise<void> {
     const scheduler = (this.#scheduler = assembleScheduler(opened, options, this.#timers, {
       trust: this.#trust,
       progress: this.progress,
       watchdog: this.#watchdog,
       stopping: this.#stopping.signal,
-      hold: () => this.#hold(),
+      ref: () => this.#ref(),
       holding: (call) => this.#holding(call),
       isRunning: () => this.#state === 'running',
       isBusy: () => this.#isBusy,
       isInterrupted: () => this.#isInterrupted,
-      mayRequest: () => this.#parts.every((part) => part.mayRequest !== false),
-      onOtherDomain: () => this.#parts.forEach((part) => part.onOtherDomain?.()),
-      onAnswer: (answer, elapsedMs) => this.#parts.forEach((part) => part.onAnswer?.(answer, elapsedMs)),
-      onStored: (row, isAwaited) => this.#parts.forEach((part) => part.onStored?.(row, isAwaited)),
+      mayRequest: () => this.#plugins.every((plugin) => plugin.mayRequest !== false),
+      onOtherDomain: () => this.#plugins.forEach((plugin) => plugin.onOtherDomain?.()),
+      onAnswer: (answer, elapsedMs) => this.#plugins.forEach((plugin) => plugin.onAnswer?.(answer, elapsedMs)),
+      onStored: (row, isAwaited) => this.#plugins.forEach((plugin) => plugin.onStored?.(row, isAwaited)),
       noteExtractor: (extractor) => (this.#bypass = this.#scheduler.fetcher ? null : extractor),
       emit: (pages) => this.#emitStored(pages),
       advance: () => this.#advance(),
@@ -251,12 +252,12 @@ export class FrontierStream extends Readable {
     await scheduler.traps?.resume();
     prechecks.resume(resumption);
     this.#resuming = null;
-    if (this.#state !== 'ended') this.#parts = parts.map((makePart) => makePart(scheduler));
+    if (this.#state !== 'ended') this.#plugins = plugins.map((makePlugin) => makePlugin(scheduler));
   }
 
   async #addSeeds(seeds: Seed[]): Promise<string[]> {
     await this.#resuming;
-    for (const part of this.#parts) part.onSeeds?.(seeds.length);
+    for (const plugin of this.#plugins) plugin.onSeeds?.(seeds.length);
     for (const seed of seeds) this.#trust.add(seed, this.#scheduler.folders.at(seed.url) !== undefined);
     return this.#scheduler.store.addSeeds(seeds, (url) => this.#trust.isNamed(url));
   }
@@ -265,33 +266,33 @@ export class FrontierStream extends Readable {
     const self = watched(this, () => this.#isWanted);
     const isStalled = (openLeases: number): boolean => {
       const { inFlight, fetcher } = this.#scheduler;
-      return this.#holds === openLeases && inFlight.size === 0 && !self.isReaderBusy() && !fetcher?.isReaderBusy();
+      return this.#refs === openLeases && inFlight.size === 0 && !self.isReaderBusy() && !fetcher?.isReaderBusy();
     };
     return new Watchdog(() => this.#scheduler, isStalled);
   }
 
   #noteBusy(): void {
-    for (const part of this.#parts) part.onBusy?.();
+    for (const plugin of this.#plugins) plugin.onBusy?.();
   }
 
-  #hold(): () => void {
-    this.#holds++;
+  #ref(): () => void {
+    this.#refs++;
     this.#noteBusy();
     return () => {
-      this.#holds--;
+      this.#refs--;
       this.#advance();
     };
   }
 
   async #holding<T>(call: () => Promise<T>): Promise<T | undefined> {
-    const letGo = this.#hold();
+    const unref = this.#ref();
     try {
       return await call();
     } catch (error) {
       this.destroy(error as Error);
       return undefined;
     } finally {
-      letGo();
+      unref();
     }
   }
 
@@ -311,7 +312,7 @@ export class FrontierStream extends Readable {
     const marking = this.#resuming
       ? null
       : Promise.allSettled([this.#scheduler.store.flush(), this.#scheduler.traps?.close()]);
-    const leaving = Promise.all([marking, ...this.#parts.map(async (part) => part.close?.())]);
+    const leaving = Promise.all([marking, ...this.#plugins.map(async (plugin) => plugin.close?.())]);
     // A file is written and closed within this tick, since `pipeline` reports an error without waiting for that.
     const setup =
       this.#setup instanceof Promise ? await leaving.then(() => this.#setup).catch(() => null) : this.#setup;

@@ -31,7 +31,7 @@ export class TaskLease implements Lease {
   readonly #scheduler: Scheduler;
   readonly #grant: Grant;
   readonly #request: OutgoingRequest;
-  readonly #letGo: () => void;
+  readonly #unref: () => void;
   /** Without its body. Null until it has come. */
   #answer: Answer | null = null;
   #inFlight: Listed<Cancellation> | undefined;
@@ -40,7 +40,7 @@ export class TaskLease implements Lease {
   #startedAt = 0;
   #answeredBy: Attempt['answeredBy'] = null;
   #isRefused = false;
-  #lingering: Promise<void> | undefined;
+  #lingering: Promise<boolean> | undefined;
   #details: Details = {};
 
   constructor(scheduler: Scheduler, grant: Grant) {
@@ -63,7 +63,7 @@ export class TaskLease implements Lease {
       needsRepair: grant.host.needsRepair,
       needsFreshConnection,
       // A host that has never answered is dead rather than busy, and a long list has many of those.
-      lingers: Boolean(grant.host.health),
+      lingers: grant.host.health?.isSilent === false,
       control: {
         maySend: scheduler.mayRequest,
         cancel: undefined,
@@ -71,7 +71,7 @@ export class TaskLease implements Lease {
       },
     };
     this.#hasSlot = grant.refusal === null;
-    this.#letGo = scheduler.hold();
+    this.#unref = scheduler.ref();
     scheduler.watchdog.open(this, url);
     if (subrequest) scheduler.budget.subrequests++;
     else scheduler.budget.reserve();
@@ -106,7 +106,7 @@ export class TaskLease implements Lease {
 
   async settle(result: Extracted | Promise<Extracted>): Promise<Page[]> {
     const scheduler = this.#scheduler;
-    const letGo = scheduler.hold();
+    const unref = scheduler.ref();
     scheduler.watchdog.hasWorked = true;
     try {
       const found = await result;
@@ -125,7 +125,7 @@ export class TaskLease implements Lease {
       scheduler.fail(error as Error);
       throw error;
     } finally {
-      letGo();
+      unref();
     }
   }
 
@@ -250,7 +250,8 @@ export class TaskLease implements Lease {
     const { hosts, advance } = this.#scheduler;
     if (!this.#lingering) return hosts.free(this.#grant);
     // The server is still at work on the request, so another in its place would add to that work.
-    void this.#lingering.then(() => {
+    void this.#lingering.then((hasEnded) => {
+      this.#grant.host.health!.isSilent = !hasEnded;
       hosts.free(this.#grant);
       advance();
     });
@@ -278,6 +279,6 @@ export class TaskLease implements Lease {
     else this.#scheduler.budget.close(isPage && !this.#isRefused);
     this.#scheduler.hosts.close(this.#grant.host, this.#grant.task, isPage && !this.#isRefused);
     this.#grant.onClose?.();
-    this.#letGo();
+    this.#unref();
   }
 }

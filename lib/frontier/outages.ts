@@ -75,6 +75,7 @@ export class Outages {
       this.#addProbeUrl(url);
     }
     if (!subrequest && answer.outcome === 'ok') (host.health!.pages ??= [url, url])[1] = url;
+    if (host.health) host.health.isSilent = false;
     host.health?.availability.noteAnswer(startedAt);
     this.#network.noteAnswer(startedAt);
   }
@@ -96,10 +97,10 @@ export class Outages {
     host.held++;
     const settle = (diagnosis: Diagnosis): void => {
       host.held--;
-      if (diagnosis === 'back' || (diagnosis === 'there' && host.health?.pages)) host.pace.resetFailures();
-      if (diagnosis === 'back') Object.assign(task, { retries: 0, failedAt: Infinity, outages: task.outages + 1 });
-      if (diagnosis === 'gone') task.ending = this.#giveUp(host);
-      arrive(diagnosis === 'there' ? onOwnFault() : 0);
+      if (diagnosis === 'recovered' || (diagnosis === 'up' && host.health?.pages)) host.pace.resetFailures();
+      if (diagnosis === 'recovered') Object.assign(task, { retries: 0, failedAt: Infinity, outages: task.outages + 1 });
+      if (diagnosis === 'down') task.ending = this.#giveUp(host);
+      arrive(diagnosis === 'up' ? onOwnFault() : 0);
       this.#hosts.review(host);
     };
     const judge = (page: string | null, others: string[]): void => {
@@ -107,11 +108,9 @@ export class Outages {
       if (page) (host.health ??= this.#newHealth(host, page)).pages ??= [page, page];
       const { health, pace } = host;
       if (!health)
-        return attempt.answeredBy || this.#probeUrls.length === 0
-          ? settle('there')
-          : this.#network.judge(attempt, settle);
+        return attempt.answeredBy || this.#probeUrls.length === 0 ? settle('up') : this.#network.judge(attempt, settle);
       // It has said itself that it is away for longer.
-      if (pace.pausedUntil > performance.now() + this.#patienceMs) return settle('gone');
+      if (pace.pausedUntil > performance.now() + this.#patienceMs) return settle('down');
       health.isUnreached = answer.fault?.isUnreached === true || answer.reason === 'dns';
       health.availability.judge(attempt, settle);
     };
@@ -155,6 +154,7 @@ export class Outages {
       availability: new Availability(prober, this.#timers),
       pages: null,
       isUnreached: false,
+      isSilent: false,
     };
     return health;
   }

@@ -25,7 +25,7 @@ import { TrapDetector } from './traps/detector.js';
 import type { Watchdog } from './watchdog.js';
 
 /** What the stream does for the scheduler. */
-export interface Driver extends Pick<Crawl, 'hold' | 'stopping' | 'isInterrupted' | 'noteExtractor'> {
+export interface Driver extends Pick<Crawl, 'ref' | 'stopping' | 'isInterrupted' | 'noteExtractor'> {
   trust: SeedTrust;
   /** Holds the crawl during a store call, whose failure is the stream's. */
   holding: <T>(call: () => Promise<T>) => Promise<T | undefined>;
@@ -50,7 +50,7 @@ export interface Progress {
   fleet: FleetCounts | null;
 }
 
-/** The state of a frontier, which its leases and parts act on. */
+/** The state of a frontier, which its leases and plug-ins act on. */
 export interface Scheduler extends Driver, Crawl {
   trust: SeedTrust;
   options: CrawlOptions;
@@ -134,7 +134,7 @@ export function assembleScheduler(store: Store, options: CrawlOptions, timers: T
   };
 }
 
-export function cancelRequests({ inFlight }: Scheduler): void {
+export function cancelRequests({ inFlight }: Pick<Scheduler, 'inFlight'>): void {
   for (const control of inFlight.values()) {
     control.maySend = () => false;
     control.cancel?.();

@@ -45,17 +45,17 @@ export class ShutOuts {
     const arrive = this.#hosts.defer(task);
     const isWall = answer.reason === 'bot-challenge';
     const settle = (diagnosis: Diagnosis): void => {
-      if (diagnosis === 'gone') {
+      if (diagnosis === 'down') {
         const why = isRefusal(answer)
           ? `it has shut the crawler out, with ${isWall ? 'a bot challenge' : 'status 403'} for a page that it served before`
           : 'the session has ended, since it asks for a login for a page that it served before; log in again and resume';
         host.pace.givenUp ??= { reason: isWall ? 'bot-challenge' : 'shut-out', why, isAway: true };
       }
-      task.ending = diagnosis === 'gone' && !isWall ? bareAnswer('skipped', 'shut-out', answer.status) : answer;
+      task.ending = diagnosis === 'down' && !isWall ? bareAnswer('skipped', 'shut-out', answer.status) : answer;
       arrive(0);
     };
     const judge = (page: string | null): void =>
-      page === null ? settle('there') : this.#admissionOf(host, page).judge(failed, settle);
+      page === null ? settle('up') : this.#admissionOf(host, page).judge(failed, settle);
     if (host.health?.pages) judge(host.health.pages[1]);
     else this.#recall(host.name, false, judge);
   }

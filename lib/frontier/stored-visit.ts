@@ -13,12 +13,12 @@ export function storedVisit(page: Page, scheduler: Scheduler): Visit {
     ? bareAnswer('skipped', 'stored')
     : { ...bareAnswer(outcome, reason, status), redirectTo };
   const lease = freeLease(page, scheduler, answer);
-  const letGo = scheduler.hold();
+  const unref = scheduler.ref();
   scheduler.watchdog.open(lease, url);
   const close = (isRead: boolean, fields?: Page | null): Page[] => {
     if (isRead) scheduler.noteRead(page);
     scheduler.watchdog.close(lease);
-    letGo();
+    unref();
     return [{ ...fields, ...page }];
   };
   lease.fetch = async (_transport, fetcher) => {

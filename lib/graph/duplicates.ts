@@ -4,7 +4,7 @@ import { NameTable } from './storage/name-table.js';
 /** What `Duplicates` has to know of the crawl. */
 interface Urls {
   table: NameTable;
-  landings: Uint32Array;
+  redirectTargets: Uint32Array;
   isPage(id: number): boolean;
 }
 
@@ -32,7 +32,7 @@ export class Duplicates {
    * others name, then the shortest URL, then the first. `isLeftOut` pages join no group.
    */
   standIns(urls: Urls, isLeftOut: (id: number) => boolean): Int32Array {
-    const { table, landings } = urls;
+    const { table, redirectTargets } = urls;
     const parents = Int32Array.from({ length: table.length }, (_, id) => id);
     const merit = new Int8Array(table.length);
     const firstWith = new Int32Array(this.#labels.length).fill(-1);
@@ -41,7 +41,7 @@ export class Duplicates {
       if (isLeftOut(page)) continue;
       const digest = this.#digests.at(at);
       if (firstWith[digest]! < 0) firstWith[digest] = page;
-      const canonical = landings[table.find(this.#labels.nameOf(this.#canonicals.at(at)))] ?? page;
+      const canonical = redirectTargets[table.find(this.#labels.nameOf(this.#canonicals.at(at)))] ?? page;
       const namesOther = canonical !== page && urls.isPage(canonical) && !isLeftOut(canonical);
       if (namesOther) [merit[page], merit[canonical]] = [-1, merit[canonical] || 1];
       for (const other of [firstWith[digest]!, namesOther ? canonical : page])

@@ -31,9 +31,9 @@ function digraphOf(
   { names, nodeOf }: Grouping,
   { weighted = false, memoryBytes, onProgress }: RankOptions,
 ): Digraph {
-  const { landings } = links;
+  const { redirectTargets } = links;
   // A link ends where its redirects do.
-  const targetOf = nodeOf.map((_, id) => nodeOf[landings[id]!]!);
+  const targetOf = nodeOf.map((_, id) => nodeOf[redirectTargets[id]!]!);
   function walk(visit: VisitEdge): void {
     // A page gives a node one edge, however many of its links lead there.
     const lastPageTo = new Int32Array(names.length).fill(-1);

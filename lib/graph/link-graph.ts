@@ -25,14 +25,14 @@ function pagesOn(domain: string, names: Names): number[] {
 
 /** A URL means the page where it ends, and a bare domain all its pages. */
 export function rankablePages(links: LinkStore, options: RankOptions): Rankable {
-  const { table, landings, pageNames: names } = links;
+  const { table, redirectTargets, pageNames: names } = links;
   const nodeOf = names.nodesById();
   const standIns = standInsOf(links, options);
   function nodesNamed(name: string): number[] {
     const { url = name, fallbackUrl = null, route = '' } = parseSeed(name) ?? {};
     if (!name.includes('/') && url !== name) return pagesOn(domainOf(url), names);
     const nodes = [url + route, url, (fallbackUrl ?? url) + route, fallbackUrl ?? url].map(
-      (it) => nodeOf[landings[table.find(it)] ?? -1] ?? -1,
+      (it) => nodeOf[redirectTargets[table.find(it)] ?? -1] ?? -1,
     );
     return nodes.filter((node) => node >= 0).slice(0, 1);
   }

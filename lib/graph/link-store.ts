@@ -34,7 +34,7 @@ export class LinkStore {
   readonly #rows: WordLog;
   readonly #linkIds = new HintedLookup<number>();
   #changes = 0;
-  #derived: { version: number; landings?: Uint32Array; names?: Names; urls?: string[] } = { version: -1 };
+  #derived: { version: number; redirectTargets?: Uint32Array; names?: Names; urls?: string[] } = { version: -1 };
 
   constructor({ memoryBytes }: Pick<RankOptions, 'memoryBytes'>) {
     this.#rows = new WordLog(new Spool({ memoryBytes }));
@@ -60,8 +60,8 @@ export class LinkStore {
   }
 
   /** For each id, the id where its redirects end. A URL that leads into a loop ends at itself. */
-  get landings(): Uint32Array {
-    return (this.#current.landings ??= landings(this.table.length, this.#redirects));
+  get redirectTargets(): Uint32Array {
+    return (this.#current.redirectTargets ??= redirectTargets(this.table.length, this.#redirects));
   }
 
   isPage(id: number): boolean {
@@ -129,19 +129,19 @@ export class LinkStore {
   }
 
   /** Where the redirects of these URLs end. */
-  landingsOf(urls: readonly string[]): string[] {
-    return urls.map((url) => this.table.nameOf(this.landings[this.table.find(url)]!));
+  redirectTargetsOf(urls: readonly string[]): string[] {
+    return urls.map((url) => this.table.nameOf(this.redirectTargets[this.table.find(url)]!));
   }
 
-  get #current(): { landings?: Uint32Array; names?: Names; urls?: string[] } {
+  get #current(): { redirectTargets?: Uint32Array; names?: Names; urls?: string[] } {
     if (this.#derived.version !== this.version) this.#derived = { version: this.version };
     return this.#derived;
   }
 }
 
-function landings(count: number, redirects: IdList): Uint32Array {
-  const landing = new Uint32Array(count);
-  for (let id = 0; id < count; id++) landing[id] = id;
+function redirectTargets(count: number, redirects: IdList): Uint32Array {
+  const targets = new Uint32Array(count);
+  for (let id = 0; id < count; id++) targets[id] = id;
   const isWalked = new Uint8Array(count);
   for (let start = 0; start < redirects.length; start++) {
     if (redirects.at(start) === 0) continue;
@@ -151,8 +151,8 @@ function landings(count: number, redirects: IdList): Uint32Array {
       isWalked[id] = 1;
       chain.push(id);
     }
-    const end = landing[id]!;
-    if (redirects.at(end) === 0) for (const link of chain) landing[link] = end;
+    const end = targets[id]!;
+    if (redirects.at(end) === 0) for (const link of chain) targets[link] = end;
   }
-  return landing;
+  return targets;
 }

@@ -37,7 +37,7 @@ const SCORES = [
   { url: 'http://a.test/b', pagerank: 0.649123 },
 ];
 
-for (const format of [6, 7]) {
+for (const format of [6, 7, 8]) {
   test.serial(`a state of format ${format} opens whole, with its ranks`, async (t) => {
     const cwd = scratch(t, { 'crawl.db': fixture(`format-${format}.db`) });
     t.deepEqual(sql(join(cwd, 'crawl.db'), RANKS), SCORES);

@@ -100,3 +100,8 @@ test('help for a reader that has gone is no error', async (t) => {
   run.child.stdout.destroy();
   t.like(await run.done, { status: 0, stderr: '' });
 });
+
+test('the help of check leaves out what a checker has no use for, and still takes it', async (t) => {
+  t.notRegex((await cli(t, ['check', '--help'])).stdout, /--damping|--warc|--extract/);
+  t.is((await cli(t, ['check', '.', '--offline', '--damping', '0.5'], { files: { 'index.html': 'a' } })).status, 0);
+});

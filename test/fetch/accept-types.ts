@@ -1,7 +1,7 @@
 // It is type-checked against the built package, and never run.
 import { type CrawlOptions, crawl, extractLinks, fetchPages, type Outcome, type Page, readCache } from 'crawlrank';
 
-const counts: Record<Outcome, number> = { ok: 0, redirect: 0, failed: 0, skipped: 0, checked: 0 };
+const counts: Record<Outcome, number> = { ok: 0, redirect: 0, file: 0, failed: 0, skipped: 0, checked: 0 };
 const options: CrawlOptions = {};
 const types: string[] = [];
 

@@ -181,7 +181,7 @@ test.serial('a crawl of files alone succeeds', async (t) => {
   t.regex(run.read('pages.csv'), /a\.pdf,file,200/);
 });
 
-test.serial('the published types have files only where a call names accept', async (t) => {
+test.serial('in the published types, a test of the outcome shows that a file has its body', async (t) => {
   const flags = '--ignoreConfig --noEmit --strict --module nodenext --target es2023 --types node'.split(' ');
   const run = await start(t, 'npx', ['tsc', ...flags, 'test/fetch/accept-types.ts'], { cwd: ROOT }).done;
   t.is(run.status, 0, run.stdout);

@@ -7,7 +7,7 @@ import { scratch } from '../support/run.js';
 import { closedPort } from '../support/server.js';
 import { makeCertificate } from '../support/tls.js';
 
-const db = useCluster();
+const db = useCluster({ needsOwn: true });
 
 /** How a URL connects: `tls`, `plain` or `socket`, or the error. */
 async function wayOf(url) {

@@ -8,7 +8,7 @@ import { BIN, cli, LIBRARY, ROOT, scratch, start, startCli } from '../support/ru
 import { closedPort, hang, linking, redirect, serve, until } from '../support/server.js';
 import { askUi } from '../support/views.js';
 
-const db = useCluster();
+const db = useCluster({ needsOwn: true });
 const SITE = {
   '/': `<title>Home</title>${linking('/old', '/gone', '/twin')} <a href="http://b.test/" rel=me>river</a>`,
   '/old': redirect('/new'),

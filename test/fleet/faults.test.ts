@@ -5,7 +5,7 @@ import { useCluster } from '../support/postgres.js';
 import { cli, startCli } from '../support/run.js';
 import { gaps, html, redirect, reply, serve, text, until } from '../support/server.js';
 
-const db = useCluster();
+const db = useCluster({ needsOwn: true });
 const WEB = { ...DEFAULT_WEB, pages: 900, hosts: 9, pageBytes: 600, links: 4, errors: 0.03 };
 const DELAY_MS = 30;
 /** site0 asks for more in its robots.txt. */

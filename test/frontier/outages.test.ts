@@ -59,7 +59,9 @@ for (const kind of [memory, ...kinds]) {
     [60, 'a server of many sites'],
   ]) {
     for (const [how, begin] of Object.entries(OUTAGES).slice(0, kind === memory ? 4 : 1)) {
-      kind.test(`${name} that ${how} for a while costs only time`, async (t) => {
+      // These mostly wait, so those in memory run side by side.
+      const declare = kind === memory ? test : kind.test;
+      declare(`${name} that ${how} for a while costs only time`, async (t) => {
         const web = await serveTree(t, hosts);
         web.trouble = () => begin(web);
         const state = kind.fresh(scratch(t));

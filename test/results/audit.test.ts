@@ -30,7 +30,7 @@ test.serial('the tree has each page once, at its depth, under the parent that so
 test.serial('a chain 10,000 pages deep does not overflow the stack', async (t) => {
   t.timeout(180_000);
   const site = await serve(t, (path) => (Number(path.slice(1)) < 9999 ? linking(`/${Number(path.slice(1)) + 1}`) : ''));
-  const run = await cli(t, [site.url('/0'), '--write', 'tree,report']);
+  const run = await cli(t, [site.url('/0'), '--follow-traps', '--write', 'tree,report']);
   let depth = 0;
   for (let nodes = JSON.parse(run.read('tree.json')); nodes.length > 0; nodes = nodes[0].children) depth++;
   t.deepEqual([run.status, depth], [0, 10_000]);

@@ -8,7 +8,7 @@ import { useCluster } from '../support/postgres.js';
 import { until } from '../support/server.js';
 import { RULES, seeds, settlements, storeContract } from './contract.js';
 
-const db = useCluster();
+const db = useCluster({ needsOwn: true });
 
 async function open(t, url = db.fresh(), options = {}) {
   const { store } = await openStore(url, options, { purpose: 'crawl', inherits: false });

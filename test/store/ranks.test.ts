@@ -16,7 +16,7 @@ const ranksIn = async (run) =>
   (await run.rows('pages.csv'))
     .filter(({ pagerank }) => pagerank !== '')
     .map(({ url, pagerank }) => ({ url, pagerank: Number(pagerank) }));
-const ranking = (names, printed) => ({ graph: { names }, printed });
+const ranked = (state, names, printed) => ({ state, pageRanks: { graph: { names }, printed } });
 
 for (const kind of kinds) {
   kind.test('ranks has the scores of pages.csv after a limit, a resume and a recrawl, but not an export', async (t) => {
@@ -55,7 +55,7 @@ for (const kind of kinds) {
     const before = await ranksIn(await cli(t, [site.url(), '--state', state]));
     await kind.sql(state, "DELETE FROM meta WHERE key = 'rankedAtStep'");
     const names = [site.url(), ...Array.from({ length: 9000 }, (_, at) => site.url(`/${at}`)), site.url('/a')];
-    const save = (printed) => reading(state, {}, ({ store }) => saveRanks(store.sql, ranking(names, printed)), 'write');
+    const save = (printed) => reading(state, {}, ({ store }) => saveRanks(ranked(store, names, printed)), 'write');
     const failing = (node) => {
       if (node === 9000) throw new Error('midway');
       return '0.5';
@@ -77,10 +77,7 @@ postgres.test('workers end together, and one with an older snapshot replaces not
   t.teardown(() => late.close());
   const runs = await Promise.all([1, 2, 3].map(() => cli(t, [site.url(), '--state', state])));
   for (const run of runs) t.is(run.status, 0, run.stderr);
-  await saveRanks(
-    late.sql,
-    ranking([site.url()], () => '1'),
-  );
+  await saveRanks(ranked(late, [site.url()], () => '1'));
   t.deepEqual(await postgres.sql(state, RANKS), await ranksIn(runs[0]));
 });
 

@@ -21,14 +21,33 @@ export function postgresFolder(): string | undefined {
   return folders.find((folder) => existsSync(join(folder, 'initdb')) && existsSync(join(folder, 'pg_ctl')));
 }
 
-export interface Cluster {
+/** A database of a running server. */
+export interface Database {
+  /** The state URL of a schema. */
+  urlOf(schema: string): string;
+  query<Row extends object>(statement: string): Promise<Row[]>;
+}
+
+export function databaseAt(port: number, name: string): Database {
+  const url = `postgres://${USER}:${PASSWORD}@127.0.0.1:${port}/${name}`;
+  return {
+    urlOf: (schema) => `${url}?schema=${schema}`,
+    async query<Row extends object>(statement: string) {
+      const client = new pg.Client(url);
+      await client.connect();
+      return client
+        .query<Row>(statement)
+        .then((result) => [result].flat().at(-1)!.rows)
+        .finally(() => client.end());
+    },
+  };
+}
+
+export interface Cluster extends Database {
   port: number;
   password: string;
   /** Its own folder, which holds `data`. */
   folder: string;
-  /** The state URL of a schema. */
-  urlOf(schema: string): string;
-  query<Row extends object>(statement: string): Promise<Row[]>;
   stop(mode?: 'fast' | 'immediate'): Promise<void>;
   start(): Promise<void>;
   /** The time that the server and all its processes have spent on a core. Linux only. */
@@ -72,20 +91,11 @@ export async function startCluster(settings: string[] = []): Promise<Cluster> {
   const port = await freePort();
   const lines = [`port = ${port}`, "listen_addresses = '127.0.0.1'", "unix_socket_directories = ''", ...settings];
   writeFileSync(join(data, 'postgresql.conf'), `${lines.join('\n')}\n`, { flag: 'a' });
-  const url = `postgres://${USER}:${PASSWORD}@127.0.0.1:${port}/postgres`;
   const cluster: Cluster = {
     port,
     password: PASSWORD,
     folder,
-    urlOf: (schema) => `${url}?schema=${schema}`,
-    async query<Row extends object>(statement: string) {
-      const client = new pg.Client(url);
-      await client.connect();
-      return client
-        .query<Row>(statement)
-        .then((result) => [result].flat().at(-1)!.rows)
-        .finally(() => client.end());
-    },
+    ...databaseAt(port, 'postgres'),
     stop: (mode = 'fast') => run('pg_ctl', '-m', mode, 'stop'),
     start: () => run('pg_ctl', '-l', 'log', 'start'),
     cpuSeconds: () => cpuSecondsOf(readFileSync(join(data, 'postmaster.pid'), 'utf8').split('\n')[0]!),

@@ -19,7 +19,7 @@ export function readPage(source: PageSource, options: ReadOptions, path: 'skim' 
   const content = parser.read(source, needs, facts, path);
   const { urlIds, ...rest } = content;
   const urls = urlIds.map((id) => parser.dictionary.urls[id]!);
-  parser.dictionary.supplement();
+  parser.dictionary.delta();
   return { ...rest, ...pickFacts(content, needs, needs.facts), urls };
 }
 

@@ -1,4 +1,4 @@
-import { spawn } from 'node:child_process';
+import { fork, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -21,19 +21,21 @@ export function scratch(t, files = {}) {
   return folder;
 }
 
+function environment(env) {
+  const inherited = Object.entries(process.env).filter(([name]) => !/_proxy$|^npm_|^NODE_EXTRA_CA_CERTS$/i.test(name));
+  return { ...Object.fromEntries(inherited), ...env };
+}
+
+function runIn(cwd) {
+  const read = (name) => readFileSync(join(cwd, name), 'utf8');
+  return { cwd, stdout: '', stderr: '', read, rows: (name) => parseString(read(name), { headers: true }).toArray() };
+}
+
 /** Starts a program in a scratch folder. With `stdin: null` its input stays open. */
 export function start(t, command, args, { stdin = '', files, cwd = scratch(t, files), env } = {}) {
-  const inherited = Object.entries(process.env).filter(([name]) => !/_proxy$|^npm_|^NODE_EXTRA_CA_CERTS$/i.test(name));
-  const child = spawn(command, args, { cwd, env: { ...Object.fromEntries(inherited), ...env } });
+  const child = spawn(command, args, { cwd, env: environment(env) });
   t.teardown(() => child.kill('SIGKILL'));
-  const run = {
-    child,
-    cwd,
-    stdout: '',
-    stderr: '',
-    read: (name) => readFileSync(join(cwd, name), 'utf8'),
-    rows: (name) => parseString(run.read(name), { headers: true }).toArray(),
-  };
+  const run = { ...runIn(cwd), child };
   child.stdout.setEncoding('utf8').on('data', (text) => (run.stdout += text));
   child.stderr.setEncoding('utf8').on('data', (text) => (run.stderr += text));
   child.stdin.on('error', () => {});
@@ -43,7 +45,41 @@ export function start(t, command, args, { stdin = '', files, cwd = scratch(t, fi
 }
 
 export const startCli = (t, args, options) => start(t, process.execPath, [BIN, ...args], options);
-export const cli = (t, args, options) => startCli(t, args, options).done;
+
+const HOST = fileURLToPath(new URL('command-host.js', import.meta.url));
+const idleHosts = [];
+
+function setIdle(host, isIdle) {
+  for (const handle of [host, host.channel, host.stdout, host.stderr]) handle[isIdle ? 'unref' : 'ref']();
+  if (isIdle) idleHosts.push(host);
+}
+
+/** Runs the command to its end, in a process that may have run others. Use `startCli` where the process is the point. */
+export async function cli(t, args, { stdin = '', files, cwd = scratch(t, files), env } = {}) {
+  // The form of the log, which a config file may set too, holds for a process.
+  if (env || typeof stdin !== 'string' || args.some((arg) => /^--(?:log|config)/.test(arg)))
+    return startCli(t, args, { stdin, cwd, env }).done;
+  const host = idleHosts.pop() ?? fork(HOST, { env: environment(), execArgv: [], silent: true });
+  const run = runIn(cwd);
+  setIdle(host, false);
+  t.teardown(() => run.status === undefined && host.kill('SIGKILL'));
+  await new Promise((resolve) => {
+    host.on('close', (status) => resolve((run.status = status)));
+    for (const name of ['stdout', 'stderr'])
+      host[name].setEncoding('utf8').on('data', (text) => {
+        run[name] += text;
+        const [, stderr, status] = (run.stdout.endsWith('\0') && /^([^]*)\0(\d+)\0$/.exec(run.stderr)) || [];
+        if (status === undefined) return;
+        Object.assign(run, { stdout: run.stdout.slice(0, -1), stderr, status: Number(status) });
+        for (const emitter of [host.removeAllListeners('close').stdout, host.stderr])
+          emitter.removeAllListeners('data');
+        setIdle(host, true);
+        resolve();
+      });
+    host.send({ args, cwd, stdin });
+  });
+  return run;
+}
 
 /** The pages of a crawl, by path. */
 export async function crawled(seeds, options) {

@@ -2,7 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import test from 'ava';
-import { analysisOf } from '../../lib/products/audit/analysis.js';
+import { finishedState } from '../../lib/crawl/finished/finished-crawl.js';
 import { inFolder, matcher, folded, readable } from '../../lib/products/report/catalog/matching.js';
 import { packed } from '../../lib/products/report/packed.js';
 import { pageShell } from '../../lib/products/report/page-shell.js';
@@ -31,7 +31,7 @@ browserTest(
     const run = await reported(t, [site.url('/0'), '--audit']);
     const findings = (await run.rows('findings.csv')).length;
     const data = await reading(join(run.cwd, 'crawl.db'), {}, async (opened) =>
-      packed((await analysisOf(opened)).crawl, 130_000),
+      packed(await finishedState(opened.store, opened.options), 130_000),
     );
     t.true(JSON.stringify(data).length <= 130_100);
     writeFileSync(join(run.cwd, 'small.html'), pageShell(data).html);

@@ -4,10 +4,13 @@ import { runCrawl } from './crawl.js';
 
 export const usage: Usage = {
   operands: 'SEED|FOLDER... [options]',
-  common: 'offline base-url format fail-on ignore write'.split(' '),
+  common: 'offline base-url format fail-on ignore baseline write'.split(' '),
+  hidden:
+    'Ranking Content Monitoring audit check-links fail-on-broken order lease compare keep-pages index accept accept-losses save cache warc'.split(
+      ' ',
+    ),
   description:
-    'Checks the links, fragments, assets and markup of a site, or of the folder that it was built into. ' +
-    'Prints what it finds, the most rank first, and exits with 2 if there is an error. It writes no file unless asked.',
+    'Checks the links, fragments, assets and markup of a site, or of its folder. Exits with 2 for an error, and writes no file unless asked.',
   epilogue: `
 Examples:
   crawlrank check dist --offline                            a build, without the network

@@ -136,8 +136,8 @@ export interface Fault {
   lacksIntermediate?: boolean;
   /** The name servers say that there is no such host. */
   isUnknownName?: boolean;
-  /** The request timed out after it was sent. This resolves once the server has answered it, or has been given up on. */
-  lingering?: Promise<void>;
+  /** The request timed out after it was sent. This resolves to true once the server has ended it, or to false after a long wait. */
+  lingering?: Promise<boolean>;
   /** This machine has run out of sockets or memory, so the request was never sent. */
   isShortage?: boolean;
 }

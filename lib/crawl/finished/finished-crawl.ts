@@ -34,7 +34,7 @@ export interface FinishedCrawl {
   visits: Uint32Array;
   seeds: string[];
   /** Where the seeds' redirects end. */
-  seedLandings: string[];
+  seedTargets: string[];
   /** Its pages in the order of their URLs, or those at `urls`, with the fields of `keep`. Links come with `'anchors'`. */
   pages<const Kept extends readonly Keep[]>(wanted: {
     keep: Kept;
@@ -90,14 +90,14 @@ export async function finishedCrawl(
     options,
     graph,
     seeds,
-    seedLandings: [...new Set(graph.landingsOf(seeds))],
+    seedTargets: [...new Set(graph.redirectTargetsOf(seeds))],
     pageRanks: await rank(rankablePages(graph, options), teleports, options),
     domainRanks: await rank(domains, teleports, options),
     visits: domains.visits,
     pages(this: FinishedCrawl, { keep, urls = this.pageRanks.graph.names.all }) {
       return pagesOf(this, keep, urls) as AsyncIterable<never>;
     },
-    targetOf: (url) => (graph.table.find(url) < 0 ? url : graph.landingsOf([url])[0]!),
+    targetOf: (url) => (graph.table.find(url) < 0 ? url : graph.redirectTargetsOf([url])[0]!),
   };
 }
 

@@ -8,9 +8,9 @@ export const OUTSIDE_TREE = -2;
 const MAX_INDENT = 64;
 
 /** Each page's parent: of the pages one level up that link to it, the one whose URL sorts first. */
-export function treeParents({ pageRanks: { graph }, seedLandings }: FinishedCrawl): Int32Array {
+export function treeParents({ pageRanks: { graph }, seedTargets }: FinishedCrawl): Int32Array {
   const parents = new Int32Array(graph.names.length).fill(OUTSIDE_TREE);
-  let level = seedLandings.map((url) => graph.names.indexOf(url)).filter((node) => node >= 0);
+  let level = seedTargets.map((url) => graph.names.indexOf(url)).filter((node) => node >= 0);
   for (const root of level) parents[root] = ROOT;
   while (level.length > 0) {
     const next: number[] = [];

@@ -1,5 +1,5 @@
 import { parseListenAddress } from '../../core/options/listen-address.js';
-import type { PartFactory } from '../../frontier/part.js';
+import type { PluginFactory } from '../../frontier/plugin.js';
 import type { StoredResults } from '../../store/store.js';
 import type { Tally } from '../finished/tally.js';
 import { Endpoint } from './endpoint.js';
@@ -24,15 +24,15 @@ export class Monitor {
   }
 
   /** Counts what a frontier stores. What it emits would include pages that a resume only repeats. */
-  part(store: StoredResults): PartFactory {
-    return (scheduler) => {
-      const { options, hosts } = scheduler;
+  plugin(store: StoredResults): PluginFactory {
+    return (frontier) => {
+      const { options, hosts } = frontier;
       const series = this.#series;
       const rows = new FinalRows((row) => series.countUrl(row));
       for (const signal of [options.signal, options.stopSignal]) if (signal) this.#stops.add(signal);
       this.#lookAtFrontier = () => {
         rows.releaseElsewhere((url) => hosts.directory.isHere(url));
-        series.noteFrontier(scheduler);
+        series.noteFrontier(frontier);
       };
       return {
         onIdle: () => false,
@@ -41,7 +41,7 @@ export class Monitor {
           rows.add({ url, outcome, status, reason, redirectTo }, isAwaited),
         close: () => {
           this.#lookAtFrontier = undefined;
-          series.noteFrontier(scheduler);
+          series.noteFrontier(frontier);
           series.noteIdle();
           return rows.end(store);
         },

@@ -4,14 +4,14 @@ import { Monitor } from './monitor.js';
 
 /** Gives the library's frontier a monitor that closes with it. No request starts before the port is open. */
 export async function monitored(setup: Setup): Promise<Setup> {
-  const { store, options, parts } = setup;
+  const { store, options, plugins } = setup;
   const monitor = await Monitor.open(options.metrics!).catch(async (error: unknown) => {
     await setup.close?.(false);
     throw error;
   });
   return {
     ...setup,
-    parts: [...parts, monitor.part(store)],
+    plugins: [...plugins, monitor.plugin(store)],
     async close(hasEnded) {
       try {
         try {

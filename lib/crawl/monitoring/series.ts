@@ -2,7 +2,7 @@ import { Counter, Gauge, Histogram, Registry } from 'prom-client';
 import { type Answer, lengthOf, type Result } from '../../core/http/messages.js';
 import { wordsFor } from '../../core/http/reasons.js';
 import type { Host } from '../../frontier/hosts/host.js';
-import type { Scheduler } from '../../frontier/scheduler.js';
+import type { PluginHost } from '../../frontier/plugin.js';
 import { Tally } from '../finished/tally.js';
 
 function causeOf(host: Host, now: number): 'pace' | 'retry-after' | 'outage' | null {
@@ -97,7 +97,7 @@ export class Series {
       this.#rows.inc({ outcome: this.#outcomeLabel(outcome) }, count);
   }
 
-  noteFrontier({ hosts, inFlight, progress: { fleet } }: Scheduler): void {
+  noteFrontier({ hosts, inFlight, progress: { fleet } }: PluginHost): void {
     this.#queued.set(hosts.size - hosts.overhead);
     this.#inFlight.set([...inFlight.values()].length);
     this.#setWaiting(waitingHosts(hosts.directory.hosts));

@@ -14,7 +14,7 @@ export class LinkMemo {
   /** For a folder, the contexts of its origin, of itself and of the folders above it. */
   readonly #folders = new LRUCache<string, number[]>({ maxSize: MAX_FOLDER_CHARACTERS });
   #lastContext = 0;
-  #edition = 0;
+  #generation = 0;
 
   constructor(scanner: Scanner) {
     this.#scanner = scanner;
@@ -22,11 +22,11 @@ export class LinkMemo {
 
   /**
    * For the page just scanned. `idOf` then has to be asked for each href in turn, or `forget` be called. `base` is null
-   * unless it is in the form that `resolveLink` gives, and `edition` is the dictionary's.
+   * unless it is in the form that `resolveLink` gives, and `generation` is the dictionary's.
    */
-  lookUp(base: string | null, edition: number): void {
-    if (edition !== this.#edition) this.forget();
-    this.#edition = edition;
+  lookUp(base: string | null, generation: number): void {
+    if (generation !== this.#generation) this.forget();
+    this.#generation = generation;
     const isPlain = base !== null && base.length <= MAX_BASE_LENGTH;
     this.#scanner.lookUpHrefs(this.#newContext(), isPlain ? this.#contextsOf(folderOf(base)) : [0]);
   }

@@ -32,7 +32,7 @@ import { failureOfProxy } from './proxy.js';
 const DRAIN_BYTES = 32 * 1024;
 const DRAIN_MS = 50;
 /** How long the connection of a request that timed out is kept. */
-const LINGER_TIMEOUTS = 4;
+const LINGER_TIMEOUTS = 3;
 const MAX_LINGER_MS = 60_000;
 
 export interface Limits {
@@ -63,7 +63,7 @@ export class Exchange implements Dispatcher.DispatchHandler {
   #drainedBytes = 0;
   #isSent = false;
   #isComplete = false;
-  #endLingering: (() => void) | undefined;
+  #endLingering: ((hasEnded: boolean) => void) | undefined;
 
   constructor(
     request: OutgoingRequest,
@@ -94,7 +94,7 @@ export class Exchange implements Dispatcher.DispatchHandler {
 
   onResponseStart({ rawHeaders }: Dispatcher.DispatchController, status: number, headers: ResponseHeaders): void {
     if (status < 200) return;
-    if (!this.#done) return this.#endLingering?.();
+    if (!this.#done) return this.#endLingering?.(true);
     const { url, subrequest, validators, isRecorded } = this.#request;
     if (isRecorded) {
       const written = (rawHeaders as Buffer[]).map((bytes) => bytes.toString('latin1'));
@@ -132,7 +132,7 @@ export class Exchange implements Dispatcher.DispatchHandler {
   }
 
   onResponseError(_controller: unknown, error: Error): void {
-    if (!this.#done) return this.#endLingering?.();
+    if (!this.#done) return this.#endLingering?.(true);
     const failure = failureOf(error, this.#answer !== undefined);
     if (!this.#answer && this.#connection.isReused && failure.reason === 'connection') failure.fault.isStale = true;
     if (!this.#chunks) return this.#fail(failure);
@@ -146,11 +146,11 @@ export class Exchange implements Dispatcher.DispatchHandler {
     if (this.#request.lingers && this.#isSent && !this.#answer)
       fault.lingering = new Promise((resolve) => {
         const lingerMs = Math.min(timeoutMs * LINGER_TIMEOUTS, Math.max(timeoutMs, MAX_LINGER_MS));
-        const timer = new Timeout(lingerMs, () => this.#endLingering!());
-        this.#endLingering = () => {
+        const timer = new Timeout(lingerMs, () => this.#endLingering!(false));
+        this.#endLingering = (hasEnded) => {
           timer.clear();
           this.#connections.giveBack(this.#connection, false);
-          resolve();
+          resolve(hasEnded);
         };
       });
     this.#fail(new Failure('timeout', fault));

@@ -76,7 +76,7 @@ export function renderer(given: CrawlOptions, fallback: 'always' | 'never'): Sta
 
     const page = { url, headers: answer.headers, body: bodyOf(answer)! };
     const render = (isSample: boolean): Promise<Replacement> => replacementFor(page, crawl, isSample);
-    const letGo = crawl.hold();
+    const unref = crawl.ref();
     try {
       const replacement = await (wanted === 'auto' ? sampling.renderIfNeeded(url, page.body, render) : render(false));
       // Its requests may have been dropped, so it is left for a resume.
@@ -86,7 +86,7 @@ export function renderer(given: CrawlOptions, fallback: 'always' | 'never'): Sta
       const result = { outcome: answer.outcome, status: answer.status, reason: null, redirectTo: null, ...fields };
       return [{ ...record, ...result, ...(isUnseen ? { parts, detail } : { body: parts?.[0] ?? null }) }];
     } finally {
-      letGo();
+      unref();
     }
   }
 

@@ -9,8 +9,7 @@ import { type Resource, resourceKey, resourceOf } from '../../store/resource.js'
 import type { Row, Store } from '../../store/store.js';
 import { subrequestTask } from '../hosts/task.js';
 import { exclusions } from '../link-rules.js';
-import type { PartFactory } from '../part.js';
-import type { Scheduler } from '../scheduler.js';
+import type { PluginFactory, PluginHost } from '../plugin.js';
 import { UrlNaming } from '../url-naming.js';
 import { afterPages } from './after-pages.js';
 import { betterKnown, endingOf } from './link-checks.js';
@@ -22,8 +21,8 @@ const MAX_IMPORT_DEPTH = 16;
 const UNANSWERED = { status: 404 };
 
 /** Asks once for each URL that the pages name and the crawl has not followed, and reads the style sheets among them. */
-export function assetChecks(results: Store): PartFactory {
-  return afterPages((scheduler) => new AssetChecks(scheduler).run(results));
+export function assetChecks(results: Store): PluginFactory {
+  return afterPages((frontier) => new AssetChecks(frontier).run(results));
 }
 
 function referencesIn(css: string, base: string): ReferenceList {
@@ -32,7 +31,7 @@ function referencesIn(css: string, base: string): ReferenceList {
 }
 
 class AssetChecks {
-  readonly #scheduler: Scheduler;
+  readonly #frontier: PluginHost;
   readonly #naming: UrlNaming;
   readonly #isLeftOut: (url: string) => unknown;
   /** What has an answer or has been asked for, and the style sheets among that. */
@@ -41,12 +40,12 @@ class AssetChecks {
   /** What earlier runs found of the resources that are due again. */
   readonly #earlier = new Map<string, Resource>();
 
-  constructor(scheduler: Scheduler) {
-    this.#scheduler = scheduler;
-    this.#naming = new UrlNaming(scheduler.options);
-    this.#isLeftOut = exclusions(scheduler.options);
-    this.#known = new UrlIndex(scheduler.folders);
-    this.#read = new UrlIndex(scheduler.folders);
+  constructor(frontier: PluginHost) {
+    this.#frontier = frontier;
+    this.#naming = new UrlNaming(frontier.options);
+    this.#isLeftOut = exclusions(frontier.options);
+    this.#known = new UrlIndex(frontier.folders);
+    this.#read = new UrlIndex(frontier.folders);
   }
 
   async run(results: Store): Promise<void> {
@@ -71,7 +70,7 @@ class AssetChecks {
   /** Notes for each URL whether it is a style sheet. */
   #gather(list: ReferenceList | null | undefined, wanted: Map<string, boolean>): void {
     if (!list) return;
-    const { store, options } = this.#scheduler;
+    const { store, options } = this.#frontier;
     const urlOf = referenceResolver(list);
     for (const reference of unpackReferences(list, 'no links')) {
       const { role } = reference;
@@ -93,7 +92,7 @@ class AssetChecks {
 
   /** With GET, since hosts of assets often get HEAD wrong. Only a style sheet's body is waited for. */
   #ask(url: string, isStyle: boolean, depth: number): void {
-    const { hosts, store, options } = this.#scheduler;
+    const { hosts, store, options } = this.#frontier;
     const hops: string[] = [];
     let chunks: Buffer[] = [];
     let isOffLimits = false;

@@ -5,14 +5,13 @@ import { barePage } from '../../core/records.js';
 import { resourceOf } from '../../store/resource.js';
 import type { Row, Target } from '../../store/store.js';
 import { subrequestTask } from '../hosts/task.js';
-import type { PartFactory } from '../part.js';
-import type { Scheduler } from '../scheduler.js';
+import type { PluginFactory, PluginHost } from '../plugin.js';
 import { afterPages } from './after-pages.js';
 
 /** Checks the links that are out of scope. */
-export function linkChecks(listTargets: () => Promise<Target[]>): PartFactory {
-  return afterPages(async (scheduler) => {
-    for (const target of await listTargets()) checkLink(target, scheduler);
+export function linkChecks(listTargets: () => Promise<Target[]>): PluginFactory {
+  return afterPages(async (frontier) => {
+    for (const target of await listTargets()) checkLink(target, frontier);
   });
 }
 
@@ -41,7 +40,7 @@ export function betterKnown<Check extends Ending>(found: Check, earlier: Check |
 /** Asks for a link's target with HEAD, then with GET if that fails, since many servers get HEAD wrong. */
 export function checkLink(
   { url, depth, suspicion }: Target,
-  { hosts, store, emit, onStored, options }: Scheduler,
+  { hosts, store, emit, onStored, options }: PluginHost,
 ): void {
   function ask(method: 'HEAD' | 'GET'): void {
     const hops: string[] = [];

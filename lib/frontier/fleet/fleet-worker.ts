@@ -1,8 +1,8 @@
 import { warn } from '../../core/options/options.js';
 import { type Fleet, type FleetView, MAX_LOAD, type Report } from '../../store/coordinator.js';
 import { checkLink } from '../checks/link-checks.js';
-import type { Part } from '../part.js';
-import { cancelRequests, type Scheduler } from '../scheduler.js';
+import type { PluginHost, FrontierPlugin } from '../plugin.js';
+import { cancelRequests } from '../scheduler.js';
 import { BudgetShare } from './budget-share.js';
 import { HostAssignment } from './host-assignment.js';
 
@@ -23,15 +23,15 @@ function fairLoad({ openDomains, otherLoads }: FleetView): { share: number; isAn
 }
 
 /**
- * A frontier's part in a shared crawl. It goes in rounds: give back what should go, renew the lease, take over what the
+ * The plug-in that makes a frontier one worker of a shared crawl. It goes in rounds: give back what should go, renew the lease, take over what the
  * database says is ours, and ask for more. Workers never talk to each other, and no round depends on the one before.
  */
-export class FleetWorker implements Part {
+export class FleetWorker implements FrontierPlugin {
   #view: FleetView | null = null;
   /** No worker had work, and this one has had none since. */
   #isOver = false;
   readonly #fleet: Fleet;
-  readonly #scheduler: Scheduler;
+  readonly #frontier: PluginHost;
   readonly #assignment: HostAssignment;
   readonly #budgetShare: BudgetShare | null;
   readonly #watch: NodeJS.Timeout;
@@ -44,14 +44,14 @@ export class FleetWorker implements Part {
   #restsUntil = 0;
   #seedsAdded = 0;
 
-  constructor(fleet: Fleet, scheduler: Scheduler) {
+  constructor(fleet: Fleet, frontier: PluginHost) {
     this.#fleet = fleet;
-    this.#scheduler = scheduler;
-    this.#assignment = new HostAssignment(scheduler.hosts, scheduler.options);
+    this.#frontier = frontier;
+    this.#assignment = new HostAssignment(frontier.hosts, frontier.options);
     // A request may not outlast the lease, since the next holder counts its delay from there.
-    this.#watch = setInterval(() => fleet.hasLapsed && cancelRequests(scheduler), fleet.leaseMs / 8).unref();
-    const { maxPages } = scheduler.options;
-    this.#budgetShare = maxPages === undefined ? null : new BudgetShare(fleet, scheduler.budget, maxPages);
+    this.#watch = setInterval(() => fleet.hasLapsed && cancelRequests(frontier), fleet.leaseMs / 8).unref();
+    const { maxPages } = frontier.options;
+    this.#budgetShare = maxPages === undefined ? null : new BudgetShare(fleet, frontier.budget, maxPages);
     this.#hurry();
   }
 
@@ -75,7 +75,7 @@ export class FleetWorker implements Part {
   }
 
   get #hasRunOut(): boolean {
-    const { hosts, budget } = this.#scheduler;
+    const { hosts, budget } = this.#frontier;
     return hosts.hasReady && !budget.canReserve && !budget.isSpent;
   }
 
@@ -115,7 +115,7 @@ export class FleetWorker implements Part {
     clearTimeout(this.#timer);
     await this.#running;
     const calls = [this.#fleet.noteRests(this.#assignment.lastNotes())];
-    if (this.#view && !this.#scheduler.prechecks.hasUnread) calls.push(this.#fleet.noteAllRead());
+    if (this.#view && !this.#frontier.prechecks.hasUnread) calls.push(this.#fleet.noteAllRead());
     // What cannot be given back is freed when the lease ends.
     await Promise.allSettled(calls);
   }
@@ -134,20 +134,20 @@ export class FleetWorker implements Part {
     try {
       await this.#round();
     } catch (error) {
-      if (this.#state !== 'closed') this.#scheduler.fail(error as Error);
+      if (this.#state !== 'closed') this.#frontier.fail(error as Error);
     }
-    this.#scheduler.advance();
+    this.#frontier.advance();
     this.#running = null;
     if (this.#state === 'closed') return;
-    const isWaiting = this.#isLookingSoon || this.#assignment.isChanging || this.#scheduler.hosts.size === 0;
+    const isWaiting = this.#isLookingSoon || this.#assignment.isChanging || this.#frontier.hosts.size === 0;
     const longestMs = Math.min(BUSY_PAUSE_MS, this.#fleet.leaseMs / 8);
     const restMs = Math.min(Math.max((performance.now() - start) * PAUSE_FACTOR, WAITING_PAUSE_MS), longestMs);
     this.#restsUntil = performance.now() + restMs;
-    this.#schedule(this.#isHurried ? 0 : isWaiting || !this.#scheduler.isBusy() ? restMs : longestMs);
+    this.#schedule(this.#isHurried ? 0 : isWaiting || !this.#frontier.isBusy() ? restMs : longestMs);
   }
 
   async #round(): Promise<void> {
-    const [fleet, scheduler, assignment] = [this.#fleet, this.#scheduler, this.#assignment];
+    const [fleet, frontier, assignment] = [this.#fleet, this.#frontier, this.#assignment];
     if (this.#state === 'fenced') {
       if (!assignment.isQuiet) return;
       await fleet.rejoin();
@@ -159,34 +159,34 @@ export class FleetWorker implements Part {
     if (needed.length > 0 && this.#state === 'member') await fleet.ask(needed);
     if (this.#state === 'closed') return;
 
-    const { hasClosedPages } = scheduler.hosts;
-    this.#wasBusy = this.#scheduler.isBusy();
+    const { hasClosedPages } = frontier.hosts;
+    this.#wasBusy = this.#frontier.isBusy();
     const report: Report = {
       isBusy: this.#wasBusy && !hasClosedPages,
-      takesDomains: scheduler.isRunning() && !hasClosedPages && !scheduler.budget.isSpent,
-      hasUnread: scheduler.prechecks.hasUnread,
+      takesDomains: frontier.isRunning() && !hasClosedPages && !frontier.budget.isSpent,
+      hasUnread: frontier.prechecks.hasUnread,
       needed,
     };
     const view = await fleet.renew(report);
     if ((this.#state as string) === 'closed') return;
     if (!view) return this.#lose();
-    if (!this.#view) scheduler.progress.pagesBefore = view.pages;
-    this.#view = scheduler.progress.fleet = view;
+    if (!this.#view) frontier.progress.pagesBefore = view.pages;
+    this.#view = frontier.progress.fleet = view;
     assignment.update(view.held);
-    scheduler.activeHosts.raise(view.raised);
-    scheduler.emit(scheduler.chains.abandoned((url) => !scheduler.hosts.directory.isHere(url)));
-    scheduler.advance();
+    frontier.activeHosts.raise(view.raised);
+    frontier.emit(frontier.chains.abandoned((url) => !frontier.hosts.directory.isHere(url)));
+    frontier.advance();
 
     if (view.hasDead) {
       const unread = await fleet.reap();
-      if (!scheduler.hosts.hasClosedPages) scheduler.prechecks.resume(unread);
-      scheduler.emit(await scheduler.store.takeUnread());
+      if (!frontier.hosts.hasClosedPages) frontier.prechecks.resume(unread);
+      frontier.emit(await frontier.store.takeUnread());
       return this.#hurry();
     }
     if (hasClosedPages) return this.#checkMore(view);
-    const isSpent = view.pages >= (this.#scheduler.options.maxPages ?? Infinity);
+    const isSpent = view.pages >= (this.#frontier.options.maxPages ?? Infinity);
     this.#isOver = !this.#wasBusy && !view.isAnyBusy && (isSpent || view.openDomains === 0);
-    if (isSpent) return scheduler.budget.allow(0, true);
+    if (isSpent) return frontier.budget.allow(0, true);
     if (this.#isOver) return;
     if (report.takesDomains) await this.#balance(view);
     await this.#budgetShare?.renew(this.#hasRunOut);
@@ -201,19 +201,19 @@ export class FleetWorker implements Part {
   }
 
   async #checkMore({ hasChecks }: FleetView): Promise<void> {
-    if (this.#wasBusy || !this.#scheduler.isRunning()) return;
+    if (this.#wasBusy || !this.#frontier.isRunning()) return;
     this.#isOver = !hasChecks;
-    if (hasChecks) for (const target of await this.#fleet.claimChecks()) checkLink(target, this.#scheduler);
+    if (hasChecks) for (const target of await this.#fleet.claimChecks()) checkLink(target, this.#frontier);
   }
 
   #lose(): void {
     warn(
-      this.#scheduler.options,
+      this.#frontier.options,
       'this worker was silent for longer than its lease, and others took its hosts; it joins again',
     );
     this.#state = 'fenced';
     this.#assignment.dropAll();
-    cancelRequests(this.#scheduler);
-    if (!this.#scheduler.hosts.hasClosedPages) this.#budgetShare?.lose();
+    cancelRequests(this.#frontier);
+    if (!this.#frontier.hosts.hasClosedPages) this.#budgetShare?.lose();
   }
 }

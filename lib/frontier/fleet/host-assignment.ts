@@ -55,14 +55,14 @@ export class HostAssignment {
   update(held: readonly HeldDomain[]): void {
     const now = performance.now();
     for (const assigned of this.#held.values()) assigned.hasWork = false;
-    for (const lease of held) {
-      const domain = this.#hosts.directory.domainNamed(lease.domain);
-      const assigned = this.#held.get(domain) ?? this.#acquire(domain, lease, now);
-      assigned.hasWork = lease.waitingByHost.length > 0;
-      assigned.priority = lease.priority ?? 0;
-      if (lease.isWanted && now - assigned.since > SHORTEST_MS) domain.assignment = 'leaving';
+    for (const claim of held) {
+      const domain = this.#hosts.directory.domainNamed(claim.domain);
+      const assigned = this.#held.get(domain) ?? this.#acquire(domain, claim, now);
+      assigned.hasWork = claim.waitingByHost.length > 0;
+      assigned.priority = claim.priority ?? 0;
+      if (claim.isWanted && now - assigned.since > SHORTEST_MS) domain.assignment = 'leaving';
       if (!this.#hosts.hasClosedPages)
-        for (const [name, count] of lease.waitingByHost)
+        for (const [name, count] of claim.waitingByHost)
           this.#hosts.restock(this.#hosts.directory.hostNamed(name), count);
       for (const host of domain.hosts) this.#hosts.review(host);
     }

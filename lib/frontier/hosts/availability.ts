@@ -3,8 +3,8 @@ import type { Timers } from './timers.js';
 
 const MAX_PROBE_GAP_MS = 5000;
 
-/** `there`: it answers, so the failure was the URL's own. `back`: it was away, and answers again. `gone`: it stayed away. */
-export type Diagnosis = 'there' | 'back' | 'gone';
+/** `up`: it answers, so the failure was the URL's own. `recovered`: it was away, and answers again. `down`: it stayed away. */
+export type Diagnosis = 'up' | 'recovered' | 'down';
 
 export interface Failed {
   startedAt: number;
@@ -48,18 +48,18 @@ export class Availability {
 
   noteAnswer(startedAt: number): void {
     if (startedAt > this.answeredAt) this.answeredAt = startedAt;
-    if (this.#awaySince === null) return this.#settle('there', startedAt);
+    if (this.#awaySince === null) return this.#settle('up', startedAt);
     if (startedAt < this.#awaySince) return;
     this.#awaySince = null;
     this.#isGone = false;
     this.backAt = performance.now();
-    this.#settle('back');
+    this.#settle('recovered');
   }
 
   judge({ startedAt, endedAt }: Failed, settle: (diagnosis: Diagnosis) => void): void {
-    if (this.#isGone) return settle('gone');
-    if (!this.isAway && startedAt < this.backAt) return settle('back');
-    if (!this.isAway && endedAt <= this.answeredAt) return settle('there');
+    if (this.#isGone) return settle('down');
+    if (!this.isAway && startedAt < this.backAt) return settle('recovered');
+    if (!this.isAway && endedAt <= this.answeredAt) return settle('up');
     this.#doubts.push({ since: endedAt, settle });
     if (!this.#isProbing) this.#probeAfter(this.#prober.graceMs, 0);
   }
@@ -82,7 +82,7 @@ export class Availability {
     if (leftMs > 0) return this.#probeAfter(Math.min(backoffMs(round), MAX_PROBE_GAP_MS, leftMs), round + 1);
     this.#isProbing = false;
     this.#isGone = true;
-    this.#settle('gone');
+    this.#settle('down');
   }
 
   #settle(diagnosis: Diagnosis, before = Infinity): void {
@@ -100,4 +100,6 @@ export interface HostHealth {
   pages: [string, string] | null;
   /** The failure in doubt found nothing that took the connection, as robots.txt would not. */
   isUnreached: boolean;
+  /** It left a request unanswered long past its timeout, and has answered none since. So it is away, and not busy. */
+  isSilent: boolean;
 }

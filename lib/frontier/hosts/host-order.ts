@@ -4,7 +4,7 @@ import type { CrawlOptions } from '../../core/options/options.js';
 import type { Host } from './host.js';
 import type { Timers } from './timers.js';
 
-/** Under a page budget, a URL waits while one this many times as rich is being fetched, but not for longer than the next. */
+/** Under a page budget, a URL waits up to 1 s while a URL with four times its priority is in flight. */
 const RICHER = 4;
 const PATIENCE_MS = 1000;
 /** While the URLs that wait are less than this share of the budget, they will be fetched anyway. */

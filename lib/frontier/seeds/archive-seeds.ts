@@ -2,13 +2,13 @@ import type { Archive } from '../../core/http/archive.js';
 import type { Seed } from '../../core/url/seed.js';
 import type { StoredResults } from '../../store/store.js';
 import { exclusions } from '../link-rules.js';
-import type { PartFactory } from '../part.js';
+import type { PluginFactory } from '../plugin.js';
 
-/** Seeds come singly at first, then this many times fewer than there are. An archive of unrelated pages would take too long otherwise. */
+/** The batch size is 1 + the seeds so far / 32. One at a time, an archive of unrelated pages would take too long. */
 const SEEDS_FOR_EACH_MORE = 32;
 
 /** An archive does not say what its seeds were. So whenever the links run out, its oldest page that is left becomes one. */
-export function archiveSeeds(archive: Archive, results: StoredResults): PartFactory {
+export function archiveSeeds(archive: Archive, results: StoredResults): PluginFactory {
   return ({ holding, options, store }) => {
     const starts = archive.starts();
     const isExcluded = exclusions(options);

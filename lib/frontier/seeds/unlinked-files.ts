@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { readFileSync } from 'node:fs';
 import { slices } from '../../core/collections/slices.js';
 import { pageTypeOf, type Folder } from '../../core/url/folder.js';
-import type { PartFactory } from '../part.js';
+import type { PluginFactory } from '../plugin.js';
 
 /** How every report starts. */
 const START = /^<!doctype html>\n<html lang="en">\n(?:<meta [^\n]*\n)+<title>crawlrank<\/title>\n/;
@@ -19,7 +19,7 @@ function isOwnReport(folder: Folder, path: string): boolean {
 }
 
 /** Adds the pages in the folders that no link has led to. That comes late, so that the others get their depths first. */
-export const unlinkedFiles: PartFactory = ({ folders, holding, store }) => {
+export const unlinkedFiles: PluginFactory = ({ folders, holding, store }) => {
   let hasListed = false;
   async function list(): Promise<void> {
     const urls = folders.all.flatMap((folder) =>

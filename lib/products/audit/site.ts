@@ -67,7 +67,7 @@ export class Site {
   }
 
   private constructor(read: Pick<Site, 'crawl' | 'pages' | 'rows' | 'resources' | 'waiting' | 'shortfall'>) {
-    const { options, seeds, seedLandings } = (this.crawl = read.crawl);
+    const { options, seeds, seedTargets } = (this.crawl = read.crawl);
     ({
       pages: this.pages,
       rows: this.rows,
@@ -78,7 +78,7 @@ export class Site {
     this.options = options;
     this.folders = new Folders(options.folders);
     this.#scope = new Scope(options.scope ?? DEFAULTS.scope, this.folders);
-    this.#scope.widen([...this.#scope.openedAtOnce(seeds), ...seedLandings]);
+    this.#scope.widen([...this.#scope.openedAtOnce(seeds), ...seedTargets]);
     this.#naming = new UrlNaming(options);
     this.#whyExcluded = exclusions(options);
     this.#isIncluded = inclusions(options);

@@ -91,7 +91,7 @@ export async function writeSitemap(crawl: FinishedCrawl, out: string): Promise<s
   const { gone, whyPartial } = await judgeMissing(site, { count: earlier.length, missing }, join(out, SITEMAP));
   const kept = whyPartial ? earlier.filter((url) => !urls.has(url)) : missing.filter((url) => !gone.has(url));
 
-  const files = new Map(sitemapFiles([...urls, ...kept].sort(), folderOf(crawl.seedLandings[0] ?? '')));
+  const files = new Map(sitemapFiles([...urls, ...kept].sort(), folderOf(crawl.seedTargets[0] ?? '')));
   for (const [name, text] of files) await writeAtomically(join(out, name), (file) => pipeline(text, file));
   for (const [name, listed] of old) if (listed && !files.has(name)) await rm(join(out, name));
   const outcome = kept.length > 0 ? `keeps ${counted(kept.length, 'URL')} that it did not get` : 'may lack pages';

@@ -43,8 +43,8 @@ export function pagesPart(crawl: FinishedCrawl, figures: PageFigures[], count = 
   };
 }
 
-export function seedsPart({ seedLandings }: FinishedCrawl, count = Infinity): Excerpt<string> {
-  return { items: seedLandings.toSorted().slice(0, count), total: seedLandings.length };
+export function seedsPart({ seedTargets }: FinishedCrawl, count = Infinity): Excerpt<string> {
+  return { items: seedTargets.toSorted().slice(0, count), total: seedTargets.length };
 }
 
 export function domainsPart({ domainRanks: domains, visits }: FinishedCrawl, count = Infinity): Excerpt<DomainRow> {
@@ -93,7 +93,9 @@ export function linksPart({ graph, pageRanks: ranking }: FinishedCrawl, pages: P
   });
 
   const written = Array.from(others, (id) => graph.urls[id]!);
-  const urls = [...new Set([...written, ...graph.landingsOf(written).filter((url) => !pageNumber.has(url))])].sort();
+  const urls = [
+    ...new Set([...written, ...graph.redirectTargetsOf(written).filter((url) => !pageNumber.has(url))]),
+  ].sort();
   const otherNumber = new Map(urls.map((url, at) => [url, pages.urls.length + at]));
   for (const id of others) numbers[id] = otherNumber.get(graph.urls[id]!)!;
   const { names } = ranking.graph;
@@ -102,7 +104,7 @@ export function linksPart({ graph, pageRanks: ranking }: FinishedCrawl, pages: P
   return {
     gaps: targets.map((ids) => ids && gapsOf(ids.map((id) => numbers[id]!))),
     urls,
-    landings: graph.landingsOf(urls).map((url) => pageNumber.get(url) ?? otherNumber.get(url)!),
+    redirectTargets: graph.redirectTargetsOf(urls).map((url) => pageNumber.get(url) ?? otherNumber.get(url)!),
     uncounted:
       ranking.counted === ranking.graph ? null : pages.urls.map((url, page) => (targets[page] ? uncountedOf(url) : [])),
   };

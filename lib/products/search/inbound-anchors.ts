@@ -19,7 +19,7 @@ export async function* inboundAnchors(state: StateReader, graph: LinkStore): Asy
     const anchors: [number, string][] = [];
     for (const [place, source] of sources.entries()) {
       for (const [at, id] of rows.next().value![1].entries()) {
-        const target = graph.landings[id]!;
+        const target = graph.redirectTargets[id]!;
         const text = texts[place]![at];
         if (!text || target === source || !graph.isPage(target) || written.has(`${target} ${text}`)) continue;
         written.add(`${target} ${text}`);

@@ -50,7 +50,7 @@ export const orphan: Check = {
     return !isWhole && 'a whole crawl';
   },
   ofSite(site) {
-    const starts = new Set(site.crawl.seedLandings.map((url) => site.targetOf(url).page));
+    const starts = new Set(site.crawl.seedTargets.map((url) => site.targetOf(url).page));
     // A page that was never read may be the one that links to it.
     const isAllRead =
       !site.rows.some(({ reason }) => reason === 'robots') &&

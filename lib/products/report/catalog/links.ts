@@ -17,14 +17,14 @@ function targetsIn(gaps: number[]): number[] {
 }
 
 /** The other pages that link to a URL, or to one that redirects to it, best first. */
-function pagesLinkingTo(url: string, pages: Pages, { gaps, urls, landings }: Links): number[] {
+function pagesLinkingTo(url: string, pages: Pages, { gaps, urls, redirectTargets }: Links): number[] {
   const count = pages.urls.length;
   const own = pageNumbers(pages).get(url) ?? (urls.includes(url) ? count + urls.indexOf(url) : -1);
   return bestFirst(pages).filter((page) => {
     let target = 0;
     return (
       page !== own &&
-      gaps[page]?.some((gap) => (target += gap) === own || (target >= count && landings[target - count] === own))
+      gaps[page]?.some((gap) => (target += gap) === own || (target >= count && redirectTargets[target - count] === own))
     );
   });
 }
@@ -49,7 +49,7 @@ export async function linksOut(catalog: Catalog, query: Query): Promise<Slice<Li
   return sliced(targetsIn(gaps ?? []), query, gaps === null ? 'some' : 0, (target) => ({
     source,
     target: pages.urls[target] ?? links.urls[target - pages.urls.length]!,
-    isUncounted: links.uncounted?.[page]!.includes(links.landings[target - pages.urls.length] ?? target),
+    isUncounted: links.uncounted?.[page]!.includes(links.redirectTargets[target - pages.urls.length] ?? target),
   }));
 }
 

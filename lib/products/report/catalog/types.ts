@@ -78,7 +78,7 @@ export interface Links {
   /** The targets that are not among the pages. Their numbers follow those of the pages. */
   urls: string[];
   /** For each of those, the number of the URL where its redirects end. */
-  landings: number[];
+  redirectTargets: number[];
   /** Where not all links carry rank: for each page, the pages that it links to without giving them any. */
   uncounted: number[][] | null;
 }

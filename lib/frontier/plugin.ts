@@ -2,11 +2,33 @@ import type { Answer } from '../core/http/messages.js';
 import type { Row } from '../store/store.js';
 import type { Scheduler } from './scheduler.js';
 
-/** Something that takes part in scheduling, such as the fleet or the link checks. Each frontier makes its own. */
-export type PartFactory = (scheduler: Scheduler) => Part;
+/** What a plug-in may use of the frontier. */
+export type PluginHost = Pick<
+  Scheduler,
+  | 'options'
+  | 'hosts'
+  | 'activeHosts'
+  | 'store'
+  | 'budget'
+  | 'folders'
+  | 'progress'
+  | 'emit'
+  | 'onStored'
+  | 'holding'
+  | 'advance'
+  | 'fail'
+  | 'isBusy'
+  | 'isRunning'
+  | 'inFlight'
+  | 'chains'
+  | 'prechecks'
+>;
 
-export interface Part {
-  /** Nothing waits or is in flight. True means that the part has added work or waits for some, so the crawl goes on. */
+/** Something that takes part in scheduling, such as the fleet or the link checks. Each frontier makes its own. */
+export type PluginFactory = (frontier: PluginHost) => FrontierPlugin;
+
+export interface FrontierPlugin {
+  /** Nothing waits or is in flight. True means that the plug-in has added work or waits for some, so the crawl goes on. */
   onIdle(): boolean;
   /** False holds every request back. */
   readonly mayRequest?: boolean;

@@ -1,0 +1,15 @@
+// Runs ava with its arguments, beside one PostgreSQL server for all files. Making one for each would take a minute.
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { fileURLToPath } from 'node:url';
+import { postgresFolder, startCluster } from './support/cluster.js';
+
+const cluster = postgresFolder() ? await startCluster(['fsync = off', 'max_connections = 300']) : undefined;
+const ava = fileURLToPath(new URL('cli.mjs', import.meta.resolve('ava')));
+const env = { ...process.env, TEST_POSTGRES_PORT: String(cluster?.port ?? '') };
+const [status] = await once(
+  spawn(process.execPath, [ava, ...process.argv.slice(2)], { env, stdio: 'inherit' }),
+  'exit',
+);
+await cluster?.remove();
+process.exitCode = status ?? 1;

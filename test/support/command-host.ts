@@ -1,0 +1,20 @@
+// Runs one command after another, which spares each the start of Node and the compiling of the bundle.
+import { createRequire } from 'node:module';
+import { Readable } from 'node:stream';
+
+const { main } = createRequire(import.meta.url)('../../lib/cli/bundle/main.cjs');
+
+process.on('disconnect', () => process.exit());
+process.on('message', (command) => void run(command));
+
+async function run({ args, cwd, stdin }) {
+  process.chdir(cwd);
+  Object.defineProperty(process, 'stdin', {
+    value: Readable.from([Buffer.from(stdin)], { objectMode: false }),
+    configurable: true,
+  });
+  const status = await main(args);
+  process.removeAllListeners('SIGINT').removeAllListeners('SIGTERM');
+  process.stdout.removeAllListeners('error').write('\0');
+  process.stderr.removeAllListeners('error').write(`\0${status}\0`);
+}
