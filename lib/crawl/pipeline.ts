@@ -1,7 +1,7 @@
 import { type Duplex, Writable } from 'node:stream';
 import { finished } from 'node:stream/promises';
 import { requireNow } from '../core/files/package-files.js';
-import { type CrawlOptions, isRendering, warn } from '../core/options/options.js';
+import { isRendering, warn, type RunOptions } from '../core/options/options.js';
 import { listOf } from '../core/options/rules.js';
 import type { Page } from '../core/records.js';
 import { extractLinks } from '../extract/extract-links.js';
@@ -21,7 +21,7 @@ import type { Opened } from '../store/stored-options.js';
 import type { Monitor } from './monitoring/monitor.js';
 
 /** A store with the plugins that the options call for. */
-export function setupOf({ store, options }: Opened<CrawlStore, CrawlOptions>, monitor?: Monitor): Setup {
+export function setupOf({ store, options }: Opened<CrawlStore, RunOptions>, monitor?: Monitor): Setup {
   const { fleet } = store;
   const plugins: PluginFactory[] = fleet ? [(scheduler) => new FleetWorker(fleet, scheduler)] : [];
   if (listOf(options.folders).length > 0) plugins.push(unlinkedFiles);
@@ -58,7 +58,7 @@ export interface Tail {
 /** The one place where the stages are joined. The library's `crawl` and every command that crawls run this. */
 export function assemble(
   seeds: Seeds,
-  options: CrawlOptions,
+  options: RunOptions,
   open: () => Setup | Promise<Setup>,
   { steps = [], consume, sink }: Tail,
 ): Pipeline {
@@ -69,7 +69,7 @@ export function assemble(
   if (!mayRender && options.renderWait) warn(options, '--render-wait has no effect without --render');
   const rendering = mayRender ? [renderer(options, 'never')] : [];
   const frontier = new FrontierStream(seeds, options, open());
-  const extracting = extractLinks({ ...options, reportsReading: true });
+  const extracting = extractLinks({ ...options, reportsReading: true } as RunOptions);
   // It loads only now, while the parser threads start.
   const { asStream, chainUnchecked, gen, none } = requireNow('stream-chain') as typeof import('stream-chain');
   function read(page: Page): unknown {

@@ -3,7 +3,7 @@ import type { Keep } from '../core/facts/names.js';
 import { PARTLY_RENDERED } from '../core/http/evidence.js';
 import type { Answer } from '../core/http/messages.js';
 import { InputError } from '../core/input-error.js';
-import { type CrawlOptions, checkOptions, inherited, sparingWarner } from '../core/options/options.js';
+import { type CrawlOptions, checkOptions, inherited, sparingWarner, type RunOptions } from '../core/options/options.js';
 import { type Arrival, bodyBytes, furtherFields, UNSEEN, visitOf, withFileBody } from '../core/own-records.js';
 import { quoted } from '../core/printable.js';
 import {
@@ -43,7 +43,7 @@ export function extractLinks<const Kept extends readonly Keep[] = []>(
 ): Stage<Emitted<PageWith<Kept>>> {
   checkOptions(own);
   // The frontier's are added when its first record comes.
-  const options: CrawlOptions = { ...own };
+  const options: RunOptions = { ...own };
   let isFirst = true;
   const pool = parserPool(options);
   const warn = sparingWarner(options);
@@ -80,7 +80,7 @@ export function extractLinks<const Kept extends readonly Keep[] = []>(
       if (!kept.anchors && done.links[0]?.text !== undefined && crawl.needs.anchors)
         done.links = done.links.map(({ url }) => ({ url }));
       withEmptyFacts(done, kept.facts);
-      if (!own.reportsReading) unread.set(done, crawl);
+      if (!options.reportsReading) unread.set(done, crawl);
     }
     return pages;
   }
@@ -155,7 +155,7 @@ export function extractLinks<const Kept extends readonly Keep[] = []>(
     inputBytes: bodyBytes,
     outputBytes: ({ links, body, text = '', html = '', markdown = '' }) =>
       links.length * LINK_BYTES + (body?.length ?? 0) + text.length + html.length + markdown.length,
-    onRead: own.reportsReading ? undefined : noteRead,
+    onRead: options.reportsReading ? undefined : noteRead,
     onIdle() {
       const unref = unrefCrawl;
       unrefCrawl = null;

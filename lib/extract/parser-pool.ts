@@ -1,7 +1,7 @@
 import { availableParallelism } from 'node:os';
 import { setTimeout } from 'node:timers/promises';
 import { lengthOf } from '../core/http/messages.js';
-import type { CrawlOptions } from '../core/options/options.js';
+import type { RunOptions } from '../core/options/options.js';
 import type { Crawl, Link, Needs } from '../core/records.js';
 import { batched } from '../core/stream/batched.js';
 import { gzippedBody } from '../store/kept-body.js';
@@ -49,13 +49,13 @@ export interface ParserPool {
 }
 
 /** The main thread needs a core, unless it waits for parsers that read all text. It cannot feed more than a few. */
-function defaultThreads(options: CrawlOptions): number {
+function defaultThreads(options: RunOptions): number {
   const readsText = options.audit || needsOf(options).facts.some((name) => FACTS[name].readsText || FACTS[name].isSlow);
   return Math.min(Math.max(availableParallelism() - (readsText ? 0 : 1), 1), 4);
 }
 
 /** Whether a reader or a function of the user's may look at a link's anchor. A store takes them packed. */
-function showsAnchors(options: CrawlOptions): boolean {
+function showsAnchors(options: RunOptions): boolean {
   const isRead = needsOf(options).anchors && !options.hasNoReader;
   return isRead || (options.follow ?? options.priority) !== undefined;
 }
@@ -66,7 +66,7 @@ async function addBody(content: ReadContent | Unreadable, { head, parts }: Readi
 }
 
 /** Reads pages on other threads. They travel in batches, and a page that costs a thread costs no other page. */
-export function parserPool(options: CrawlOptions): ParserPool {
+export function parserPool(options: RunOptions): ParserPool {
   const length = options.threads ?? defaultThreads(options);
   const threads = Array.from({ length }, () => new ParserThread());
   /** Fresh memory for each batch would cost more than the copy. */

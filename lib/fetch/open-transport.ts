@@ -1,5 +1,5 @@
 import { acceptsAny } from '../core/http/accepted.js';
-import type { CrawlOptions } from '../core/options/options.js';
+import type { RunOptions } from '../core/options/options.js';
 import { withCookies } from './cookies/cookies.js';
 import { type Network, network } from './network/network.js';
 import { withCache } from './transports/cache.js';
@@ -36,7 +36,7 @@ const WRAPPERS: Wrapper[] = [
 ];
 
 /** The network behind every wrapper that the options call for. */
-export function openTransport(options: CrawlOptions): Network {
+export function openTransport(options: RunOptions): Network {
   const { send, concurrency, close } = network(options);
   const closers = [close];
   return {

@@ -3,7 +3,7 @@ import { unescape } from 'node:querystring';
 import { unpackAnchors } from '../core/anchors.js';
 import { slices } from '../core/collections/slices.js';
 import { bareAnswer } from '../core/http/messages.js';
-import type { CrawlOptions } from '../core/options/options.js';
+import type { RunOptions } from '../core/options/options.js';
 import { listOf } from '../core/options/rules.js';
 import { barePage, type Details, type LinkMarks, type Page } from '../core/records.js';
 import { hostOf, targetOf } from '../core/url/names.js';
@@ -36,7 +36,7 @@ const SAYS_DELETE = new RegExp(`^\\W*(?:${DELETE})(?:\\s+\\S+){0,2}\\W*$`, 'iu')
 const NAMES_A_THING = /\?|\/\d+(?:\/|$)/;
 
 /** A `fetch` hook counts, since it may log in. */
-export function hasCredentials({ cookies, header, fetch }: CrawlOptions, trust: Trust): boolean {
+export function hasCredentials({ cookies, header, fetch }: RunOptions, trust: Trust): boolean {
   const isSecret = (line: string): boolean => /^[\w-]*(?:auth|cookie|token|key|session)/i.test(line.trim());
   return cookies !== undefined || fetch !== undefined || trust.hasCredentials || listOf(header).some(isSecret);
 }
@@ -60,7 +60,7 @@ export function marksOf({ links }: Page): LinkMarks {
 export function actionsOf(
   page: Page,
   { marks, anchors }: Details,
-  { options, trust, naming }: { options: CrawlOptions; trust: Trust; naming: UrlNaming },
+  { options, trust, naming }: { options: RunOptions; trust: Trust; naming: UrlNaming },
 ): Set<number> | undefined {
   const isLoggedIn = hasCredentials(options, trust);
   if (options.followActions || !(marks?.length || isLoggedIn)) return undefined;

@@ -1,7 +1,7 @@
 import { addAbortSignal, Readable, type Writable } from 'node:stream';
 import Denque from 'denque';
 import { InputError } from '../core/input-error.js';
-import type { CrawlOptions } from '../core/options/options.js';
+import type { RunOptions } from '../core/options/options.js';
 import type { Page, Visit } from '../core/records.js';
 import { watched } from '../core/stream/watched.js';
 import { notASeed, parseSeed, type Seed } from '../core/url/seed.js';
@@ -25,7 +25,7 @@ const GRACE_MS = 1000;
 const MAX_BYPASSING = 16;
 
 /** What a frontier runs on. */
-export interface Setup extends Opened<Store, CrawlOptions> {
+export interface Setup extends Opened<Store, RunOptions> {
   plugins: PluginFactory[];
   /** Called once the frontier is done with the store. `hasEnded` is false for one that was destroyed. */
   close?(hasEnded: boolean): Promise<void>;
@@ -40,7 +40,7 @@ export class FrontierStream extends Readable {
   readonly progress: Progress = { pagesBefore: 0, fleet: null };
   /** A time limit or an interruption cut it short. */
   wasStopped = false;
-  readonly #given: CrawlOptions;
+  readonly #given: RunOptions;
   readonly #setup: Setup | Promise<Setup>;
   readonly #feed: SeedFeed;
   readonly #watchdog: Watchdog;
@@ -61,7 +61,7 @@ export class FrontierStream extends Readable {
   #resuming: Promise<void> | null;
   #closing: Promise<void> | undefined;
 
-  constructor(seeds: Seeds, given: CrawlOptions, setup: Setup | Promise<Setup>) {
+  constructor(seeds: Seeds, given: RunOptions, setup: Setup | Promise<Setup>) {
     super({ objectMode: true, highWaterMark: 0 });
     this.#given = given;
     this.#setup = setup;

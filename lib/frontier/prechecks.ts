@@ -1,5 +1,5 @@
 import { type Answer, bareAnswer, type Subrequest } from '../core/http/messages.js';
-import type { CrawlOptions } from '../core/options/options.js';
+import type { RunOptions } from '../core/options/options.js';
 import { Folders } from '../core/url/folder.js';
 import { originOf } from '../core/url/names.js';
 import { withoutFragment } from '../core/url/resolve-link.js';
@@ -25,7 +25,7 @@ export class Prechecks {
   /** Origins of earlier runs, whose sitemaps are read once their robots.txt is. */
   readonly #resumed = new Set<string>();
 
-  constructor(options: CrawlOptions, hosts: HostQueues, store: StoreClient, traps: TrapDetector | null) {
+  constructor(options: RunOptions, hosts: HostQueues, store: StoreClient, traps: TrapDetector | null) {
     this.#traps = traps;
     this.#followsActions = options.followActions ?? false;
     const request = (url: string, subrequest: Subrequest): void => hosts.enqueue(subrequestTask(url, subrequest));

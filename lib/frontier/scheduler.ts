@@ -1,6 +1,6 @@
 import { LinkedList } from '../core/collections/linked-list.js';
 import type { Answer, Cancellation } from '../core/http/messages.js';
-import { type CrawlOptions, isRendering, sparingWarner } from '../core/options/options.js';
+import { isRendering, sparingWarner, type RunOptions } from '../core/options/options.js';
 import { listOf } from '../core/options/rules.js';
 import type { Crawl, Page } from '../core/records.js';
 import type { Watched } from '../core/stream/watched.js';
@@ -53,7 +53,7 @@ export interface Progress {
 /** The state of a frontier, which its leases and plug-ins act on. */
 export interface Scheduler extends Driver, Crawl {
   trust: SeedTrust;
-  options: CrawlOptions;
+  options: RunOptions;
   folders: Folders;
   hosts: HostQueues;
   activeHosts: ActiveHosts;
@@ -75,7 +75,7 @@ export interface Scheduler extends Driver, Crawl {
   warnOfWall(subject: string, message: string): void;
 }
 
-export function assembleScheduler(store: Store, options: CrawlOptions, timers: Timers, driver: Driver): Scheduler {
+export function assembleScheduler(store: Store, options: RunOptions, timers: Timers, driver: Driver): Scheduler {
   const chains = new RedirectChains();
   const client: StoreClient = new StoreClient(store, options, {
     onResumed: (waiting) => activeHosts.resume(waiting),

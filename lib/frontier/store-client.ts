@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Meter } from '../core/meter.js';
-import { type CrawlOptions, DEFAULTS } from '../core/options/options.js';
+import { DEFAULTS, type RunOptions } from '../core/options/options.js';
 import type { Page } from '../core/records.js';
 import { batched } from '../core/stream/batched.js';
 import { Folders } from '../core/url/folder.js';
@@ -53,7 +53,7 @@ export class StoreClient {
   readonly #read: string[] = [];
   #marking = Promise.resolve();
 
-  constructor(store: Store, options: CrawlOptions, hooks: StoreClientHooks) {
+  constructor(store: Store, options: RunOptions, hooks: StoreClientHooks) {
     this.#store = store;
     this.tracksReading = store.unread !== undefined && !options.hasNoReader;
     this.folders = new Folders(options.folders);

@@ -10,6 +10,7 @@ import { forbidsFollowing, isUnendorsed } from '../../lib/core/facts/directives.
 import { codingsOf, decoding } from '../../lib/core/http/body.js';
 import { classify, looksComplete, looksLikeHtml } from '../../lib/core/http/classify.js';
 import { Failure } from '../../lib/core/http/failure.js';
+import { MAX_HEAD_BYTES } from '../../lib/core/http/lenient-head.js';
 import { headerLinks } from '../../lib/core/http/link-header.js';
 import { mediaTypeOf } from '../../lib/core/http/media-type.js';
 import { bareAnswer } from '../../lib/core/http/messages.js';
@@ -18,7 +19,7 @@ import { retryAfterMs } from '../../lib/core/http/retry.js';
 import { quoted, withoutPasswords } from '../../lib/core/printable.js';
 import { srcsetUrls } from '../../lib/extract/facts/srcset.js';
 import { Cookies } from '../../lib/fetch/cookies/cookie-jars.js';
-import { MAX_HEADER_BYTES, repairing } from '../../lib/fetch/network/repair.js';
+import { repairing } from '../../lib/fetch/network/repair.js';
 import type { Random } from './random.js';
 import { bytesOf, chunksOf, type Target } from './target.js';
 
@@ -33,7 +34,7 @@ noindex, max-snippet:20, otherbot: nofollow|gzip, chunked|</a,b>; rel="canonical
 export const headers: Target = {
   name: 'headers',
   tokens: 'charset= / : // @ url= . GMT 00:00:00 max- none nofollow a'.split(' '),
-  maxBytes: MAX_HEADER_BYTES,
+  maxBytes: MAX_HEAD_BYTES,
   generate: (random) => random.of(HEADER_VALUES),
   read(value) {
     const all = { location: value, 'retry-after': value, date: value, 'content-encoding': value };

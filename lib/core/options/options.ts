@@ -1,37 +1,12 @@
 import { inspect } from 'node:util';
-import type { FactName } from '../facts/names.js';
-import type { Archive } from '../http/archive.js';
-import type { GivenCookie } from '../http/given-cookie.js';
 import { InputError } from '../input-error.js';
-import { Meter } from '../meter.js';
-import type { FolderSeed } from '../url/folder.js';
 import type { Option, OptionsOf, OptionTable } from './option.js';
 import { badValue, listOf } from './rules.js';
+import type { RunContext } from './run-context.js';
 import { CRAWL_OPTIONS, GROUP_OPTIONS, type LINK_OPTIONS, OPTIONS, RANK_OPTIONS } from './table.js';
 
 /** Every crawling stage takes these and uses the ones that concern it. */
-export interface CrawlOptions extends OptionsOf<typeof CRAWL_OPTIONS>, OptionsOf<typeof LINK_OPTIONS> {
-  /** @internal */
-  meter?: Meter;
-  /** @internal How long requests in flight may go on after the time limit. */
-  graceMs?: number;
-  /** @internal How many domains are kept in memory while others wait in the store. */
-  activeDomains?: number;
-  /** @internal The facts that the store keeps, where a state has decided that. */
-  storedFacts?: FactName[];
-  /** @internal Nobody takes the pages as they come, so a state need not keep track of which were read. */
-  hasNoReader?: boolean;
-  /** @internal What an import crawls in place of the web. */
-  archive?: Archive;
-  /** @internal What `cookies` holds, where a command has read it already. A pipe can be read only once. */
-  givenCookies?: readonly GivenCookie[];
-  /** @internal The assembly tells the frontier which pages were read, so the extractor must not. */
-  reportsReading?: boolean;
-  /** @internal The folders among the seeds. */
-  folders?: readonly FolderSeed[];
-  /** @internal The seeds that the user named one by one, where they come mixed with a list. */
-  namedSeeds?: readonly string[];
-}
+export interface CrawlOptions extends OptionsOf<typeof CRAWL_OPTIONS>, OptionsOf<typeof LINK_OPTIONS> {}
 
 export interface RankOptions extends OptionsOf<typeof RANK_OPTIONS>, WarningOptions {
   /** @internal Hears what a long ranking is doing. */
@@ -40,7 +15,10 @@ export interface RankOptions extends OptionsOf<typeof RANK_OPTIONS>, WarningOpti
 
 export interface GroupOptions extends OptionsOf<typeof GROUP_OPTIONS> {}
 
-export type AnyOptions = CrawlOptions & RankOptions & GroupOptions;
+/** For code that needs the run's context too. */
+export type RunOptions = CrawlOptions & RunContext;
+
+export type AnyOptions = RunOptions & RankOptions & GroupOptions;
 
 type WithDefault = {
   [Name in keyof typeof OPTIONS]: (typeof OPTIONS)[Name] extends { default: unknown } ? Name : never;

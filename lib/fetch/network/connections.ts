@@ -4,11 +4,12 @@ import { LinkedList, type Listed } from '../../core/collections/linked-list.js';
 import { listAt } from '../../core/collections/list-at.js';
 import { requireNow } from '../../core/files/package-files.js';
 import { Failure } from '../../core/http/failure.js';
+import { MAX_HEAD_BYTES } from '../../core/http/lenient-head.js';
 import type { OutgoingRequest } from '../../core/http/messages.js';
 import { originOf, targetOf } from '../../core/url/names.js';
 import type { Dialer } from './dial.js';
 import { proxyHeaders } from './proxy.js';
-import { MAX_HEADER_BYTES, repairing } from './repair.js';
+import { repairing } from './repair.js';
 import type { SocketLimits } from './socket-limit.js';
 
 const IDLE_MS = 4000;
@@ -62,7 +63,7 @@ export class Connection {
       bodyTimeout: 0,
       keepAliveTimeout: IDLE_MS,
       keepAliveMaxTimeout: IDLE_MS,
-      maxHeaderSize: MAX_HEADER_BYTES,
+      maxHeaderSize: MAX_HEAD_BYTES,
       connect: (_target, connected) => {
         dial().then(
           (socket) => connected(null, socket),

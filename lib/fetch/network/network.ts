@@ -1,6 +1,6 @@
 import { LinkedList, type Listed } from '../../core/collections/linked-list.js';
 import { type Answer, bareAnswer, lengthOf, type OutgoingRequest, type Transport } from '../../core/http/messages.js';
-import { type CrawlOptions, DEFAULTS, sparingWarner } from '../../core/options/options.js';
+import { DEFAULTS, sparingWarner, type RunOptions } from '../../core/options/options.js';
 import { hostOf } from '../../core/url/names.js';
 import { Connections } from './connections.js';
 import { Dialer } from './dial.js';
@@ -14,7 +14,7 @@ export interface Network {
   close: () => void;
 }
 
-export function network(options: CrawlOptions): Network {
+export function network(options: RunOptions): Network {
   const fileLimit = openFileLimit();
   const sockets = socketLimits(options, fileLimit);
   const { concurrency, maxOpen } = sockets;

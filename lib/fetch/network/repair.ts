@@ -2,9 +2,8 @@ import type { Socket } from 'node:net';
 import { Duplex } from 'node:stream';
 import { withoutChunked } from '../../core/http/body.js';
 import { Failure } from '../../core/http/failure.js';
+import { MAX_HEAD_BYTES, readHead } from '../../core/http/lenient-head.js';
 
-/** Browsers allow about this much; undici's 16 KB fails on real sites with many cookies. */
-export const MAX_HEADER_BYTES = 256 * 1024;
 const MAX_CHUNK_LINE = 4096;
 const FRAMING = new Set(['connection', 'content-length', 'transfer-encoding', 'keep-alive', 'upgrade']);
 
@@ -16,21 +15,14 @@ interface Head {
 }
 
 /** Reads the head of an answer as a browser would, and writes it as the standard would, for a body that runs to the end. */
-function readHead(written: string): Head {
-  const [first = '', ...lines] = written
-    .trim()
-    .replace(/\r?\n[ \t]+/g, ' ')
-    .split(/\r?\n/);
-  const status = Number(/^HTTP\S* +([1-9]\d\d)/i.exec(first)?.[1]);
-  if (!status) throw new Failure('bad-response');
-  const fields = lines.flatMap((line) => {
-    const [, name, value = ''] = /^([\w!#$%&'*+.^`|~-]+)[ \t]*:(.*)$/s.exec(line) ?? [];
-    return name ? [{ name: name.toLowerCase(), value: value.replace(/[\0-\x08\n-\x1f\x7f]/g, ' ') }] : [];
-  });
-  const valueOf = (name: string): string => fields.find((field) => field.name === name)?.value ?? '';
+function repairedHead(written: string): Head {
+  const head = readHead(written);
+  if (!head) throw new Failure('bad-response');
+  const { status, fields } = head;
+  const valueOf = (wanted: string): string => fields.find(([name]) => name === wanted)?.[1] ?? '';
   const isChunked = /chunked/i.test(valueOf('transfer-encoding'));
   const length = isChunked ? Infinity : Number(/^\s*(\d+)\s*(?:,|$)/.exec(valueOf('content-length'))?.[1] ?? Infinity);
-  const kept = fields.filter(({ name }) => !FRAMING.has(name)).map(({ name, value }) => `${name}:${value}\r\n`);
+  const kept = fields.filter(([name]) => !FRAMING.has(name)).map(([name, value]) => `${name}:${value}\r\n`);
   const codings = withoutChunked(valueOf('transfer-encoding'));
   const framing = codings
     ? `transfer-encoding: ${codings}\r\n`
@@ -61,12 +53,12 @@ async function* repairedAnswer(input: AsyncIterable<Buffer>): AsyncGenerator<Buf
         yield Buffer.from(part, 'latin1');
       } else if (!head) {
         pending = pending.trimStart();
-        if (pending.length > MAX_HEADER_BYTES || !'HTTP'.startsWith(pending.slice(0, 4).toUpperCase())) {
+        if (pending.length > MAX_HEAD_BYTES || !'HTTP'.startsWith(pending.slice(0, 4).toUpperCase())) {
           throw new Failure('bad-response');
         }
         const end = /\n\r?\n/.exec(pending);
         if (!end) break;
-        const read = readHead(pending.slice(0, end.index));
+        const read = repairedHead(pending.slice(0, end.index));
         pending = pending.slice(end.index + end[0].length);
         if (read.status < 200) continue;
         head = read;

@@ -4,7 +4,7 @@ import { requireNow } from '../../core/files/package-files.js';
 import { acceptsAny, isAccepted, UNKNOWN_TYPE } from '../../core/http/accepted.js';
 import { type Accept, type Answer, lengthOf, type OutgoingRequest, type Result } from '../../core/http/messages.js';
 import { answerTo, type FetchResponse } from '../../core/http/response.js';
-import { type CrawlOptions, DEFAULTS } from '../../core/options/options.js';
+import { DEFAULTS, type RunOptions } from '../../core/options/options.js';
 import { Folder, pageTypeOf } from '../../core/url/folder.js';
 import type { Wrapper } from './wrapper.js';
 
@@ -51,7 +51,7 @@ function served(folder: Folder, { url, subrequest, accept }: OutgoingRequest, ma
   }
 }
 
-async function answerFrom(folder: Folder, request: OutgoingRequest, options: CrawlOptions): Promise<Answer> {
+async function answerFrom(folder: Folder, request: OutgoingRequest, options: RunOptions): Promise<Answer> {
   const start = performance.now();
   const response = served(folder, request, options.maxBodyBytes ?? DEFAULTS.maxBodyBytes);
   const answer = await answerTo(request, response);

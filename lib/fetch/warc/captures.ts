@@ -2,11 +2,12 @@ import { isAccepted } from '../../core/http/accepted.js';
 import { hasWallMarkup } from '../../core/http/bot-walls.js';
 import { botChallenge, classify, isDeclaredHtml, looksComplete, looksLikeHtml } from '../../core/http/classify.js';
 import { Failure } from '../../core/http/failure.js';
+import { MAX_HEAD_BYTES } from '../../core/http/lenient-head.js';
 import { mediaTypeOf } from '../../core/http/media-type.js';
 import type { Accept, ResponseHeaders, Result } from '../../core/http/messages.js';
 import { type CrawlOptions, DEFAULTS, sparingWarner } from '../../core/options/options.js';
 import { resolveLink } from '../../core/url/resolve-link.js';
-import { decoded, MAX_HEAD_BYTES, type Message, parseMessage, unframed } from './http-message.js';
+import { decoded, type Message, parseMessage, unframed } from './http-message.js';
 import { checkArchive, type WarcRecord, warcRecords } from './records.js';
 
 /** One answer in an archive, judged as a crawl would judge it. */

@@ -1,10 +1,10 @@
 // An HTTP response as an archive holds it.
 import { codingsOf, decoding } from '../../core/http/body.js';
 import type { Failure } from '../../core/http/failure.js';
+import { MAX_HEAD_BYTES, readHead } from '../../core/http/lenient-head.js';
 import type { ResponseHeaders } from '../../core/http/messages.js';
 import { headersOf } from '../../core/http/response.js';
 
-export const MAX_HEAD_BYTES = 256 * 1024;
 const MAX_CHUNK_LINE_BYTES = 256;
 
 export interface Message {
@@ -22,18 +22,10 @@ export function parseMessage(block: Buffer): Message | null {
     });
     const end = Math.min(...ends);
     if (end > MAX_HEAD_BYTES) return null;
-    const unfolded = rest.toString('latin1', 0, end).replace(/\r?\n[ \t]+/g, ' ');
-    const [first = '', ...lines] = unfolded.split('\n');
-    const status = Number(/^HTTP\/[\d.]+ +([1-9]\d\d)\b/i.exec(first)?.[1]);
-    if (!status) return null;
+    const head = readHead(rest.toString('latin1', 0, end));
+    if (!head) return null;
     rest = rest.subarray(end);
-    if (status < 200) continue;
-    const fields = lines.flatMap((line): [string, string][] => {
-      const colon = line.indexOf(':');
-      // `trim` would also take a byte of UTF-8 that reads as a no-break space.
-      return colon > 0 ? [[line.slice(0, colon).trim(), line.slice(colon + 1).replace(/^[ \t]+|[ \t]?\r$/g, '')]] : [];
-    });
-    return { status, headers: headersOf(fields), payload: rest };
+    if (head.status >= 200) return { status: head.status, headers: headersOf(head.fields), payload: rest };
   }
 }
 

@@ -3,7 +3,7 @@ import type { Keep } from '../../core/facts/names.js';
 import { InputError } from '../../core/input-error.js';
 import { Meter } from '../../core/meter.js';
 import type { OptionsOf } from '../../core/options/option.js';
-import { type CrawlOptions, checkOptions, type RankOptions, warnOfMisspelt } from '../../core/options/options.js';
+import { checkOptions, type RankOptions, warnOfMisspelt, type RunOptions } from '../../core/options/options.js';
 import { OPTIONS, RECRAWL_OPTIONS } from '../../core/options/table.js';
 import type { ChangedPage, Page } from '../../core/records.js';
 import { handedOver } from '../../core/stream/handed-over.js';
@@ -20,7 +20,7 @@ import type { Ran } from './revisits.js';
 import { recrawlRound } from './round.js';
 
 export interface RecrawlOptions
-  extends Omit<CrawlOptions, 'state' | 'cache'>,
+  extends Omit<RunOptions, 'state' | 'cache'>,
     RankOptions,
     OptionsOf<typeof RECRAWL_OPTIONS> {}
 
@@ -67,7 +67,7 @@ async function run(opened: State | Promise<State>, take: PageConsumer, signal: A
   }
 }
 
-async function runStages(store: StateStore, options: CrawlOptions, monitor?: Monitor): Promise<Ran> {
+async function runStages(store: StateStore, options: RunOptions, monitor?: Monitor): Promise<Ran> {
   options.signal?.throwIfAborted();
   let pages = 0;
   const count: PageConsumer = ({ outcome }) => {

@@ -1,0 +1,28 @@
+import type { FactName } from '../facts/names.js';
+import type { Archive } from '../http/archive.js';
+import type { GivenCookie } from '../http/given-cookie.js';
+import type { Meter } from '../meter.js';
+import type { FolderSeed } from '../url/folder.js';
+
+/** What our own code hands to the stages of one run, beside the user's options. No user sets any of it. */
+export interface RunContext {
+  meter?: Meter;
+  /** How long requests in flight may go on after the time limit. */
+  graceMs?: number;
+  /** How many domains are kept in memory while others wait in the store. */
+  activeDomains?: number;
+  /** The facts that the store keeps, where a state has decided that. */
+  storedFacts?: FactName[];
+  /** Nobody takes the pages as they come, so a state need not keep track of which were read. */
+  hasNoReader?: boolean;
+  /** What an import crawls in place of the web. */
+  archive?: Archive;
+  /** What `cookies` holds, where a command has read it already. A pipe can be read only once. */
+  givenCookies?: readonly GivenCookie[];
+  /** The assembly tells the frontier which pages were read, so the extractor must not. */
+  reportsReading?: boolean;
+  /** The folders among the seeds. */
+  folders?: readonly FolderSeed[];
+  /** The seeds that the user named one by one, where they come mixed with a list. */
+  namedSeeds?: readonly string[];
+}
