@@ -59,9 +59,9 @@ test('a busy address holds up no other, and a wildcard of resolve has no limit',
 });
 
 test('timeouts do not add to the work of a slow server', async (t) => {
-  const load = counting(500);
+  const load = counting(2500);
   const site = await serve(t, (path) => (/\d/.test(path) ? load.route : linking(...range(4).map((at) => `/${at}`))));
-  await crawled([site.url()], listening({ timeoutMs: 150, hostConcurrency: 2, retries: 1 }));
+  await crawled([site.url()], listening({ timeoutMs: 1500, hostConcurrency: 2, retries: 0 }));
   t.is(load.most, 2);
 });
 

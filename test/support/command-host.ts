@@ -1,6 +1,10 @@
 // Runs one command after another, which spares each the start of Node and the compiling of the bundle.
 import { createRequire } from 'node:module';
+import os from 'node:os';
 import { Readable } from 'node:stream';
+
+// The other cores are busy with other tests, and each parser thread loads its libraries anew.
+os.availableParallelism = () => 1;
 
 const { main } = createRequire(import.meta.url)('../../lib/cli/bundle/main.cjs');
 

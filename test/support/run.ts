@@ -3,9 +3,9 @@ import { once } from 'node:events';
 import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { parseString } from 'fast-csv';
-import { crawl } from '../../lib/index.js';
 
 export const ROOT = fileURLToPath(new URL('../../../', import.meta.url));
 export const BIN = join(ROOT, 'dist/bin/crawlrank.js');
@@ -47,11 +47,23 @@ export function start(t, command, args, { stdin = '', files, cwd = scratch(t, fi
 export const startCli = (t, args, options) => start(t, process.execPath, [BIN, ...args], options);
 
 const HOST = fileURLToPath(new URL('command-host.js', import.meta.url));
+const HOST_WAIT_MS = 1000;
 const idleHosts = [];
+let [hostCount, lastTakenAt] = [0, 0];
 
 function setIdle(host, isIdle) {
   for (const handle of [host, host.channel, host.stdout, host.stderr]) handle[isIdle ? 'unref' : 'ref']();
   if (isIdle) idleHosts.push(host);
+}
+
+/** Waits a little for a warm one. It cannot wait for good, since some commands end only beside others. */
+async function takeHost() {
+  for (const since = performance.now(); idleHosts.length === 0 && hostCount >= 2; await setTimeout(20))
+    if (performance.now() - Math.max(since, lastTakenAt) > HOST_WAIT_MS) break;
+  lastTakenAt = performance.now();
+  if (idleHosts.length > 0) return idleHosts.pop();
+  hostCount++;
+  return fork(HOST, { env: environment(), execArgv: [], silent: true });
 }
 
 /** Runs the command to its end, in a process that may have run others. Use `startCli` where the process is the point. */
@@ -59,7 +71,7 @@ export async function cli(t, args, { stdin = '', files, cwd = scratch(t, files),
   // The form of the log, which a config file may set too, holds for a process.
   if (env || typeof stdin !== 'string' || args.some((arg) => /^--(?:log|config)/.test(arg)))
     return startCli(t, args, { stdin, cwd, env }).done;
-  const host = idleHosts.pop() ?? fork(HOST, { env: environment(), execArgv: [], silent: true });
+  const host = await takeHost();
   const run = runIn(cwd);
   setIdle(host, false);
   t.teardown(() => run.status === undefined && host.kill('SIGKILL'));
@@ -83,6 +95,8 @@ export async function cli(t, args, { stdin = '', files, cwd = scratch(t, files),
 
 /** The pages of a crawl, by path. */
 export async function crawled(seeds, options) {
+  // Files that only run commands need not load the library.
+  const { crawl } = await import(LIBRARY);
   const pages = await crawl(seeds, { threads: 1, ...options }).toArray();
   return Object.fromEntries(pages.map((page) => [page.url.slice(page.url.indexOf('/', 8)), page]));
 }

@@ -116,7 +116,8 @@ for (const [kind, fresh] of Object.entries(STATES)) {
       viewsAgeMs: null,
     });
     await shows(t, wording(page.locator('.position')), '1–50 of 302 pages');
-    t.deepEqual([await page.locator('.age').isVisible(), await pagesFile(page)], [false, crawl.read('pages.csv')]);
+    await shows(t, () => page.locator('.age').isVisible(), false);
+    t.is(await pagesFile(page), crawl.read('pages.csv'));
   });
 
   browserTest(
