@@ -33,7 +33,7 @@ export function hasFurtherFields(record: object): boolean {
   return false;
 }
 
-/** Marks a record that goes from our fetcher straight to our next stage. It is the answer itself: nothing is copied or checked. */
+/** Marks a record that goes from our fetcher straight to our next stage. Its body stays in `parts`, and nothing checks it. */
 export const UNSEEN = Symbol('unseen');
 
 export type Arrival = Fetched & Answer & { [UNSEEN]?: true };

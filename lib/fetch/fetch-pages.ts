@@ -35,9 +35,8 @@ export function fetchPages(options: CrawlOptions = {}): Stage<Emitted<Fetched>> 
       const answer = await visit.lease.fetch(network.send, stage);
       if (!answer) return [];
       const isUnseen = stage.isReadByOwnStage() && visit.lease.crawl.resources !== null && !hasFurtherFields(visit);
-      return [
-        (isUnseen ? Object.assign(answer, visit, { [UNSEEN]: true }) : fetchedOf(visit, answer)) as Emitted<Fetched>,
-      ];
+      const fetched = isUnseen ? unseenOf(visit, answer) : fetchedOf(visit, answer);
+      return [fetched as Emitted<Fetched>];
     },
     get maxRunning() {
       return network.concurrency;
@@ -62,4 +61,26 @@ function fetchedOf(record: Visit, answer: Answer): Fetched {
   const { outcome, status, reason, redirectTo, headers, source, hash } = answer;
   const fetched = { ...visit, outcome, status, reason, redirectTo, headers, body: bodyOf(answer) };
   return { ...fetched, ...(source === 'cache' && { cached: true }), ...(hash && { hash }) };
+}
+
+function unseenOf({ url, depth, purpose, lease }: Visit, answer: Answer): Arrival {
+  const { outcome, status, reason, redirectTo, headers, parts, source, hash, detail } = answer;
+  const arrival: Arrival = {
+    url,
+    depth,
+    purpose,
+    lease,
+    outcome,
+    status,
+    reason,
+    redirectTo,
+    headers,
+    body: null,
+    parts,
+    source,
+    hash,
+    detail,
+  };
+  arrival[UNSEEN] = true;
+  return arrival;
 }

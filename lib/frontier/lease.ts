@@ -31,6 +31,7 @@ export class TaskLease implements Lease {
   readonly #scheduler: Scheduler;
   readonly #grant: Grant;
   readonly #request: OutgoingRequest;
+  readonly #watched: Listed<string>;
   readonly #unref: () => void;
   /** Without its body. Null until it has come. */
   #answer: Answer | null = null;
@@ -72,7 +73,7 @@ export class TaskLease implements Lease {
     };
     this.#hasSlot = grant.refusal === null;
     this.#unref = scheduler.ref();
-    scheduler.watchdog.open(this, url);
+    this.#watched = scheduler.watchdog.open(url);
     if (subrequest) scheduler.budget.subrequests++;
     else scheduler.budget.reserve();
     // A user's fetcher does not say when it starts.
@@ -267,7 +268,7 @@ export class TaskLease implements Lease {
   async #close(isPage: boolean, finish: () => Promise<void> | void): Promise<void> {
     if (!this.#isOpen) throw new Error(`the lease of ${this.#grant.task.url} is closed already`);
     this.#isOpen = false;
-    this.#scheduler.watchdog.close(this);
+    this.#scheduler.watchdog.close(this.#watched);
     try {
       const finishing = finish();
       this.#freeSlot();

@@ -14,10 +14,10 @@ export function storedVisit(page: Page, scheduler: Scheduler): Visit {
     : { ...bareAnswer(outcome, reason, status), redirectTo };
   const lease = freeLease(page, scheduler, answer);
   const unref = scheduler.ref();
-  scheduler.watchdog.open(lease, url);
+  const watched = scheduler.watchdog.open(url);
   const close = (isRead: boolean, fields?: Page | null): Page[] => {
     if (isRead) scheduler.noteRead(page);
-    scheduler.watchdog.close(lease);
+    scheduler.watchdog.close(watched);
     unref();
     return [{ ...fields, ...page }];
   };

@@ -1,5 +1,5 @@
+import { LinkedList, type Listed } from '../core/collections/linked-list.js';
 import { InputError } from '../core/input-error.js';
-import type { Lease } from '../core/records.js';
 import { unfedExtractors } from '../core/stream/watched.js';
 
 const TICK_MS = 250;
@@ -31,7 +31,8 @@ const beforeExit = (): void => watching.forEach((watchdog) => watchdog.check(Inf
 export class Watchdog {
   /** A lease has been settled, so the pipeline can work. */
   hasWorked = false;
-  readonly #urls = new Map<Lease, string>();
+  /** Those of the open leases. */
+  readonly #urls = new LinkedList<string>();
   readonly #crawl: () => WatchedCrawl;
   readonly #isStalled: (openLeases: number) => boolean;
   #timer: NodeJS.Timeout | undefined;
@@ -42,15 +43,14 @@ export class Watchdog {
     this.#isStalled = isStalled;
   }
 
-  open(lease: Lease, url: string): void {
-    this.#urls.set(lease, url);
-    if (this.#timer) return;
-    this.#timer = setInterval(() => this.check(TICK_MS), TICK_MS).unref();
-    if (watching.add(this).size === 1) process.on('beforeExit', beforeExit);
+  open(url: string): Listed<string> {
+    if (!this.#timer && watching.add(this).size === 1) process.on('beforeExit', beforeExit);
+    this.#timer ??= setInterval(() => this.check(TICK_MS), TICK_MS).unref();
+    return this.#urls.add(url);
   }
 
-  close(lease: Lease): void {
-    this.#urls.delete(lease);
+  close(opened: Listed<string>): void {
+    this.#urls.remove(opened);
     this.#stalledMs = 0;
   }
 

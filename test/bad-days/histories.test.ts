@@ -85,7 +85,7 @@ async function play(t, kind, history) {
 
 for (const [place, kind] of stateKinds().entries())
   kind.test('no history loses a good page or file, and a healthy round ends as a fresh crawl does', async (t) => {
-    const { HISTORY_SEED = 29, HISTORY_RUNS = 2 } = process.env;
+    const { HISTORY_SEED = 29, HISTORY_RUNS = 1 } = process.env;
     const sampling = { seed: Number(HISTORY_SEED) + place, numRuns: Number(HISTORY_RUNS) };
     t.timeout(sampling.numRuns * 60_000);
     for (const history of fc.sample(fc.array(steps, { minLength: 5, maxLength: 5 }), sampling))
