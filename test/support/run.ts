@@ -1,6 +1,7 @@
 import { fork, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readFileSync, writeFileSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
@@ -13,7 +14,8 @@ export const LIBRARY = new URL('../../lib/index.js', import.meta.url).href;
 
 export function scratch(t, files = {}) {
   const folder = mkdtempSync(join(tmpdir(), 'crawlrank-test-'));
-  t.teardown(() => rmSync(folder, { recursive: true, force: true }));
+  // A browser whose command was killed may write there for a moment longer.
+  t.teardown(() => rm(folder, { recursive: true, force: true, maxRetries: 10 }));
   for (const [name, content] of Object.entries(files)) {
     mkdirSync(dirname(join(folder, name)), { recursive: true });
     writeFileSync(join(folder, name), content);
