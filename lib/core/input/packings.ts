@@ -1,7 +1,7 @@
 import { InputError } from '../input-error.js';
 
 /** A tar file names itself this far in. */
-export const SIGNATURE_BYTES = 262;
+const SIGNATURE_BYTES = 262;
 
 const UNREAD_PACKINGS: [name: string, signature: RegExp, command: string][] = [
   ['bzip2 (.bz2)', /^BZh[1-9](?:1AY&SY|\x17rE8P)/, 'bzcat'],

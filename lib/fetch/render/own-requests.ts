@@ -1,17 +1,15 @@
-import { plainRequest, sendUnlessDropped, type Transport } from '../../core/http/messages.js';
-import type { CrawlOptions } from '../../core/options/options.js';
+import { plainRequest, sendUnlessDropped } from '../../core/http/messages.js';
 import type { Resources } from '../../core/records.js';
 import type { Trust } from '../../core/url/seed-trust.js';
-
-export type OpenTransport = (options: CrawlOptions) => { send: Transport; close: () => void };
+import type { Network } from '../network/network.js';
 
 /** Requests what pages load where no frontier does. As with `fetchPages` alone, there is no robots.txt, pace or retry. */
 export class OwnRequests {
-  readonly #open: () => ReturnType<OpenTransport>;
+  readonly #open: () => Network;
   readonly #fail: (error: Error) => void;
-  #transport: ReturnType<OpenTransport> | undefined;
+  #transport: Network | undefined;
 
-  constructor(open: () => ReturnType<OpenTransport>, fail: (error: Error) => void) {
+  constructor(open: () => Network, fail: (error: Error) => void) {
     this.#open = open;
     this.#fail = fail;
   }
