@@ -17,6 +17,8 @@ const FLAGS = [
   ...(V8_VERSION <= 11 ? ['--interrupt-budget=12000'] : []),
   // Little survives a young collection. So helper threads cost more to wake than they save.
   '--no-parallel-scavenge',
+  // V8 takes the records of the pages in flight for long-lived ones. In the old space they would keep their pages alive.
+  '--no-allocation-site-pretenuring',
 ];
 
 const v8 = (): typeof import('node:v8') => process.getBuiltinModule('node:v8');

@@ -146,6 +146,8 @@ export interface Crawl {
   stopping: AbortSignal;
   /** The user wants it to end now. */
   isInterrupted(): boolean;
+  /** So many URLs wait that no request depends on how soon a page's links are known. */
+  hasBacklog?(): boolean;
   /** An extractor has got a record of this crawl. */
   noteExtractor(extractor: Writable): void;
   /** The reader has finished with a page, so a resume need not emit it again. */

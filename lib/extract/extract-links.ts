@@ -26,13 +26,35 @@ import { SeedTrust } from '../core/url/seed-trust.js';
 import { keptHash } from '../store/kept-body.js';
 import { keptHeaders } from './facts/basic.js';
 import { asTrap, headersToRead, needsOf, pickFacts } from './page-content.js';
-import { parserPool } from './parser-pool.js';
+import { parserPool, type Read, type Reading } from './parser-pool.js';
 
 /** With the fetcher's limits, this bounds the pages that a kill can catch between their request and the store. */
 const MAX_HELD = 96;
 const MAX_HELD_BYTES = 16 * 2 ** 20;
 /** About what a link costs in memory. */
 const LINK_BYTES = 128;
+
+function readingOf({ url, rendered }: Page, answer: Answer, { wantsSketch }: Lease): Reading {
+  const head = {
+    url,
+    contentType: String(answer.headers['content-type'] ?? ''),
+    headers: headersToRead(answer.headers),
+    isFile: answer.source === 'folder',
+    isRendered: rendered,
+    wantsSketch,
+  };
+  return { head, parts: answer.parts!, mayFree: UNSEEN in answer };
+}
+
+/** For a file, and for an answer without a body. */
+function settleUnparsed(page: Page, answer: Answer, lease: Lease, detail: string | undefined): Promise<Page[]> {
+  const { needs } = lease.crawl;
+  const details: Details = detail ? { detail } : {};
+  if (needs.facts.includes('headers')) details.facts = { headers: keptHeaders(answer.headers) };
+  if (!answer.parts) return lease.complete(page, details);
+  const file = withFileBody(page, answer);
+  return lease.complete(file, { ...details, ...keptHash(file.body!, needs) });
+}
 
 /**
  * Turns each `Fetched`, or any `{ url, body }`, into a `Page` that also has the record's further fields. It settles the
@@ -54,33 +76,47 @@ export function extractLinks<const Kept extends readonly Keep[] = []>(
   // The crawl stays open until the reader is done with the last page, so that it can still `add` a URL.
   let unrefCrawl: (() => void) | null = null;
 
+  /** The first record brings the frontier's options. */
+  function begin({ options: ofFrontier }: Crawl): void {
+    isFirst = false;
+    kept = needsOf(Object.assign(options, inherited(own, ofFrontier)));
+    unfedExtractors.delete(stage);
+  }
+
   async function run(record: Arrival): Promise<Page[]> {
     const isUnseen = record[UNSEEN];
     const visit = isUnseen ? record : checked(record);
-    const { crawl } = visit.lease;
-    if (isFirst) kept = needsOf(Object.assign(options, inherited(own, crawl.options)));
-    if (isFirst) unfedExtractors.delete(stage);
-    isFirst = false;
-    unrefCrawl ??= crawl.ref();
-    const answer = isUnseen ? record : await visit.lease.accept(record, options.accept);
+    const { lease } = visit;
+    if (isFirst) begin(lease.crawl);
+    unrefCrawl ??= lease.crawl.ref();
+    const answer = isUnseen ? record : await lease.accept(record, options.accept);
     if (!answer) return [];
+    const page = pageFor(record, visit, answer);
+    const done =
+      answer.parts && answer.outcome !== 'file'
+        ? settle(page, answer, lease, await pool.read(readingOf(page, answer, lease), lease.crawl))
+        : settleUnparsed(page, answer, lease, isUnseen ? record.detail : undefined);
+    return asAsked(await done, lease.crawl);
+  }
+
+  function pageFor(record: Arrival, visit: Visit, answer: Answer): Page {
     const page = barePage(visit, answer);
-    if (isUnseen ? record.source === 'cache' : record.cached) page.cached = true;
+    if (record[UNSEEN] ? record.source === 'cache' : record.cached) page.cached = true;
     if (record.hash) page.hash = record.hash;
     if (record.rendered) page.rendered = true;
     if (record.incomplete) page.incomplete = record.incomplete;
-    if (!isUnseen) Object.assign(page, furtherFields(record));
+    if (!record[UNSEEN]) Object.assign(page, furtherFields(record));
     if (kept.facts.includes('headers')) page.headers = keptHeaders(answer.headers);
-    const details: Details = isUnseen && record.detail ? { detail: record.detail } : {};
-    if (crawl.needs.facts.includes('headers')) details.facts = { headers: keptHeaders(answer.headers) };
-    const pages = await (answer.parts
-      ? (answer.outcome === 'file' ? settleFile : settle)(page, answer, visit.lease, details)
-      : visit.lease.complete(page, details));
-    for (const done of pages) {
-      if (!kept.anchors && done.links[0]?.text !== undefined && crawl.needs.anchors)
-        done.links = done.links.map(({ url }) => ({ url }));
-      withEmptyFacts(done, kept.facts);
-      if (!options.reportsReading) unread.set(done, crawl);
+    return page;
+  }
+
+  /** Gives the pages exactly the fields of `keep`. */
+  function asAsked(pages: Page[], crawl: Crawl): Page[] {
+    for (const page of pages) {
+      if (!kept.anchors && page.links[0]?.text !== undefined && crawl.needs.anchors)
+        page.links = page.links.map(({ url }) => ({ url }));
+      withEmptyFacts(page, kept.facts);
+      if (!options.reportsReading) unread.set(page, crawl);
     }
     return pages;
   }
@@ -95,18 +131,8 @@ export function extractLinks<const Kept extends readonly Keep[] = []>(
     return visit;
   }
 
-  async function settle(page: Page, answer: Answer, lease: Lease): Promise<Page[]> {
-    const { headers, parts, source } = answer;
+  function settle(page: Page, { headers }: Answer, lease: Lease, parsed: Read): Promise<Page[]> {
     const { url } = page;
-    const head = {
-      url,
-      contentType: String(headers['content-type'] ?? ''),
-      headers: headersToRead(headers),
-      isFile: source === 'folder',
-      isRendered: page.rendered,
-      wantsSketch: lease.wantsSketch,
-    };
-    const parsed = await pool.read({ head, parts: parts!, mayFree: UNSEEN in answer }, lease.crawl);
     if (!parsed) return lease.complete(null);
     if ('whyUnreadable' in parsed) {
       warn(url, `unreadable: ${parsed.whyUnreadable}`);
@@ -135,11 +161,6 @@ export function extractLinks<const Kept extends readonly Keep[] = []>(
       body,
       facts: pickFacts(content, needs, lease.crawl.needs.facts),
     });
-  }
-
-  function settleFile(page: Page, answer: Answer, lease: Lease, details: Details): Promise<Page[]> {
-    const file = withFileBody(page, answer);
-    return lease.complete(file, { ...details, ...keptHash(file.body!, lease.crawl.needs) });
   }
 
   function noteRead(page: Page): void {

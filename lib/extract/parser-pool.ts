@@ -38,10 +38,10 @@ export interface Parsed {
 }
 
 /** Null is a page that was left unread, because the crawl was interrupted while a thread was stuck. */
-type Read = Parsed | Unreadable | null;
+export type Read = Parsed | Unreadable | null;
 
 /** The same for every page of a crawl. */
-type Reader = Pick<Crawl, 'needs' | 'isInterrupted'>;
+type Reader = Pick<Crawl, 'needs' | 'isInterrupted' | 'hasBacklog'>;
 
 export interface ParserPool {
   read(page: Reading, reader: Reader): Promise<Read>;
@@ -147,6 +147,8 @@ export function parserPool(options: RunOptions): ParserPool {
     maxWeight: BATCH_BYTES,
     weigh: ({ parts }) => lengthOf(parts),
     defer: setImmediate,
+    // Waking a thread costs as much as reading a small page, and a polite crawl gets its pages one or two at a time.
+    mayWait: () => reader.hasBacklog?.() ?? false,
   });
   return {
     read(page, crawl) {

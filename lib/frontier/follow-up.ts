@@ -5,12 +5,11 @@ import { barePage } from '../core/records.js';
 import type { Grant } from './hosts/host-queues.js';
 import { subrequestTask, type Task } from './hosts/task.js';
 import type { Attempt } from './outages.js';
+import { MAX_RETURNS } from './redirect-chains.js';
 import type { Scheduler } from './scheduler.js';
 
 /** RFC 9309 asks for at least five, whatever the limit for pages. */
 const MAX_SUBREQUEST_REDIRECTS = 10;
-/** How often a URL is asked for again because its redirects came back with a cookie or a session id. */
-export const MAX_RETURNS = 2;
 const SHORTAGE_WAIT_MS = 250;
 const LEAST_SHORTAGE_PATIENCE_MS = 5000;
 

@@ -19,10 +19,9 @@ import type { Watched } from '../core/stream/watched.js';
 import { withoutFragment } from '../core/url/resolve-link.js';
 import { gzippedBody, keptHash } from '../store/kept-body.js';
 import { actionsOf, marksOf } from './actions.js';
-import { followUpTo, MAX_RETURNS } from './follow-up.js';
+import { followUpTo } from './follow-up.js';
 import type { Grant } from './hosts/host-queues.js';
 import type { Attempt } from './outages.js';
-import type { Chain } from './redirect-chains.js';
 import type { Scheduler } from './scheduler.js';
 
 /** One attempt at a task. It holds the crawl, a page of the budgets and a slot of the host, and returns each once. */
@@ -130,25 +129,30 @@ export class TaskLease implements Lease {
     }
   }
 
-  async complete(page: Page | null, details?: Details): Promise<Page[]> {
-    const { chains, hosts, options, prechecks, store, traps, trust } = this.#scheduler;
-    const { task } = this.#grant;
-    let done: Page[] = [];
-    await this.#close(page?.outcome === 'ok', async () => {
-      if (!page) return hosts.enqueue(task);
-      page.url = task.url;
-      Object.assign(this.#details, details, !prechecks.sitemaps && { feeds: undefined });
-      // What the server sends may stay the same while its scripts bring other content.
-      if (page.rendered) this.#details.etag = this.#details.lastModified = undefined;
-      if (page.redirectTo === null || task.depth !== 0)
-        this.#details.actions = actionsOf(page, this.#details, { options, trust, naming: store.naming });
-      if (page.outcome === 'ok' && !store.isRevisiting) this.#details.isBarren = traps?.isBarren(page, details?.sketch);
-      if (store.tracksReading) this.#details.unread = unreadFields(page);
-      if (details?.feeds) prechecks.sitemaps?.addFeeds(details.feeds);
-      const target = page.redirectTo && store.naming.nameOf(page.redirectTo);
-      done = await chains.inOrder(page.url, target, () => this.#store(page));
+  complete(page: Page | null, details?: Details): Promise<Page[]> {
+    const { chains, hosts, store } = this.#scheduler;
+    return this.#close(page?.outcome === 'ok', () => {
+      if (!page) return hosts.enqueue(this.#grant.task);
+      this.#describe(page, details);
+      return chains.inOrder(page.url, page.redirectTo && store.naming.nameOf(page.redirectTo), () => this.#store(page));
     });
-    return done;
+  }
+
+  /** Adds what only the frontier knows to the details that the store gets. */
+  #describe(page: Page, details: Details | undefined): void {
+    const { options, prechecks, store, traps, trust } = this.#scheduler;
+    const { url, depth } = this.#grant.task;
+    page.url = url;
+    const { etag, lastModified, detail, latencyMs } = this.#details;
+    const all: Details = (this.#details = { etag, lastModified, detail, latencyMs, ...details });
+    if (details?.feeds && prechecks.sitemaps) prechecks.sitemaps.addFeeds(details.feeds);
+    else all.feeds = undefined;
+    // What the server sends may stay the same while its scripts bring other content.
+    if (page.rendered) all.etag = all.lastModified = undefined;
+    if (page.redirectTo === null || depth !== 0)
+      all.actions = actionsOf(page, all, { options, trust, naming: store.naming });
+    if (page.outcome === 'ok' && !store.isRevisiting) all.isBarren = traps?.isBarren(page, all.sketch);
+    if (store.tracksReading) all.unread = unreadFields(page);
   }
 
   async skip(reason = 'dropped'): Promise<void> {
@@ -216,29 +220,16 @@ export class TaskLease implements Lease {
 
   /** Stores the page, and returns it with the redirects that led to it, or nothing while the chain goes on. */
   async #store(page: Page): Promise<Page[]> {
-    const { activeHosts, chains, store, retrying } = this.#scheduler;
-    this.#scheduler.watchdog.hasWorked = true;
+    const { activeHosts, chains, onStored, store, retrying, watchdog } = this.#scheduler;
+    watchdog.hasWorked = true;
     if (this.#grant.task.failure) retrying.delete(this.#grant.task);
-    const chain: Chain = chains.take(page.url) ?? { pages: [], hasCookie: false, returns: 0 };
-    chain.hasCookie ||= this.#answer?.headers['set-cookie'] !== undefined;
-    const start = chain.pages.find(({ url }) => page.redirectTo && store.naming.isNamed(page.redirectTo, url));
-    const isVariant = start && page.redirectTo !== start.url && store.naming.isVariantOf(page.redirectTo!, start.url);
-    const goesBack = start !== undefined && (chain.hasCookie || isVariant) && chain.returns < MAX_RETURNS;
-    chain.variant = goesBack && isVariant ? page.redirectTo! : undefined;
-    if (goesBack) {
-      chain.pages.splice(chain.pages.indexOf(start), 1);
-      chain.hasCookie = false;
-      chain.returns++;
-    }
-    chain.pages.push(page);
-    // The frontier may take the URL up as soon as it is queued, and looks here for the form to ask for.
-    if (chain.variant) chains.hold(start!.url, { ...chain, pages: [] });
-    if (goesBack) await store.reopen(start.url);
+    const chain = chains.extend(page, this.#answer?.headers['set-cookie'] !== undefined, store.naming);
+    if (chain.goesBackTo) await store.reopen(chain.goesBackTo);
     const settled = await store.settle({ page, details: this.#details });
     this.#isRefused = settled === 'refused';
     if (this.#isRefused) return chain.pages.slice(0, -1);
-    this.#scheduler.onStored(page, settled === 'awaited');
-    if (settled === 'stored' && !goesBack) return chain.pages;
+    onStored(page, settled === 'awaited');
+    if (settled === 'stored' && !chain.goesBackTo) return chain.pages;
     chains.hold(page.redirectTo!, chain);
     activeHosts.hurry(page.redirectTo!);
     return [];
@@ -265,21 +256,29 @@ export class TaskLease implements Lease {
     return false;
   }
 
-  async #close(isPage: boolean, finish: () => Promise<void> | void): Promise<void> {
+  async #close(isPage: boolean, finish: () => Promise<Page[] | void> | void): Promise<Page[]> {
     if (!this.#isOpen) throw new Error(`the lease of ${this.#grant.task.url} is closed already`);
     this.#isOpen = false;
     this.#scheduler.watchdog.close(this.#watched);
+    let done: Page[] | void = undefined;
     try {
       const finishing = finish();
       this.#freeSlot();
-      await finishing;
+      done = await finishing;
     } catch (error) {
       this.#scheduler.fail(error as Error);
     }
-    if (this.#request.subrequest) this.#scheduler.budget.subrequests--;
-    else this.#scheduler.budget.close(isPage && !this.#isRefused);
-    this.#scheduler.hosts.close(this.#grant.host, this.#grant.task, isPage && !this.#isRefused);
-    this.#grant.onClose?.();
+    this.#giveBack(isPage && !this.#isRefused);
+    return done ?? [];
+  }
+
+  #giveBack(wasPage: boolean): void {
+    const { budget, hosts } = this.#scheduler;
+    const { host, task, onClose } = this.#grant;
+    if (task.subrequest) budget.subrequests--;
+    else budget.close(wasPage);
+    hosts.close(host, task, wasPage);
+    onClose?.();
     this.#unref();
   }
 }

@@ -1,6 +1,7 @@
 import type { Page } from '../core/records.js';
+import type { UrlNaming } from './url-naming.js';
 
-export interface Chain {
+interface Chain {
   /** The redirects so far, stored but not emitted. */
   pages: Page[];
   /** An answer on the way has set a cookie since the chain last went back. */
@@ -8,9 +9,13 @@ export interface Chain {
   returns: number;
   /** It went back to this form of its start, such as one with a session id. */
   variant?: string;
+  /** Its last redirect leads back to this URL of the chain, which has to be asked for again. */
+  goesBackTo?: string;
   elsewhereSince?: number;
 }
 
+/** How often a URL is asked for again because its redirects came back with a cookie or a session id. */
+export const MAX_RETURNS = 2;
 /** A target's domain may be about to come to this worker. */
 const ELSEWHERE_MS = 2000;
 
@@ -26,17 +31,34 @@ export class RedirectChains {
    * Stores a URL once the redirect that led to it has been stored. A target can be fetched as soon as the store has queued
    * it, which is before its chain is held.
    */
-  async inOrder<T>(url: string, target: string | null, store: () => Promise<T>): Promise<T> {
+  inOrder<T>(url: string, target: string | null, store: () => Promise<T>): Promise<T> {
     const storing = this.#storingByTarget;
-    if (storing.size > 0) await storing.get(url)?.catch(() => {});
-    const stored = store();
+    if (storing.size === 0 && target === null) return store();
+    const stored = storing.get(url)?.then(store, store) ?? store();
     if (target === null) return stored;
     storing.set(target, stored);
     return stored.finally(() => storing.get(target) === stored && storing.delete(target));
   }
 
-  /** Removes and returns the chain that led to a URL. */
-  take(url: string): Chain | undefined {
+  /** Removes the chain that led to a page, and returns it with the page at its end. */
+  extend(page: Page, setsCookie: boolean, naming: UrlNaming): Chain {
+    const { url, redirectTo } = page;
+    const chain = this.#take(url) ?? { pages: [], hasCookie: false, returns: 0 };
+    chain.hasCookie ||= setsCookie;
+    chain.variant = chain.goesBackTo = undefined;
+    const start = redirectTo && chain.pages.find((earlier) => naming.isNamed(redirectTo, earlier.url));
+    const isVariant = start && redirectTo !== start.url && naming.isVariantOf(redirectTo, start.url);
+    if (start && (chain.hasCookie || isVariant) && chain.returns < MAX_RETURNS) {
+      chain.pages.splice(chain.pages.indexOf(start), 1);
+      Object.assign(chain, { hasCookie: false, returns: chain.returns + 1, goesBackTo: start.url });
+      // The frontier may take the URL up as soon as it is queued, and looks here for the form to ask for.
+      if (isVariant) this.hold(start.url, { ...chain, variant: (chain.variant = redirectTo), pages: [] });
+    }
+    chain.pages.push(page);
+    return chain;
+  }
+
+  #take(url: string): Chain | undefined {
     const chain = this.#byTarget.get(url);
     if (chain) this.#byTarget.delete(url);
     return chain;
@@ -60,7 +82,7 @@ export class RedirectChains {
     const now = performance.now();
     return [...this.#byTarget].flatMap(([target, chain]) => {
       chain.elsewhereSince = isElsewhere(target) ? (chain.elsewhereSince ?? now) : undefined;
-      return now - (chain.elsewhereSince ?? now) > ELSEWHERE_MS ? this.take(target)!.pages : [];
+      return now - (chain.elsewhereSince ?? now) > ELSEWHERE_MS ? this.#take(target)!.pages : [];
     });
   }
 

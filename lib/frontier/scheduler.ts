@@ -24,6 +24,8 @@ import { StoreClient } from './store-client.js';
 import { TrapDetector } from './traps/detector.js';
 import type { Watchdog } from './watchdog.js';
 
+const BACKLOG = 128;
+
 /** What the stream does for the scheduler. */
 export interface Driver extends Pick<Crawl, 'ref' | 'stopping' | 'isInterrupted' | 'noteExtractor'> {
   trust: SeedTrust;
@@ -100,6 +102,8 @@ export function assembleScheduler(store: Store, options: RunOptions, timers: Tim
     void driver.holding(async () => found(await client.pageOn(host), wantsOthers ? await client.recentPages() : []));
   const traps = options.followTraps || options.archive ? null : new TrapDetector(options, store, driver.holding);
   const prechecks: Prechecks = new Prechecks(options, hosts, client, traps);
+  const budget = new Budget(options.maxPages);
+  const isOldestFirst = options.order !== 'rank' && !options.priority;
   return {
     ...driver,
     options,
@@ -124,7 +128,8 @@ export function assembleScheduler(store: Store, options: RunOptions, timers: Tim
       routes: isRendering(options),
       extract: listOf(options.extract),
     },
-    budget: new Budget(options.maxPages),
+    budget,
+    hasBacklog: () => isOldestFirst && hosts.size > BACKLOG && budget.left > BACKLOG,
     retrying: new Set(),
     inFlight: new LinkedList(),
     fetcher: null,

@@ -8,7 +8,12 @@ export interface BatchLimits<In> {
   weigh?: (item: In) => number;
   /** When to look for more items before starting a batch. The default is the next microtask. */
   defer?: (start: () => void) => void;
+  /** While this holds, a batch waits a few milliseconds for more items. */
+  mayWait?: () => boolean;
 }
+
+const FULL_BATCH = 32;
+const WAIT_MS = 10;
 
 interface Call<In, Out> {
   item: In;
@@ -16,14 +21,15 @@ interface Call<In, Out> {
   reject(error: unknown): void;
 }
 
-/** Turns single calls into batches. It never waits for a batch to fill: batches grow only while the lanes are busy. */
+/** Turns single calls into batches. Unless it may wait, batches grow only while the lanes are busy. */
 export function batched<In, Out>(
   run: (items: In[]) => Promise<readonly Out[] | void>,
-  { lanes = 1, maxWeight = Infinity, weigh = () => 1, defer = queueMicrotask }: BatchLimits<In> = {},
+  { lanes = 1, maxWeight = Infinity, weigh = () => 1, defer = queueMicrotask, mayWait }: BatchLimits<In> = {},
 ): (item: In) => Promise<Out> {
   const calls = new Denque<Call<In, Out>>();
   let busyLanes = 0;
   let isScheduled = false;
+  let waiting: NodeJS.Timeout | undefined;
 
   function nextBatch(): Call<In, Out>[] {
     const batch = [calls.shift()!];
@@ -44,14 +50,20 @@ export function batched<In, Out>(
     fillLanes();
   }
 
-  function fillLanes(): void {
-    while (calls.length > 0 && busyLanes < lanes) void runBatch(nextBatch());
+  function fillLanes(hasWaited = false): void {
+    while (calls.length > 0 && busyLanes < lanes) {
+      if (!hasWaited && calls.length < FULL_BATCH && mayWait?.())
+        return void (waiting ??= setTimeout(() => ((waiting = undefined), fillLanes(true)), WAIT_MS));
+      clearTimeout(waiting);
+      waiting = undefined;
+      void runBatch(nextBatch());
+    }
   }
 
   return (item) =>
     new Promise((resolve, reject) => {
       calls.push({ item, resolve, reject });
-      if (isScheduled || busyLanes === lanes) return;
+      if (isScheduled || busyLanes === lanes || (waiting && calls.length < FULL_BATCH)) return;
       isScheduled = true;
       defer(() => {
         isScheduled = false;

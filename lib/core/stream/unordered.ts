@@ -42,20 +42,29 @@ export function unordered<In, Out>(work: UnorderedWork<In, Out>): Stage<Out> & W
   const hasRoom = (): boolean =>
     running < work.maxRunning && running + results.length < work.maxHeld && heldBytes < work.maxHeldBytes;
 
-  async function start(input: In): Promise<void> {
+  function start(input: In): void {
     const inputBytes = work.inputBytes?.(input) ?? 0;
     running++;
     heldBytes += inputBytes;
-    const outputs = await work.run(input);
+    work.run(input).then((outputs) => take(outputs, inputBytes), fail);
+  }
+
+  function take(outputs: Out[], inputBytes: number): void {
     running--;
     heldBytes -= inputBytes;
-    for (const output of outputs) {
-      const bytes = work.outputBytes(output);
-      heldBytes += bytes;
-      results.push({ output, bytes });
+    try {
+      for (const output of outputs) {
+        const bytes = work.outputBytes(output);
+        heldBytes += bytes;
+        results.push({ output, bytes });
+      }
+      advance();
+    } catch (error) {
+      fail(error);
     }
-    advance();
   }
+
+  const fail = (error: unknown): void => void stream.destroy(error as Error);
 
   function advance(): void {
     if (stream.destroyed) return;
@@ -70,7 +79,7 @@ export function unordered<In, Out>(work: UnorderedWork<In, Out>): Stage<Out> & W
     if (waiting && (hasRoom() || work.mustAdmit?.(waiting.input))) {
       const { input, admitted } = waiting;
       waiting = null;
-      start(input).catch((error: Error) => stream.destroy(error));
+      start(input);
       admitted();
     }
     work.onFull?.(!hasRoom());

@@ -3,12 +3,16 @@ import { smallHash } from '../../core/collections/small-hash.js';
 import { forbidsFollowing, forbidsIndexing } from '../../core/facts/directives.js';
 import type { Sketch } from '../../core/records.js';
 import { targetOf } from '../../core/url/names.js';
+import { decodeReferences } from '../fast-path/decode.js';
 import type { Fact } from './fact.js';
 
+// Each pattern ends at the end of the page too, so none can take more than linear time.
+const HIDDEN = /<!--[^]*?(?:-->|$)|<(script|style|template)\b[^]*?(?:<\/\1[^>]*>?|$)/gi;
 /** These stay within a block, so that a row of a table is one. Any other tag ends it, and so does a link. */
-const INLINE = new Set(
-  'abbr b bdi code em font i kbd mark s small span strong sub sup td th time u var wbr'.split(' '),
-);
+const INLINE_TAG =
+  /<\/?(?:abbr|b|bdi|code|em|font|i|kbd|mark|s|small|span|strong|sub|sup|td|th|time|u|var|wbr)(?=[\s/>])[^>]*>?/gi;
+const IMAGE = /<img\b[^>]*>?/gi;
+const TAG = /<[!/a-z][^>]*>?/i;
 const WORD = /\p{N}+|[\p{L}\p{M}]+/gu;
 const NUMBER = /^\d+$/;
 const TIMESTAMP =
@@ -57,31 +61,31 @@ function sketchOf(texts: string[], url: string, canonical: string | null, robots
   return { blocks: [...blocks], echoes: [...echoes], isView: isViewOf(url, canonical), isDisowned };
 }
 
-/** It hears every tag, which is slow, so the frontier asks for it only on a sample of the pages. */
+/** A gallery's pages may differ in nothing but their pictures, so the address of each is a block. */
+function blocksOf(html: string): string[] {
+  const marked = html
+    .replace(HIDDEN, '<p>')
+    .replace(INLINE_TAG, ' ')
+    .replace(IMAGE, (tag) => `<p>${/\ssrc=["']?([^\s"'?<>]*)/i.exec(tag)?.[1] ?? ''}<p>`);
+  return marked.split(TAG).flatMap((text) => (text.trim() === '' ? [] : decodeReferences(text, 'text')));
+}
+
+/**
+ * The frontier asks for it on a sample of the pages. Patterns cut the text into blocks well enough for that. Hearing every
+ * tag instead would have V8 compile the slow reader, which costs a short crawl a twentieth of its time.
+ */
 export const sketch: Fact<Sketch | null> = {
-  tags: { title: true },
+  tags: { link: { rel: ['canonical'] }, meta: { name: ['robots'] } },
   collector() {
-    const texts = [''];
     let canonical: string | undefined;
     let robots = '';
-    const part = (name: string): void => {
-      if (!INLINE.has(name) && texts.at(-1) !== '') texts.push('');
-    };
     return {
-      isListening: true,
       startTag(tag) {
-        part(tag.name);
-        if (tag.name === 'link' && tag.attribute('rel')?.toLowerCase() === 'canonical')
-          canonical ??= tag.attribute('href');
-        if (tag.name === 'meta' && tag.attribute('name')?.toLowerCase() === 'robots')
-          robots += `,${tag.attribute('content')}`;
-        // A gallery's pages may differ in nothing but their pictures.
-        if (tag.name === 'img') texts.push(tag.attribute('src')?.replace(/\?.*/s, '') ?? '', '');
+        if (tag.name === 'link') canonical ??= tag.attribute('href');
+        else if (tag.attribute('name')!.toLowerCase() === 'robots') robots += `,${tag.attribute('content')}`;
       },
-      endTag: part,
-      rawText: (title) => void texts.push(title, ''),
-      text: (text) => void (texts[texts.length - 1] += text),
-      value: (page) => sketchOf(texts, page.url, canonical === undefined ? null : page.resolve(canonical), robots),
+      value: (page) =>
+        sketchOf(blocksOf(page.html()), page.url, canonical === undefined ? null : page.resolve(canonical), robots),
     };
   },
 };

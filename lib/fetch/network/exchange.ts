@@ -40,16 +40,17 @@ export interface Limits {
   maxBodyBytes: number;
 }
 
+/** `advice` says how the user can mend a failure. */
+type Done = (answer: Answer, advice?: string) => void;
+
 /** One request and its answer. However it goes, `#finish` runs once, and gives back the connection and the timer. */
 export class Exchange implements Dispatcher.DispatchHandler {
-  /** From the failure that ended it, if any. */
-  advice: string | undefined;
   #transcript: Transcript | undefined;
   readonly #request: OutgoingRequest;
   readonly #maxBodyBytes: number;
   readonly #connections: Connections;
   readonly #connection: Connection;
-  #done: ((answer: Answer) => void) | null;
+  #done: Done | null;
   #timer: Timeout | undefined;
   #answer: Answer | undefined;
   #sink: ByteSink | undefined;
@@ -65,19 +66,17 @@ export class Exchange implements Dispatcher.DispatchHandler {
   #isComplete = false;
   #endLingering: ((hasEnded: boolean) => void) | undefined;
 
-  constructor(
-    request: OutgoingRequest,
-    { timeoutMs, maxBodyBytes }: Limits,
-    connections: Connections,
-    done: (answer: Answer) => void,
-  ) {
+  constructor(request: OutgoingRequest, { timeoutMs, maxBodyBytes }: Limits, connections: Connections, done: Done) {
     this.#request = request;
     this.#maxBodyBytes = maxBodyBytes;
     this.#connections = connections;
     this.#connection = connections.borrow(request);
     this.#done = done;
     if (timeoutMs > 0) this.#timer = new Timeout(timeoutMs, () => this.#expire(timeoutMs));
-    this.#connection.send(request, this);
+  }
+
+  start(): void {
+    this.#connection.send(this.#request, this);
   }
 
   cancel(): void {
@@ -171,11 +170,8 @@ export class Exchange implements Dispatcher.DispatchHandler {
     const body =
       this.#chunks && answer?.outcome === 'ok' && reason !== 'too-large' ? Buffer.concat(this.#chunks) : null;
     if (answer && body && looksComplete(body)) return this.#finish({ ...answer, parts: [body] });
-    this.advice = advice;
-    this.#finish({
-      ...bareAnswer(reason === 'private-address' || fault.isShortage ? 'skipped' : 'failed', reason, answer?.status),
-      fault,
-    });
+    const outcome = reason === 'private-address' || fault.isShortage ? 'skipped' : 'failed';
+    this.#finish({ ...bareAnswer(outcome, reason, answer?.status), fault }, advice);
   }
 
   #drain(answer: Answer, length: number): void {
@@ -246,7 +242,7 @@ export class Exchange implements Dispatcher.DispatchHandler {
     this.#sink = decoding(codingsOf(answer.headers), this.#maxBodyBytes, collector, (failure) => this.#fail(failure));
   }
 
-  #finish(answer: Answer): void {
+  #finish(answer: Answer, advice?: string): void {
     const done = this.#done;
     if (!done) return;
     this.#done = null;
@@ -258,6 +254,6 @@ export class Exchange implements Dispatcher.DispatchHandler {
     if (html && hasWallMarkup(html))
       Object.assign(answer, botChallenge(answer.status), { parts: this.#request.wantsAnyBody ? html : null });
     if (this.#transcript) answer.transcript = this.#transcript;
-    done(answer);
+    done(answer, advice);
   }
 }

@@ -1,4 +1,4 @@
-import { LinkedList, type Listed } from '../../core/collections/linked-list.js';
+import { LinkedList } from '../../core/collections/linked-list.js';
 import { type Answer, bareAnswer, lengthOf, type OutgoingRequest, type Transport } from '../../core/http/messages.js';
 import { DEFAULTS, sparingWarner, type RunOptions } from '../../core/options/options.js';
 import { hostOf } from '../../core/url/names.js';
@@ -31,24 +31,29 @@ export function network(options: RunOptions): Network {
   const exchanges = new LinkedList<Exchange>();
   let isClosed = false;
 
-  async function send(request: OutgoingRequest): Promise<Answer> {
-    if (isClosed || !request.control.maySend()) return bareAnswer('failed', 'cancelled');
-    const start = performance.now();
-    let listed!: Listed<Exchange>;
-    const answer = await new Promise<Answer>((resolve) => {
-      listed = exchanges.add(new Exchange(request, limits, connections, resolve));
-      request.control.cancel = () => listed.value.cancel();
-    });
-    exchanges.remove(listed);
-    const { advice } = listed.value;
-    if (answer.reason !== 'cancelled') options.meter?.countRequest(performance.now() - start, lengthOf(answer.parts));
+  function noteEnd({ url }: OutgoingRequest, answer: Answer, advice: string | undefined, elapsedMs: number): void {
+    if (answer.reason !== 'cancelled') options.meter?.countRequest(elapsedMs, lengthOf(answer.parts));
     if (answer.fault?.isShortage) {
       connections.keepIdle(0);
       warnOfFiles(advice!);
     } else if (advice) {
-      warn(hostOf(request.url), advice);
+      warn(hostOf(url), advice);
     }
-    return answer;
+  }
+
+  function send(request: OutgoingRequest): Promise<Answer> {
+    if (isClosed || !request.control.maySend()) return Promise.resolve(bareAnswer('failed', 'cancelled'));
+    const start = performance.now();
+    return new Promise((resolve) => {
+      const exchange = new Exchange(request, limits, connections, (answer, advice) => {
+        exchanges.remove(listed);
+        noteEnd(request, answer, advice, performance.now() - start);
+        resolve(answer);
+      });
+      const listed = exchanges.add(exchange);
+      request.control.cancel = () => exchange.cancel();
+      exchange.start();
+    });
   }
 
   function close(): void {

@@ -2,7 +2,10 @@ import { smallHash } from '../../core/collections/small-hash.js';
 import { type Answer, lengthOf } from '../../core/http/messages.js';
 import { targetOf } from '../../core/url/names.js';
 
-/** A host's first suspects are not looked at, so a long list of small sites costs nothing. */
+/**
+ * A host is looked at only while its suspects outnumber its other pages by this many. A trap has no end, so that comes in
+ * time, and neither a long list of small sites nor a large site with a few suspects pays for it.
+ */
 const FREE_SUSPECTS = 50;
 const PLACES = 2 ** 18;
 const ALIKE_IN_A_ROW = 4;
@@ -30,8 +33,9 @@ export class Sampler {
       Math.abs(length - last) <= last * ALIKE_SHARE ? Math.min(this.#alikeCounts[place]! + 1, ALIKE_IN_A_ROW) : 0;
     this.#lastLengths[place] = length;
     this.#alikeCounts[place] = alike;
-    if (alike < ALIKE_IN_A_ROW && !/\?|[/=_-]\d+(?:[/._-]|$)/.test(targetOf(url))) return false;
-    return (this.#suspects[place] = Math.min(this.#suspects[place]!, FREE_SUSPECTS) + 1) > FREE_SUSPECTS;
+    const isSuspect = alike === ALIKE_IN_A_ROW || /\?|[/=_-]\d+(?:[/._-]|$)/.test(targetOf(url));
+    const lead = Math.min(Math.max(this.#suspects[place]! + (isSuspect ? 1 : -1), 0), 255);
+    return (this.#suspects[place] = lead) > FREE_SUSPECTS && isSuspect;
   }
 
   /** Whether the host's first page may be indexed. */
