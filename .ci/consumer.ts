@@ -1,8 +1,10 @@
 // A user's script, compiled against the installed package.
+import { PassThrough } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import {
   byDomain,
   type CrawlOptions,
+  countWords,
   crawl,
   csvSink,
   extractLinks,
@@ -45,4 +47,20 @@ for await (const page of recrawl('consumer.db', { keep: ['markdown'], compare: '
   [page.markdown, page.change] satisfies [string, 'new' | 'changed' | 'gone'];
   // @ts-expect-error It was not asked for.
   page.headers satisfies object;
+}
+
+export function composed(): void {
+  frontier(seed).pipe(fetchPages()).pipe(extractLinks()).pipe(linkGraph());
+  crawl(seed, { keep: ['text'] })
+    .pipe(countWords())
+    .pipe(csvSink('words.csv'));
+  crawl(seed, options)
+    .pipe(countWords())
+    .pipe(new PassThrough({ objectMode: true }));
+  // @ts-expect-error Nothing has fetched the pages.
+  frontier(seed).pipe(extractLinks());
+  // @ts-expect-error Nothing has read their links.
+  frontier(seed).pipe(fetchPages()).pipe(linkGraph());
+  // @ts-expect-error The pages have no text.
+  crawl(seed).pipe(countWords());
 }

@@ -1,7 +1,7 @@
 import { Command } from 'commander';
+import { VERSION } from '../core/files/package-files.js';
 import { InputError } from '../core/input-error.js';
 import { quoted } from '../core/printable.js';
-import { VERSION } from '../core/version.js';
 import { readConfig } from './config-file.js';
 import { flagsOf, flagText, type Settings, valueOf } from './flags.js';
 import { printData } from './stdout.js';

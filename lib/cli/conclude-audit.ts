@@ -1,5 +1,4 @@
-import { listAt } from '../core/collections/list-at.js';
-import { slices } from '../core/collections/slices.js';
+import { listAt, slices } from '../core/collections/lists.js';
 import { counted, formatCount } from '../core/format.js';
 import { FINDING_KINDS, type FindingKind, severityOf } from '../core/options/finding-kinds.js';
 import { listOf } from '../core/options/rules.js';

@@ -1,12 +1,12 @@
 import { saveRanks, type FinishedCrawl } from '../crawl/finished/finished-crawl.js';
-import { LinkTargets } from '../crawl/finished/link-targets.js';
+import { brokenLinks } from '../crawl/finished/link-targets.js';
 import { failsCheck, shortfallLine, shortfallOf } from '../crawl/finished/shortfall.js';
 import { finalTally } from '../crawl/finished/stats.js';
 import { filesOf } from '../products/export/outputs.js';
 import { writeFiles } from '../products/export/write-results.js';
 import { updateIndex } from '../products/search/build-index.js';
+import { holdsAny } from './files.js';
 import type { Interruption } from './interruption.js';
-import { holdsAny } from './out-folder.js';
 import type { FullSettings } from './settings.js';
 import { brokenLines, indexLine, summary, summaryFields, whyNoPage } from './summary.js';
 import type { Terminal } from './terminal.js';
@@ -60,7 +60,7 @@ export async function conclude(
   const failure = error ?? unwritten ?? interruption?.stdoutError;
   if (failure) throw failure;
   if (!hasResults) terminal.error(await whyNoPage(crawl, tally));
-  const broken = settings.failOnBroken ? await (await LinkTargets.of(crawl)).brokenLinks() : [];
+  const broken = settings.failOnBroken ? await brokenLinks(crawl) : [];
   const brokenFile = paths.find((path) => path.endsWith('broken_links.csv')) ?? null;
   if (broken.length > 0) terminal.error(...brokenLines(broken, brokenFile));
   const hasGaps = settings.failOnBroken && hasResults && failsCheck(shortfall);

@@ -1,5 +1,5 @@
 // What the summary says of a crawl's shape, where that is likely to skew the ranks.
-import { slices } from '../core/collections/slices.js';
+import { slices } from '../core/collections/lists.js';
 import { formatCount } from '../core/format.js';
 import { domainOf, withoutQuery } from '../core/url/names.js';
 import type { FinishedCrawl } from '../crawl/finished/finished-crawl.js';

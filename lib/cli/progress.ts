@@ -1,6 +1,6 @@
 import { counted, formatCount, formatDuration } from '../core/format.js';
 import type { Page } from '../core/records.js';
-import type { Tally } from '../crawl/finished/tally.js';
+import type { Tally } from '../crawl/finished/stats.js';
 import type { Progress } from '../frontier/scheduler.js';
 import type { Fields } from './json-log.js';
 

@@ -3,7 +3,7 @@ import { counted } from '../core/format.js';
 import { listOf } from '../core/options/rules.js';
 import type { Page } from '../core/records.js';
 import type { PageSpool } from '../crawl/finished/page-spool.js';
-import { Tally } from '../crawl/finished/tally.js';
+import { Tally } from '../crawl/finished/stats.js';
 import { assemble, type PageConsumer, setupOf } from '../crawl/pipeline.js';
 import type { Seeds } from '../frontier/seeds/seed-feed.js';
 import type { LinkGraph } from '../graph/link-graph.js';

@@ -1,10 +1,10 @@
 import { once } from 'node:events';
-import { Readable } from 'node:stream';
 import { explained, explaining } from '../core/files/file-errors.js';
+import { closable } from '../core/stream/record-streams.js';
 import { readSeeds } from '../frontier/seeds/read-seeds.js';
 import type { Seeds } from '../frontier/seeds/seed-feed.js';
+import { inputName, openInput } from './files.js';
 import type { Settings } from './flags.js';
-import { inputName, openInput } from './input-file.js';
 import type { Terminal } from './terminal.js';
 
 const MANY_SEEDS = 1000;
@@ -37,29 +37,19 @@ export async function openSeeds(given: string[], settings: Settings, terminal: T
   const name = inputName(path);
   const input = await explaining(`--seeds ${path}`, () => openInput(path));
   const list = readSeeds(input, { onWarning: (message) => terminal.warn(`${name}: ${message}`) });
-  async function* all(): AsyncGenerator<string> {
-    yield* given;
+  async function* all(): AsyncGenerator<string[], void> {
+    if (given.length > 0) yield given;
     let count = given.length;
     try {
       for await (const seed of list) {
         if (++count === MANY_SEEDS + 1) warnOfSize();
-        yield seed;
+        yield [seed];
       }
     } catch (error) {
       if (!seeds.destroyed) source.error = explained(error, name) as Error;
     }
   }
-  const generator = all();
-  const seeds = new Readable({
-    objectMode: true,
-    read() {
-      void generator.next().then(({ value, done }) => this.push(done ? null : value));
-    },
-    destroy(error, destroyed) {
-      list.destroy();
-      destroyed(error);
-    },
-  });
+  const seeds = closable(all(), () => list.destroy());
   const source: SeedSource = { seeds };
   return source;
 }

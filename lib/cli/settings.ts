@@ -13,9 +13,8 @@ import { type FileChoice, filesOf, neededFor } from '../products/export/outputs.
 import { SITEMAP } from '../products/export/sitemap.js';
 import { checkOwnFiles } from '../products/export/write-results.js';
 import type { CommandLine } from './command-line.js';
+import { openInput, isSameFile, prepareFolder } from './files.js';
 import type { Settings } from './flags.js';
-import { openInput } from './input-file.js';
-import { isSameFile, prepareFolder } from './out-folder.js';
 import { Terminal } from './terminal.js';
 
 export interface FullSettings extends Settings, Pick<FileChoice, 'writesOnlyNamed'> {

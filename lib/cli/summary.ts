@@ -3,7 +3,7 @@ import { causeOf } from '../core/http/messages.js';
 import { codeOf, wordsFor } from '../core/http/reasons.js';
 import { crawledDomains, type FinishedCrawl } from '../crawl/finished/finished-crawl.js';
 import type { BrokenLink } from '../crawl/finished/link-targets.js';
-import type { Tally } from '../crawl/finished/tally.js';
+import type { Tally } from '../crawl/finished/stats.js';
 import type { Ranking } from '../graph/ranking.js';
 import type { IndexFigures } from '../products/search/build-index.js';
 import type { Settings } from './flags.js';

@@ -1,9 +1,9 @@
-import { AUDIT_FACTS, type Keep } from '../core/facts/names.js';
+import { AUDIT_FACTS, type Keep, type FactValues } from '../core/facts/names.js';
 import { InputError } from '../core/input-error.js';
 import { type CrawlOptions, warnOfMisspelt } from '../core/options/options.js';
 import type { Emitted, Page, PageWith, Visit } from '../core/records.js';
 import { handedOver } from '../core/stream/handed-over.js';
-import type { Source } from '../core/stream/typed.js';
+import type { Source } from '../core/stream/record-streams.js';
 import { FrontierStream, type Setup } from '../frontier/frontier-stream.js';
 import { withFolders } from '../frontier/seeds/folder-seeds.js';
 import type { Seeds } from '../frontier/seeds/seed-feed.js';
@@ -57,8 +57,8 @@ export function frontier(seeds: Seeds, options: CrawlOptions = {}): Frontier {
 export function crawl<const Kept extends readonly Keep[] = []>(
   seeds: Seeds,
   options: CrawlOptions & { keep?: Kept } = {},
-): Source<Emitted<PageWith<Kept>>> {
+): Source<Emitted<PageWith<Kept>>, PageWith<Kept> & (number extends Kept['length'] ? FactValues : unknown)> {
   [seeds, options] = withFolders(seeds, options);
   const pages = handedOver<Page>((consume) => assemble(seeds, options, () => open(options), { consume }));
-  return pages as Source<Emitted<PageWith<Kept>>>;
+  return pages as Source<never>;
 }

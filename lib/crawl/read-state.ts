@@ -1,15 +1,14 @@
 import { Readable } from 'node:stream';
-import { slices } from '../core/collections/slices.js';
 import type { Keep } from '../core/facts/names.js';
 import { type CrawlOptions, checkOptions } from '../core/options/options.js';
 import type { Page, PageWith } from '../core/records.js';
-import type { Source } from '../core/stream/typed.js';
+import type { Source } from '../core/stream/record-streams.js';
 import { openReader } from '../store/open-state.js';
 import type { StateReader } from '../store/sql/reader.js';
 import { openSqliteReader } from '../store/sqlite/open.js';
 import { isDatabaseUrl } from '../store/state-name.js';
 import type { Opened } from '../store/stored-options.js';
-import { checkKept, KeptFields } from './finished/kept-fields.js';
+import { checkKept, withKeptFields } from './finished/kept-fields.js';
 import { PAGES_AT_ONCE } from './finished/kept-reader.js';
 
 export type ReadStateOptions = Pick<CrawlOptions, 'keep' | 'threads' | 'onWarning'>;
@@ -28,19 +27,7 @@ export function readState<const Kept extends readonly Keep[] = []>(
 
 async function* pagesOf({ store, options }: Opened<StateReader, CrawlOptions>): AsyncGenerator<Page> {
   await checkKept(store, options);
-  const fields = new KeptFields(store, options);
-  try {
-    for await (const batch of store.pages()) {
-      for (const pages of slices(batch, PAGES_AT_ONCE)) {
-        // Copies, so that the batch does not hold on to the text of all its pages.
-        const filled = pages.map((page) => ({ ...page }));
-        await fields.fill(filled);
-        yield* filled;
-      }
-    }
-  } finally {
-    await fields.close();
-  }
+  yield* withKeptFields(store.pages(PAGES_AT_ONCE), store, options);
 }
 
 async function* pagesInDatabase(url: string, options: ReadStateOptions): AsyncGenerator<Page> {

@@ -1,4 +1,4 @@
-import { copyInto } from '../core/collections/copy-into.js';
+import { copyInto } from '../core/collections/memory.js';
 
 /** One task takes this many bytes of pages, or one page that is larger. */
 export const BATCH_BYTES = 2 ** 21;

@@ -18,7 +18,7 @@ import {
   type Visit,
   withEmptyFacts,
 } from '../core/records.js';
-import type { Stage } from '../core/stream/typed.js';
+import type { Stage } from '../core/stream/record-streams.js';
 import { unordered } from '../core/stream/unordered.js';
 import { answerReaders, unfedExtractors } from '../core/stream/watched.js';
 import { hostOf, targetOf } from '../core/url/names.js';
@@ -62,7 +62,7 @@ function settleUnparsed(page: Page, answer: Answer, lease: Lease, detail: string
  */
 export function extractLinks<const Kept extends readonly Keep[] = []>(
   own: CrawlOptions & { keep?: Kept } = {},
-): Stage<Emitted<PageWith<Kept>>> {
+): Stage<Emitted<PageWith<Kept>>, { body: unknown } | { status: unknown }> {
   checkOptions(own);
   // The frontier's are added when its first record comes.
   const options: RunOptions = { ...own };

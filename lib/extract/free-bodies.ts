@@ -1,4 +1,4 @@
-import { freeMemory } from '../core/collections/free-memory.js';
+import { freeMemory } from '../core/collections/memory.js';
 
 /** Node's time for a transfer list grows with the square of its length. */
 const MAX_PARTS = 256;

@@ -1,5 +1,5 @@
 import { decodedBody, formatOfPage, withEncodedQuery } from '../core/http/charset.js';
-import { refreshTarget } from '../core/http/refresh.js';
+import { refreshTarget } from '../core/http/header-links.js';
 import type { Needs } from '../core/records.js';
 import { isResolved, linkResolver, type Resolve, resolveHeaderLink } from '../core/url/resolve-link.js';
 import { keepingRoutes } from '../core/url/route.js';

@@ -3,7 +3,7 @@ import { type Answer, bodyOf } from '../core/http/messages.js';
 import { type CrawlOptions, checkOptions, inherited, isRendering } from '../core/options/options.js';
 import { type Arrival, bodyBytes, hasFurtherFields, UNSEEN, visitOf } from '../core/own-records.js';
 import type { Fetched, Emitted, Visit } from '../core/records.js';
-import type { Stage } from '../core/stream/typed.js';
+import type { Stage } from '../core/stream/record-streams.js';
 import { unordered } from '../core/stream/unordered.js';
 import type { Watched } from '../core/stream/watched.js';
 import { SeedTrust } from '../core/url/seed-trust.js';

@@ -1,7 +1,7 @@
 // A GET can act: lock a wiki page, fill a cart, end a session. Links tell by their markup, and behind a login by their words.
 import { unescape } from 'node:querystring';
 import { unpackAnchors } from '../core/anchors.js';
-import { slices } from '../core/collections/slices.js';
+import { slices } from '../core/collections/lists.js';
 import { bareAnswer } from '../core/http/messages.js';
 import type { RunOptions } from '../core/options/options.js';
 import { listOf } from '../core/options/rules.js';

@@ -1,5 +1,5 @@
 import { LRUCache } from 'lru-cache';
-import { listAt } from '../core/collections/list-at.js';
+import { listAt } from '../core/collections/lists.js';
 import { isPermanentRedirect } from '../core/http/evidence.js';
 import type { Answer } from '../core/http/messages.js';
 import type { CrawlOptions } from '../core/options/options.js';

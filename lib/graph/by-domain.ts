@@ -1,6 +1,5 @@
 import { checkOptions, type GroupOptions, type RankOptions } from '../core/options/options.js';
-import { lazyRows } from '../core/stream/lazy-rows.js';
-import type { Source } from '../core/stream/typed.js';
+import { lazyRows, type Source } from '../core/stream/record-streams.js';
 import { domainOfHost, hostOf } from '../core/url/names.js';
 import { parseSeed } from '../core/url/seed.js';
 import { siteOfHost } from '../core/url/site.js';

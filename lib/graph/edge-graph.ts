@@ -1,8 +1,9 @@
-import { Writable } from 'node:stream';
+import type { Writable } from 'node:stream';
 import { inspect } from 'node:util';
 import { InputError } from '../core/input-error.js';
 import { checkOptions, type RankOptions } from '../core/options/options.js';
 import { quoted } from '../core/printable.js';
+import { gathering } from '../core/stream/record-streams.js';
 import { EdgeStore, isWeight } from './edge-store.js';
 import type { Graph } from './graph.js';
 
@@ -30,16 +31,5 @@ export function edgeGraph(options: Pick<RankOptions, 'memoryBytes'> = {}): Writa
     store.add(store.names.idOf(String(source)), store.names.idOf(String(target)), weight);
   }
 
-  const stream = new Writable({
-    objectMode: true,
-    write(record: Edge | Edge[], _encoding, written) {
-      try {
-        for (const edge of Array.isArray(record) ? record : [record]) add(edge);
-      } catch (error) {
-        return written(error as Error);
-      }
-      written();
-    },
-  });
-  return Object.assign(stream, { rankable: (given: RankOptions) => store.rankable(given) });
+  return Object.assign(gathering(add), { rankable: (given: RankOptions) => store.rankable(given) });
 }

@@ -1,6 +1,7 @@
-import { Writable } from 'node:stream';
+import type { Writable } from 'node:stream';
 import { checkOptions, type RankOptions } from '../core/options/options.js';
 import type { Page } from '../core/records.js';
+import { type Takes, gathering } from '../core/stream/record-streams.js';
 import { domainOf } from '../core/url/names.js';
 import { parseSeed } from '../core/url/seed.js';
 import type { Rankable } from './graph.js';
@@ -8,7 +9,7 @@ import { digraphsOf, standInsOf } from './link-digraphs.js';
 import { LinkStore } from './link-store.js';
 import type { Names } from './storage/names.js';
 
-export interface LinkGraph extends Writable {
+export interface LinkGraph extends Writable, Takes<Pick<Page, 'url' | 'links'>> {
   /** @internal */
   readonly links: LinkStore;
   /** @internal */
@@ -49,20 +50,10 @@ export function rankablePages(links: LinkStore, options: RankOptions): Rankable 
 export function linkGraph(options: Pick<RankOptions, 'memoryBytes'> = {}): LinkGraph {
   checkOptions(options);
   const links = new LinkStore(options);
-  const stream = new Writable({
-    objectMode: true,
-    write(record: Page | Page[], _encoding, written) {
-      try {
-        for (const page of Array.isArray(record) ? record : [record]) {
-          if (typeof page.url !== 'string' || !Array.isArray(page.links))
-            throw new TypeError('linkGraph takes pages, which have a url and links');
-          links.add(page);
-        }
-      } catch (error) {
-        return written(error as Error);
-      }
-      written();
-    },
+  const stream = gathering((page: Page) => {
+    if (typeof page.url !== 'string' || !Array.isArray(page.links))
+      throw new TypeError('linkGraph takes pages, which have a url and links');
+    links.add(page);
   });
   return Object.assign(stream, { links, rankable: (given: RankOptions) => rankablePages(links, given) });
 }

@@ -1,5 +1,5 @@
 import { HintedLookup } from '../core/collections/link-hints.js';
-import { listAt } from '../core/collections/list-at.js';
+import { listAt } from '../core/collections/lists.js';
 import type { StoredFacts } from '../core/facts/names.js';
 import type { RankOptions } from '../core/options/options.js';
 import type { Page } from '../core/records.js';

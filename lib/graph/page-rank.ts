@@ -1,6 +1,5 @@
 import { checkOptions, type RankOptions } from '../core/options/options.js';
-import { lazyRows } from '../core/stream/lazy-rows.js';
-import type { Source } from '../core/stream/typed.js';
+import { lazyRows, type Source } from '../core/stream/record-streams.js';
 import { teleportsOf } from './edge-lists/teleports.js';
 import type { Graph } from './graph.js';
 import { measuresIn, rank } from './ranking.js';

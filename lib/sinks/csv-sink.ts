@@ -4,7 +4,7 @@ import { fileURLToPath } from 'node:url';
 import { writeAtomically } from '../core/files/atomic-file.js';
 import { InputError } from '../core/input-error.js';
 import { quoted } from '../core/printable.js';
-import type { HasColumns } from '../core/stream/lazy-rows.js';
+import type { HasColumns } from '../core/stream/record-streams.js';
 import { csvLine } from './csv-line.js';
 
 export interface CsvOptions {

@@ -1,6 +1,6 @@
 import { InputError } from '../core/input-error.js';
 import type { Fetched, FileRecord, Page } from '../core/records.js';
-import type { Stage } from '../core/stream/typed.js';
+import type { Stage } from '../core/stream/record-streams.js';
 import { unordered } from '../core/stream/unordered.js';
 import { pageFolder, savePage } from '../store/page-files.js';
 

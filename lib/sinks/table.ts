@@ -1,6 +1,6 @@
 import { Readable, type Writable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
-import { slices } from '../core/collections/slices.js';
+import { slices } from '../core/collections/lists.js';
 import { csvSink } from './csv-sink.js';
 
 export type Cells = Record<string, string | number | null>;

@@ -1,6 +1,6 @@
 import { promisify } from 'node:util';
+import { sha256 } from '../core/hashes.js';
 import type { Details, Needs } from '../core/records.js';
-import { sha256 } from '../core/sha256.js';
 
 /** What a store keeps of a page's bytes. They are copies: a small buffer is a view of a pool, which it would hold on to. */
 export type KeptBody = Pick<Details, 'contentHash' | 'body'>;

@@ -1,7 +1,7 @@
+import { sha256 } from '../core/hashes.js';
 import { evidenceOf, NOT_REVISITED, PARTLY_RENDERED } from '../core/http/evidence.js';
 import type { Outcome } from '../core/http/messages.js';
 import type { Page } from '../core/records.js';
-import { sha256 } from '../core/sha256.js';
 import { nextIntervalMs, PATIENCE_MS } from './revisit-intervals.js';
 import type { Settlement } from './store.js';
 

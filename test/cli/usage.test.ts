@@ -2,7 +2,7 @@ import { readdirSync } from 'node:fs';
 import test from 'ava';
 import { progressLine } from '../../lib/cli/progress.js';
 import { parseDuration, parseSize } from '../../lib/core/options/units.js';
-import { Tally } from '../../lib/crawl/finished/tally.js';
+import { Tally } from '../../lib/crawl/finished/stats.js';
 import { cli, startCli } from '../support/run.js';
 
 const files = {

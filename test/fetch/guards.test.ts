@@ -2,7 +2,7 @@ import test from 'ava';
 import { kindOfAddress } from '../../lib/core/url/address.js';
 import { parseSeed } from '../../lib/core/url/seed.js';
 import { SeedTrust } from '../../lib/core/url/seed-trust.js';
-import { mayReach } from '../../lib/fetch/network/address-guard.js';
+import { mayReach } from '../../lib/fetch/network/dial.js';
 import { crawl, readSeeds } from '../../lib/index.js';
 import { cli, crawled, listening } from '../support/run.js';
 import { linking, redirect, serve, text } from '../support/server.js';

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import test from 'ava';
 import { progressLine } from '../../lib/cli/progress.js';
-import { Tally } from '../../lib/crawl/finished/tally.js';
+import { Tally } from '../../lib/crawl/finished/stats.js';
 import { useCluster } from '../support/postgres.js';
 import { BIN, cli, LIBRARY, ROOT, scratch, start, startCli } from '../support/run.js';
 import { closedPort, hang, linking, redirect, serve, until } from '../support/server.js';

@@ -10,14 +10,13 @@ import { forbidsFollowing, isUnendorsed } from '../../lib/core/facts/directives.
 import { codingsOf, decoding } from '../../lib/core/http/body.js';
 import { classify, looksComplete, looksLikeHtml } from '../../lib/core/http/classify.js';
 import { Failure } from '../../lib/core/http/failure.js';
+import { headerLinks, refreshTarget } from '../../lib/core/http/header-links.js';
 import { MAX_HEAD_BYTES } from '../../lib/core/http/lenient-head.js';
-import { headerLinks } from '../../lib/core/http/link-header.js';
 import { mediaTypeOf } from '../../lib/core/http/media-type.js';
 import { bareAnswer } from '../../lib/core/http/messages.js';
-import { refreshTarget } from '../../lib/core/http/refresh.js';
 import { retryAfterMs } from '../../lib/core/http/retry.js';
 import { quoted, withoutPasswords } from '../../lib/core/printable.js';
-import { srcsetUrls } from '../../lib/extract/facts/srcset.js';
+import { srcsetUrls } from '../../lib/extract/facts/references.js';
 import { Cookies } from '../../lib/fetch/cookies/cookie-jars.js';
 import { repairing } from '../../lib/fetch/network/repair.js';
 import type { Random } from './random.js';

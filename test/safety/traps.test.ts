@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import test from 'ava';
-import { smallHash } from '../../lib/core/collections/small-hash.js';
+import { smallHash } from '../../lib/core/hashes.js';
 import { cli, crawled, listening, scratch } from '../support/run.js';
 import { linking, serve } from '../support/server.js';
 import { prose as proseOf } from '../support/sites.js';

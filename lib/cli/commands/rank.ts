@@ -13,8 +13,8 @@ import { rank } from '../../graph/ranking.js';
 import { scoresTable } from '../../products/export/tables.js';
 import { writeTable } from '../../sinks/table.js';
 import type { CommandLine, Usage } from '../command-line.js';
+import { inputName, openInput } from '../files.js';
 import type { Settings } from '../flags.js';
-import { inputName, openInput } from '../input-file.js';
 import { printing } from '../stdout.js';
 import { Terminal } from '../terminal.js';
 

@@ -1,5 +1,6 @@
 // The stored form of where a page's links stand.
-import { listAt } from '../collections/list-at.js';
+import { listAt } from '../collections/lists.js';
+import { hashOf } from '../hashes.js';
 import { comparable, fileForm } from '../url/names.js';
 
 /** Hashes of a link's words with its kind of place, and of the words of its list. 0 where it is in no list. */
@@ -11,15 +12,9 @@ export interface Place {
 /** Each link is four words: two hashes of its URL, and its place. The template's place has no link. */
 export const RECORD = 4;
 
-/** Never 0. */
-export function hashOf(text: string): number {
-  let hash = 0x811c9dc5;
-  for (let at = 0; at < text.length; at++) hash = Math.imul(hash ^ text.charCodeAt(at), 0x01000193);
-  return hash >>> 0 || 1;
-}
-
 /** The crawl may keep a URL under another name: without a parameter, or as its folder. The second hash holds for those. */
-export const hashesOf = (url: string): number[] => [comparable(url), fileForm(url).replace(/;[^/]*/g, '')].map(hashOf);
+export const hashesOf = (url: string): number[] =>
+  [comparable(url), fileForm(url).replace(/;[^/]*/g, '')].map((form) => hashOf(form));
 
 /** For each of a page's targets its places outside the template, or undefined if no tag of the page names it. */
 export function placesOf(targets: readonly string[], value: string): (Place[] | undefined)[] {

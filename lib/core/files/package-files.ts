@@ -9,3 +9,6 @@ export function libFile(path: string): URL {
 
 /** Loads at the moment of need, for what most crawls never use. A path is relative to lib/. */
 export const requireNow = createRequire(LIB);
+
+export const VERSION = (requireNow('../../package.json') as { version: string }).version;
+export const USER_AGENT = `crawlrank/${VERSION}`;

@@ -1,5 +1,5 @@
 // One answer cannot show that a site is having a bad day, but many together can. This needs no list of known pages.
-import { listAt } from '../collections/list-at.js';
+import { listAt } from '../collections/lists.js';
 
 const LEAST_LOSSES = 5;
 const MOST_LOST_SHARE = 1 / 5;

@@ -1,5 +1,5 @@
 import { inspect } from 'node:util';
-import { listAt } from '../collections/list-at.js';
+import { listAt } from '../collections/lists.js';
 import { InputError } from '../input-error.js';
 import { resolveLink } from '../url/resolve-link.js';
 import { isAccepted } from './accepted.js';

@@ -1,7 +1,8 @@
 import { requireNow } from '../files/package-files.js';
+import { InputError } from '../input-error.js';
 
 /** A quoted cell may hold line breaks, but this many mean that its closing quote is missing. */
-export const MAX_ROW_LINES = 100;
+const MAX_ROW_LINES = 100;
 
 /** A cell that has no quotes, or only the two that enclose it or its start. */
 const SIMPLE = /^(?!")|^"[^"]*"[^"]*$/;
@@ -23,9 +24,28 @@ export function splitCells(record: string, separator: string): string[] | null {
   return parsed;
 }
 
-/** The layout of a table is told from this many lines. */
-export const SAMPLE_LINES = 50;
-
 export function isBlankOrComment(line: string): boolean {
   return /^[\s,;|"]*$|^\s*(?:#(?:\s|$|#|[^\t,;|]*$)|%(?![\da-f]{2}\S*[\t,;|]|[\dA-F]{2}))/.test(line);
+}
+
+/** Joins the lines of a row whose quoted cell holds line breaks. */
+export class RowJoiner {
+  /** The latest row, and the number of its first line. */
+  text = '';
+  start = 0;
+  isOpen = false;
+
+  /** The cells of the row that ends with this line, or null if the row goes on. */
+  add(line: string, number: number, separator: string): string[] | null {
+    this.text = this.isOpen ? `${this.text}\n${line}` : line;
+    if (!this.isOpen) this.start = number;
+    const cells = splitCells(this.text, separator);
+    this.isOpen = cells === null;
+    if (number - this.start >= MAX_ROW_LINES) this.end();
+    return cells;
+  }
+
+  end(): void {
+    if (this.isOpen) throw new InputError(`line ${this.start}: a quote is never closed`);
+  }
 }

@@ -1,7 +1,15 @@
 import { InputError } from '../input-error.js';
+import { peek } from './peek.js';
 import { type TextInput, unpacked } from './unpacked.js';
 
-const MAX_LINE_LENGTH = 2 ** 20;
+export const LINE_FEED = 0x0a;
+export const RETURN = 0x0d;
+const MAX_LINE_BYTES = 2 ** 20;
+/** Enough lines to show a table's layout. */
+const SAMPLE_BYTES = 2 ** 18;
+const NOT_UTF8 = 'the file is not UTF-8 text; save it as CSV UTF-8 or plain UTF-8';
+/** A reader of words may look this far past a block. */
+const SLACK_BYTES = 8;
 
 /** The text of a file as it arrives: UTF-8, or what its byte-order mark says. */
 export async function* textOf(input: TextInput): AsyncGenerator<string> {
@@ -12,38 +20,72 @@ export async function* textOf(input: TextInput): AsyncGenerator<string> {
       typeof chunk === 'string'
         ? chunk
         : (decoder ??= new TextDecoder(getBOMEncoding(chunk) ?? 'utf-8')).decode(chunk, { stream: true });
-    if (text.includes('\0')) throw new InputError('the file is not UTF-8 text; save it as CSV UTF-8 or plain UTF-8');
+    if (text.includes('\0')) throw new InputError(NOT_UTF8);
     if (text !== '') yield text;
   }
   yield decoder?.decode() ?? '';
 }
 
-/** Splits text into lines, and yields together those that arrived together. */
-export async function* lineBatches(texts: AsyncIterable<string>): AsyncGenerator<string[]> {
-  let count = 0;
-  let rest = '';
-  let endedInReturn = false;
-  for await (let text of texts) {
-    if (endedInReturn && text.startsWith('\n')) text = text.slice(1);
-    endedInReturn = text.endsWith('\r');
-    const lines = text.split(/\r\n?|\n/);
-    lines[0] = rest + lines[0];
-    rest = lines.pop()!;
-    count += lines.length;
-    if (lines.length > 0) yield lines;
-    if (rest.length > MAX_LINE_LENGTH) throw new InputError(`line ${count + 1}: longer than the limit of 1MB`);
+/** UTF-8 stays as it is, since decoding it would take longer than all the rest. */
+async function* utf8Of(input: TextInput): AsyncGenerator<Uint8Array> {
+  const { getBOMEncoding } = await import('@exodus/bytes/encoding-lite.js');
+  const [[first], chunks] = await peek(unpacked(input), () => true);
+  const marked = first instanceof Uint8Array ? getBOMEncoding(first) : null;
+  let skipped = marked === 'utf-8' ? 3 : 0;
+  for await (const chunk of marked?.startsWith('utf-16') ? textOf(chunks) : chunks) {
+    yield (typeof chunk === 'string' ? Buffer.from(chunk) : chunk).subarray(skipped);
+    skipped = 0;
   }
-  if (rest !== '') yield [rest];
 }
 
-/** Holds back the first batch until it has `size` lines or the input ends. */
-export async function* withSample(batches: AsyncIterable<string[]>, size: number): AsyncGenerator<string[]> {
-  let sample: string[] | null = [];
-  for await (const lines of batches) {
-    if (sample) sample = sample.concat(lines);
-    if (sample && sample.length < size) continue;
-    yield sample ?? lines;
-    sample = null;
+/**
+ * The bytes of a text file as UTF-8, in blocks that end with a line break. Each holds until the next is asked for.
+ * Smaller chunks than `fewestBytes` are joined. `linesRead` is for the message about a line that is too long.
+ */
+export async function* lineBlocks(
+  input: TextInput,
+  linesRead: () => number,
+  fewestBytes = SAMPLE_BYTES,
+): AsyncGenerator<Buffer> {
+  let buffer = Buffer.allocUnsafeSlow(0);
+  let filled = 0;
+  for await (const chunk of utf8Of(input)) {
+    if (filled + chunk.length + SLACK_BYTES > buffer.length) {
+      const larger = Buffer.allocUnsafeSlow(2 * (filled + chunk.length + SLACK_BYTES));
+      buffer.copy(larger, 0, 0, filled);
+      buffer = larger;
+    }
+    buffer.set(chunk, filled);
+    filled += chunk.length;
+    if (filled < fewestBytes) continue;
+    // A return at the very end may be the first half of a line break.
+    let end = filled - Number(buffer[filled - 1] === RETURN);
+    while (end > 0 && buffer[end - 1] !== LINE_FEED && buffer[end - 1] !== RETURN) end--;
+    if (end > 0) yield buffer.subarray(0, end);
+    buffer.copyWithin(0, end, filled);
+    filled -= end;
+    if (filled > MAX_LINE_BYTES) throw new InputError(`line ${linesRead() + 1}: longer than the limit of 1MB`);
   }
-  if (sample?.length) yield sample;
+  if (filled > 0 && buffer[filled - 1] !== LINE_FEED) buffer[filled++] = LINE_FEED;
+  if (filled > 0) yield buffer.subarray(0, filled);
+}
+
+/** The line that starts there, and where the next does. */
+export function lineAt(block: Buffer, start: number): [line: string, next: number] {
+  let end = start;
+  while (block[end] !== LINE_FEED && block[end] !== RETURN) end++;
+  const line = block.toString('utf8', start, end);
+  if (line.includes('\0')) throw new InputError(NOT_UTF8);
+  return [line, end + (block[end] === RETURN && block[end + 1] === LINE_FEED ? 2 : 1)];
+}
+
+/** The same as text. With `fewestBytes` 0, a line is given as soon as it has arrived. */
+export async function* lineBatches(input: TextInput, fewestBytes?: number): AsyncGenerator<string[]> {
+  let count = 0;
+  for await (const block of lineBlocks(input, () => count, fewestBytes)) {
+    const lines: string[] = [];
+    for (let at = 0, line; at < block.length; lines.push(line)) [line, at] = lineAt(block, at);
+    count += lines.length;
+    yield lines;
+  }
 }

@@ -99,3 +99,16 @@ export function sparingWarner(options: WarningOptions): (subject: string, messag
     warn(options, `${subject}: ${message}${subjects.size === MAX_REPEATS ? ' (no more such warnings follow)' : ''}`);
   };
 }
+
+/** The options that make the scores something else than plain PageRank, as the command line has them. */
+export function rankingFlags({ links, mergeDuplicates, teleport, weighted, reverse }: RankOptions): string {
+  return [
+    links === 'content' && '--links content',
+    mergeDuplicates && '--merge-duplicates',
+    teleport !== undefined && teleport !== 'none' && '--teleport',
+    weighted && '--weighted',
+    reverse && '--reverse',
+  ]
+    .filter(Boolean)
+    .join(' ');
+}

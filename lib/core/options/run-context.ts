@@ -1,6 +1,5 @@
 import type { FactName } from '../facts/names.js';
-import type { Archive } from '../http/archive.js';
-import type { GivenCookie } from '../http/given-cookie.js';
+import type { Transport } from '../http/messages.js';
 import type { Meter } from '../meter.js';
 import type { FolderSeed } from '../url/folder.js';
 
@@ -25,4 +24,25 @@ export interface RunContext {
   folders?: readonly FolderSeed[];
   /** The seeds that the user named one by one, where they come mixed with a list. */
   namedSeeds?: readonly string[];
+}
+
+/** A cookie that the user brings. Its name, value and path are bytes, as a header has them. */
+export interface GivenCookie {
+  /** As a URL writes it, without a port. */
+  host: string;
+  hasSubdomains: boolean;
+  path: string;
+  isSecure: boolean;
+  /** Null for one that lasts for the session. */
+  expires: Date | null;
+  name: string;
+  value: string;
+}
+
+/** What an import crawls in place of the web. */
+export interface Archive {
+  answer: Transport;
+  has(url: string): boolean;
+  /** The URLs that are pages or redirect to one, each with that page, the oldest first. */
+  starts(): Iterator<{ url: string; page: string }, void>;
 }

@@ -1,16 +1,14 @@
 import { type Keep, KEPT_FACTS } from '../facts/names.js';
 import { parseHeaderLine } from '../http/header-line.js';
 import type { Accept } from '../http/messages.js';
-import { parseProxyUrl, PROXY_FORM } from '../http/proxy-url.js';
-import { parseResolveEntry } from '../http/resolve-entry.js';
 import type { FetchHook } from '../http/response.js';
 import type { Link } from '../records.js';
 import type { FolderSeed } from '../url/folder.js';
 import { ignoredParams } from '../url/ignored-params.js';
 import { parseSeed } from '../url/seed.js';
+import { parseProxyUrl, PROXY_FORM, parseResolveEntry, parseListenAddress } from './addresses.js';
 import { isExtraction } from './extraction.js';
 import { FINDING_KINDS, parseIgnored } from './finding-kinds.js';
-import { parseListenAddress } from './listen-address.js';
 import { flag, group } from './option.js';
 import {
   callback,

@@ -1,5 +1,5 @@
 import { Readable } from 'node:stream';
-import type { Source } from './typed.js';
+import type { Source } from './record-streams.js';
 
 interface Work {
   /** Settles when it has closed all that it opened. */

@@ -1,6 +1,6 @@
 import { addAbortSignal, Duplex } from 'node:stream';
 import Denque from 'denque';
-import type { Stage } from './typed.js';
+import type { Stage } from './record-streams.js';
 import { type Watched, watched } from './watched.js';
 
 export interface UnorderedWork<In, Out> {

@@ -1,5 +1,4 @@
-import { Readable } from 'node:stream';
-import { slices } from '../../core/collections/slices.js';
+import { slices } from '../../core/collections/lists.js';
 import { factsAmong, type Keep, keptOf, rereadAmong } from '../../core/facts/names.js';
 import { PARTLY_RENDERED } from '../../core/http/evidence.js';
 import type { AnyOptions } from '../../core/options/options.js';
@@ -12,7 +11,7 @@ import { type Ranking, rank } from '../../graph/ranking.js';
 import { StateReader } from '../../store/sql/reader.js';
 import { saveScores } from '../../store/sql/scores.js';
 import type { StoredResults } from '../../store/store.js';
-import { KeptFields } from './kept-fields.js';
+import { withKeptFields } from './kept-fields.js';
 import { PAGES_AT_ONCE } from './kept-reader.js';
 import type { PageSpool } from './page-spool.js';
 import { type Omissions, storedLinks } from './stored-links.js';
@@ -44,31 +43,29 @@ export interface FinishedCrawl {
   targetOf(url: string): string;
 }
 
-async function* pagesOf(crawl: FinishedCrawl, keep: readonly Keep[], urls: Iterable<string>): AsyncGenerator<Page> {
-  const { store, state, spool, options } = crawl;
-  const fields = state && new KeptFields(state, { ...options, keep });
-  async function read(batch: string[]): Promise<Page[]> {
+async function* pageBatches(
+  { store, state, spool }: FinishedCrawl,
+  keep: readonly Keep[],
+  urls: Iterable<string>,
+): AsyncGenerator<Page[]> {
+  for (const batch of slices(urls, PAGES_AT_ONCE)) {
     const links = keep.includes('anchors') ? await store.links(batch) : [];
-    const pages = (await store.rows(batch)).map(
-      (row, at): Page => ({
-        ...barePage(row, row),
-        title: row.title,
-        links: links[at] ?? [],
-        ...(row.detail === PARTLY_RENDERED && { incomplete: 'rendering' }),
-      }),
-    );
-    if (fields) return fields.fill(pages).then(() => pages);
-    const stored = await store.facts(batch);
-    const spooled = (url: string): object => (rereadAmong(keep).length > 0 ? spool!.read(url) : {});
-    return pages.map((page, at) => ({ ...page, ...keptOf(stored[at]!, factsAmong(keep)), ...spooled(page.url) }));
+    const stored = state ? [] : await store.facts(batch);
+    yield (await store.rows(batch)).map((row, at) => ({
+      ...barePage(row, row),
+      title: row.title,
+      links: links[at] ?? [],
+      ...(row.detail === PARTLY_RENDERED && { incomplete: 'rendering' }),
+      ...(!state && keptOf(stored[at]!, factsAmong(keep))),
+      ...(!state && rereadAmong(keep).length > 0 && spool!.read(row.url)),
+    }));
   }
-  try {
-    // With a second batch under way, the parser threads do not wait for the slowest page of the first.
-    for await (const pages of Readable.from(slices(urls, PAGES_AT_ONCE)).map(read, { concurrency: 2 }))
-      yield* pages as Page[];
-  } finally {
-    await fields?.close();
-  }
+}
+
+async function* pagesOf(crawl: FinishedCrawl, keep: readonly Keep[], urls: Iterable<string>): AsyncGenerator<Page> {
+  const batches = pageBatches(crawl, keep, urls);
+  if (crawl.state) yield* withKeptFields(batches, crawl.state, { ...crawl.options, keep });
+  else for await (const pages of batches) yield* pages;
 }
 
 /** Ranks the pages and the domains. */

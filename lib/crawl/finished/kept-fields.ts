@@ -7,6 +7,7 @@ import { type Holding, holdingsOf, unkeptCount } from '../../store/sql/kept-page
 import type { StateReader } from '../../store/sql/reader.js';
 import { refusal } from '../../store/state-name.js';
 import { KeptReader } from './kept-reader.js';
+import { Readable } from 'node:stream';
 
 /** Throws unless a state can give `keep` for all its pages. */
 export async function checkKept({ sql, storedFacts }: StateReader, { keep }: CrawlOptions): Promise<void> {
@@ -74,5 +75,25 @@ export class KeptFields {
     return (
       holding !== undefined && (holding.hasBody || !this.#reader) && this.#stored.every((name) => name in holding.facts)
     );
+  }
+}
+
+/** The pages of these batches, each with the fields of `keep`. */
+export async function* withKeptFields(
+  batches: AsyncIterable<Page[]>,
+  state: StateReader,
+  options: CrawlOptions,
+): AsyncGenerator<Page> {
+  const fields = new KeptFields(state, options);
+  const fill = (pages: Page[]): Promise<Page[]> => fields.fill(pages).then(() => pages);
+  try {
+    // With a second batch under way, the parser threads do not wait for the slowest page of the first.
+    for await (const pages of Readable.from(batches, { highWaterMark: 1 }).map(fill, {
+      concurrency: 2,
+      highWaterMark: 1,
+    } as object))
+      yield* pages as Page[];
+  } finally {
+    await fields.close();
   }
 }

@@ -1,4 +1,4 @@
-import { slices } from '../../core/collections/slices.js';
+import { slices } from '../../core/collections/lists.js';
 import type { Link } from '../../core/records.js';
 import type { Row } from '../../store/store.js';
 import type { FinishedCrawl } from './finished-crawl.js';
@@ -13,72 +13,51 @@ export interface BrokenLink {
   text: string;
 }
 
-export interface SourcedLink extends Link {
-  source: string;
+/** The results that are no pages, by URL. */
+export async function otherRowsOf({ store }: Pick<FinishedCrawl, 'store'>): Promise<Map<string, Row>> {
+  const rows = new Map<string, Row>();
+  for await (const batch of store.otherRows()) for (const row of batch) rows.set(row.url, row);
+  return rows;
 }
 
-/** Follows links through the rows that are no pages. */
-export class LinkTargets {
-  readonly rows: ReadonlyMap<string, Row>;
-  readonly #crawl: FinishedCrawl;
+/** A URL and its redirects. The members of a loop are failures, so a chain ends at the first of them. */
+export function chainFrom(url: string, rows: ReadonlyMap<string, Row>): string[] {
+  const chain = [url];
+  for (
+    let row = rows.get(url);
+    row?.outcome === 'redirect' && !chain.includes(row.redirectTo!);
+    row = rows.get(row.redirectTo!)
+  )
+    chain.push(row.redirectTo!);
+  return chain;
+}
 
-  private constructor(crawl: FinishedCrawl, rows: Map<string, Row>) {
-    this.#crawl = crawl;
-    this.rows = rows;
-  }
+/** The links, as written, whose targets are among these URLs, from at most `maxSources` pages. */
+export async function linksTo(
+  { graph, store }: FinishedCrawl,
+  urls: ReadonlySet<string>,
+  maxSources?: number,
+): Promise<(Link & { source: string })[]> {
+  const found = [];
+  for (const batch of slices(graph.linksTo(urls, maxSources).keys(), 64))
+    for (const [at, links] of (await store.links(batch)).entries())
+      for (const link of links) if (urls.has(link.url)) found.push({ ...link, source: batch[at]! });
+  return found;
+}
 
-  static async of(crawl: FinishedCrawl): Promise<LinkTargets> {
-    const rows = new Map<string, Row>();
-    for await (const batch of crawl.store.otherRows()) for (const row of batch) rows.set(row.url, row);
-    return new LinkTargets(crawl, rows);
+/** Every source of every broken target, by target, then source. A link to a redirect counts for where it ends. */
+export async function brokenLinks(crawl: FinishedCrawl): Promise<BrokenLink[]> {
+  const rows = await otherRowsOf(crawl);
+  const sourcesOf = new Map([...rows.values()].filter(isBroken).map(({ url }) => [url, new Map<string, string>()]));
+  const sourcesVia = (url: string): Map<string, string> | undefined => sourcesOf.get(chainFrom(url, rows).at(-1)!);
+  for (const { url, source, text = '' } of await linksTo(crawl, new Set([...rows.keys()].filter(sourcesVia)))) {
+    const sources = sourcesVia(url)!;
+    if (!sources.get(source)) sources.set(source, text);
   }
-
-  /** A URL and its redirects. The members of a loop are failures, so a chain always ends. */
-  chainFrom(url: string): string[] {
-    const chain = new Set([url]);
-    for (
-      let row = this.rows.get(url);
-      row?.outcome === 'redirect' && !chain.has(row.redirectTo!);
-      row = this.rows.get(row.redirectTo!)
-    ) {
-      chain.add(row.redirectTo!);
-    }
-    return [...chain];
-  }
-
-  endOf(url: string): string {
-    return this.rows.has(url) ? this.chainFrom(url).at(-1)! : url;
-  }
-
-  /** The links, as written, whose targets are among these URLs, from at most `maxSources` pages. */
-  async linksTo(urls: ReadonlySet<string>, maxSources = Infinity): Promise<SourcedLink[]> {
-    const { graph, store } = this.#crawl;
-    const sources = graph.linksTo(urls, maxSources).keys();
-    const found: SourcedLink[] = [];
-    for (const batch of slices(sources, 64)) {
-      for (const [at, links] of (await store.links(batch)).entries())
-        for (const link of links) if (urls.has(link.url)) found.push({ ...link, source: batch[at]! });
-    }
-    return found;
-  }
-
-  get brokenRows(): Row[] {
-    return [...this.rows.values()].filter(isBroken);
-  }
-
-  /** Every source of every broken target, by target, then source. A link to a redirect counts for where it ends. */
-  async brokenLinks(): Promise<BrokenLink[]> {
-    const sourcesOf = new Map(this.brokenRows.map(({ url }) => [url, new Map<string, string>()]));
-    const leadingThere = new Set([...this.rows.keys()].filter((url) => sourcesOf.has(this.endOf(url))));
-    for (const { url, source, text = '' } of await this.linksTo(leadingThere)) {
-      const sources = sourcesOf.get(this.endOf(url))!;
-      if (!sources.get(source)) sources.set(source, text);
-    }
-    return [...sourcesOf.keys()].sort().flatMap((target) => {
-      const { status, reason } = this.rows.get(target)!;
-      const sources = sourcesOf.get(target)!;
-      const names = sources.size > 0 ? [...sources.keys()].sort() : [''];
-      return names.map((source) => ({ target, status, reason: reason!, source, text: sources.get(source) ?? '' }));
-    });
-  }
+  return [...sourcesOf.keys()].sort().flatMap((target) => {
+    const { status, reason } = rows.get(target)!;
+    const sources = sourcesOf.get(target)!;
+    const names = sources.size > 0 ? [...sources.keys()].sort() : [''];
+    return names.map((source) => ({ target, status, reason: reason!, source, text: sources.get(source) ?? '' }));
+  });
 }

@@ -1,9 +1,9 @@
-import { slices } from '../../core/collections/slices.js';
+import { slices } from '../../core/collections/lists.js';
 import type { CrawlOptions } from '../../core/options/options.js';
 import { barePage, type Page } from '../../core/records.js';
 import type { Ranking } from '../../graph/ranking.js';
 import type { StateReader } from '../../store/sql/reader.js';
-import { KeptFields, trimmed } from './kept-fields.js';
+import { trimmed, withKeptFields } from './kept-fields.js';
 import { PAGES_AT_ONCE } from './kept-reader.js';
 
 type RankedPage = Page & { pagerank: number | null };
@@ -22,13 +22,5 @@ async function* batches(state: StateReader, ranking: Ranking): AsyncGenerator<Ra
 
 /** The URLs of `pages.csv`, in its order and with its scores. */
 export async function* rankedPages(state: StateReader, ranking: Ranking, options: CrawlOptions): AsyncGenerator<Page> {
-  const fields = new KeptFields(state, options);
-  try {
-    for await (const pages of batches(state, ranking)) {
-      await fields.fill(pages);
-      yield* pages.map((page) => trimmed(page, options));
-    }
-  } finally {
-    await fields.close();
-  }
+  for await (const page of withKeptFields(batches(state, ranking), state, options)) yield trimmed(page, options);
 }

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { InputError } from '../../core/input-error.js';
-import type { ListenAddress } from '../../core/options/listen-address.js';
+import type { ListenAddress } from '../../core/options/addresses.js';
 
 /** How long after its last scrape a reader is expected back: Prometheus at intervals of up to 15s, any other at once. */
 const EXPECTED_MS = { prometheus: 16_000, other: 1000 };

@@ -1,4 +1,4 @@
-import { listAt } from '../../core/collections/list-at.js';
+import { listAt } from '../../core/collections/lists.js';
 import type { Result } from '../../core/http/messages.js';
 import type { StoredResults } from '../../store/store.js';
 

@@ -1,7 +1,7 @@
-import { parseListenAddress } from '../../core/options/listen-address.js';
+import { parseListenAddress } from '../../core/options/addresses.js';
 import type { PluginFactory } from '../../frontier/plugin.js';
 import type { StoredResults } from '../../store/store.js';
-import type { Tally } from '../finished/tally.js';
+import type { Tally } from '../finished/stats.js';
 import { Endpoint } from './endpoint.js';
 import { FinalRows } from './final-rows.js';
 import { Series } from './series.js';

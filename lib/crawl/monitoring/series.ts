@@ -3,7 +3,7 @@ import { type Answer, lengthOf, type Result } from '../../core/http/messages.js'
 import { wordsFor } from '../../core/http/reasons.js';
 import type { Host } from '../../frontier/hosts/host.js';
 import type { PluginHost } from '../../frontier/plugin.js';
-import { Tally } from '../finished/tally.js';
+import { Tally } from '../finished/stats.js';
 
 function causeOf(host: Host, now: number): 'pace' | 'retry-after' | 'outage' | null {
   const { domain, pace } = host;

@@ -1,5 +1,5 @@
 import type { Element, ElementContent } from 'hast';
-import { slices } from '../../core/collections/slices.js';
+import { slices } from '../../core/collections/lists.js';
 import { codeOf, isLineNumbers } from './code-blocks.js';
 import { classesOf, element, find, findAll, named, roleOf, text } from './tree.js';
 

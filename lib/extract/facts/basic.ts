@@ -1,8 +1,8 @@
 // The facts that take a few lines each.
 import { forbidsFollowing } from '../../core/facts/directives.js';
 import { label, oneLine } from '../../core/facts/label.js';
+import { sha256 } from '../../core/hashes.js';
 import type { ResponseHeaders } from '../../core/http/messages.js';
-import { sha256 } from '../../core/sha256.js';
 import { type Fact, ANY_TAG } from './fact.js';
 
 export const title: Fact<string> = {

@@ -1,5 +1,6 @@
 // Where each link of a page stands: in the template by the page's own markup, or else in a place that the site may repeat.
-import { hashesOf, hashOf, type Place, RECORD } from '../../core/facts/link-places.js';
+import { hashesOf, type Place, RECORD } from '../../core/facts/link-places.js';
+import { hashOf } from '../../core/hashes.js';
 import { withoutAnchor } from '../../core/url/route.js';
 import type { Fact, Tag } from './fact.js';
 

@@ -1,5 +1,5 @@
 import { requireNow } from '../../core/files/package-files.js';
-import { sha256 } from '../../core/sha256.js';
+import { sha256 } from '../../core/hashes.js';
 import { withoutFragment } from '../../core/url/resolve-link.js';
 import { writtenRoute } from '../../core/url/route.js';
 import type { Fact, PageContext } from './fact.js';

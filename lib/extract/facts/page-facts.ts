@@ -1,8 +1,7 @@
 import { forbidsIndexing } from '../../core/facts/directives.js';
 import { label } from '../../core/facts/label.js';
 import type { PageFacts } from '../../core/facts/names.js';
-import { headerLinks } from '../../core/http/link-header.js';
-import { refreshTarget } from '../../core/http/refresh.js';
+import { headerLinks, refreshTarget } from '../../core/http/header-links.js';
 import { comparable, fileForm } from '../../core/url/names.js';
 import { resolveHeaderLink } from '../../core/url/resolve-link.js';
 import type { Fact, Tag } from './fact.js';

@@ -1,10 +1,16 @@
 import { cssUrls } from '../../core/facts/css-urls.js';
 import { NO_ALT, packReference, type ReferenceList, type Role } from '../../core/facts/reference-list.js';
-import { headerLinks } from '../../core/http/link-header.js';
-import { refreshTarget } from '../../core/http/refresh.js';
+import { headerLinks, refreshTarget } from '../../core/http/header-links.js';
 import { resolveHeaderLink } from '../../core/url/resolve-link.js';
 import { ANY_TAG, type Fact, type Tag } from './fact.js';
-import { srcsetUrls } from './srcset.js';
+
+/** A URL, which may hold commas, and then its descriptors up to the next comma. */
+const CANDIDATE = /([^\t\n\f\r ,][^\t\n\f\r ]*)(?:(?<=,)|[^,]*)/g;
+
+/** The URLs of a `srcset`, as the HTML standard splits it. */
+export function srcsetUrls(srcset: string): string[] {
+  return Array.from(srcset.matchAll(CANDIDATE), ([, url]) => url!.replace(/(?<!,),+$/, ''));
+}
 
 const MEDIA = { src: 'asset' } as const;
 const QUOTATION = { cite: 'related' } as const;

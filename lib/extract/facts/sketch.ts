@@ -1,6 +1,6 @@
 import { unescape } from 'node:querystring';
-import { smallHash } from '../../core/collections/small-hash.js';
 import { forbidsFollowing, forbidsIndexing } from '../../core/facts/directives.js';
+import { smallHash } from '../../core/hashes.js';
 import type { Sketch } from '../../core/records.js';
 import { targetOf } from '../../core/url/names.js';
 import { decodeReferences } from '../fast-path/decode.js';

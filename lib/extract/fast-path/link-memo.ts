@@ -1,5 +1,5 @@
 import { LRUCache } from 'lru-cache';
-import { detached } from '../../core/collections/detached.js';
+import { detached } from '../../core/collections/memory.js';
 import { folderOf, parentFolder } from '../../core/url/names.js';
 import { CONTEXT_COUNT, type Scanner, SLOT_COUNT } from './scanner.js';
 

@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { copyInto } from '../../core/collections/copy-into.js';
+import { copyInto } from '../../core/collections/memory.js';
 import { libFile } from '../../core/files/package-files.js';
 import { BLOCKS } from '../parse/page-reader.js';
 import { decodeReferences, textOfRun } from './decode.js';

@@ -1,4 +1,4 @@
-import { listAt } from '../../core/collections/list-at.js';
+import { listAt } from '../../core/collections/lists.js';
 import { ANY_TAG, type Fact, type TagFilter } from '../facts/fact.js';
 import { LINK_TAGS } from '../parse/links.js';
 import { wordsPattern } from '../parse/subscriptions.js';

@@ -1,5 +1,5 @@
 import { isUnendorsed } from '../../core/facts/directives.js';
-import { refreshTarget } from '../../core/http/refresh.js';
+import { refreshTarget } from '../../core/http/header-links.js';
 import type { LinkMark } from '../../core/records.js';
 import { withoutFragment } from '../../core/url/resolve-link.js';
 import { withoutAnchor } from '../../core/url/route.js';

@@ -1,4 +1,4 @@
-import { listAt } from '../../core/collections/list-at.js';
+import { listAt } from '../../core/collections/lists.js';
 import { ANY_TAG, type Fact, type Tag, type TagFilter } from '../facts/fact.js';
 
 /** A fact, by its place in the list, and whether it wants a tag of the name that it declared. */

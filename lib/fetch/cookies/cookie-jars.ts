@@ -1,7 +1,7 @@
 import { LRUCache } from 'lru-cache';
 import type { Cookie, CookieJar } from 'tough-cookie';
 import { requireNow } from '../../core/files/package-files.js';
-import type { GivenCookie } from '../../core/http/given-cookie.js';
+import type { GivenCookie } from '../../core/options/run-context.js';
 import { hostOf } from '../../core/url/names.js';
 import { siteOfHost } from '../../core/url/site.js';
 

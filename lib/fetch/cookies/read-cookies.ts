@@ -5,10 +5,10 @@ import { buffer } from 'node:stream/consumers';
 import { domainToASCII } from 'node:url';
 import { explaining } from '../../core/files/file-errors.js';
 import { counted } from '../../core/format.js';
-import type { GivenCookie } from '../../core/http/given-cookie.js';
 import { InputError } from '../../core/input-error.js';
-import { lineBatches, textOf } from '../../core/input/lines.js';
+import { lineBatches } from '../../core/input/lines.js';
 import { type WarningOptions, warn } from '../../core/options/options.js';
+import type { GivenCookie } from '../../core/options/run-context.js';
 
 const MAX_BYTES = 16 * 2 ** 20;
 const FIELDS = 7;
@@ -70,7 +70,7 @@ async function cookiesIn(path: string, onWarning: (message: string) => void): Pr
   if (bytes.length > MAX_BYTES) throw new InputError('larger than the limit of 16MB');
   const cookies: GivenCookie[] = [];
   let number = 0;
-  for await (const lines of lineBatches(textOf([bytes]))) {
+  for await (const lines of lineBatches([bytes])) {
     for (const written of lines) {
       number++;
       const line = written.trim().replace(/^#HttpOnly_/i, '');

@@ -1,7 +1,7 @@
 import type { Socket } from 'node:net';
 import type { Client, Dispatcher } from 'undici';
 import { LinkedList, type Listed } from '../../core/collections/linked-list.js';
-import { listAt } from '../../core/collections/list-at.js';
+import { listAt } from '../../core/collections/lists.js';
 import { requireNow } from '../../core/files/package-files.js';
 import { Failure } from '../../core/http/failure.js';
 import { MAX_HEAD_BYTES } from '../../core/http/lenient-head.js';

@@ -1,14 +1,31 @@
 import { connect, isIP, type LookupFunction, type Socket } from 'node:net';
 import { Failure, handshakeFailure, shortageIn } from '../../core/http/failure.js';
-import { parseResolveEntry, type ResolveEntry } from '../../core/http/resolve-entry.js';
+import { parseResolveEntry, type ResolveEntry } from '../../core/options/addresses.js';
 import { type CrawlOptions, DEFAULTS } from '../../core/options/options.js';
 import { listOf } from '../../core/options/rules.js';
-import { isLocalhost, literalAddress, withoutBrackets } from '../../core/url/address.js';
+import { isLocalhost, literalAddress, withoutBrackets, kindOfAddress } from '../../core/url/address.js';
 import type { Trust } from '../../core/url/seed-trust.js';
 import { siteOfHost } from '../../core/url/site.js';
-import { mayReach } from './address-guard.js';
 import { Dns } from './dns.js';
 import { portOf, proxyChooser, tunnel } from './proxy.js';
+
+export interface Destination {
+  url: string;
+  address: string;
+  /** The address comes from a `resolve` entry. */
+  isMapped: boolean;
+}
+
+/** Whether a socket may be opened to an address. It is asked after the name lookup, so a name cannot lie about it. */
+export function mayReach(
+  policy: NonNullable<CrawlOptions['privateAddresses']>,
+  { url, address, isMapped }: Destination,
+  trust: Pick<Trust, 'allowsPrivate'>,
+): boolean {
+  if (policy === 'allow' || (policy === 'seeds' && isMapped)) return true;
+  const kind = kindOfAddress(address);
+  return kind === 'public' || (policy === 'seeds' && trust.allowsPrivate(url, kind === 'loopback'));
+}
 
 /** How long an address may take to connect when there is another to try. It leaves time for one lost packet. */
 const ATTEMPT_MS = 1500;

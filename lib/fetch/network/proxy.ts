@@ -3,8 +3,8 @@ import { type IncomingMessage, request } from 'node:http';
 import type { Socket } from 'node:net';
 import { Failure } from '../../core/http/failure.js';
 import type { ResponseHeaders } from '../../core/http/messages.js';
-import { PROXY_FORM, parseProxyUrl } from '../../core/http/proxy-url.js';
 import { InputError } from '../../core/input-error.js';
+import { PROXY_FORM, parseProxyUrl } from '../../core/options/addresses.js';
 import { isInBlock, literalAddress, withoutBrackets } from '../../core/url/address.js';
 import { basicCredentials } from '../../core/url/seed.js';
 

@@ -3,7 +3,7 @@ import { InputError } from '../../core/input-error.js';
 import { type CrawlOptions, checkOptions, DEFAULTS, inherited, sparingWarner } from '../../core/options/options.js';
 import { type Arrival, bodyBytes, UNSEEN, visitOf } from '../../core/own-records.js';
 import type { Crawl, Emitted, Fetched, Resources } from '../../core/records.js';
-import type { Stage } from '../../core/stream/typed.js';
+import type { Stage } from '../../core/stream/record-streams.js';
 import { unordered } from '../../core/stream/unordered.js';
 import { answerReaders, type Watched } from '../../core/stream/watched.js';
 import { hostOf, originOf } from '../../core/url/names.js';

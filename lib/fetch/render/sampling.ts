@@ -1,5 +1,5 @@
 import { LRUCache } from 'lru-cache';
-import { detached } from '../../core/collections/detached.js';
+import { detached } from '../../core/collections/memory.js';
 import { hostOf } from '../../core/url/names.js';
 import { linkResolver } from '../../core/url/resolve-link.js';
 import { traitsOf } from './traits.js';

@@ -1,6 +1,6 @@
 import { availableParallelism } from 'node:os';
+import { USER_AGENT } from '../../core/files/package-files.js';
 import { type CrawlOptions, sparingWarner } from '../../core/options/options.js';
-import { USER_AGENT } from '../../core/version.js';
 import type { Session } from './devtools.js';
 import { findBrowser } from './find-browser.js';
 import { type Browser, launchBrowser } from './launch.js';

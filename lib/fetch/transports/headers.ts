@@ -1,8 +1,8 @@
+import { USER_AGENT } from '../../core/files/package-files.js';
 import { ACCEPT_ENCODING } from '../../core/http/body.js';
 import { parseHeaderLine } from '../../core/http/header-line.js';
 import type { OutgoingRequest } from '../../core/http/messages.js';
 import { listOf } from '../../core/options/rules.js';
-import { USER_AGENT } from '../../core/version.js';
 import type { Wrapper } from './wrapper.js';
 
 const SECRETS = new Set(['authorization', 'cookie']);

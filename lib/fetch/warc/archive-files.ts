@@ -4,6 +4,7 @@ import { promisify } from 'node:util';
 import type { Entry, ZipFile } from 'yauzl';
 import { TemporaryFile } from '../../core/files/temporary-file.js';
 import { InputError } from '../../core/input-error.js';
+import { ZIP } from '../../core/input/unpacked.js';
 
 /** Reads up to `length` bytes of a file. */
 export type ReadAt = (position: number, length: number) => Promise<Buffer>;
@@ -15,7 +16,7 @@ function readerOf(descriptor: number): ReadAt {
   };
 }
 
-export const isZip = (start: Buffer): boolean => start.toString('latin1', 0, 4) === 'PK\x03\x04';
+export const isZip = (start: Buffer): boolean => ZIP.equals(start.subarray(0, ZIP.length));
 
 async function* zippedWarcs(path: string): AsyncGenerator<ReadAt> {
   const { openPromise } = await import('yauzl');

@@ -1,8 +1,8 @@
 import { counted } from '../../core/format.js';
-import type { Archive } from '../../core/http/archive.js';
 import { type Answer, bareAnswer, type OutgoingRequest, type ResponseHeaders } from '../../core/http/messages.js';
 import { answerTo } from '../../core/http/response.js';
 import { DEFAULTS, type WarningOptions, warn } from '../../core/options/options.js';
+import type { Archive } from '../../core/options/run-context.js';
 import { comparable, targetOf } from '../../core/url/names.js';
 import type { BodyFile } from './body-file.js';
 import { type Stored, worthOf } from './stored-captures.js';

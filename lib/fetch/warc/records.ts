@@ -1,7 +1,7 @@
 import { explained, explaining } from '../../core/files/file-errors.js';
 import { counted } from '../../core/format.js';
 import { InputError } from '../../core/input-error.js';
-import { refusePacked } from '../../core/input/packings.js';
+import { refusePacked } from '../../core/input/unpacked.js';
 import { type WarningOptions, warn } from '../../core/options/options.js';
 import { archiveFiles, isZip, type ReadAt } from './archive-files.js';
 import { ByteReader } from './byte-reader.js';

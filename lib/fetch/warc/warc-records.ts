@@ -1,10 +1,10 @@
 import { createHash, randomUUID } from 'node:crypto';
 import { STATUS_CODES } from 'node:http';
-import { slices } from '../../core/collections/slices.js';
+import { slices } from '../../core/collections/lists.js';
+import { VERSION } from '../../core/files/package-files.js';
 import { withoutChunked } from '../../core/http/body.js';
 import { type OutgoingRequest, type Transcript, lengthOf } from '../../core/http/messages.js';
 import { hostOf, targetOf } from '../../core/url/names.js';
-import { VERSION } from '../../core/version.js';
 
 const BASE32 = 'ABCDEFGHIJKLMNOPQRSTUVWXYZ234567';
 /** Any other header of a request may hold a secret, and is left out. */

@@ -1,4 +1,4 @@
-import { slices } from '../../core/collections/slices.js';
+import { slices } from '../../core/collections/lists.js';
 import type { Transcript } from '../../core/http/messages.js';
 import { listOf } from '../../core/options/rules.js';
 import type { Wrapper } from '../transports/wrapper.js';

@@ -1,4 +1,4 @@
-import { slices } from '../../core/collections/slices.js';
+import { slices } from '../../core/collections/lists.js';
 import { cssUrls } from '../../core/facts/css-urls.js';
 import { packReference, type ReferenceList, unpackReferences } from '../../core/facts/reference-list.js';
 import { isUnanswered } from '../../core/http/evidence.js';

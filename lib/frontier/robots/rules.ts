@@ -1,4 +1,4 @@
-import { detached } from '../../core/collections/detached.js';
+import { detached } from '../../core/collections/memory.js';
 import { productToken } from '../../core/http/header-line.js';
 import { matchTarget, Pattern } from './pattern.js';
 

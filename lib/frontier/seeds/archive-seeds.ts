@@ -1,4 +1,4 @@
-import type { Archive } from '../../core/http/archive.js';
+import type { Archive } from '../../core/options/run-context.js';
 import type { Seed } from '../../core/url/seed.js';
 import type { StoredResults } from '../../store/store.js';
 import { exclusions } from '../link-rules.js';

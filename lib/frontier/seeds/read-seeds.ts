@@ -1,13 +1,12 @@
 import { Readable } from 'node:stream';
-import { InputError } from '../../core/input-error.js';
-import { MAX_ROW_LINES } from '../../core/input/cells.js';
+import { RowJoiner } from '../../core/input/cells.js';
 import { lineBatches, textOf } from '../../core/input/lines.js';
 import { peek } from '../../core/input/peek.js';
 import type { TextInput } from '../../core/input/unpacked.js';
 import { type WarningOptions, warn } from '../../core/options/options.js';
-import type { Source } from '../../core/stream/typed.js';
+import { type Source, closable } from '../../core/stream/record-streams.js';
 import { notASeed } from '../../core/url/seed.js';
-import { isIgnored, isUnfinished, type SeedLayout, seedLayout, seedOnLine, showsLayout } from './seed-layout.js';
+import { isIgnored, type SeedLayout, seedLayout, seedOnLine, showsLayout } from './seed-layout.js';
 import { sitemapSeeds } from './sitemap-seeds.js';
 
 const MAX_LINES_BEFORE_SEEDS = 1000;
@@ -17,22 +16,7 @@ const UNDECIDED = /^\s{0,4096}(?:<[\w:]{0,32})?$/;
 
 /** The seeds of a list, table, sitemap or feed, read as they are needed. A bad line is a warning. Destroying the stream closes the input. */
 export function readSeeds(input: TextInput, options: WarningOptions = {}): Source<string> {
-  const batches = seedBatches(input, options);
-  const seeds = new Readable({
-    objectMode: true,
-    read() {
-      batches.next().then(
-        ({ value }) => (value ?? [null]).forEach((seed) => this.push(seed)),
-        (error: Error) => this.destroy(error),
-      );
-    },
-    destroy(error, destroyed) {
-      // A generator that waits for input cannot be returned until some arrives.
-      if (input instanceof Readable) input.destroy();
-      batches.return().catch(() => {});
-      destroyed(error);
-    },
-  });
+  const seeds = closable(seedBatches(input, options), () => input instanceof Readable && input.destroy());
   if (input instanceof Readable) input.on('error', (error) => seeds.destroy(error));
   return seeds;
 }
@@ -47,23 +31,17 @@ async function* listedSeeds(texts: AsyncIterable<string>, options: WarningOption
   /** Lines that came before the layout could be told. */
   let held: string[] = [];
   let number = 0;
-  /** A row whose quoted cell goes on in the next line. */
-  let open: { text: string; number: number } | null = null;
+  const joiner = new RowJoiner();
 
   function read(lines: string[]): string[] {
     layout ??= seedLayout(lines, options);
     const seeds: string[] = [];
     for (const line of lines) {
-      if (++number <= layout.skip || (!open && isIgnored(line, layout))) continue;
-      const row: { text: string; number: number } = open
-        ? { ...open, text: `${open.text}\n${line}` }
-        : { text: line, number };
-      open = isUnfinished(row.text, layout) ? row : null;
-      if (open && number - row.number >= MAX_ROW_LINES)
-        throw new InputError(`line ${row.number}: a quote is never closed`);
-      if (open) continue;
+      if (++number <= layout.skip || (!joiner.isOpen && isIgnored(line, layout))) continue;
+      if (layout.table && !joiner.add(line, number, layout.table.separator)) continue;
+      const row = layout.table ? joiner : { text: line, start: number };
       const seed = seedOnLine(row.text, layout);
-      const complain = (why: string): void => warn(options, `line ${row.number}: ${why}`);
+      const complain = (why: string): void => warn(options, `line ${row.start}: ${why}`);
       if (!seed) complain(line.includes('\ufffd') ? 'not UTF-8 text' : notASeed(row.text.trim()));
       else if (!layout.table && seed.includes('%20') && !line.includes('%20'))
         complain('the spaces are read as part of the URL');
@@ -72,7 +50,7 @@ async function* listedSeeds(texts: AsyncIterable<string>, options: WarningOption
     return seeds;
   }
 
-  for await (const lines of lineBatches(texts)) {
+  for await (const lines of lineBatches(texts, 0)) {
     held = held.concat(lines);
     if (!layout && held.length < MAX_LINES_BEFORE_SEEDS && !showsLayout(held)) continue;
     const seeds = read(held);
@@ -81,5 +59,5 @@ async function* listedSeeds(texts: AsyncIterable<string>, options: WarningOption
   }
   const seeds = read(held);
   if (seeds.length > 0) yield seeds;
-  if (open) throw new InputError(`line ${(open as { number: number }).number}: a quote is never closed`);
+  joiner.end();
 }

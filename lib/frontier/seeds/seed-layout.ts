@@ -1,5 +1,6 @@
 import { InputError } from '../../core/input-error.js';
 import { splitCells } from '../../core/input/cells.js';
+import { likeliestMark, MARKS, SAMPLE_LINES } from '../../core/input/table.js';
 import { type WarningOptions, warn } from '../../core/options/options.js';
 import { parseSeed } from '../../core/url/seed.js';
 
@@ -11,8 +12,6 @@ export interface SeedLayout {
   skip: number;
 }
 
-const SAMPLE_LINES = 50;
-const SEPARATORS = ['\t', ';', ',', '|'];
 /** The headings that pick a column, the stronger first. */
 const DECISIVE = [/^urls?$/i, /^domains?$/i];
 const HEADING = /^(?:[a-z]+[ _-])?(?:url|uri|domain|site|website|host|hostname|link|address|seed|page)s?$/i;
@@ -44,11 +43,6 @@ export function isIgnored(line: string, { table }: SeedLayout): boolean {
   return !isRow && isBlankOrComment(line);
 }
 
-/** Whether a row of a table ends inside a quoted cell. */
-export function isUnfinished(row: string, { table }: SeedLayout): boolean {
-  return table !== null && row.includes('"') && splitCells(row, table.separator) === null;
-}
-
 export function seedOnLine(line: string, { table }: SeedLayout): string | null {
   if (table) {
     const cells = cellsOf(line, table.separator);
@@ -56,14 +50,14 @@ export function seedOnLine(line: string, { table }: SeedLayout): string | null {
   }
   const whole = seedIn(line);
   if (whole) return whole;
-  const seeds = SEPARATORS.flatMap((separator) => cellsOf(line, separator).flatMap((cell) => seedIn(cell) ?? []));
+  const seeds = MARKS.flatMap((separator) => cellsOf(line, separator).flatMap((cell) => seedIn(cell) ?? []));
   return new Set(seeds).size === 1 ? seeds[0]! : null;
 }
 
 function holdsSeed(line: string): boolean {
   return (
     !isBlankOrComment(line.replace(/^#(?=\d+[\t,;|])/, '')) &&
-    SEPARATORS.some((separator) => cellsOf(line, separator).some(seedIn))
+    MARKS.some((separator) => cellsOf(line, separator).some(seedIn))
   );
 }
 
@@ -80,7 +74,7 @@ export function seedLayout(lines: readonly string[], options: WarningOptions): S
   const sample = start.slice(first).filter(holdsSeed);
   const rowsBy = (separator: string): string[][] =>
     sample.map((line) => cellsOf(line, separator)).filter((cells) => cells.length > 1 && cells.some(seedIn));
-  const separator = SEPARATORS.reduce((best, other) => (rowsBy(other).length > rowsBy(best).length ? other : best));
+  const separator = likeliestMark((mark) => rowsBy(mark).length);
   const rows = rowsBy(separator);
 
   // A title can look like a domain, so a known heading counts a little below the first seed too.

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { readFileSync } from 'node:fs';
-import { slices } from '../../core/collections/slices.js';
+import { slices } from '../../core/collections/lists.js';
 import { pageTypeOf, type Folder } from '../../core/url/folder.js';
 import type { PluginFactory } from '../plugin.js';
 

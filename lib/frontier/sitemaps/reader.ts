@@ -1,4 +1,4 @@
-import { detached } from '../../core/collections/detached.js';
+import { detached } from '../../core/collections/memory.js';
 import { requireNow } from '../../core/files/package-files.js';
 import type { ByteSink } from '../../core/http/messages.js';
 import { resolveLink } from '../../core/url/resolve-link.js';

@@ -2,7 +2,7 @@
 // yields. After a long streak of barren pages their family is stopped. Even then, only URLs that nothing but barren pages link
 // to are refused, so a real page is lost only if neither it nor its family nor its sources look real.
 import { LRUCache } from 'lru-cache';
-import { smallHash } from '../../core/collections/small-hash.js';
+import { smallHash } from '../../core/hashes.js';
 import { type Answer, lengthOf } from '../../core/http/messages.js';
 import { type CrawlOptions, sparingWarner } from '../../core/options/options.js';
 import type { Page, Sketch } from '../../core/records.js';

@@ -1,4 +1,4 @@
-import { smallHash } from '../../core/collections/small-hash.js';
+import { smallHash } from '../../core/hashes.js';
 import { type Answer, lengthOf } from '../../core/http/messages.js';
 import { targetOf } from '../../core/url/names.js';
 

@@ -1,20 +1,15 @@
 import { InputError } from '../../core/input-error.js';
 import { splitCells, isBlankOrComment } from '../../core/input/cells.js';
+import { filledCells, headedLayout, type Layout, likeliestMark } from '../../core/input/table.js';
 
 /** How an edge list is laid out, as its first lines show. */
-export interface EdgeLayout {
-  separator: string;
+export interface EdgeLayout extends Omit<Layout, 'columns'> {
   source: number;
   target: number;
   /** -1 where no column is read as one. */
   weight: number;
-  /** The cells of the header, if there is one. */
-  header: string[] | null;
-  /** How many lines come before the first edge. */
-  skip: number;
 }
 
-const SEPARATORS = ['\t', ';', ',', '|', ' '];
 const SUFFIX = '(?:[ _-]?(?:url|id|node|page|domain)){0,2}';
 const SOURCE = new RegExp(`^(?:(?:source|src|from|origin)${SUFFIX}|node[ _]?1)$`, 'i');
 const TARGET = new RegExp(`^(?:(?:target|dst|dest|destination|to)${SUFFIX}|node[ _]?2)$`, 'i');
@@ -26,7 +21,7 @@ export function withoutAttributes(line: string): string {
 }
 
 /** The column headed `weight`, or else the third of the table. */
-function weightColumn({ source, target, header }: Omit<EdgeLayout, 'weight'>): number {
+function weightColumn({ columns: [source = 0, target = 0], header }: Layout): number {
   const headed = header?.findIndex((cell) => /^weights?$/i.test(cell)) ?? -1;
   if (headed >= 0) return headed;
   if (Math.abs(source - target) === 1) return Math.max(source, target) + 1;
@@ -34,8 +29,10 @@ function weightColumn({ source, target, header }: Omit<EdgeLayout, 'weight'>): n
 }
 
 export function edgeLayout(sample: readonly string[], isWeighted: boolean): EdgeLayout {
-  const layout = layoutOfEdges(sample);
-  return { ...layout, weight: isWeighted ? weightColumn(layout) : -1 };
+  const lines = sample.map((line) => (isBlankOrComment(line) ? '' : withoutAttributes(line)));
+  const layout = headedLayout(lines, endColumns) ?? layoutWithoutKnownHeader(lines);
+  const [source = 0, target = 0] = layout.columns;
+  return { ...layout, source, target, weight: isWeighted ? weightColumn(layout) : -1 };
 }
 
 /** The columns of a header's source and target, or -1. Any word may follow both, as in `SOURCE_SUBREDDIT`, `TARGET_SUBREDDIT`. */
@@ -50,32 +47,12 @@ export function endColumns(header: readonly string[]): [source: number, target: 
   return [header, ...suffixes.map(without)].map(columnsIn).find((columns) => !columns.includes(-1)) ?? [-1, -1];
 }
 
-function layoutOfEdges(sample: readonly string[]): Omit<EdgeLayout, 'weight'> {
-  const lines = sample.map((line) => (isBlankOrComment(line) ? '' : withoutAttributes(line)));
-  for (const separator of SEPARATORS) {
-    for (const [index, line] of lines.entries()) {
-      const header = splitCells(line, separator) ?? [];
-      const [source, target] = endColumns(header);
-      const isProse = separator === ' ' && header.length > 3;
-      if (source < 0 || target < 0 || isProse) continue;
-      // Below the first edge, the same words are a repeated header or names of nodes.
-      const isBelowEdges = lines.slice(0, index).filter((above) => filled(above, separator).length > 1).length > 3;
-      if (!isBelowEdges) return { separator, source, target, header, skip: index + 1 };
-    }
-  }
-  return layoutWithoutKnownHeader(lines);
-}
-
-function filled(line: string, separator: string): string[] {
-  return (splitCells(line, separator) ?? []).filter((cell) => cell !== '');
-}
-
-function layoutWithoutKnownHeader(lines: string[]): Omit<EdgeLayout, 'weight'> {
-  const splits = (separator: string): number => lines.filter((line) => filled(line, separator).length > 1).length;
-  const mark = SEPARATORS.slice(0, -1).reduce((best, other) => (splits(other) > splits(best) ? other : best));
+function layoutWithoutKnownHeader(lines: string[]): Layout {
+  const splits = (separator: string): number => lines.filter((line) => filledCells(line, separator).length > 1).length;
+  const mark = likeliestMark(splits);
   const separator = splits(mark) * 2 >= splits(' ') ? mark : ' ';
   const first = Math.max(
-    lines.findIndex((line) => filled(line, separator).length > 1),
+    lines.findIndex((line) => filledCells(line, separator).length > 1),
     0,
   );
   const rows = lines.slice(first).flatMap((line) => (line === '' ? [] : [splitCells(line, separator) ?? []]));
@@ -90,11 +67,11 @@ function layoutWithoutKnownHeader(lines: string[]): Omit<EdgeLayout, 'weight'> {
   const pairs = rows.map((cells) => cells.slice(source, source + 2));
   const hasHeader =
     isNumbered || (pairs.length > 1 && pairs.slice(1).flat().every(isIdLike) && !pairs[0]!.some(isIdLike));
-  if (hasHeader && filled(lines[first]!, separator).length > 3) {
+  if (hasHeader && filledCells(lines[first]!, separator).length > 3) {
     throw new InputError(`line ${first + 1}: cannot tell which columns hold the edges; head them source and target`);
   }
   const header = hasHeader ? rows[0]! : null;
-  return { separator, source, target: source + 1, header, skip: first + (hasHeader ? 1 : 0) };
+  return { separator, columns: [source, source + 1], header, skip: first + (hasHeader ? 1 : 0) };
 }
 
 /** A number, a domain or a URL, as no column heading is. */

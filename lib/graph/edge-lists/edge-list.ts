@@ -1,6 +1,6 @@
 import { formatCount } from '../../core/format.js';
-import { SAMPLE_LINES } from '../../core/input/cells.js';
-import { lineAt, lineBlocks } from '../../core/input/line-blocks.js';
+import { lineAt, lineBlocks } from '../../core/input/lines.js';
+import { SAMPLE_LINES } from '../../core/input/table.js';
 import type { TextInput } from '../../core/input/unpacked.js';
 import type { RankOptions } from '../../core/options/options.js';
 import type { EdgeFormat, EdgeSink } from './edge-format.js';

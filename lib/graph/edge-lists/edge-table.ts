@@ -1,5 +1,5 @@
 import { InputError } from '../../core/input-error.js';
-import { MAX_ROW_LINES, splitCells, isBlankOrComment } from '../../core/input/cells.js';
+import { isBlankOrComment, RowJoiner } from '../../core/input/cells.js';
 import { quoted } from '../../core/printable.js';
 import type { EdgeFormat, EdgeSink } from './edge-format.js';
 import { edgeLayout, withoutAttributes } from './edge-layout.js';
@@ -18,9 +18,7 @@ export function edgeTable(sample: readonly string[], sink: EdgeSink, isWeighted:
   if (sample.slice(0, firstEdge < 0 ? undefined : firstEdge).some((line) => SAYS_UNDIRECTED.test(line)))
     sink.setUndirected();
   const plain = new PlainRows(layout, sink);
-  /** A row whose quoted cell goes on in the next line. */
-  let open: { text: string; number: number } | null = null;
-  const neverClosed = (number: number): InputError => new InputError(`line ${number}: a quote is never closed`);
+  const joiner = new RowJoiner();
 
   /** Once, since it is most likely a weight. */
   function noteUnused(cells: string[]): void {
@@ -36,21 +34,17 @@ export function edgeTable(sample: readonly string[], sink: EdgeSink, isWeighted:
 
   return {
     read(line, number) {
-      if (!open && isBlankOrComment(line)) return;
+      if (!joiner.isOpen && isBlankOrComment(line)) return;
       if (number <= skip) {
         if (number < skip || !header) sink.warn(`line ${number}: skipped ${quoted(line)} as a title`);
         return;
       }
-      const text: string = open ? `${open.text}\n${line}` : withoutAttributes(line);
-      const start: number = open?.number ?? number;
-      const attributes = open ? '' : line.slice(text.length + 1).trimEnd();
+      const bare = joiner.isOpen ? line : withoutAttributes(line);
+      const attributes = line.slice(bare.length + 1).trimEnd();
       if (attributes.length > '{}'.length && !isWeighted) sink.noteUnused('the attributes were');
-      const cells = splitCells(text, separator);
-      open = cells ? null : { text, number: start };
-      if (!cells) {
-        if (number - start >= MAX_ROW_LINES) throw neverClosed(start);
-        return;
-      }
+      const cells = joiner.add(bare, number, separator);
+      if (!cells) return;
+      const { text, start } = joiner;
       const [from, to] = [cells[source], cells[target]];
       if (!from || !to) throw new InputError(`line ${start}: expected a source and a target; got ${quoted(text)}`);
       if (from === header?.[source] && to === header[target]) return;
@@ -59,9 +53,7 @@ export function edgeTable(sample: readonly string[], sink: EdgeSink, isWeighted:
       const written = attributes === '' ? cells[weight] : (WEIGHT_ATTRIBUTE.exec(attributes)?.[1] ?? '1');
       sink.addEdge(from, to, number, isWeighted ? weightIn(written, start) : 1);
     },
-    plainRows: (number) => (!open && number > skip ? plain : null),
-    end() {
-      if (open) throw neverClosed(open.number);
-    },
+    plainRows: (number) => (!joiner.isOpen && number > skip ? plain : null),
+    end: () => joiner.end(),
   };
 }

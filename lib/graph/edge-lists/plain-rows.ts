@@ -1,7 +1,7 @@
 // Most rows of an edge list hold nothing to interpret. They go from the bytes of the file to the table of names without
 // becoming strings. Any other row is left to `edgeTable`, and a property test holds the two to equal results.
 import { isAscii, isUtf8 } from 'node:buffer';
-import { LINE_FEED, RETURN } from '../../core/input/line-blocks.js';
+import { LINE_FEED, RETURN } from '../../core/input/lines.js';
 import { NameBatch } from '../storage/name-batch.js';
 import type { EdgeSink } from './edge-format.js';
 import type { EdgeLayout } from './edge-layout.js';

@@ -2,13 +2,13 @@ import { createReadStream } from 'node:fs';
 import { explaining } from '../../core/files/file-errors.js';
 import { counted } from '../../core/format.js';
 import { InputError } from '../../core/input-error.js';
-import { type Pairs, rowBatches } from '../../core/input/rows.js';
+import { type Wanted, rowBatches } from '../../core/input/table.js';
 import { type RankOptions, warn } from '../../core/options/options.js';
 import { parseNumber } from '../../core/options/units.js';
 import type { Teleports } from '../jumps.js';
 import { parseWeight, weightIn } from './weights.js';
 
-const NAMES_AND_WEIGHTS: Pairs = {
+const NAMES_AND_WEIGHTS: Wanted = {
   headings: [/^(?:node|name|id|url|page|domain|site|host|vertex|seed)s?$/i, /^(?:weight|score|value|probability)s?$/i],
   fits: ([, weight = '']) => parseWeight(weight) !== null || !Number.isNaN(parseNumber(weight.replace(',', '.'))),
 };
@@ -17,9 +17,9 @@ async function readTeleports(path: string, options: RankOptions): Promise<Telepo
   const teleports: [string, number][] = [];
   const unweighted: number[] = [];
   for await (const rows of rowBatches(createReadStream(path), NAMES_AND_WEIGHTS))
-    for (const [name, weight, line] of rows) {
-      teleports.push([name, weight === undefined ? 1 : weightIn(weight, line)]);
-      if (weight === undefined) unweighted.push(line);
+    for (const [line, name = '', weight] of rows) {
+      teleports.push([name, weight ? weightIn(weight, line) : 1]);
+      if (!weight) unweighted.push(line);
     }
   if (unweighted.length > 0 && unweighted.length < teleports.length)
     warn(

@@ -1,11 +1,11 @@
 import { InputError } from '../../core/input-error.js';
-import { type Pairs, rowBatches } from '../../core/input/rows.js';
+import { type Wanted, rowBatches } from '../../core/input/table.js';
 import type { TextInput } from '../../core/input/unpacked.js';
 import { quoted } from '../../core/printable.js';
 import { IdList } from '../storage/id-list.js';
 import { NameTable } from '../storage/name-table.js';
 
-const IDS_AND_NAMES: Pairs = {
+const IDS_AND_NAMES: Wanted = {
   headings: [/^(?:(?:node|vertex)[ _-]?)?(?:id|index)$/i, /^(?:name|label|url|domain|host)$/i],
   fits: (cells) => cells.length > 1,
 };
@@ -21,8 +21,8 @@ export interface Vertices {
 export async function readVertices(input: TextInput, names: NameTable): Promise<Vertices> {
   const vertices = { ids: new NameTable(), names: new IdList() };
   for await (const rows of rowBatches(input, IDS_AND_NAMES)) {
-    for (const [id, name, line] of rows) {
-      if (name === undefined) throw new InputError(`line ${line}: expected an id and a name; got ${quoted(id)}`);
+    for (const [line, id = '', name] of rows) {
+      if (!name) throw new InputError(`line ${line}: expected an id and a name; got ${quoted(id)}`);
       const [place, node] = [vertices.ids.idOf(id), names.idOf(name)];
       if (place < vertices.names.length && vertices.names.at(place) !== node)
         throw new InputError(`line ${line}: the id ${quoted(id)} has another name already`);

@@ -1,7 +1,10 @@
+import type { RankOptions } from '../../core/options/options.js';
 import { RowCursor } from '../storage/adjacency.js';
 import type { Digraph } from '../storage/digraph.js';
 import { estimatedHarmonic } from './hyper-ball.js';
-import type { Measure } from './measure.js';
+
+/** Gives each node a number. A `Uint32Array` is printed as whole numbers. */
+export type Measure = (graph: Digraph, options: RankOptions) => Float64Array | Uint32Array;
 
 const MOST_EXACT = 20_000;
 

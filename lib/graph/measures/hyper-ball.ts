@@ -1,6 +1,6 @@
 // HyperBall (Boldi and Vigna): each node has a HyperLogLog counter of the nodes within a distance of it. A round hands the
 // counters along the edges, and what a counter gains in round d lies at distance d.
-import { freeMemory } from '../../core/collections/free-memory.js';
+import { freeMemory } from '../../core/collections/memory.js';
 import type { RankOptions } from '../../core/options/options.js';
 import { RowCursor } from '../storage/adjacency.js';
 import type { Digraph } from '../storage/digraph.js';

@@ -1,6 +1,6 @@
 import { availableParallelism } from 'node:os';
 
-import { freeMemory } from '../../core/collections/free-memory.js';
+import { freeMemory } from '../../core/collections/memory.js';
 import { libFile } from '../../core/files/package-files.js';
 import { DEFAULTS, type RankOptions, warn } from '../../core/options/options.js';
 import type { Digraph } from '../storage/digraph.js';

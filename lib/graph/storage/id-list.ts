@@ -1,4 +1,4 @@
-import { freeMemory } from '../../core/collections/free-memory.js';
+import { freeMemory } from '../../core/collections/memory.js';
 
 /** A growing list of whole numbers below 2³², outside the JavaScript heap. What was never set is 0. */
 export class IdList {

@@ -1,4 +1,4 @@
-import { freeMemory } from '../../core/collections/free-memory.js';
+import { freeMemory } from '../../core/collections/memory.js';
 import { InputError } from '../../core/input-error.js';
 import { gather } from './gather.js';
 import { IdList } from './id-list.js';

@@ -1,5 +1,5 @@
 import { endianness } from 'node:os';
-import { freeMemory } from '../../core/collections/free-memory.js';
+import { freeMemory } from '../../core/collections/memory.js';
 
 /** The places of the two halves of a 64-bit number. */
 export const [LOW, HIGH] = endianness() === 'LE' ? [0, 1] : [1, 0];

@@ -1,6 +1,6 @@
 import { readSync } from 'node:fs';
 import { totalmem } from 'node:os';
-import { freeMemory } from '../../core/collections/free-memory.js';
+import { freeMemory } from '../../core/collections/memory.js';
 import { TemporaryFile } from '../../core/files/temporary-file.js';
 
 /** A graph has up to four spools at a time, and its nodes need the other half of the memory. */

@@ -1,4 +1,4 @@
-import { listAt } from '../../core/collections/list-at.js';
+import { listAt } from '../../core/collections/lists.js';
 import { BINS, binsOf } from '../../extract/facts/fingerprint.js';
 import type { SitePage } from './site-pages.js';
 

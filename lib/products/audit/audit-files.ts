@@ -1,4 +1,4 @@
-import { slices } from '../../core/collections/slices.js';
+import { slices } from '../../core/collections/lists.js';
 import { FACT_COLUMNS } from '../../core/facts/names.js';
 import type { FinishedCrawl } from '../../crawl/finished/finished-crawl.js';
 import { type Cells, mapped, type Table } from '../../sinks/table.js';

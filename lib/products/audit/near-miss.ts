@@ -1,5 +1,5 @@
 import { unescape } from 'node:querystring';
-import { listAt } from '../../core/collections/list-at.js';
+import { listAt } from '../../core/collections/lists.js';
 import { requireNow } from '../../core/files/package-files.js';
 import { withoutControls } from '../../core/printable.js';
 import { fileForm } from '../../core/url/names.js';

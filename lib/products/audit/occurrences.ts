@@ -1,4 +1,4 @@
-import { slices } from '../../core/collections/slices.js';
+import { slices } from '../../core/collections/lists.js';
 import { packReference, type ReferenceList, type Role, unpackReferences } from '../../core/facts/reference-list.js';
 import { folderOf, withoutQuery } from '../../core/url/names.js';
 import { withoutFragment } from '../../core/url/resolve-link.js';

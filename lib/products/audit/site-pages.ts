@@ -1,4 +1,4 @@
-import { listAt } from '../../core/collections/list-at.js';
+import { listAt } from '../../core/collections/lists.js';
 import type { PageFacts } from '../../core/facts/names.js';
 import { type Reference, type ReferenceList, type Role, unpackReferences } from '../../core/facts/reference-list.js';
 import { fileForm } from '../../core/url/names.js';

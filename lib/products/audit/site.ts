@@ -7,6 +7,7 @@ import { Folders } from '../../core/url/folder.js';
 import { fileForm, originOf } from '../../core/url/names.js';
 import { UrlIndex } from '../../core/url/url-index.js';
 import type { FinishedCrawl } from '../../crawl/finished/finished-crawl.js';
+import { otherRowsOf } from '../../crawl/finished/link-targets.js';
 import { failsCheck, type Shortfall, shortfallOf } from '../../crawl/finished/shortfall.js';
 import { MAIL_STAND_IN, causeInWords, type Verdict, verdictOn } from '../../crawl/finished/verdict.js';
 import { isFollowed, mayLeaveScopeFor, namesPage } from '../../frontier/checks/reference-urls.js';
@@ -44,12 +45,12 @@ export class Site {
   readonly crawl: FinishedCrawl;
   readonly options: AnyOptions;
   readonly folders: Folders;
-  readonly pages: SitePage[];
+  declare readonly pages: SitePage[];
   /** The results that are no pages. */
-  readonly rows: Row[];
-  readonly resources: Resource[];
-  readonly waiting: number;
-  readonly shortfall: Shortfall | null;
+  declare readonly rows: Row[];
+  declare readonly resources: Resource[];
+  declare readonly waiting: number;
+  declare readonly shortfall: Shortfall | null;
   readonly #scope: Scope;
   readonly #naming: UrlNaming;
   readonly #known: UrlIndex<Known>;
@@ -59,8 +60,7 @@ export class Site {
 
   static async of(crawl: FinishedCrawl): Promise<Site> {
     const { store } = crawl;
-    const rows: Row[] = [];
-    for await (const batch of store.otherRows()) for (const row of batch) rows.push(row);
+    const rows = [...(await otherRowsOf(crawl)).values()];
     const resources = (await store.resources()).sort((a, b) => (resourceKey(a) < resourceKey(b) ? -1 : 1));
     const [waiting, shortfall] = [await store.waitingCount(), await shortfallOf(store)];
     return new Site({ crawl, pages: await sitePages(crawl), rows, resources, waiting, shortfall });
@@ -68,13 +68,7 @@ export class Site {
 
   private constructor(read: Pick<Site, 'crawl' | 'pages' | 'rows' | 'resources' | 'waiting' | 'shortfall'>) {
     const { options, seeds, seedTargets } = (this.crawl = read.crawl);
-    ({
-      pages: this.pages,
-      rows: this.rows,
-      resources: this.resources,
-      waiting: this.waiting,
-      shortfall: this.shortfall,
-    } = read);
+    Object.assign(this, read);
     this.options = options;
     this.folders = new Folders(options.folders);
     this.#scope = new Scope(options.scope ?? DEFAULTS.scope, this.folders);

@@ -1,16 +1,16 @@
-import { DEFAULTS } from '../../core/options/options.js';
+import { DEFAULTS, rankingFlags } from '../../core/options/options.js';
 import { listOf } from '../../core/options/rules.js';
 import { Folders } from '../../core/url/folder.js';
 import { comparable, domainOf } from '../../core/url/names.js';
 import type { FinishedCrawl } from '../../crawl/finished/finished-crawl.js';
-import { LinkTargets } from '../../crawl/finished/link-targets.js';
+import { chainFrom, linksTo, otherRowsOf } from '../../crawl/finished/link-targets.js';
 import { OUTSIDE_TREE, ROOT, treeParents } from '../../crawl/finished/link-tree.js';
-import { rankingFlags } from '../../crawl/finished/ranking-flags.js';
 import { causeInWords } from '../../crawl/finished/verdict.js';
 import { exclusions, shownPattern } from '../../frontier/link-rules.js';
 import { UrlNaming } from '../../frontier/url-naming.js';
 import { inDegrees, outDegree } from '../../graph/storage/digraph.js';
 import type { Place } from '../../store/sql/reader.js';
+import type { Row } from '../../store/store.js';
 import type { Explanation, PageLink } from './explanation.js';
 
 const SOURCES_SHOWN = 10;
@@ -42,13 +42,13 @@ function ruleAgainst(url: string, place: Place | undefined, crawl: FinishedCrawl
   return 'it is still waiting: the crawl is running, was stopped, or reached --max-time';
 }
 
-async function verdictOn(url: string, crawl: FinishedCrawl, targets: LinkTargets): Promise<string> {
+async function verdictOn(url: string, crawl: FinishedCrawl, rows: Map<string, Row>): Promise<string> {
   const place = await crawl.state!.placeOf(url);
-  const row = targets.rows.get(url);
-  const check = row || place ? undefined : [...targets.rows.values()].find((it) => it.redirectTo === url);
+  const row = rows.get(url);
+  const check = row || place ? undefined : [...rows.values()].find((it) => it.redirectTo === url);
   if (check) return `It was requested only to check ${check.url}, which redirects to it.`;
   if (!row) return `Not crawled: ${ruleAgainst(url, place, crawl)}.`;
-  if (row.outcome === 'redirect') return `It redirects to ${targets.chainFrom(url).slice(1).join(', then to ')}.`;
+  if (row.outcome === 'redirect') return `It redirects to ${chainFrom(url, rows).slice(1).join(', then to ')}.`;
   if (row.outcome === 'checked') return `It is out of scope, and was only checked: status ${row.status}.`;
   if (row.outcome === 'file') return 'It is a file of a type that --accept names. It was downloaded, and has no rank.';
   const detail = place?.detail;
@@ -91,24 +91,16 @@ function rankOf(node: number, { pageRanks: pages, options }: FinishedCrawl): str
 /** How a URL was reached and where its rank comes from, or what kept it out. */
 export async function explain(written: string, crawl: FinishedCrawl): Promise<Explanation> {
   const { store, options } = crawl;
-  const targets = await LinkTargets.of(crawl);
+  const rows = await otherRowsOf(crawl);
   const name = new UrlNaming(options, new Folders(options.folders)).nameOf(written);
   const isSpelling = (known: string): boolean => comparable(known) === comparable(name);
   const url = crawl.graph.table.find(name) >= 0 ? name : (crawl.graph.urls.find(isSpelling) ?? name);
-  const aliases = new Set([url, ...[...targets.rows.keys()].filter((other) => targets.endOf(other) === url)]);
-  const incoming = (await targets.linksTo(aliases, LINKS_SHOWN)).filter(({ source }) => source !== url);
+  const aliases = new Set([url, ...[...rows.keys()].filter((other) => chainFrom(other, rows).at(-1) === url)]);
+  const incoming = (await linksTo(crawl, aliases, LINKS_SHOWN)).filter(({ source }) => source !== url);
   const linksIn = incoming.map(({ source, text = '' }) => ({ url: source, text }));
   const node = crawl.pageRanks.graph.names.indexOf(url);
-  if (node < 0)
-    return {
-      url,
-      title: '',
-      verdict: await verdictOn(url, crawl, targets),
-      chain: [],
-      sources: [],
-      linksIn,
-      linksOut: [],
-    };
+  const bare = { url, title: '', chain: [], sources: [], linksIn, linksOut: [] };
+  if (node < 0) return { ...bare, verdict: await verdictOn(url, crawl, rows) };
 
   const { title, depth } = (await store.rows([url]))[0]!;
   const reached =
@@ -119,13 +111,5 @@ export async function explain(written: string, crawl: FinishedCrawl): Promise<Ex
   const linksOut = (await store.links([url]))[0]!
     .slice(0, LINKS_SHOWN)
     .map((link) => ({ url: link.url, text: link.text ?? '' }));
-  return {
-    url,
-    title,
-    verdict,
-    chain: await chainTo(node, crawl),
-    sources: sourcesOf(node, crawl),
-    linksIn,
-    linksOut,
-  };
+  return { ...bare, title, verdict, chain: await chainTo(node, crawl), sources: sourcesOf(node, crawl), linksOut };
 }

@@ -1,7 +1,7 @@
 import { pipeline } from 'node:stream/promises';
 import type { SchemaElement } from 'hyparquet-writer';
 import { writeAtomically } from '../../core/files/atomic-file.js';
-import { VERSION } from '../../core/version.js';
+import { VERSION } from '../../core/files/package-files.js';
 import type { Cells, Table } from '../../sinks/table.js';
 
 /** A row group is held in memory, so it ends at either limit. */

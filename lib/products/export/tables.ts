@@ -1,6 +1,6 @@
-import { slices } from '../../core/collections/slices.js';
+import { slices } from '../../core/collections/lists.js';
 import type { FinishedCrawl } from '../../crawl/finished/finished-crawl.js';
-import { LinkTargets } from '../../crawl/finished/link-targets.js';
+import { brokenLinks } from '../../crawl/finished/link-targets.js';
 import { domainRows } from '../../graph/by-domain.js';
 import type { Ranking } from '../../graph/ranking.js';
 import { inDegrees, outDegree, targetsOf } from '../../graph/storage/digraph.js';
@@ -87,7 +87,7 @@ export function edgesTable({ domainRanks: { graph } }: FinishedCrawl): Table {
 }
 
 export async function brokenTable(crawl: FinishedCrawl): Promise<Table> {
-  const links = await (await LinkTargets.of(crawl)).brokenLinks();
+  const links = await brokenLinks(crawl);
   return { columns: ['target', 'status', 'reason', 'source', 'text'], batches: mapped(links, (link) => ({ ...link })) };
 }
 

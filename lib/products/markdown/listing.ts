@@ -1,5 +1,5 @@
 // `llms.txt`, in the form of llmstxt.org.
-import { slices } from '../../core/collections/slices.js';
+import { slices } from '../../core/collections/lists.js';
 import { hostOf } from '../../core/url/names.js';
 import { type Entry, isPagePath } from './page-file.js';
 

@@ -1,5 +1,5 @@
 import { unescape } from 'node:querystring';
-import { sha256 } from '../../core/sha256.js';
+import { sha256 } from '../../core/hashes.js';
 import { hostOf, targetOf, withoutQuery } from '../../core/url/names.js';
 
 /** With a folder of the user's in front, this stays within the 260 characters of a path on Windows. */

@@ -4,11 +4,11 @@ import { existsSync, readdirSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
-import { slices } from '../../core/collections/slices.js';
+import { slices } from '../../core/collections/lists.js';
 import { sweepTemporaries, writeAtomically } from '../../core/files/atomic-file.js';
 import { textIfPresent } from '../../core/files/files.js';
+import { sha256 } from '../../core/hashes.js';
 import type { Looks } from '../../core/http/plausibility.js';
-import { sha256 } from '../../core/sha256.js';
 import { entriesIn, LISTING } from './listing.js';
 import { type Entry, isPagePath } from './page-file.js';
 

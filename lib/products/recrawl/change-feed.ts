@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { slices } from '../../core/collections/slices.js';
+import { slices } from '../../core/collections/lists.js';
 import { type StoredFacts, EMPTY_FACTS } from '../../core/facts/names.js';
 import { type CrawlOptions, sparingWarner } from '../../core/options/options.js';
 import type { Change, Page } from '../../core/records.js';

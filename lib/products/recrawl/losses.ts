@@ -1,6 +1,5 @@
 // What a recrawl would lose if its staged answers were committed.
-import { listAt } from '../../core/collections/list-at.js';
-import { slices } from '../../core/collections/slices.js';
+import { listAt, slices } from '../../core/collections/lists.js';
 import { evidenceOf, isPermanentRedirect } from '../../core/http/evidence.js';
 import { hasBody } from '../../core/http/messages.js';
 import { isPlausibleLoss, mergedBy, mergedPages, type Transition } from '../../core/http/plausibility.js';

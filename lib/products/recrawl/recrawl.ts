@@ -7,7 +7,7 @@ import { checkOptions, type RankOptions, warnOfMisspelt, type RunOptions } from 
 import { OPTIONS, RECRAWL_OPTIONS } from '../../core/options/table.js';
 import type { ChangedPage, Page } from '../../core/records.js';
 import { handedOver } from '../../core/stream/handed-over.js';
-import type { Source } from '../../core/stream/typed.js';
+import type { Source } from '../../core/stream/record-streams.js';
 import { saveRanks } from '../../crawl/finished/finished-crawl.js';
 import type { Monitor } from '../../crawl/monitoring/monitor.js';
 import { assemble, type PageConsumer, setupOf } from '../../crawl/pipeline.js';

@@ -1,4 +1,4 @@
-import { slices } from '../../core/collections/slices.js';
+import { slices } from '../../core/collections/lists.js';
 import { storedAmong, withoutReread } from '../../core/facts/names.js';
 import { counted } from '../../core/format.js';
 import { NOT_REVISITED } from '../../core/http/evidence.js';

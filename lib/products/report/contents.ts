@@ -1,46 +1,40 @@
 import type { FinishedCrawl } from '../../crawl/finished/finished-crawl.js';
 import type { PageFigures } from '../../store/store.js';
 import { auditOf } from '../audit/audit.js';
-import type { Site } from '../audit/site.js';
 import { once } from './catalog/slice.js';
-import type { Catalog, Findings, Summary } from './catalog/types.js';
-import { findingsPart } from './findings-part.js';
+import type { Catalog, Pages, Parts, Summary } from './catalog/types.js';
+import { cutFindings, findingsPart } from './findings-part.js';
 import { domainsPart, factsPart, linksPart, othersPart, pagesPart, seedsPart } from './parts.js';
 import { summaryOf } from './summary.js';
 
-/** All that the views need from the store. Once it is read, the store may be closed. */
-export interface Contents {
-  crawl: FinishedCrawl;
-  site: Site;
-  /** By node. */
-  figures: PageFigures[];
-  summary: Summary;
-  findings: Findings;
-}
+/** For each part, how many entries it has, and how to make it from its best few. `pages` are those that the catalog holds. */
+export type Makers = { [Name in keyof Parts]: [entries: number, best: (count: number, pages: Pages) => Parts[Name]] };
 
-export async function contentsOf(crawl: FinishedCrawl): Promise<Contents> {
+/** Reads all that the views need, so the store may be closed afterwards. */
+export async function viewsOf(crawl: FinishedCrawl): Promise<{ summary: Summary; makers: Makers }> {
   const figures: PageFigures[] = [];
   for (const urls of crawl.pageRanks.graph.names.slices(1024)) figures.push(...(await crawl.store.figures(urls)));
   const audit = await auditOf(crawl);
-  return {
-    crawl,
-    site: audit.site,
-    figures,
-    summary: await summaryOf(crawl, figures),
-    findings: await findingsPart(audit),
+  const [{ site }, findings] = [audit, await findingsPart(audit)];
+  const findingCount = findings.totals.reduce((sum, kind) => sum + kind.findings, findings.aliases.length);
+  const makers: Makers = {
+    pages: [figures.length, (count) => pagesPart(crawl, figures, count)],
+    findings: [findingCount, (count) => (count < findingCount ? cutFindings(findings, count) : findings)],
+    seeds: [crawl.seedTargets.length, (count) => seedsPart(crawl, count)],
+    domains: [crawl.visits.length, (count) => domainsPart(crawl, count)],
+    others: [site.rows.length + site.resources.length + site.unfetched.length, (count) => othersPart(site, count)],
+    facts: [figures.length, (count, pages) => factsPart(site, pages, count)],
+    links: [figures.length, (count, pages) => linksPart(crawl, pages, count)],
   };
+  return { summary: await summaryOf(crawl, figures), makers };
 }
 
 /** With nothing cut. */
-export function wholeCatalog({ crawl, site, figures, findings }: Contents): Catalog {
-  const pages = once(() => pagesPart(crawl, figures));
-  return {
-    pages,
-    seeds: once(() => seedsPart(crawl)),
-    domains: once(() => domainsPart(crawl)),
-    others: once(() => othersPart(site)),
-    findings: async () => findings,
-    links: once(async () => linksPart(crawl, await pages())),
-    facts: once(async () => factsPart(site, await pages())),
-  };
+export function wholeCatalog(makers: Makers): Catalog {
+  const pages = once(() => makers.pages[1](Infinity, null as never));
+  const parts = Object.entries(makers).map(([name, [, best]]) => [
+    name,
+    once(async () => best(Infinity, await pages())),
+  ]);
+  return { ...Object.fromEntries(parts), pages } as Catalog;
 }

@@ -1,5 +1,4 @@
-import { listAt } from '../../core/collections/list-at.js';
-import { slices } from '../../core/collections/slices.js';
+import { listAt, slices } from '../../core/collections/lists.js';
 import { FINDING_KINDS, severityOf } from '../../core/options/finding-kinds.js';
 import { withoutFragment } from '../../core/url/resolve-link.js';
 import { withoutAnchor } from '../../core/url/route.js';

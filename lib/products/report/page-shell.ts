@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { libFile } from '../../core/files/package-files.js';
-import { sha256 } from '../../core/sha256.js';
+import { sha256 } from '../../core/hashes.js';
 import type { Packed } from './catalog/types.js';
 
 /** The page's one HTML document. With data it is the report; without, it asks the server that sent it. */

@@ -1,7 +1,7 @@
 import { FINDING_KINDS, severityOf } from '../../core/options/finding-kinds.js';
+import { rankingFlags } from '../../core/options/options.js';
 import { folderOf, parentFolder, targetOf } from '../../core/url/names.js';
 import { crawledDomains, type FinishedCrawl } from '../../crawl/finished/finished-crawl.js';
-import { rankingFlags } from '../../crawl/finished/ranking-flags.js';
 import { finalTally } from '../../crawl/finished/stats.js';
 import type { Ranking } from '../../graph/ranking.js';
 import { targetsOf } from '../../graph/storage/digraph.js';

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { slices } from '../../core/collections/slices.js';
+import { slices } from '../../core/collections/lists.js';
 import { type CrawlOptions, checkOptions, warn } from '../../core/options/options.js';
 import type { PageWith } from '../../core/records.js';
 import { type FinishedCrawl, finishedState } from '../../crawl/finished/finished-crawl.js';

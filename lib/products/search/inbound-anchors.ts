@@ -1,5 +1,4 @@
-import { listAt } from '../../core/collections/list-at.js';
-import { slices } from '../../core/collections/slices.js';
+import { listAt, slices } from '../../core/collections/lists.js';
 import type { LinkStore } from '../../graph/link-store.js';
 import type { StateReader } from '../../store/sql/reader.js';
 import type { IndexWriter } from '../../store/sql/search-index.js';

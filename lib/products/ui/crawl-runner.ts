@@ -48,7 +48,7 @@ const DOWNLOADS = [
 
 export function downloadsOf({ latest }: Snapshots): string[] {
   if (!latest) return [];
-  return latest.contents.crawl.options.audit ? [...DOWNLOADS, 'facts.csv'] : DOWNLOADS;
+  return latest.crawl.options.audit ? [...DOWNLOADS, 'facts.csv'] : DOWNLOADS;
 }
 
 interface Crawl {

@@ -12,7 +12,7 @@ const LINK_LISTS: string[] = ['chain', 'linksIn', 'linksOut'] satisfies ListName
 /** Gives the value to send as JSON, or undefined where there is no such thing. */
 type Route = (query: Query, snapshot: Snapshot, snapshots: Snapshots) => unknown;
 
-function withTexts(links: LinkItem[], { contents: { crawl } }: Snapshot, snapshots: Snapshots): Promise<LinkItem[]> {
+function withTexts(links: LinkItem[], { crawl }: Snapshot, snapshots: Snapshots): Promise<LinkItem[]> {
   return snapshots.reading(async ({ store }) => {
     const pages = await store.pagesAt([...new Set(links.map(({ source }) => source))]);
     return links.map((item) => {
@@ -45,6 +45,6 @@ const why: Route = ({ url = '' }, _snapshot, snapshots) => {
 export const ROUTES = new Map<string, Route>([
   ['/api/search', search],
   ['/api/why', why],
-  ['/page/summary', (_query, { contents }) => contents.summary],
+  ['/page/summary', (_query, { summary }) => summary],
   ['/page/list', list],
 ]);

@@ -5,15 +5,16 @@ import { isBeingWritten, reading, stampOf } from '../../store/open-state.js';
 import type { StateReader } from '../../store/sql/reader.js';
 import { type IndexState, indexState } from '../../store/sql/search-index.js';
 import type { Opened } from '../../store/stored-options.js';
-import type { Catalog } from '../report/catalog/types.js';
-import { type Contents, contentsOf, wholeCatalog } from '../report/contents.js';
+import type { Catalog, Summary } from '../report/catalog/types.js';
+import { wholeCatalog, viewsOf } from '../report/contents.js';
 import type { UiStatus } from './protocol.js';
 
 /** While a crawl runs, each kind of reading rests this many times as long as it took, to leave the crawl the machine. */
 const REST_FACTOR = 30;
 
 export interface Snapshot {
-  contents: Contents;
+  crawl: FinishedCrawl;
+  summary: Summary;
   catalog: Catalog;
   /** When it was read, in epoch milliseconds. */
   version: number;
@@ -72,7 +73,7 @@ export class Snapshots {
   }
 
   #latestOn(state: StateReader): FinishedCrawl {
-    return { ...this.latest!.contents.crawl, store: state, state };
+    return { ...this.latest!.crawl, store: state, state };
   }
 
   /** The stamp of the state. The end of a crawl counts as a change, so that its last writes cannot be missed. */
@@ -101,11 +102,11 @@ export class Snapshots {
       const version = Date.now();
       this.warnings.clear();
       const crawl = await finishedState(opened.store, opened.options);
-      const contents = await contentsOf({ ...crawl, run: { isRunning: this.isBeingWritten } });
+      const { summary, makers } = await viewsOf({ ...crawl, run: { isRunning: this.isBeingWritten } });
       // From the same reading, so that the counters are never behind the tables.
       await count(opened);
       this.#countsRead.stamp = stamp;
-      this.latest = { contents, catalog: wholeCatalog(contents), version };
+      this.latest = { crawl, summary, catalog: wholeCatalog(makers), version };
     });
     await paced(this.#countsRead, count);
   }

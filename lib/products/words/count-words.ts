@@ -1,13 +1,13 @@
 import { Transform } from 'node:stream';
 import { InputError } from '../../core/input-error.js';
 import type { Page } from '../../core/records.js';
-import type { Stage } from '../../core/stream/typed.js';
+import type { Stage } from '../../core/stream/record-streams.js';
 import type { FinishedCrawl } from '../../crawl/finished/finished-crawl.js';
 import { mapped, type Table } from '../../sinks/table.js';
 import { type WordCount, WordCounts } from './word-counts.js';
 
 /** Takes pages that have their `text`, and at the end gives each word with its count, the most frequent first. */
-export function countWords(): Stage<WordCount> {
+export function countWords(): Stage<WordCount, Pick<Page, 'links'> & { text: string }> {
   const counts = new WordCounts();
   const stage = new Transform({
     objectMode: true,

@@ -1,7 +1,7 @@
 import { anchoredLinks, packAnchors } from '../../core/anchors.js';
 import { type Heap, type Prioritized, priorityHeap } from '../../core/collections/heap.js';
 import { HintedLookup } from '../../core/collections/link-hints.js';
-import { listAt } from '../../core/collections/list-at.js';
+import { listAt } from '../../core/collections/lists.js';
 import type { StoredFacts } from '../../core/facts/names.js';
 import { PARTLY_RENDERED } from '../../core/http/evidence.js';
 import type { Result } from '../../core/http/messages.js';

@@ -1,6 +1,6 @@
 // A tsvector is written from our own terms, so no dictionary or locale has a say. It cannot hold all of a long page, nor the
 // places that a phrase needs. So it finds the candidates, and the page's full list of terms decides wherever that matters.
-import { listAt } from '../../core/collections/list-at.js';
+import { listAt } from '../../core/collections/lists.js';
 import type { SearchEntry, SearchTable } from '../sql/sql.js';
 import { json } from './values.js';
 

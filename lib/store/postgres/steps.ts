@@ -1,4 +1,4 @@
-import { slices } from '../../core/collections/slices.js';
+import { slices } from '../../core/collections/lists.js';
 import { Step } from '../admission.js';
 import type { Update } from '../settling.js';
 import { type SeedCells, seedOf } from '../sql/reader.js';

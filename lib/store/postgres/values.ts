@@ -1,4 +1,4 @@
-import { sha256 } from '../../core/sha256.js';
+import { sha256 } from '../../core/hashes.js';
 
 const LONGEST_KEY = 255;
 

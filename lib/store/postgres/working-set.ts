@@ -1,4 +1,4 @@
-import { slices } from '../../core/collections/slices.js';
+import { slices } from '../../core/collections/lists.js';
 import { comparable, domainOfHost, hostOf } from '../../core/url/names.js';
 import { depthOf, type Entries, FAR, type Onward } from '../admission.js';
 import type { Query } from '../sql/sql.js';

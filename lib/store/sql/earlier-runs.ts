@@ -1,5 +1,5 @@
 // The statements with which a run takes up what earlier ones left.
-import { slices } from '../../core/collections/slices.js';
+import { slices } from '../../core/collections/lists.js';
 import { isUnanswered } from '../../core/http/evidence.js';
 import type { Rules } from '../store.js';
 import { paged, type Query, type Sql } from './sql.js';

@@ -1,5 +1,5 @@
 import { anchoredLinks, unpackAnchors } from '../../core/anchors.js';
-import { slices } from '../../core/collections/slices.js';
+import { slices } from '../../core/collections/lists.js';
 import { type FactName, keptOf, type StoredFacts } from '../../core/facts/names.js';
 import { PARTLY_RENDERED } from '../../core/http/evidence.js';
 import type { Outcome } from '../../core/http/messages.js';
@@ -183,8 +183,8 @@ export class StateReader implements StoredResults {
   }
 
   /** Every stored page, whole, in the order in which its URL was found. */
-  async *pages(): AsyncGenerator<Page[]> {
-    const statement = 'SELECT id, url FROM crawled WHERE id > $1 ORDER BY id LIMIT 256';
+  async *pages(batchSize = 256): AsyncGenerator<Page[]> {
+    const statement = `SELECT id, url FROM crawled WHERE id > $1 ORDER BY id LIMIT ${batchSize}`;
     for await (const batch of paged<[number, string]>(this.sql.query, statement)) {
       yield [...(await this.pagesAt(batch.map(([, url]) => url))).values()];
     }

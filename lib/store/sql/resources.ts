@@ -1,4 +1,4 @@
-import { sha256 } from '../../core/sha256.js';
+import { sha256 } from '../../core/hashes.js';
 import { type Resource, resourceKey } from '../resource.js';
 import type { Sql } from './sql.js';
 

@@ -1,5 +1,5 @@
 import { setImmediate } from 'node:timers/promises';
-import { slices } from '../../core/collections/slices.js';
+import { slices } from '../../core/collections/lists.js';
 import { readMeta, type Sql, writeMeta } from './sql.js';
 
 const BATCH_PAGES = 4096;

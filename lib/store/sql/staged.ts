@@ -1,9 +1,9 @@
 // The answers of a recrawl that differ from the stored results. No reader of the state sees them until they are committed.
-import { slices } from '../../core/collections/slices.js';
+import { slices } from '../../core/collections/lists.js';
+import { sha256 } from '../../core/hashes.js';
 import { type Ending, NOT_REVISITED } from '../../core/http/evidence.js';
 import type { Outcome } from '../../core/http/messages.js';
 import type { Looks } from '../../core/http/plausibility.js';
-import { sha256 } from '../../core/sha256.js';
 import { differs } from '../revisit.js';
 import { PATIENCE_MS } from '../revisit-intervals.js';
 import { RETRACE } from './earlier-runs.js';

@@ -1,4 +1,4 @@
-import { listAt } from '../../../core/collections/list-at.js';
+import { listAt } from '../../../core/collections/lists.js';
 import { forbidsIndexing } from '../../../core/facts/directives.js';
 import type { Role } from '../../../core/facts/reference-list.js';
 import type { Occurrence } from '../occurrences.js';

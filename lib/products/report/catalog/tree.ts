@@ -1,4 +1,4 @@
-import { listAt } from '../../../core/collections/list-at.js';
+import { listAt } from '../../../core/collections/lists.js';
 import { matcher } from './matching.js';
 import { derived, keyOf, sliced } from './slice.js';
 import { bestFirst, pageTexts } from './tables.js';

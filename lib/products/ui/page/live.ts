@@ -1,9 +1,8 @@
 import type { UiStatus } from '../protocol.js';
 import { changed, go, onAddress, param } from './address.js';
-import { ask } from './api.js';
 import { changeDetector, el, empty, say } from './dom.js';
 import { crawlForm } from './form.js';
-import { serverSource, type View } from './source.js';
+import { ask, serverSource, type View } from './source.js';
 import { statusBar } from './status-bar.js';
 
 const POLL_MS = 700;

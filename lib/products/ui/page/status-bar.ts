@@ -1,10 +1,10 @@
 import { counted, formatCount } from '../../../core/format.js';
 import type { UiStatus } from '../protocol.js';
 import { addressOf, changed, currentView, go, onAddress, param } from './address.js';
-import { token } from './api.js';
 import { button, changeDetector, el, say } from './dom.js';
 import { indexWarning } from './hits.js';
 import { NO_DRAWER } from './pieces.js';
+import { token } from './source.js';
 
 const PHASES = { empty: '', running: 'Crawling', stopping: 'Stopping', done: 'Results' };
 

@@ -1,13 +1,35 @@
 import { pipeline, Readable } from 'node:stream';
 import { inspect } from 'node:util';
 import type { Keep } from '../core/facts/names.js';
+import { isAccepted } from '../core/http/accepted.js';
 import { hasBody } from '../core/http/messages.js';
 import { InputError } from '../core/input-error.js';
 import { type CrawlOptions, sparingWarner } from '../core/options/options.js';
 import type { Emitted, PageWith } from '../core/records.js';
-import type { Source } from '../core/stream/typed.js';
+import type { Source } from '../core/stream/record-streams.js';
 import { extractLinks } from '../extract/extract-links.js';
 import { readCaptures } from '../fetch/warc/captures.js';
+import { savedPages } from '../store/page-files.js';
+
+function parsed(answers: AsyncIterable<object>, options: CrawlOptions): Source<never> {
+  const pages = extractLinks({ keep: ['html'], ...options });
+  return pipeline(Readable.from(answers, { highWaterMark: 1 }), pages, () => {}) as Source<never>;
+}
+
+/** The pages saved under a folder, parsed as a crawl would. Unless `keep` says otherwise, they carry their HTML. */
+export function readCache<const Kept extends readonly Keep[] = ['html']>(
+  root: string,
+  options: CrawlOptions & { keep?: Kept } = {},
+): Source<Emitted<PageWith<Kept>>> {
+  async function* answers(): AsyncGenerator<object> {
+    for await (const { url, hash, body, contentType, isNoPage } of savedPages(root)) {
+      const headers = { 'content-type': contentType };
+      if (isNoPage && !isAccepted(headers, options.accept)) continue;
+      yield { url, outcome: isNoPage ? 'file' : 'ok', headers, body, cached: true, hash };
+    }
+  }
+  return parsed(answers(), options);
+}
 
 /** A `Page` for each response in WARC files, parsed as a crawl would. Unless `keep` says otherwise, they carry their HTML. */
 export function readWarc<const Kept extends readonly Keep[] = ['html']>(
@@ -24,9 +46,5 @@ export function readWarc<const Kept extends readonly Keep[] = ['html']>(
       if (!isRevisit) yield { url, ...result, headers, body: hasBody(result.outcome) ? body : null };
     }
   }
-  return pipeline(
-    Readable.from(answers(), { highWaterMark: 1 }),
-    extractLinks<Kept>({ keep: ['html'] as readonly Keep[] as Kept, ...options }),
-    () => {},
-  );
+  return parsed(answers(), options);
 }
