@@ -15,6 +15,7 @@ const LEVELS = [
 
 /** What a product may import of the others. */
 const PRODUCTS = {
+  diff: ['report'],
   export: ['audit', 'markdown', 'report', 'words'],
   markdown: ['audit'],
   report: ['audit'],

@@ -1,6 +1,6 @@
 import { listAt, slices } from '../core/collections/lists.js';
 import { counted, formatCount } from '../core/format.js';
-import { FINDING_KINDS, type FindingKind, severityOf } from '../core/options/finding-kinds.js';
+import { FINDING_KINDS, type FindingKind, severityOf, SEVERITIES } from '../core/options/finding-kinds.js';
 import { listOf } from '../core/options/rules.js';
 import type { FinishedCrawl } from '../crawl/finished/finished-crawl.js';
 import { type Audit, auditOf } from '../products/audit/audit.js';
@@ -12,7 +12,7 @@ import { printData } from './stdout.js';
 import { Terminal } from './terminal.js';
 
 function countsLine(findings: readonly Finding[]): string {
-  const parts = (['error', 'warning'] as const).map((severity) => {
+  const parts = SEVERITIES.map((severity) => {
     const counts = FINDING_KINDS.filter((kind) => severityOf(kind) === severity)
       .map((kind) => [kind, findings.reduce((sum, finding) => sum + Number(finding.kind === kind), 0)] as const)
       .filter(([, count]) => count > 0);
@@ -24,7 +24,8 @@ function countsLine(findings: readonly Finding[]): string {
       ? `${total} (${counts.map(([kind, count]) => `${formatCount(count)} ${kind}`).join(', ')})`
       : total;
   });
-  return `Found ${parts.join(' and ')}.`;
+  const hasNotices = findings.some(({ kind }) => severityOf(kind) === 'notice');
+  return `Found ${parts.slice(0, 2).join(' and ')}.${hasNotices ? ` Also ${parts[2]}, which --write findings,report lists.` : ''}`;
 }
 
 function coverageLines({ site, coverage, skipped }: Audit): string[] {
@@ -60,7 +61,9 @@ export async function concludeAudit(
   const all = audit.groups.flatMap((group) => group.findings);
   const findings = isInBaseline ? all.filter((finding) => !isInBaseline(finding)) : all;
   const fails = (kind: FindingKind): boolean =>
-    failOn.some((it) => it === kind || it === 'warning' || it === severityOf(kind));
+    failOn.some(
+      (it) => it === kind || (severityOf(kind) !== 'notice' && (it === 'warning' || it === severityOf(kind))),
+    );
   if (format) {
     const groups = isInBaseline ? groupsOf(findings) : audit.groups;
     const lines = [...FORMATTERS[format]({ groups, fails, guess: nearMisses(site) })];
@@ -76,9 +79,11 @@ export async function concludeAudit(
     isInBaseline && `${formatCount(all.length - findings.length)} more in the baseline.`,
     coverage.ignored > 0 && `${formatCount(coverage.ignored)} ignored.`,
   ];
-  const errors = findings.filter(({ kind }) => severityOf(kind) === 'error').length;
+  const [errors, warnings, notices] = SEVERITIES.map(
+    (it) => findings.filter(({ kind }) => severityOf(kind) === it).length,
+  );
   terminal.report(
-    { event: 'findings', errors, warnings: findings.length - errors },
+    { event: 'findings', errors, warnings, notices },
     ...coverageLines(audit),
     [countsLine(findings), ...hidden.filter(Boolean)].join(' '),
   );

@@ -1,3 +1,4 @@
+import { slices } from '../core/collections/lists.js';
 import { requireNow } from '../core/files/package-files.js';
 import { withoutControls, withoutPasswords } from '../core/printable.js';
 import { type Fields, isLogJson, type Level, logJson } from './json-log.js';
@@ -5,6 +6,7 @@ import { type Fields, isLogJson, type Level, logJson } from './json-log.js';
 const LIVE_INTERVAL_MS = 100;
 const PLAIN_INTERVAL_MS = 10_000;
 const FIRST_STEP_MS = 1000;
+const WARNINGS_KEPT = 20;
 
 type LiveLine = ReturnType<typeof import('log-update').createLogUpdate>;
 
@@ -21,6 +23,8 @@ function liveLine(): LiveLine {
 
 /** Everything that goes to stderr. Lines lose their passwords and control characters here, and never tear the live progress. */
 export class Terminal {
+  /** Hears of each new warning. */
+  onWarning: (() => void) | undefined;
   readonly #isQuiet: boolean;
   readonly #warned = new Set<string>();
   #live: LiveLine | undefined;
@@ -42,8 +46,16 @@ export class Terminal {
 
   /** Says each message once. */
   warn(message: string): void {
-    if (!this.#isQuiet && !this.#warned.has(message)) this.#write('warn', [message]);
+    if (this.#warned.has(message)) return;
+    if (!this.#isQuiet) this.#write('warn', [message]);
     this.#warned.add(message);
+    if (this.#warned.size <= WARNINGS_KEPT) this.onWarning?.();
+  }
+
+  /** The first few so far, as they were printed. */
+  get warnings(): string[] {
+    const [first = []] = slices(this.#warned, WARNINGS_KEPT);
+    return first.map((message) => withoutControls(withoutPasswords(message)));
   }
 
   /** For a new round, whose warnings are news again. */

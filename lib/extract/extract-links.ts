@@ -1,6 +1,6 @@
 import { forbidsFollowing } from '../core/facts/directives.js';
 import type { Keep } from '../core/facts/names.js';
-import { PARTLY_RENDERED } from '../core/http/evidence.js';
+import { PARTLY_RENDERED, NEEDS_SCRIPTS, REFRESHES } from '../core/http/evidence.js';
 import type { Answer } from '../core/http/messages.js';
 import { InputError } from '../core/input-error.js';
 import { type CrawlOptions, checkOptions, inherited, sparingWarner, type RunOptions } from '../core/options/options.js';
@@ -27,6 +27,7 @@ import { keptHash } from '../store/kept-body.js';
 import { keptHeaders } from './facts/basic.js';
 import { asTrap, headersToRead, needsOf, pickFacts } from './page-content.js';
 import { parserPool, type Read, type Reading } from './parser-pool.js';
+import type { ReadContent } from './worker.js';
 
 /** With the fetcher's limits, this bounds the pages that a kill can catch between their request and the store. */
 const MAX_HELD = 96;
@@ -44,6 +45,11 @@ function readingOf({ url, rendered }: Page, answer: Answer, { wantsSketch }: Lea
     wantsSketch,
   };
   return { head, parts: answer.parts!, mayFree: UNSEEN in answer };
+}
+
+function detailOf({ incomplete }: Page, { refreshesAtOnce, needsRendering }: ReadContent): string | undefined {
+  if (incomplete === 'rendering') return PARTLY_RENDERED;
+  return refreshesAtOnce ? REFRESHES : needsRendering ? NEEDS_SCRIPTS : undefined;
 }
 
 /** For a file, and for an answer without a body. */
@@ -140,10 +146,10 @@ export function extractLinks<const Kept extends readonly Keep[] = []>(
     }
     const { content, links, needs } = parsed;
     if (content.hasTooManyLinks) return lease.complete(asTrap(page), { detail: 'too many links' });
-    if (content.needsRendering && !options.archive)
+    const detail = detailOf(page, content);
+    if (detail === NEEDS_SCRIPTS && !options.archive)
       warnOfShell(hostOf(url), `its page ${targetOf(url)} is empty without JavaScript; crawl it with --render auto`);
     if (content.whyUnconverted) warn(url, `not converted to Markdown: ${content.whyUnconverted}`);
-    const detail = page.incomplete === 'rendering' ? PARTLY_RENDERED : undefined;
     if (content.whyUnconverted && kept.facts.includes('markdown')) page.incomplete = 'conversion';
     page.title = content.title;
     const hasLinks = !needs.obeyNofollow || !forbidsFollowing(String(headers['x-robots-tag'] ?? ''));

@@ -1,5 +1,4 @@
 import { decodedBody, formatOfPage, withEncodedQuery } from '../core/http/charset.js';
-import { refreshTarget } from '../core/http/header-links.js';
 import type { Needs } from '../core/records.js';
 import { isResolved, linkResolver, type Resolve, resolveHeaderLink } from '../core/url/resolve-link.js';
 import { keepingRoutes } from '../core/url/route.js';
@@ -31,6 +30,7 @@ export interface PageContent extends PageLinks {
   /** In the order in which they were asked for. */
   facts: unknown[];
   hasTooManyLinks?: boolean;
+  refreshesAtOnce?: boolean;
 }
 
 const SELF_CLOSED_RAW_TEXT = new RegExp(`<(${RAW_TEXT_ELEMENTS.join('|')})((?:[\\t\\n\\r ][^<>]*)?)/>`, 'g');
@@ -72,8 +72,8 @@ export class PageParser {
       subscriptions,
       path === 'sax' ? parseWithSax : (html, into, line) => skim(Buffer.from(html), into, tables, null, line),
     );
-    const refreshed = source.headers?.refresh && refreshTarget(source.headers.refresh);
-    if (refreshed) links.add(resolveHeaderLink(refreshed, source.url) ?? undefined);
+    if (source.headers?.refresh)
+      links.addRefresh(source.headers.refresh, (href) => resolveHeaderLink(href, source.url));
     const { encoding, isXml } = formatOfPage(source.body, source.contentType);
     if (path === 'sax') parseWithSax(markupOf(source.body, encoding, isXml), reader);
     else if (encoding === 'UTF-8' && !isXml) skim(withoutBom(source.body), reader, tables, this.#scanner);
@@ -102,7 +102,9 @@ export class PageParser {
     const hasLinks = !(wanted.obeyNofollow && isNofollow);
     const listed = hasLinks ? this.#lister.linksOf(links, resolve, isBaseResolved ? base : null) : { urlIds: [] };
     if (!listed) return { title: '', urlIds: [], feeds: [], facts: [], hasTooManyLinks: true };
-    return Object.assign(listed, { title, feeds, facts: values });
+    const content: PageContent = Object.assign(listed, { title, feeds, facts: values });
+    if (links.refreshesAtOnce && listed.urlIds.length > 0) content.refreshesAtOnce = true;
+    return content;
   }
 
   /** After a throw, which may have left what is kept between pages half changed. */

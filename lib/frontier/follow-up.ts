@@ -36,7 +36,7 @@ export function followUpTo(exchanged: Exchanged, scheduler: Scheduler): FollowUp
     return () => store.fallBack(url, fallbackUrl);
   }
   const target = refusal ? null : answer.redirectTo;
-  if (subrequest && target && task.redirects < MAX_SUBREQUEST_REDIRECTS && subrequest.mayFollow(target))
+  if (subrequest && target && task.redirects < MAX_SUBREQUEST_REDIRECTS && subrequest.mayFollow(target, answer.status!))
     return () => hosts.enqueue(subrequestTask(target, subrequest, task.redirects + 1));
   if (subrequest) return () => subrequest.finish(url, answer);
   if (!target) return null;

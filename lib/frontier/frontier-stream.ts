@@ -245,6 +245,7 @@ export class FrontierStream extends Readable {
       fail: (error) => this.destroy(error),
     }));
     const { store, budget, prechecks } = scheduler;
+    if (scheduler.linkCache) await scheduler.linkCache.read();
     const resumption = await store.resume();
     budget.spend((this.progress.pagesBefore = resumption.pages));
     if (!budget.isSpent) await store.askAgainForUnanswered();
@@ -311,7 +312,11 @@ export class FrontierStream extends Readable {
     // A page that cannot be marked as read is only emitted again.
     const marking = this.#resuming
       ? null
-      : Promise.allSettled([this.#scheduler.store.flush(), this.#scheduler.traps?.close()]);
+      : Promise.allSettled([
+          this.#scheduler.store.flush(),
+          this.#scheduler.traps?.close(),
+          this.#scheduler.linkCache?.write(),
+        ]);
     const leaving = Promise.all([marking, ...this.#plugins.map(async (plugin) => plugin.close?.())]);
     // A file is written and closed within this tick, since `pipeline` reports an error without waiting for that.
     const setup =

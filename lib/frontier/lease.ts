@@ -1,5 +1,6 @@
 import type { Listed } from '../core/collections/linked-list.js';
 import { acceptsAny } from '../core/http/accepted.js';
+import { PAGE_DETAILS } from '../core/http/evidence.js';
 import {
   type Accept,
   type Answer,
@@ -19,6 +20,7 @@ import type { Watched } from '../core/stream/watched.js';
 import { withoutFragment } from '../core/url/resolve-link.js';
 import { gzippedBody, keptHash } from '../store/kept-body.js';
 import { actionsOf, marksOf } from './actions.js';
+import { summaryOf } from './checks/page-request.js';
 import { followUpTo } from './follow-up.js';
 import type { Grant } from './hosts/host-queues.js';
 import type { Attempt } from './outages.js';
@@ -132,7 +134,9 @@ export class TaskLease implements Lease {
   complete(page: Page | null, details?: Details): Promise<Page[]> {
     const { chains, hosts, store } = this.#scheduler;
     return this.#close(page?.outcome === 'ok', () => {
-      if (!page) return hosts.enqueue(this.#grant.task);
+      const { task } = this.#grant;
+      if (!page) return hosts.enqueue(task);
+      if (task.subrequest) return task.subrequest.finish(task.url, this.#answer!, summaryOf(page, details));
       this.#describe(page, details);
       return chains.inOrder(page.url, page.redirectTo && store.naming.nameOf(page.redirectTo), () => this.#store(page));
     });
@@ -147,8 +151,8 @@ export class TaskLease implements Lease {
     const all: Details = (this.#details = { etag, lastModified, detail, latencyMs, ...details });
     if (details?.feeds && prechecks.sitemaps) prechecks.sitemaps.addFeeds(details.feeds);
     else all.feeds = undefined;
-    // What the server sends may stay the same while its scripts bring other content.
-    if (page.rendered) all.etag = all.lastModified = undefined;
+    // What the server sends may stay the same while its scripts bring other content, and a 304 would clear a detail.
+    if (page.rendered || PAGE_DETAILS.has(all.detail)) all.etag = all.lastModified = undefined;
     if (page.redirectTo === null || depth !== 0)
       all.actions = actionsOf(page, all, { options, trust, naming: store.naming });
     if (page.outcome === 'ok' && !store.isRevisiting) all.isBarren = traps?.isBarren(page, all.sketch);
@@ -190,9 +194,12 @@ export class TaskLease implements Lease {
     if (host.pace.givenUp) scheduler.warn(host.name, `given up: ${host.pace.givenUp.why}`);
     else if (reason === 'bot-challenge' && !task.subrequest)
       scheduler.warnOfWall(host.name, `it shuts the crawler out with a bot challenge, first at ${task.url}`);
-    const isPage = outcome === 'ok' && !task.subrequest;
-    // A folder has an end, and a revisit finds no new URL.
-    if (isPage && answer.source !== 'folder' && !scheduler.store.isRevisiting)
+    if (task.subrequest?.pageIn) answer.parts = task.subrequest.pageIn(answer);
+    const isPage =
+      outcome === 'ok' && (!task.subrequest || (task.subrequest.pageIn !== undefined && answer.parts !== null));
+    // A folder has an end unless it holds an app, and a revisit finds no new URL.
+    const mayBeEndless = answer.source !== 'folder' || scheduler.needs.routes;
+    if (isPage && mayBeEndless && !task.subrequest && !scheduler.store.isRevisiting)
       this.wantsSketch = scheduler.traps?.wantsSketch(task.url, answer) ?? false;
     const wasRepaired = this.#request.needsRepair;
     const followUp = isPage ? null : followUpTo({ host, task, refusal, answer, attempt, wasRepaired }, scheduler);

@@ -22,6 +22,8 @@ export type PluginHost = Pick<
   | 'inFlight'
   | 'chains'
   | 'prechecks'
+  | 'linkCache'
+  | 'trust'
 >;
 
 /** Something that takes part in scheduling, such as the fleet or the link checks. Each frontier makes its own. */

@@ -9,6 +9,7 @@ import type { SeedTrust } from '../core/url/seed-trust.js';
 import type { FleetCounts } from '../store/coordinator.js';
 import type { Row, Store } from '../store/store.js';
 import { hasCredentials } from './actions.js';
+import { LinkCache } from './checks/link-cache.js';
 import { Detours } from './detours.js';
 import { ActiveHosts } from './hosts/active-hosts.js';
 import { Budget } from './hosts/budget.js';
@@ -63,6 +64,7 @@ export interface Scheduler extends Driver, Crawl {
   shutOuts: ShutOuts;
   detours: Detours;
   traps: TrapDetector | null;
+  linkCache: LinkCache | null;
   store: StoreClient;
   budget: Budget;
   chains: RedirectChains;
@@ -116,6 +118,7 @@ export function assembleScheduler(store: Store, options: RunOptions, timers: Tim
     store: client,
     prechecks,
     traps,
+    linkCache: options.linkCache === undefined ? null : new LinkCache(options.linkCache),
     resources: new ResourceRequests(options, hosts, client, driver.advance),
     chains,
     needs: {

@@ -56,7 +56,7 @@ export class StoreClient {
   constructor(store: Store, options: RunOptions, hooks: StoreClientHooks) {
     this.#store = store;
     this.tracksReading = store.unread !== undefined && !options.hasNoReader;
-    this.folders = new Folders(options.folders);
+    this.folders = new Folders(options);
     this.#scope = new Scope(options.scope ?? DEFAULTS.scope, this.folders);
     this.#rules = {
       ...linkRules(this.#scope, options),

@@ -1,5 +1,6 @@
 // Each kind of state is loaded only when it is named.
 import { statSync } from 'node:fs';
+import { explaining } from '../core/files/file-errors.js';
 import type { AnyOptions } from '../core/options/options.js';
 import type { StateReader } from './sql/reader.js';
 import type { StateStore } from './sql/state-store.js';
@@ -46,7 +47,9 @@ export async function reading<Options extends AnyOptions, T>(
 /** A text that changes when the state does, or null while there is no such state. */
 export async function stampOf(name: string): Promise<string | null> {
   if (isDatabaseUrl(name)) return (await import('./postgres/open.js')).postgresStamp(name);
-  const files = [name, `${name}-wal`].map((path) => statSync(path, { throwIfNoEntry: false }));
+  const files = await explaining(name, async () =>
+    [name, `${name}-wal`].map((path) => statSync(path, { throwIfNoEntry: false })),
+  );
   // Windows may leave the time of a file as it is until its writer closes it.
   return files[0] ? files.map((file) => `${file?.mtimeMs} ${file?.size}`).join() : null;
 }

@@ -121,11 +121,11 @@ export interface Resumption {
 
 /** A page less what the graph already holds. */
 export type Row = Pick<Page, 'url' | 'outcome' | 'status' | 'reason' | 'depth' | 'redirectTo' | 'title'> & {
-  /** Of a URL that was skipped for robots.txt: the rule, or why the file could not be read. */
+  /** Of a URL that was skipped for robots.txt: the rule, or why the file could not be read. Of a page: one of `PAGE_DETAILS`. */
   detail?: string;
 };
 
-export interface PageFigures extends Pick<Row, 'title' | 'depth'> {
+export interface PageFigures extends Pick<Row, 'title' | 'depth' | 'status' | 'detail'> {
   hash: string;
   latencyMs: number | null;
 }

@@ -1,5 +1,5 @@
 import test from 'ava';
-import { fingerprint } from '../../lib/extract/facts/fingerprint.js';
+import { fingerprint } from '../../lib/extract/facts/own-text.js';
 import { parsePage } from '../../lib/index.js';
 import { alikePages } from '../../lib/products/audit/alike-pages.js';
 import { cli } from '../support/run.js';

@@ -9,7 +9,6 @@ import { neededFor } from '../../products/export/outputs.js';
 import { checkStoredFacts } from '../../products/export/write-results.js';
 import { MemoryStore } from '../../store/memory/memory-store.js';
 import { openStore } from '../../store/open-state.js';
-import { markIndexStale } from '../../store/sql/search-index.js';
 import { type Opening, storedFactsOf } from '../../store/stored-options.js';
 import type { CommandLine, Usage } from '../command-line.js';
 import { conclude } from '../conclude.js';
@@ -17,6 +16,7 @@ import { HeapGuard } from '../heap-guard.js';
 import { Interruption } from '../interruption.js';
 import { monitoring } from '../monitoring.js';
 import { readOperands } from '../operands.js';
+import { RunJournal } from '../run-journal.js';
 import { runStages } from '../run-stages.js';
 import { hasPipedInput, openSeeds } from '../seed-source.js';
 import { type FullSettings, prepareFiles, settingsOf } from '../settings.js';
@@ -88,9 +88,10 @@ export async function crawlAndConclude(
     const memory = state ? undefined : { graph: linkGraph(settings), spool: new PageSpool(rereadAmong(needs)) };
     const stages = { store, settings, terminal, stopped: interruption.signal, ...memory };
     const heap = state ? null : new HeapGuard(() => interruption.stop());
+    const journal = await RunJournal.open(state?.store.sql, terminal);
     const { pages, wasStopped, hasReadSitemaps } = await runStages(source.seeds, stages).finally(() => heap?.close());
     const missedSitemaps = settings.sitemaps && !hasReadSitemaps;
-    if (state && pages > 0) await markIndexStale(state.store.sql);
+    const lastRun = await journal.close(pages, interruption.signal.aborted);
     await state?.store.freeze();
     settings.meter.lookups = state?.store.lookups;
     const crawl = await settings.meter.time('rank', () =>
@@ -100,7 +101,7 @@ export async function crawlAndConclude(
       {
         ...crawl,
         spool: memory?.spool,
-        run: { wasStopped: wasStopped || source.error !== undefined, missedSitemaps },
+        run: { ...crawl.run, ...lastRun, wasStopped: wasStopped || source.error !== undefined, missedSitemaps },
       },
       settings,
       terminal,

@@ -11,6 +11,7 @@ import { recrawlRound, sharesBy } from '../../products/recrawl/round.js';
 import { writeTable } from '../../sinks/table.js';
 import { openStore } from '../../store/open-state.js';
 import { RETRY_INTERVAL_MS } from '../../store/revisit-intervals.js';
+import { noteRun } from '../../store/sql/last-run.js';
 import { nextDueAt, type ShareOf } from '../../store/sql/recrawl.js';
 import type { StateStore } from '../../store/sql/state-store.js';
 import type { CommandLine, Usage } from '../command-line.js';
@@ -106,7 +107,12 @@ function round(
         const path = join(settings.out, 'changes.csv');
         const table = { columns: ['url', 'change'], batches: [changes.map(({ url, change }) => ({ url, change }))] };
         await explaining(`cannot write ${path}`, () => writeTable(table, path));
-        const status = await conclude(crawl, settings, terminal, { pages, interruption });
+        const lastRun = { wasInterrupted: stopped.aborted, warnings: terminal.warnings };
+        await noteRun(store.sql, lastRun);
+        const status = await conclude({ ...crawl, run: { ...crawl.run, ...lastRun } }, settings, terminal, {
+          pages,
+          interruption,
+        });
         const counts = ['new', 'changed', 'gone'].map(
           (kind) => [kind, changes.filter(({ change }) => change === kind).length] as const,
         );

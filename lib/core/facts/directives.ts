@@ -13,6 +13,7 @@ export function forbidsFollowing(directives: string): boolean {
   return holds(directives, /\b(?:nofollow|none)\b/i);
 }
 
+/** What is said to Google counts too, since being indexed mostly means being indexed there. */
 export function forbidsIndexing(directives: string): boolean {
-  return holds(directives, /\b(?:noindex|none)\b/i);
+  return directives.split(/(?:^|,)\s*googlebot\s*:/i).some((part) => holds(part, /\b(?:noindex|none)\b/i));
 }

@@ -14,7 +14,7 @@ export interface PageFacts {
   /** The first that has text. */
   h1: string;
   lang: string;
-  /** Runs of visible characters between white space. */
+  /** Of the text in `main`, or else outside menus, headers and footers. */
   words: number;
   /** Of the decompressed body. */
   bytes: number;
@@ -36,7 +36,7 @@ export const FACT_COLUMNS = Object.keys(NO_PAGE) as (keyof PageFacts)[];
 /** What `keep` can put on a `Page`. Each has here its value for a URL that is no page. */
 const KEPT = { text: '', html: '', markdown: '', facts: NO_PAGE, headers: {} as ResponseHeaders };
 /** These stay between the parser and the store. */
-const AUDITED = { references: null as ReferenceList | null, ids: null as string | null, fingerprint: '' };
+const AUDITED = { references: null as ReferenceList | null, ids: null as string | null, fingerprint: '', h1Count: 0 };
 const COMPARED = { contentDigest: '' };
 /** These go on a `Page` when another option calls for them, the first two for `linkGraph` alone. */
 const IMPLIED = { linkPlaces: '', digest: '', extracted: {} as Record<string, string[]> };

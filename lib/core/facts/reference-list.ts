@@ -12,13 +12,17 @@ export interface Reference {
   line: number;
   /** As written, less the tabs and line breaks that a URL parser drops. */
   href: string;
-  /** The language of an `hreflang`, or `NO_ALT`. */
+  /** The words of a link, the language of an `hreflang`, or one of the marks below. */
   note: string;
   /** The URL, where it depends on the page's charset or on routes. */
   url: string;
 }
 
 export const NO_ALT = 'no-alt';
+/** Of an asset that may rightly be HTML, such as an `object` or a prefetch. */
+export const MAY_BE_PAGE = 'may-be-page';
+/** Starts the note of a canonical URL or translation that stands outside the head. */
+export const IN_BODY = 'in-body ';
 
 /** A site has millions of references. One string for those of a page takes a fraction of the memory and the time. */
 export interface ReferenceList {
@@ -35,7 +39,7 @@ export function packReference(role: Role, line: number, href: string, note = '',
 
 const LINK = 'link\t';
 
-/** Most are links with no further cells, which are read without an array each. */
+/** They are read without an array each, which would take as long again. */
 export function unpackReferences({ packed }: ReferenceList, which: 'all' | 'no links' = 'all'): Reference[] {
   const references: Reference[] = [];
   for (let start = 0, end; (end = packed.indexOf('\n', start)) >= 0; start = end + 1) {
@@ -45,8 +49,14 @@ export function unpackReferences({ packed }: ReferenceList, which: 'all' | 'no l
     let [at, line] = [start + role.length + 1, 0];
     for (; packed[at] !== '\t'; at++) line = 10 * line + packed.charCodeAt(at) - 0x30;
     const reference = { role, line, href: packed.slice(at + 1, end), note: '', url: '' };
-    if (reference.href.includes('\t'))
-      [reference.href, reference.note, reference.url] = reference.href.split('\t') as [string, string, string];
+    const afterHref = reference.href.indexOf('\t');
+    if (afterHref >= 0) {
+      const cells = reference.href;
+      const afterNote = cells.lastIndexOf('\t');
+      reference.href = cells.slice(0, afterHref);
+      reference.note = cells.slice(afterHref + 1, afterNote);
+      reference.url = cells.slice(afterNote + 1);
+    }
     references.push(reference);
   }
   return references;

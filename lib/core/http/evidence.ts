@@ -18,6 +18,11 @@ export const ROBOTS_UNREAD = 'the file could not be read';
 export const NOT_REVISITED = 'its last revisit got no answer';
 /** The detail of a page that was rendered although a request of its scripts failed. */
 export const PARTLY_RENDERED = 'a request of its scripts failed';
+/** The details of a page that stands in for a redirect to its first link, and of one that waits for its scripts. */
+export const REFRESHES = 'it refreshes to another page at once';
+export const NEEDS_SCRIPTS = 'it is empty without JavaScript';
+/** The details of pages that their rows show. */
+export const PAGE_DETAILS = new Set<string | null | undefined>([PARTLY_RENDERED, REFRESHES, NEEDS_SCRIPTS]);
 
 export const GIVEN_UP_REASONS = new Set(['host-failing', 'rate-limited', 'network-down', 'shut-out']);
 /** The reasons that are about a host, and not about one of its URLs. */

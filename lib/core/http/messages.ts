@@ -28,6 +28,18 @@ export interface ByteSink {
   destroy?(): void;
 }
 
+/** What is kept of a page that is no part of the crawl, to compare it with those that are. */
+export interface PageSummary {
+  title: string;
+  /** In hex. */
+  hash: string;
+  fingerprint: string;
+  /** It is empty without JavaScript. */
+  isShell: boolean;
+  /** Where it refreshes to at once. */
+  refreshTo?: string;
+}
+
 /** A request that the frontier makes for itself. Its answer goes no further than the fetcher. */
 export interface Subrequest {
   /** A `resource` is what a page asks for while it is rendered. */
@@ -46,11 +58,13 @@ export interface Subrequest {
   isProbe?: boolean;
   /** The body is cut off here. */
   maxBytes?: number;
-  mayFollow(redirectTo: string): boolean;
+  mayFollow: (redirectTo: string, status: number) => boolean;
   /** Called for each attempt that gets a 2xx. Without it, only the status matters. */
   open?: (url: string) => ByteSink;
   /** Called once, with the answer at the end of all redirects and retries. */
-  finish(url: string, answer: Answer): Promise<void> | void;
+  finish: (url: string, answer: Answer, page?: PageSummary) => Promise<void> | void;
+  /** Gives a body for the later stages to read, or null. `finish` then comes with what they made of it. */
+  pageIn?(answer: Answer): Buffer[] | null;
   /** For a subrequest that may be dropped before it starts. */
   cancel?(): void;
 }
@@ -164,6 +178,8 @@ export interface Answer extends Result {
   fault?: Fault;
   /** The body went on past a subrequest's limit. */
   isCut?: boolean;
+  /** The first bytes of a subrequest's body, at least where that is declared as HTML. */
+  start?: Buffer;
   transcript?: Transcript;
 }
 

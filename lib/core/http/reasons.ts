@@ -38,6 +38,13 @@ const REASONS: Record<string, Words> = {
     'Have the server send its whole chain of certificates.',
   ],
   'outside-folder': ['it is a symbolic link that leads out of the folder', 'Copy the file into the folder.'],
+  hosted: ['its host answers for it, and not the folder', 'Nothing needs mending: check it on the live site.'],
+  'soft-404': ['it gets what a made-up address gets, although with status 200', MEND_OR_REMOVE],
+  'app-shell': [
+    'it gets the empty shell that any address gets',
+    'Crawl with --render auto, to see whether the app has such a page.',
+  ],
+  'needs-scripts': ['it is empty without JavaScript', 'Crawl with --render auto.'],
   'not-archived': ['the archive does not hold it', 'Import an archive that has it, or crawl the site.'],
   truncated: ['the archive holds none of its body', 'Import an archive that has it, or crawl the site.'],
   'redirect-loop': ['its redirects never end', 'Find the redirect that leads back, and point it to a page.'],

@@ -89,6 +89,7 @@ export async function answerTo(
   const body = bodyOf(answer);
   if (!subrequest || !body) return answer;
   answer.parts = null;
+  answer.start = body;
   if (!subrequest.open) return answer;
   return new Promise((resolve) => {
     const fail = ({ reason }: Failure): void => resolve(bareAnswer('failed', reason, answer.status));

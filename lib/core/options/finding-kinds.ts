@@ -1,6 +1,6 @@
 import { PATTERNS } from './rules.js';
 
-export const ERROR_KINDS = [
+const ERROR_KINDS = [
   'broken-link',
   'broken-asset',
   'broken-fragment',
@@ -9,8 +9,22 @@ export const ERROR_KINDS = [
   'incomplete',
 ] as const;
 
+const NOTICE_KINDS = [
+  'redirected-link',
+  'long-title',
+  'long-description',
+  'several-h1',
+  'thin-page',
+  'deep-page',
+  'heavy-image',
+  'vague-anchor',
+  'few-inlinks',
+] as const;
+
 export const FINDING_KINDS = [
   ...ERROR_KINDS,
+  'site-hidden',
+  'local-link',
   'blocked-link',
   'unchecked',
   'redirect-chain',
@@ -26,13 +40,17 @@ export const FINDING_KINDS = [
   'sitemap-conflict',
   'orphan',
   'mixed-content',
+  ...NOTICE_KINDS,
 ] as const;
 
 export type FindingKind = (typeof FINDING_KINDS)[number];
-export type Severity = 'error' | 'warning';
+/** The gravest first. */
+export const SEVERITIES = ['error', 'warning', 'notice'] as const;
+export type Severity = (typeof SEVERITIES)[number];
 
 export function severityOf(kind: FindingKind): Severity {
-  return (ERROR_KINDS as readonly string[]).includes(kind) ? 'error' : 'warning';
+  const isAmong = (kinds: readonly string[]): boolean => kinds.includes(kind);
+  return isAmong(ERROR_KINDS) ? 'error' : isAmong(NOTICE_KINDS) ? 'notice' : 'warning';
 }
 
 /** Reads `KIND` or `KIND=REGEX`. Null if it is neither. */

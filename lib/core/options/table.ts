@@ -1,4 +1,5 @@
 import { type Keep, KEPT_FACTS } from '../facts/names.js';
+import { type HostingName, HOSTINGS } from '../hosting/list.js';
 import { parseHeaderLine } from '../http/header-line.js';
 import type { Accept } from '../http/messages.js';
 import type { FetchHook } from '../http/response.js';
@@ -122,12 +123,17 @@ export const CRAWL_OPTIONS = {
       state: 'shared',
       commands: 'crawl recrawl ui',
     }),
+    linkCache: flag(path('file'), 'keep good answers of outside links there for a week', { commands: 'crawl recrawl' }),
     offline: flag(SWITCH, 'request nothing that is out of scope', {
       state: 'shared',
       holds: true,
       commands: 'crawl recrawl',
     }),
     baseUrl: flag(BASE_URL, 'where a folder is published (default: http://localhost/)', { commands: 'crawl words' }),
+    hosting: flag(oneOf(...(Object.keys(HOSTINGS) as HostingName[])), "read a folder by that host's rules", {
+      state: 'fixed',
+      commands: 'crawl',
+    }),
     obeyNofollow: flag(SWITCH, 'neither follow nor rank nofollow, ugc and sponsored links', {
       state: 'fixed',
       commands: `${CRAWLS} export`,

@@ -1,7 +1,10 @@
-import { type Dirent, readdirSync, realpathSync, statSync } from 'node:fs';
-import { join, sep } from 'node:path';
+import { statSync } from 'node:fs';
 import { unescape } from 'node:querystring';
-import { comparable, withoutQuery } from './names.js';
+import { type Kind, Listings } from '../files/listings.js';
+import { type Hosting, isFolderPath } from '../hosting/hosting.js';
+import { type HostingName, hostingOf } from '../hosting/list.js';
+import { RuleIndex } from '../hosting/rule-index.js';
+import { comparable, withoutQuery, folderOf, originOf, targetOf } from './names.js';
 import { resolveLink } from './resolve-link.js';
 
 /** A folder, by its absolute path, and the URL at which it is published. That ends with a slash. */
@@ -10,14 +13,13 @@ export interface FolderSeed {
   base: string;
 }
 
-/** `outside` is a symbolic link that leads out of the folder. */
-type Kind = 'file' | 'folder' | 'missing' | 'outside' | 'unreadable';
-
 /** What a static host has for a URL. `path` is relative to the folder, with slashes. */
-export interface Found {
-  kind: Kind;
-  path: string;
-}
+export type Found =
+  | { kind: Exclude<Kind, 'folder'>; path: string }
+  /** Status 200 is a rewrite. */
+  | { kind: 'redirect'; status: number; to: string }
+  /** Only the host can tell. */
+  | { kind: 'hosted' };
 
 const PAGE_TYPES = new Map([
   ['html', 'text/html'],
@@ -38,17 +40,30 @@ export function pageTypeOf(path: string): string | undefined {
   return PAGE_TYPES.get(path.slice(path.lastIndexOf('.') + 1).toLowerCase());
 }
 
-/** Maps URLs to files as a static host does. Names are looked up in listings, so letter case matters on every system. */
+/** Maps URLs to files as a static host does. */
 export class Folder {
   readonly path: string;
   readonly base: string;
-  /** Null for a folder that cannot be listed. */
-  readonly #listings = new Map<string, Map<string, Kind | 'link'> | null>();
+  readonly listings: Listings;
+  readonly #hostingName: HostingName | undefined;
+  #hosting: Hosting | undefined;
+  #rules: RuleIndex | undefined;
   readonly #fileUrls = new Map<string, string>();
 
-  constructor({ path, base }: FolderSeed) {
+  constructor({ path, base }: FolderSeed, hosting?: HostingName) {
     this.path = path;
     this.base = comparable(base);
+    this.listings = new Listings(path);
+    this.#hostingName = hosting;
+  }
+
+  get hosting(): Hosting {
+    return (this.#hosting ??= hostingOf(this.path, this.#hostingName));
+  }
+
+  /** Whether `/a` may be `a.html`. */
+  get servesBareNames(): boolean {
+    return this.#hostingName === undefined || !this.hosting.needsExtension;
   }
 
   has(url: string): boolean {
@@ -56,98 +71,101 @@ export class Folder {
     return plain.startsWith(this.base) || `${withoutQuery(plain)}/` === this.base;
   }
 
-  /** The path that a URL spells, whether or not there is such a file. */
+  /** The file that a URL spells, whether or not there is one. */
   pathOf(url: string): string {
-    const written = withoutQuery(comparable(url));
-    if (written.length < this.base.length) return '.';
-    const spelt = written.slice(this.base.length - 1);
-    const path =
-      spelt.includes('%') || spelt.includes('//') ? unescape(spelt).replace(/\/+/g, '/').slice(1) : spelt.slice(1);
-    return path === '' || path.endsWith('/') ? `${path}index.html` : path;
+    const path = this.#speltPath(url);
+    return path === null ? '.' : isFolderPath(path) ? `${path}index.html` : path;
   }
 
   /** The one URL of a file. */
-  urlOf(path: string): string {
-    const escaped = path.replace(/(?<=^|\/)index\.html$/, '').replace(/[\0- #%?\\]/g, encodeURIComponent);
-    return resolveLink(`./${escaped}`, this.base)!;
+  urlOf(file: string): string {
+    return this.#urlAt(this.hosting.pathOf(file));
   }
 
   find(url: string): Found {
-    const path = this.pathOf(url);
-    if (path === '.') return { kind: 'folder', path: '' };
-    const kind = this.#kindOf(path);
-    const isBare = (kind === 'missing' || kind === 'folder') && this.#kindOf(`${path}.html`) === 'file';
-    return isBare ? { kind: 'file', path: `${path}.html` } : { kind, path };
+    const path = this.#speltPath(url);
+    if (path === null) return { kind: 'redirect', status: 301, to: this.base };
+    const { rules, ownPaths } = this.hosting;
+    const found = this.#onDisk(path);
+    const isShadowed =
+      found.kind === 'redirect'
+        ? this.#onDisk(this.#speltPath(found.to)!).kind !== 'missing'
+        : found.kind !== 'missing';
+    if (!isShadowed && ownPaths.some((own) => `/${path}`.startsWith(own))) return { kind: 'hosted' };
+    return (rules.length > 0 && this.#byRule(url, path, isShadowed, found)) || found;
   }
 
   /** The one URL of the file that a URL names. Undefined if it names none. */
   fileUrlOf(url: string): string | undefined {
     if (!this.#fileUrls.has(url)) {
-      const { kind, path } = this.find(url);
-      if (kind !== 'file') return undefined;
-      this.#fileUrls.set(url, this.urlOf(path));
+      const found = this.find(url);
+      if (found.kind !== 'file') return undefined;
+      const own = this.urlOf(found.path);
+      // From another folder, the page's relative links lead elsewhere.
+      const isSame = this.#speltPath(folderOf(own)) === this.#speltPath(folderOf(url));
+      this.#fileUrls.set(url, isSame ? own : url);
     }
     return this.#fileUrls.get(url);
   }
 
-  /** The paths of all files. A folder that cannot be listed stands for its index, so that it is reported. */
-  *files(folder = ''): Generator<string> {
-    const listing = this.#listing(folder);
-    if (!listing) yield `${folder}index.html`;
-    for (const [name, kind] of listing ?? []) {
-      // A link to a folder leads to files that are listed under their own names.
-      if (kind === 'folder') yield* this.files(`${folder}${name}/`);
-      else if (['file', 'outside'].includes(this.#kindOf(folder + name))) yield folder + name;
-    }
+  /** Where a rule's target leads. Under a base with a path, a rule may be written with that path or without. */
+  ruleTarget(written: string): string | null {
+    const isRebased = /^\/(?!\/)/.test(written) && !`${written}/`.startsWith(targetOf(this.base));
+    return resolveLink(isRebased ? `.${written}` : written, this.base);
   }
 
-  #kindOf(path: string): Kind {
-    let folder = '';
-    let kind: Kind = 'folder';
-    for (const name of path.split('/')) {
-      if (kind !== 'folder') return kind === 'file' ? 'missing' : kind;
-      const listing = this.#listing(folder);
-      const listed = listing ? (listing.get(name) ?? 'missing') : 'unreadable';
-      kind = listed === 'link' ? this.#followed(folder + name) : listed;
-      folder += `${name}/`;
-    }
-    return kind;
+  /** Null for the base without its slash. */
+  #speltPath(url: string): string | null {
+    const written = withoutQuery(comparable(url));
+    if (written.length < this.base.length) return null;
+    const spelt = written.slice(this.base.length - 1);
+    return spelt.includes('%') || spelt.includes('//') ? unescape(spelt).replace(/\/+/g, '/').slice(1) : spelt.slice(1);
   }
 
-  #listing(folder: string): Map<string, Kind | 'link'> | null {
-    let listing = this.#listings.get(folder);
-    if (listing !== undefined) return listing;
-    try {
-      const entries = readdirSync(join(this.path, folder), { withFileTypes: true });
-      listing = new Map(entries.map((entry) => [entry.name, entry.isSymbolicLink() ? 'link' : kindOf(entry)]));
-    } catch {
-      listing = null;
-    }
-    this.#listings.set(folder, listing);
-    return listing;
+  #urlAt(path: string): string {
+    return resolveLink(`./${path.replace(/[\0- #%?\\]/g, encodeURIComponent)}`, this.base)!;
   }
 
-  #followed(link: string): Kind {
-    try {
-      const target = realpathSync(join(this.path, link));
-      return (target + sep).startsWith(join(realpathSync(this.path), sep)) ? kindOf(statSync(target)) : 'outside';
-    } catch {
-      return 'missing';
-    }
-  }
-}
+  readonly #has = (path: string): boolean => {
+    const kind = this.listings.kindOf(path.replace(/\/$/, ''));
+    return path.endsWith('/') ? kind === 'folder' : kind !== 'folder' && kind !== 'missing';
+  };
 
-/** A pipe or a device is nothing that a host would serve. */
-function kindOf(entry: Pick<Dirent, 'isFile' | 'isDirectory'>): Kind {
-  return entry.isFile() ? 'file' : entry.isDirectory() ? 'folder' : 'missing';
+  #onDisk(path: string): Found {
+    const { hosting, listings } = this;
+    const route = hosting.route(path, this.#has);
+    if ('to' in route) return { kind: 'redirect', status: route.status, to: this.#urlAt(route.to) };
+    const kind = listings.kindOf(route.file);
+    if (kind !== 'missing' && kind !== 'folder') return { kind, path: route.file };
+    const forms = hosting.ignoresCase ? [route.file, `${path}.html`, `${path}/index.html`] : [];
+    const other = forms.map((form) => listings.likeNamed(form)).find(Boolean);
+    return other ? { kind: 'redirect', status: 200, to: this.urlOf(other) } : { kind: 'missing', path: route.file };
+  }
+
+  #byRule(url: string, path: string, isShadowed: boolean, onDisk: Found): Found | null {
+    const rules = (this.#rules ??= new RuleIndex(this.hosting));
+    const query = new URL(url).searchParams;
+    const whole = unescape(targetOf(this.base)) + path;
+    const forms = new Set([whole, originOf(url) + whole, `/${path}`]);
+    const [rule, target] = [...forms].map((form) => rules.find(form, query, isShadowed)).find(Boolean) ?? [];
+    if (!rule) return null;
+    if (rule.isConditional) return { kind: 'hosted' };
+    const to = this.ruleTarget(target!);
+    if (rule.status >= 400 || to === null) return { kind: 'missing', path };
+    if (rule.status !== 200) return { kind: 'redirect', status: rule.status, to };
+    // A rewrite is not rewritten again.
+    const file = this.has(to) && this.pathOf(to);
+    if (file && 'path' in onDisk && onDisk.path === file) return null;
+    return { kind: 'redirect', status: 200, to: file && this.#has(file) ? this.urlOf(file) : to };
+  }
 }
 
 /** The folders of a crawl. Each run makes its own, since they remember what they have listed. */
 export class Folders {
   readonly all: readonly Folder[];
 
-  constructor(seeds: readonly FolderSeed[] = []) {
-    this.all = seeds.map((seed) => new Folder(seed));
+  constructor({ folders = [], hosting }: { folders?: readonly FolderSeed[]; hosting?: HostingName }) {
+    this.all = folders.map((seed) => new Folder(seed, hosting));
   }
 
   at(url: string): Folder | undefined {

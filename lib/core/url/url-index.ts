@@ -18,7 +18,7 @@ export class UrlIndex<Value extends { status: number | null }> {
   get(url: string): Value | undefined {
     const key = this.#keyOf(url);
     const value = this.#values.get(key);
-    if (value || !this.#folders.at(url)) return value;
+    if (value || !this.#folders.at(url)?.servesBareNames) return value;
     const withExtension = this.#values.get(`${key}.html`);
     return withExtension?.status === 404 ? undefined : withExtension;
   }

@@ -8,6 +8,7 @@ import { teleportsOf } from '../../graph/edge-lists/teleports.js';
 import { rankablePages } from '../../graph/link-graph.js';
 import type { LinkStore } from '../../graph/link-store.js';
 import { type Ranking, rank } from '../../graph/ranking.js';
+import { type LastRun, lastRunOf } from '../../store/sql/last-run.js';
 import { StateReader } from '../../store/sql/reader.js';
 import { saveScores } from '../../store/sql/scores.js';
 import type { StoredResults } from '../../store/store.js';
@@ -23,8 +24,8 @@ export interface FinishedCrawl {
   /** The same store, if it is a state. */
   state: StateReader | null;
   options: AnyOptions & { overwrite?: boolean; acceptLosses?: boolean };
-  /** What only the run that made it knows. */
-  run?: { wasStopped?: boolean; missedSitemaps?: boolean; isRecrawl?: boolean; isRunning?: boolean };
+  /** What its rows do not show. A state remembers some of it. */
+  run?: LastRun & { wasStopped?: boolean; missedSitemaps?: boolean; isRecrawl?: boolean; isRunning?: boolean };
   spool?: PageSpool;
   graph: LinkStore;
   pageRanks: Ranking;
@@ -108,7 +109,8 @@ export async function finishedState(
   options: AnyOptions,
   omissions?: Omissions,
 ): Promise<FinishedCrawl> {
-  return finishedCrawl(await storedLinks(state, options, omissions), state, options);
+  const crawl = await finishedCrawl(await storedLinks(state, options, omissions), state, options);
+  return { ...crawl, run: await lastRunOf(state.sql) };
 }
 
 /** Replaces what the state's view `ranks` shows with the scores of `pages.csv`. */

@@ -14,18 +14,22 @@ export function causeInWords(ending: Omit<Ending, 'outcome'>): string {
 const UNREAD_REASONS = new Set(['unreadable', 'too-large', 'empty-shell']);
 /** These come and go on other people's hosts. */
 const AWAY_REASONS = new Set(['connection', 'timeout', 'proxy']);
-const AWAY_STATUSES = new Set([408, 502, 503, 504]);
+/** From 520 on, Cloudflare says that the server behind it is away. */
+const AWAY_STATUSES = new Set([408, 502, 503, 504, 520, 521, 522, 523, 524, 530]);
+/** Paywalls and captchas answer with these, too. */
+const TURNED_AWAY = new Set([402, 405, 406, 407, 412, 417, 418, 423, 428, 498]);
 
 /** What the result at the end of a URL's redirects says of the links to it. */
 export function verdictOn({ outcome, status, reason }: Omit<Result, 'redirectTo'>, isInScope: boolean): Verdict {
   if (reason === null || reason === 'not-html') return 'good';
-  if (reason === 'offline' || reason === 'action') return 'left out';
+  if (reason === 'offline' || reason === 'action' || reason === 'hosted') return 'left out';
   if (reason === 'redirect-loop') return 'loop';
   if (reason === 'bot-challenge' || reason === 'shut-out') return isInScope ? 'incomplete' : 'blocked';
   if (reason === 'missing-intermediate' || reason === 'http2-only') return 'blocked';
   if (GIVEN_UP_REASONS.has(reason) || UNREAD_REASONS.has(reason)) return isInScope ? 'incomplete' : 'unchecked';
   if (outcome === 'skipped') return 'unchecked';
   if (BLOCKED.has(status!)) return isInScope && status === 403 ? 'broken' : 'blocked';
+  if (!isInScope && TURNED_AWAY.has(status!)) return 'blocked';
   return !isInScope && (AWAY_REASONS.has(reason) || AWAY_STATUSES.has(status!)) ? 'unchecked' : 'broken';
 }
 

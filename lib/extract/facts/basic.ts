@@ -103,3 +103,11 @@ export const feeds: Fact<string[]> = {
     };
   },
 };
+
+export const h1Count: Fact<number> = {
+  tags: { h1: true },
+  collector() {
+    let count = 0;
+    return { startTag: ({ isInNoscript }) => void (count += Number(!isInNoscript)), value: () => count };
+  },
+};

@@ -7,6 +7,9 @@ export type TagFilter = Record<string, true | readonly string[]>;
 /** Stands for every name, and needs a filter. */
 export const ANY_TAG = '*';
 
+/** Stands in the text where a block begins or ends. It is white space, but not one that pages are written with. */
+export const BLOCK_EDGE = '\v';
+
 export interface Tag {
   name: string;
   attribute(name: string): string | undefined;
@@ -24,7 +27,7 @@ export interface Collector<Value> {
   endTag?(name: string): void;
   /** The content of a declared `title`, `script` or `style`, which holds no markup. */
   rawText?: (text: string, tag: Tag) => void;
-  /** The pieces may be cut anywhere. Blocks begin and end with a line break, so collapse white space. */
+  /** The pieces may be cut anywhere. Blocks begin and end with `BLOCK_EDGE`, so collapse white space. */
   text?(text: string, isInNoscript: boolean): void;
   value(page: PageContext): Value;
 }

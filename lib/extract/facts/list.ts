@@ -1,10 +1,10 @@
 import type { FactName, StoredFacts } from '../../core/facts/names.js';
-import { digest, headers, html, ids, text } from './basic.js';
+import { digest, headers, html, ids, text, h1Count } from './basic.js';
 import { extracted } from './extracted.js';
 import type { Fact } from './fact.js';
-import { fingerprint } from './fingerprint.js';
 import { linkPlaces } from './link-places.js';
 import { contentDigest, markdown } from './markdown.js';
+import { fingerprint } from './own-text.js';
 import { facts } from './page-facts.js';
 import { references } from './references.js';
 
@@ -17,6 +17,7 @@ export const FACTS: { [Name in FactName]: Fact<Required<StoredFacts>[Name]> } = 
   references,
   ids,
   fingerprint,
+  h1Count,
   contentDigest,
   linkPlaces,
   digest,

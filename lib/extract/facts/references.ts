@@ -1,5 +1,13 @@
 import { cssUrls } from '../../core/facts/css-urls.js';
-import { NO_ALT, packReference, type ReferenceList, type Role } from '../../core/facts/reference-list.js';
+import { label } from '../../core/facts/label.js';
+import {
+  NO_ALT,
+  packReference,
+  type ReferenceList,
+  type Role,
+  IN_BODY,
+  MAY_BE_PAGE,
+} from '../../core/facts/reference-list.js';
 import { headerLinks, refreshTarget } from '../../core/http/header-links.js';
 import { resolveHeaderLink } from '../../core/url/resolve-link.js';
 import { ANY_TAG, type Fact, type Tag } from './fact.js';
@@ -50,12 +58,19 @@ const RELS: [RegExp, Role][] = [
 const PREVIEW = /^og:image(?::url|:secure_url)?$/i;
 /** Enough of a `data:` URL to find it by. */
 const DATA_SHOWN = 40;
+/** Enough of a link's words to find it by. */
+const WORDS_SHOWN = 80;
 
 function roleOfLink(rels: string[], hreflang: string | undefined, type = 'html'): Role | undefined {
   if (hreflang !== undefined && rels.includes('alternate') && type.includes('html')) return 'hreflang';
   // A CMS names its API on every page, for programs that ask for it. No visitor meets that link.
   if (rels.includes('alternate') && /^application\/json$|\+oembed$/i.test(type)) return undefined;
   return RELS.find(([pattern]) => rels.some((rel) => pattern.test(rel)))?.[1];
+}
+
+function shortLabel(words = ''): string {
+  const text = label(words);
+  return text.length > WORDS_SHOWN ? `${text.slice(0, WORDS_SHOWN).replace(/[\ud800-\udbff]$/, '')}…` : text;
 }
 
 function lacksAlt(tag: Tag): boolean {
@@ -68,6 +83,8 @@ function lacksAlt(tag: Tag): boolean {
 export const references: Fact<ReferenceList | null> = {
   tags: {
     ...Object.fromEntries(Object.keys(URL_ATTRIBUTES).map((name) => [name, true])),
+    '/a': true,
+    body: true,
     link: true,
     meta: { property: ['og:image'], name: ['og:image'], 'http-equiv': ['refresh'] },
     style: true,
@@ -75,8 +92,13 @@ export const references: Fact<ReferenceList | null> = {
   },
   headers: ['link', 'refresh'],
   readsLines: true,
+  readsText: true,
   collector() {
     const found: [Role, line: number, href: string, note?: string][] = [];
+
+    /** The link that text goes to. */
+    let open: (typeof found)[number] | undefined;
+    let isInBody = false;
 
     function add(role: Role, line: number, href: string | null | undefined, note?: string): void {
       // A browser loads nothing for an empty `src`.
@@ -91,7 +113,9 @@ export const references: Fact<ReferenceList | null> = {
     function addLink(tag: Tag): void {
       const hreflang = tag.attribute('hreflang');
       const role = roleOfLink((tag.attribute('rel') ?? '').toLowerCase().split(/\s+/), hreflang, tag.attribute('type'));
-      if (role) add(role, tag.line, tag.attribute('href'), role === 'hreflang' ? hreflang : '');
+      const place = isInBody && (role === 'canonical' || role === 'hreflang') ? IN_BODY : '';
+      const note = role === 'hreflang' ? hreflang : /prefetch/i.test(tag.attribute('rel') ?? '') ? MAY_BE_PAGE : '';
+      if (role) add(role, tag.line, tag.attribute('href'), place + note);
       if (role) for (const href of srcsetUrls(tag.attribute('imagesrcset') ?? '')) add(role, tag.line, href);
     }
 
@@ -114,8 +138,19 @@ export const references: Fact<ReferenceList | null> = {
           else if (role !== 'asset' || value?.[0] !== '#') add(role, line, value);
         }
         if (name === 'img' && found.length > first && lacksAlt(tag)) found[first]![3] = NO_ALT;
+        if ((name === 'object' || name === 'embed') && found.length > first) found[first]![3] = MAY_BE_PAGE;
+        if (name === 'a') open = found[first];
+        // A label or an image says what the visible words may not.
+        if (open && (name === 'a' || name === 'img'))
+          open[3] = `${open[3] ?? ''} ${tag.attribute(name === 'a' ? 'aria-label' : 'alt') ?? ''} `;
+        isInBody ||= name === 'body';
         const style = tag.attribute('style');
         if (style) addCss(style, line);
+      },
+      endTag: () => void (open = undefined),
+      text(text, isInNoscript) {
+        isInBody ||= !isInNoscript && /\S/.test(text);
+        if (open) open[3] += text;
       },
       rawText(css, { name, line }) {
         if (name === 'style') addCss(css, line);
@@ -131,7 +166,7 @@ export const references: Fact<ReferenceList | null> = {
         const urlOf = (href: string): string =>
           ((page.hasRoutes || (href.includes('?') && /[^\0-\x7f]/.test(href))) && page.resolve(href)) || '';
         const rows = found.map(([role, line, href, note]) =>
-          packReference(role, page.isRendered ? 0 : line, href, note, urlOf(href)),
+          packReference(role, page.isRendered ? 0 : line, href, role === 'link' ? shortLabel(note) : note, urlOf(href)),
         );
         return { base: page.base, packed: rows.join('') };
       },

@@ -1,4 +1,5 @@
 import { requireNow } from '../../core/files/package-files.js';
+import { BLOCK_EDGE } from '../facts/fact.js';
 import { BLOCK_TAG } from './skim-patterns.js';
 
 type Entities = typeof import('entities/decode');
@@ -25,7 +26,7 @@ export function textOfRun(run: string): string {
   for (let at = 0; at < run.length; ) {
     if (run[at] === '<') {
       BLOCK_TAG.lastIndex = at;
-      if (BLOCK_TAG.test(run)) text += '\n';
+      if (BLOCK_TAG.test(run)) text += BLOCK_EDGE;
       at = run.indexOf('>', at) + 1;
     } else {
       const open = run.indexOf('<', at);

@@ -49,6 +49,8 @@ export class LinkCollector {
   readonly anchors: (Anchor | number)[] | null;
   base: string | undefined;
   hasMarks = false;
+  /** Its first link is a refresh without delay. */
+  refreshesAtOnce = false;
   /** The anchor that text goes to. */
   open: Anchor | null = null;
   readonly #obeysNofollow: boolean;
@@ -84,7 +86,14 @@ export class LinkCollector {
     else if (name === 'link' && PAGINATION.test(tag.attribute('rel') ?? ''))
       this.add(tag.attribute('href') || undefined, tag.attribute('rel'));
     else if (name === 'meta' && !tag.isInNoscript && tag.attribute('http-equiv')?.toLowerCase() === 'refresh')
-      this.add(refreshTarget(tag.attribute('content') ?? '') ?? undefined);
+      this.addRefresh(tag.attribute('content') ?? '');
+  }
+
+  addRefresh(content: string, resolve: (href: string) => string | null = String): void {
+    const href = refreshTarget(content);
+    if (href === null) return;
+    if ((this.anchors?.length ?? this.hrefs.size) === 0) this.refreshesAtOnce = Number.parseFloat(content) < 1;
+    this.add(resolve(href) ?? undefined);
   }
 
   /** Notes a link, and returns its anchor when anchors are wanted. */

@@ -1,4 +1,4 @@
-import type { Collector, Tag } from '../facts/fact.js';
+import { type Collector, type Tag, BLOCK_EDGE } from '../facts/fact.js';
 import { LinkCollector } from './links.js';
 import { Subscriptions } from './subscriptions.js';
 
@@ -102,7 +102,7 @@ export class PageReader {
       if (wanted & (1 << at) || collector.isListening) collector.startTag?.(tag);
     }
     if (isSvgLabel && content === 'markup') this.#hiddenBy ??= name;
-    else if (BLOCKS.has(name)) this.text('\n');
+    else if (BLOCKS.has(name)) this.text(BLOCK_EDGE);
   }
 
   endTag(name: string): void {
@@ -110,7 +110,7 @@ export class PageReader {
     if (this.#templates > 0) return;
     if (name === 'a') this.links.open = null;
     else if (name === this.#hiddenBy || name === 'svg') this.#hiddenBy = null;
-    else if (BLOCKS.has(name)) this.text('\n');
+    else if (BLOCKS.has(name)) this.text(BLOCK_EDGE);
     const wanted = this.#subscriptions.ofEndTag(name);
     this.collectors.forEach(
       (collector, at) => (wanted & (1 << at) || collector.isListening) && collector.endTag?.(name),

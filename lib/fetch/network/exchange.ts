@@ -253,6 +253,7 @@ export class Exchange implements Dispatcher.DispatchHandler {
     const html = answer.outcome === 'ok' && (this.#start ?? (this.#chunks && answer.parts));
     if (html && hasWallMarkup(html))
       Object.assign(answer, botChallenge(answer.status), { parts: this.#request.wantsAnyBody ? html : null });
+    if (this.#start) answer.start = this.#start[0];
     if (this.#transcript) answer.transcript = this.#transcript;
     done(answer, advice);
   }

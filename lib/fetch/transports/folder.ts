@@ -4,7 +4,7 @@ import { requireNow } from '../../core/files/package-files.js';
 import { acceptsAny, isAccepted, UNKNOWN_TYPE } from '../../core/http/accepted.js';
 import { type Accept, type Answer, lengthOf, type OutgoingRequest, type Result } from '../../core/http/messages.js';
 import { answerTo, type FetchResponse } from '../../core/http/response.js';
-import { DEFAULTS, type RunOptions } from '../../core/options/options.js';
+import { DEFAULTS, type RunOptions, isRendering } from '../../core/options/options.js';
 import { Folder, pageTypeOf } from '../../core/url/folder.js';
 import type { Wrapper } from './wrapper.js';
 
@@ -29,10 +29,19 @@ function acceptedTypeOf(path: string, accept: Accept | undefined): string | unde
 }
 
 /** Files are read at once: that costs a fraction of a round trip through the thread pool. */
-function served(folder: Folder, { url, subrequest, accept }: OutgoingRequest, maxBodyBytes: number): Served {
-  const { kind, path } = folder.find(url);
+function served(folder: Folder, request: OutgoingRequest, options: RunOptions, url = request.url): Served {
+  const { subrequest, accept } = request;
+  const found = folder.find(url);
+  if (found.kind === 'hosted') return { outcome: 'skipped', reason: 'hosted' };
+  if (found.kind === 'redirect') {
+    const { status, to } = found;
+    if (status !== 200) return { status, headers: { location: to } };
+    // An app shows each of its routes from one file. Unless its scripts run, they all stand for that file's page.
+    const isRoute = isRendering(options) && url === request.url && folder.has(to);
+    return isRoute ? served(folder, request, options, to) : { outcome: 'redirect', status, redirectTo: to };
+  }
+  const { kind, path } = found;
   if (kind === 'missing') return { status: 404 };
-  if (kind === 'folder') return { status: 301, headers: { location: folder.urlOf(`${path}/`.replace(/^\//, '')) } };
   if (kind === 'outside') return { outcome: 'skipped', reason: 'outside-folder' };
   if (kind === 'unreadable') return UNREADABLE;
   const wantedType = pageTypeOf(path) ?? (subrequest ? undefined : acceptedTypeOf(path, accept));
@@ -41,10 +50,13 @@ function served(folder: Folder, { url, subrequest, accept }: OutgoingRequest, ma
   };
   // The stand-in type may be an accepted one, although the file's own is not.
   if (!subrequest && !wantedType) return { outcome: 'skipped', reason: 'not-html', status: 200, headers };
-  if (subrequest && !subrequest.open) return { status: 200, headers };
   try {
     const file = join(folder.path, path);
-    if (statSync(file).size > (subrequest?.maxBytes ?? maxBodyBytes)) return { outcome: 'failed', reason: 'too-large' };
+    const { size } = statSync(file);
+    if (subrequest && !subrequest.open && !wantedType)
+      return { status: 200, headers: { ...headers, 'content-length': String(size) } };
+    if (size > (subrequest?.maxBytes ?? options.maxBodyBytes ?? DEFAULTS.maxBodyBytes))
+      return { outcome: 'failed', reason: 'too-large' };
     return { status: 200, headers, body: readFileSync(file) };
   } catch {
     return UNREADABLE;
@@ -53,12 +65,12 @@ function served(folder: Folder, { url, subrequest, accept }: OutgoingRequest, ma
 
 async function answerFrom(folder: Folder, request: OutgoingRequest, options: RunOptions): Promise<Answer> {
   const start = performance.now();
-  const response = served(folder, request, options.maxBodyBytes ?? DEFAULTS.maxBodyBytes);
+  const response = served(folder, request, options);
   const answer = await answerTo(request, response);
   options.meter?.countRequest(performance.now() - start, lengthOf(answer.parts));
   answer.source = 'folder';
   const { status, headers = {}, body } = response;
-  if (request.isRecorded && status) {
+  if (request.isRecorded && status && !response.redirectTo) {
     const chunks = body ? [body] : [];
     answer.transcript = { date: new Date(), status, headers: Object.entries(headers).flat(), chunks, isComplete: true };
   }

@@ -19,6 +19,8 @@ export const withWarc: Wrapper = (next, { warc, cookies, header, fetch }, onClos
   onClose(() => file.close());
   return async (request) => {
     await file.open();
+    // An import would take a made-up URL's answer for a page.
+    if (request.subrequest?.pageIn) return next(request);
     const answer = await next({ ...request, isRecorded: true });
     const { transcript } = answer;
     const isPrivate = mayLogIn || request.trust.hasCredentials;

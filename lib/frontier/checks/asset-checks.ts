@@ -1,8 +1,9 @@
 import { slices } from '../../core/collections/lists.js';
 import { cssUrls } from '../../core/facts/css-urls.js';
 import { packReference, type ReferenceList, unpackReferences } from '../../core/facts/reference-list.js';
+import { isDeclaredHtml, looksLikeHtml } from '../../core/http/classify.js';
 import { isUnanswered } from '../../core/http/evidence.js';
-import { bareAnswer, type Subrequest } from '../../core/http/messages.js';
+import { bareAnswer, type Subrequest, lengthOf } from '../../core/http/messages.js';
 import { DEFAULTS } from '../../core/options/options.js';
 import { UrlIndex } from '../../core/url/url-index.js';
 import { type Resource, resourceKey, resourceOf } from '../../store/resource.js';
@@ -14,6 +15,7 @@ import { UrlNaming } from '../url-naming.js';
 import { afterPages } from './after-pages.js';
 import { betterKnown, endingOf } from './link-checks.js';
 import { isFollowed, mayLeaveScopeFor, namesPage, referenceResolver } from './reference-urls.js';
+import { probeSites, ruleResources } from './site-probes.js';
 
 /** A server can make up imports without end. */
 const MAX_IMPORT_DEPTH = 16;
@@ -51,17 +53,20 @@ class AssetChecks {
   async run(results: Store): Promise<void> {
     const pages = await results.pageUrls();
     const due = await results.dueResourceKeys();
-    const all = (await results.resources()).filter(({ kind }) => kind !== 'sitemap');
+    const all = (await results.resources()).filter(({ kind }) => !['sitemap', 'move', 'rules'].includes(kind));
     for (const resource of all) if (due.has(resourceKey(resource))) this.#earlier.set(resourceKey(resource), resource);
     const resources = all.filter((it) => !this.#earlier.has(resourceKey(it)) && !isUnanswered(it));
     for (const url of pages) this.#known.set(url, { status: 200 });
     for await (const rows of results.otherRows()) for (const row of rows) this.#known.set(row.url, row);
+    probeSites(this.#frontier, pages, resources);
+    const rules = this.#frontier.folders.all.flatMap(ruleResources);
+    await Promise.all(rules.map((it) => this.#frontier.store.saveResource(it)));
     for (const resource of resources) {
       this.#known.set(resource.url, resource);
       if (resource.kind === 'style') this.#read.set(resource.url, resource);
     }
     const wanted = new Map<string, boolean>();
-    for (const { references } of resources) this.#gather(references, wanted);
+    for (const { references } of [...resources, ...rules]) this.#gather(references, wanted);
     for (const urls of slices(pages))
       for (const { references } of await results.facts(urls)) this.#gather(references, wanted);
     this.#askFor(wanted, 0);
@@ -93,7 +98,10 @@ class AssetChecks {
   /** With GET, since hosts of assets often get HEAD wrong. Only a style sheet's body is waited for. */
   #ask(url: string, isStyle: boolean, depth: number): void {
     const { hosts, store, options } = this.#frontier;
-    const hops: string[] = [];
+    // A style sheet has to be read, since it names further assets.
+    const cache = isStyle || store.isInScope(url) ? null : this.#frontier.linkCache;
+    const cached = cache?.get(url);
+    const hops = [...(cached?.hops ?? [])];
     let chunks: Buffer[] = [];
     let isOffLimits = false;
     const subrequest: Subrequest = {
@@ -108,8 +116,18 @@ class AssetChecks {
         const isRead = isStyle && answer.outcome === 'ok';
         const references = isRead ? referencesIn(Buffer.concat(chunks).toString(), landing) : undefined;
         const ending = isOffLimits ? bareAnswer('skipped', 'offline') : endingOf(answer, options);
+        const bytes =
+          cached?.bytes ?? (Number(answer.headers['content-length']) || (isRead ? lengthOf(chunks) : undefined));
+        const isHtml = (isDeclaredHtml(answer.headers) && looksLikeHtml(answer.start ?? Buffer.of())) || undefined;
+        const isImage = String(answer.headers['content-type']).startsWith('image/') || undefined;
         const kind = isStyle ? 'style' : 'asset';
-        const found = resourceOf(kind, url, { ...ending, isCut: answer.isCut }, { hops, references });
+        const found = resourceOf(
+          kind,
+          url,
+          { ...ending, isCut: answer.isCut },
+          { hops, references, bytes, isHtml, isImage },
+        );
+        if (!cached && found.outcome === 'checked') cache?.add(found);
         await store.saveResource(betterKnown(found, this.#earlier.get(resourceKey(found))));
         const imported = new Map<string, boolean>();
         if (depth < MAX_IMPORT_DEPTH) this.#gather(references, imported);
@@ -121,6 +139,9 @@ class AssetChecks {
         chunks = [];
         return { write: (chunk) => chunks.push(chunk), end() {} };
       };
-    hosts.enqueue(subrequestTask(url, subrequest));
+    hosts.enqueue({
+      ...subrequestTask(url, subrequest),
+      ending: cached ? bareAnswer('ok', null, cached.status) : null,
+    });
   }
 }

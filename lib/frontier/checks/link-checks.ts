@@ -38,27 +38,33 @@ export function betterKnown<Check extends Ending>(found: Check, earlier: Check |
 }
 
 /** Asks for a link's target with HEAD, then with GET if that fails, since many servers get HEAD wrong. */
-export function checkLink(
-  { url, depth, suspicion }: Target,
-  { hosts, store, emit, onStored, options }: PluginHost,
-): void {
+export function checkLink({ url, depth, suspicion }: Target, frontier: PluginHost): void {
+  const { hosts, store, emit, onStored, options, linkCache } = frontier;
+  async function save(ending: Omit<Result, 'redirectTo'>, hops: string[], landing: string): Promise<void> {
+    const found: Row = { url, depth, title: '', redirectTo: landing === url ? null : landing, ...ending };
+    const row = betterKnown(found, evidenceOf(found) === 'none' ? await store.lastCheckOf(url) : undefined);
+    // A row has room for the last hop only.
+    if (hops.length > 1) await store.saveResource(resourceOf('chain', url, row, { hops }));
+    await store.saveCheck(row);
+    onStored(row, false);
+    emit([barePage(row, row)]);
+  }
+
   function ask(method: 'HEAD' | 'GET'): void {
-    const hops: string[] = [];
+    const hops = [...(cached?.hops ?? [])];
     async function finish(landing: string, answer: Answer): Promise<void> {
       const ending = endingOf(answer, options);
       if (ending.outcome === 'failed' && method === 'HEAD') return ask('GET');
-      const found: Row = { url, depth, title: '', redirectTo: landing === url ? null : landing, ...ending };
-      const row = betterKnown(found, evidenceOf(found) === 'none' ? await store.lastCheckOf(url) : undefined);
-      // A row has room for the last hop only.
-      if (hops.length > 1) await store.saveResource(resourceOf('chain', url, row, { hops }));
-      await store.saveCheck(row);
-      onStored(row, false);
-      emit([barePage(row, row)]);
+      if (ending.outcome === 'checked' && !cached) linkCache?.add({ url, status: ending.status, hops });
+      await save(ending, hops, cached?.hops.at(-1) ?? landing);
     }
     const mayFollow = (target: string): boolean => hops.push(target) > 0;
     const task = subrequestTask(url, { purpose: 'check', method, mayFollow, finish });
+    // It still goes through its host's queue, by which a fleet counts its checks.
+    if (cached) task.ending = bareAnswer('ok', null, cached.status);
     if (suspicion === 'action' && !options.followActions) task.ending = bareAnswer('skipped', 'action');
     hosts.enqueue(task);
   }
+  const cached = linkCache?.get(url);
   ask('HEAD');
 }

@@ -1,4 +1,5 @@
 import { resolve } from 'node:path';
+import { hostingOf } from '../../core/hosting/list.js';
 import { InputError } from '../../core/input-error.js';
 import { checkOptions, type CrawlOptions, warn } from '../../core/options/options.js';
 import { quoted } from '../../core/printable.js';
@@ -32,9 +33,12 @@ export function withFolders<Given extends Seeds, Options extends CrawlOptions>(
   const paths = [...new Set(named.filter(isFolderSeed).map((path) => resolve(String(path))))];
   if (paths.length === 0) {
     if (options.baseUrl && named.length > 0) warn(options, '--base-url is ignored, since no seed is a folder');
+    if (options.hosting && named.length > 0) warn(options, '--hosting is ignored, since no seed is a folder');
     return [seeds, options];
   }
   const folders = paths.map((path, place) => ({ path, base: baseOf(place, options.baseUrl) }));
+  // A fault in a host's file shows before the first request.
+  for (const folder of folders) hostingOf(folder.path, options.hosting);
   const urls = named.map((seed) =>
     isFolderSeed(seed) ? folders[paths.indexOf(resolve(String(seed)))]!.base : String(seed),
   );

@@ -5,7 +5,7 @@ import { pageTypeOf, type Folder } from '../../core/url/folder.js';
 import type { PluginFactory } from '../plugin.js';
 
 /** How every report starts. */
-const START = /^<!doctype html>\n<html lang="en">\n(?:<meta [^\n]*\n)+<title>crawlrank<\/title>\n/;
+const START = /^<!doctype html>\n<html lang="en">\n(?:<meta [^\n]*\n)+<title>crawlrank[<:]/;
 
 /** Whether a file is a report that an earlier run wrote into the folder. That is no page of the site. */
 function isOwnReport(folder: Folder, path: string): boolean {
@@ -23,7 +23,9 @@ export const unlinkedFiles: PluginFactory = ({ folders, holding, store }) => {
   let hasListed = false;
   async function list(): Promise<void> {
     const urls = folders.all.flatMap((folder) =>
-      [...folder.files()].filter((it) => pageTypeOf(it) && !isOwnReport(folder, it)).map((it) => folder.urlOf(it)),
+      [...folder.listings.files()]
+        .filter((it) => pageTypeOf(it) && !isOwnReport(folder, it))
+        .map((it) => folder.urlOf(it)),
     );
     for (const batch of slices(urls.sort(), 1024))
       await store.addListed(batch.map((url) => ({ url, modifiedAt: null })));

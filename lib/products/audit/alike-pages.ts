@@ -1,5 +1,5 @@
 import { listAt } from '../../core/collections/lists.js';
-import { BINS, binsOf } from '../../extract/facts/fingerprint.js';
+import { BINS, binsOf } from '../../core/facts/fingerprint.js';
 import type { SitePage } from './site-pages.js';
 
 // Locality-sensitive hashing: only pages whose fingerprints agree in a whole band of bins are compared.

@@ -11,6 +11,7 @@ import { CHECKS } from './checks/list.js';
 import { type Finding, type FindingGroup, groupsOf } from './finding.js';
 import { eachOccurrence, type Occurrence } from './occurrences.js';
 import { Site } from './site.js';
+import type { Referrer } from './site-pages.js';
 
 /** A page can make an href of megabytes. */
 const MAX_TEXT_LENGTH = 2048;
@@ -51,13 +52,15 @@ function cover(coverage: Coverage, occurrence: Occurrence): void {
     coverage[judgedFragment(occurrence) === null ? 'unjudgedFragments' : 'fragments']++;
 }
 
-function fileFinder({ folders }: Site): (url: string) => string {
-  const roots = new Map(folders.all.map((folder) => [folder, relative('', folder.path)]));
+function fileFinder({ folders }: Site): (referrer: Referrer) => string {
   let last = { url: '', file: '' };
-  return (url) => {
+  return ({ url, file }) => {
     const folder = url === last.url ? undefined : folders.at(url);
-    if (folder)
-      last = { url, file: withoutControls(join(roots.get(folder)!, folder.pathOf(url)).replaceAll(sep, '/')) };
+    if (folder) {
+      const found = folder.find(url);
+      const path = join(folder.path, file ?? (found.kind === 'file' ? found.path : folder.pathOf(url)));
+      last = { url, file: withoutControls(relative('', path).replaceAll(sep, '/')) };
+    }
     return url === last.url ? last.file : '';
   };
 }
@@ -68,7 +71,7 @@ async function runChecks(crawl: FinishedCrawl): Promise<Audit> {
   const ignored = listOf(site.options.ignore).map((text) => parseIgnored(text)!);
   const fileOf = fileFinder(site);
   const findings: Finding[] = [];
-  function add(kind: FindingKind, fault: PageFault, href: string | null = null, line = 0): void {
+  function add(kind: FindingKind, fault: PageFault, href: string | null = null, line = 0, words = ''): void {
     const { url: page, stake } = fault.referrer;
     const [target, cause] = [shown(fault.target ?? ''), shown(fault.cause)];
     const matches = (pattern: RegExp | null): boolean => !pattern || pattern.test(page) || pattern.test(target);
@@ -82,8 +85,9 @@ async function runChecks(crawl: FinishedCrawl): Promise<Audit> {
         href: href && shown(href),
         cause,
         code: fault.code ?? '',
-        file: fileOf(page),
+        file: fileOf(fault.referrer),
         line: line || null,
+        words,
         stake,
         subject,
       });
@@ -100,18 +104,14 @@ async function runChecks(crawl: FinishedCrawl): Promise<Audit> {
   }
   await eachOccurrence(site, (occurrence) => {
     cover(coverage, occurrence);
-    const { referrer, href, line, url, fragment, target } = occurrence;
+    const { referrer, role, href, line, note, url, fragment, target } = occurrence;
     for (const { kind, causeOf } of perOccurrence) {
       const cause = causeOf(occurrence, site);
       if (!cause) continue;
       const whole = url !== null && fragment ? `${url}#${encodedFragment(fragment)}` : (url ?? href);
       const code = target?.code && cause.includes(target.cause) ? target.code : '';
-      add(
-        kind,
-        { referrer, target: whole, cause, code, subject: kind === 'broken-fragment' ? whole : (url ?? href) },
-        href,
-        line,
-      );
+      const subject = CHECKS[kind].subjectOf?.(occurrence, whole) ?? url ?? href;
+      add(kind, { referrer, target: whole, cause, code, subject }, href, line, role === 'link' ? note : '');
     }
   });
   return { site, groups: groupsOf(findings), coverage, skipped };

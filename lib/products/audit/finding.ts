@@ -1,4 +1,4 @@
-import { FINDING_KINDS, type FindingKind, severityOf } from '../../core/options/finding-kinds.js';
+import { FINDING_KINDS, type FindingKind, severityOf, SEVERITIES } from '../../core/options/finding-kinds.js';
 
 /** One thing to mend. */
 export interface Finding {
@@ -12,6 +12,8 @@ export interface Finding {
   cause: string;
   /** That of the reason behind the cause, if a request failed. */
   code: string;
+  /** Those of the link. */
+  words: string;
   /** Relative to the current folder. Empty for a page that was fetched. */
   file: string;
   line: number | null;
@@ -50,9 +52,12 @@ function byPlace(a: Finding, b: Finding): number {
   return b.stake - a.stake || byText(a.page, b.page) || (a.line ?? 0) - (b.line ?? 0) || byText(a.target, b.target);
 }
 
+/** Nothing else matters as much as that the site is hidden. */
+const placeOf = (kind: FindingKind): number => (kind === 'site-hidden' ? -1 : SEVERITIES.indexOf(severityOf(kind)));
+
 function byUrgency(a: FindingGroup, b: FindingGroup): number {
   return (
-    byText(severityOf(a.kind), severityOf(b.kind)) ||
+    placeOf(a.kind) - placeOf(b.kind) ||
     b.stake - a.stake ||
     FINDING_KINDS.indexOf(a.kind) - FINDING_KINDS.indexOf(b.kind) ||
     byText(a.subject, b.subject)

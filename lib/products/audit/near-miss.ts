@@ -2,10 +2,11 @@ import { unescape } from 'node:querystring';
 import { listAt } from '../../core/collections/lists.js';
 import { requireNow } from '../../core/files/package-files.js';
 import { withoutControls } from '../../core/printable.js';
-import { fileForm } from '../../core/url/names.js';
+import { fileForm, targetOf } from '../../core/url/names.js';
 import { verdictOn } from '../../crawl/finished/verdict.js';
 import type { Finding } from './finding.js';
 import { Site } from './site.js';
+import { withSubPath } from './sub-path.js';
 
 /** Comparing a name with more than this many would cost more than the hint is worth. */
 const MOST_COMPARED = 20_000;
@@ -42,9 +43,11 @@ function placeOf(url: string): [folder: string, name: string] {
 export function nearMisses(site: Site): (finding: Finding) => string | null {
   const [byFolder, byName] = [new Map<string, string[]>(), new Map<string, string[]>()];
   function index(): void {
-    const files = site.folders.all.flatMap((folder) => Array.from(folder.files(), (path) => folder.urlOf(path)));
+    const files = site.folders.all.flatMap((folder) =>
+      Array.from(folder.listings.files(), (path) => folder.urlOf(path)),
+    );
     const answered = [...site.rows, ...site.resources].filter(
-      (it) => it.outcome !== 'redirect' && verdictOn(it, true) === 'good',
+      (it) => !('isHtml' in it && it.isHtml) && it.outcome !== 'redirect' && verdictOn(it, true) === 'good',
     );
     for (const url of new Set([...files.sort(), ...[...site.pages, ...answered].map((it) => it.url)])) {
       const [folder, name] = placeOf(url);
@@ -72,6 +75,8 @@ export function nearMisses(site: Site): (finding: Finding) => string | null {
 
   return ({ kind, target }) => {
     const [url, fragment = ''] = target.split(/#(.*)/s) as [string, string?];
+    const meant = /^https?:/.test(url) && (kind === 'broken-link' || kind === 'broken-asset') && withSubPath(url, site);
+    if (meant) return targetOf(meant);
     if (kind === 'broken-link' || kind === 'broken-asset')
       return site.isInScope(url) && site.targetOf(url, 'asset').hops.length === 0 ? nearUrl(url) : null;
     const ids = kind === 'broken-fragment' ? site.targetOf(url).page?.ids : null;

@@ -6,19 +6,26 @@ import { withoutAnchor } from '../../core/url/route.js';
 import { UrlIndex } from '../../core/url/url-index.js';
 import { referenceResolver } from '../../frontier/checks/reference-urls.js';
 import type { Resource } from '../../store/resource.js';
-import type { Site, Target } from './site.js';
+import type { Site } from './site.js';
 import type { Referrer, Resolved, SitePage } from './site-pages.js';
+import { besideSubPath } from './sub-path.js';
+import type { Target } from './targets.js';
 
 /** One place where the site names a URL. */
 export interface Occurrence extends Resolved {
   referrer: Referrer;
-  /** The same, if it is a page. */
+  /** What its href is relative to. */
+  base: string;
+  /** The referrer, if it is a page. */
   page: SitePage | null;
   /** As written, after any route. Null where there is no `#`. */
   fragment: string | null;
   /** Null where there is no http or https URL. */
   target: Target | null;
 }
+
+/** Whether it depends on the folder of its page. */
+export const isPathRelative = (href: string): boolean => /^\s*(?![a-z][a-z\d+.-]*:)[^\s/\\?#]/i.test(href);
 
 type Visit = (occurrence: Occurrence) => void;
 type Destination = Pick<Occurrence, 'url' | 'target'>;
@@ -35,7 +42,7 @@ class Reader {
     this.#visit = visit;
   }
 
-  read(list: ReferenceList, referrer: Referrer, page: SitePage | null): void {
+  read(list: ReferenceList, referrer: Referrer, page: SitePage | null, isWanted?: (href: string) => boolean): void {
     const folder = folderOf(list.base);
     if (folder !== this.#folder) this.#memo.clear();
     this.#folder = folder;
@@ -43,6 +50,7 @@ class Reader {
     const own = new Map<string, Destination>();
     for (const reference of unpackReferences(list)) {
       const { role, line, href, note } = reference;
+      if (isWanted && !isWanted(href)) continue;
       const path = reference.url.includes('#') ? withoutAnchor(href) : withoutFragment(href);
       // What is empty or starts with a query is relative to the page itself.
       const memo = reference.url !== '' || /^(?:[\0- ?]|https?:(?!\/)|$)/i.test(path) ? own : this.#memo;
@@ -50,12 +58,14 @@ class Reader {
       let destination = memo.get(key);
       if (!destination) {
         const url = urlOf(reference);
-        memo.set(key, (destination = { url, target: url === null ? null : this.#site.targetOf(url, role) }));
+        const target = url === null ? null : besideSubPath(href, url, this.#site.targetOf(url, role), this.#site);
+        memo.set(key, (destination = { url, target }));
       }
       const start = href.indexOf('#', path.includes('#') ? path.length : 0);
       const fragment = start < 0 ? null : href.slice(start + 1);
       this.#visit({
         referrer,
+        base: list.base,
         page,
         role,
         line,
@@ -104,8 +114,14 @@ export async function eachOccurrence(site: Site, visit: Visit): Promise<void> {
     const stored = await site.crawl.store.facts(pages.map(({ url }) => url));
     pages.forEach((page, at) => stored[at]!.references && reader.read(stored[at]!.references, page, page));
   }
+  // From another folder, a page's relative links lead elsewhere.
+  for (const page of site.pages) {
+    const urls = page.aliases.flatMap(({ url }) => (folderOf(url) === folderOf(page.url) ? [] : url));
+    for (const [at, { references }] of (urls.length > 0 ? await site.crawl.store.facts(urls) : []).entries())
+      if (references) reader.read(references, { url: urls[at]!, stake: page.stake }, page, isPathRelative);
+  }
   // This also comes to the sheets that these import.
   for (const [{ references }, { url, stake }] of loaded) if (references) reader.read(references, { url, stake }, null);
-  for (const { kind, url, references } of site.resources)
-    if (kind === 'sitemap' && references) reader.read(references, { url, stake: 0 }, null);
+  for (const { kind, url, references, file } of site.resources)
+    if ((kind === 'sitemap' || kind === 'rules') && references) reader.read(references, { url, stake: 0, file }, null);
 }

@@ -1,8 +1,16 @@
 import { listAt } from '../../core/collections/lists.js';
 import type { PageFacts } from '../../core/facts/names.js';
-import { type Reference, type ReferenceList, type Role, unpackReferences } from '../../core/facts/reference-list.js';
+import {
+  type Reference,
+  type ReferenceList,
+  type Role,
+  unpackReferences,
+  IN_BODY,
+} from '../../core/facts/reference-list.js';
+import { NEEDS_SCRIPTS } from '../../core/http/evidence.js';
 import { fileForm } from '../../core/url/names.js';
 import type { FinishedCrawl } from '../../crawl/finished/finished-crawl.js';
+import { contentBlocks, templateOf } from '../../crawl/finished/template.js';
 import { referenceResolver } from '../../frontier/checks/reference-urls.js';
 import { inDegrees } from '../../graph/storage/digraph.js';
 
@@ -11,6 +19,8 @@ export interface Referrer {
   url: string;
   /** The rank of the page, or of the pages that load the style sheet. */
   stake: number;
+  /** Its path from its folder, where the URL does not spell that. */
+  file?: string;
 }
 
 /** A reference with its absolute URL, if it has one. */
@@ -22,6 +32,11 @@ export interface SitePage extends Referrer {
   aliases: Pick<SitePage, 'url' | 'facts'>[];
   title: string;
   hash: string;
+  status: number | null;
+  depth: number | null;
+  /** It is empty without JavaScript, and was not rendered. */
+  isShell: boolean;
+  h1Count: number;
   /** From other pages. */
   inlinks: number;
   facts: PageFacts | null;
@@ -37,7 +52,9 @@ function pointersIn(list: ReferenceList | null | undefined): Resolved[] {
   if (!list || !POINTERS.some((role) => list.packed.includes(`${role}\t`))) return [];
   const urlOf = referenceResolver(list);
   const pointers = unpackReferences(list, 'no links').filter(({ role }) => POINTERS.includes(role));
-  return pointers.map((reference) => ({ ...reference, url: urlOf(reference) }));
+  return pointers
+    .filter(({ note }) => !note.startsWith(IN_BODY))
+    .map((reference) => ({ ...reference, url: urlOf(reference) }));
 }
 
 /** The lowest names a file: the URL that is canonical, or else the one that a folder would give it. */
@@ -52,27 +69,40 @@ function preference({ url, facts }: SitePage): number {
 /** A server gives one file under several URLs, and that is one page, as in a folder. */
 function withoutAliases(pages: SitePage[]): SitePage[] {
   const byFile = new Map<string, SitePage[]>();
-  for (const page of pages) listAt(byFile, page.hash ? `${fileForm(page.url)} ${page.hash}` : page.url).push(page);
+  for (const page of pages)
+    listAt(byFile, page.hash ? `${fileForm(page.url).replace(/\/$/, '')} ${page.hash}` : page.url).push(page);
   return Array.from(byFile.values(), (same) => {
     const [page, ...others] = same.sort((a, b) => preference(a) - preference(b)) as [SitePage, ...SitePage[]];
     for (const other of others) {
       page.aliases.push({ url: other.url, facts: other.facts });
       page.stake += other.stake;
       page.inlinks += other.inlinks;
+      if ((other.depth ?? Infinity) < (page.depth ?? Infinity)) page.depth = other.depth;
     }
     return page;
   }).sort((a, b) => (a.url < b.url ? -1 : 1));
 }
 
+/** A page's markup may not say what its template is, but the other pages do. */
+export function withContentWords(facts: PageFacts, fingerprint: string, template: ReadonlySet<number>): PageFacts {
+  const words = contentBlocks(fingerprint, template)?.reduce((sum, block) => sum + block.words, 0);
+  return words ? { ...facts, words } : facts;
+}
+
 /** In the order of their URLs. */
-export async function sitePages({ store, pageRanks: { graph, scores } }: FinishedCrawl): Promise<SitePage[]> {
+export async function sitePages(crawl: FinishedCrawl, isPage: (page: SitePage) => boolean): Promise<SitePage[]> {
+  const {
+    store,
+    pageRanks: { graph, scores },
+  } = crawl;
+  const template = await templateOf(crawl);
   const inlinks = inDegrees(graph);
   const pages: SitePage[] = [];
   for (const urls of graph.names.slices()) {
     const [figures, stored] = [await store.figures(urls), await store.facts(urls)];
     for (const [at, url] of urls.entries()) {
-      const { title, hash } = figures[at]!;
-      const { facts = null, ids = null, fingerprint = '', references } = stored[at]!;
+      const { title, hash, status, depth, detail } = figures[at]!;
+      const { facts = null, ids = null, fingerprint = '', h1Count = 0, references } = stored[at]!;
       const node = pages.length;
       const pointers = pointersIn(references);
       pages.push({
@@ -81,13 +111,17 @@ export async function sitePages({ store, pageRanks: { graph, scores } }: Finishe
         aliases: [],
         title,
         hash,
+        status,
+        depth,
+        isShell: detail === NEEDS_SCRIPTS,
+        h1Count,
         inlinks: inlinks[node]!,
-        facts,
+        facts: facts && withContentWords(facts, fingerprint, template),
         ids,
         fingerprint,
         pointers,
       });
     }
   }
-  return withoutAliases(pages);
+  return withoutAliases(pages.filter(isPage));
 }

@@ -92,7 +92,7 @@ function rankOf(node: number, { pageRanks: pages, options }: FinishedCrawl): str
 export async function explain(written: string, crawl: FinishedCrawl): Promise<Explanation> {
   const { store, options } = crawl;
   const rows = await otherRowsOf(crawl);
-  const name = new UrlNaming(options, new Folders(options.folders)).nameOf(written);
+  const name = new UrlNaming(options, new Folders(options)).nameOf(written);
   const isSpelling = (known: string): boolean => comparable(known) === comparable(name);
   const url = crawl.graph.table.find(name) >= 0 ? name : (crawl.graph.urls.find(isSpelling) ?? name);
   const aliases = new Set([url, ...[...rows.keys()].filter((other) => chainFrom(other, rows).at(-1) === url)]);

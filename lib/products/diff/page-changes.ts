@@ -1,21 +1,16 @@
+import { isDeepStrictEqual } from 'node:util';
 import { forbidsIndexing } from '../../core/facts/directives.js';
-import type { StoredFacts, PageFacts } from '../../core/facts/names.js';
+import { isSameText } from '../../core/facts/fingerprint.js';
+import type { PageFacts } from '../../core/facts/names.js';
 import { counted } from '../../core/format.js';
 import { comparable, originOf } from '../../core/url/names.js';
-import { isSameText } from '../../extract/facts/fingerprint.js';
+import { contentBlocks } from '../../crawl/finished/template.js';
 import type { Change } from './options.js';
 import type { Pairing } from './pairing.js';
+import type { Version } from './side.js';
 
 const RANK_CHANGE = 0.25;
 const HASH_DIGITS = 12;
-
-/** A page as one crawl saw it. It has facts only if both crawls do. */
-export interface Version extends Pick<StoredFacts, 'facts' | 'fingerprint'> {
-  url: string;
-  title: string;
-  hash: string;
-  pagerank: string;
-}
 
 export type Difference = [change: Change, before: string, after: string];
 
@@ -45,12 +40,23 @@ function factChanges(old: Version, now: Version, pairing: Pairing): Difference[]
   return changes;
 }
 
-/** By the main text where both crawls know it, since a release changes some bytes of every page. */
-function contentChanges(old: Version, now: Version): Difference[] {
+/** By the main text where both crawls know it, since a release changes some bytes of every page. What either site repeats does not count. */
+function contentChanges(old: Version, now: Version, { before, after }: Pairing): Difference[] {
   if (old.hash === now.hash) return [];
-  if (isSameText(old.fingerprint ?? '', now.fingerprint ?? '')) return [];
-  const shown = ({ facts, hash }: Version): string =>
-    facts ? counted(facts.words, 'word') : hash.slice(0, HASH_DIGITS).toLowerCase();
+  const blocks = new Map(
+    [old, now].map((it) => [
+      it,
+      contentBlocks(it.fingerprint, before.template)?.filter(({ bag }) => !after.template.has(bag)),
+    ]),
+  );
+  const [was, is] = [blocks.get(old), blocks.get(now)];
+  // A page without any text may be all pictures.
+  const hasText = [old, now].some(({ fingerprint }) => fingerprint !== '.');
+  if (isSameText(old.fingerprint, now.fingerprint) || (was && hasText && isDeepStrictEqual(was, is))) return [];
+  const wordsOf = (version: Version): number =>
+    was && is ? blocks.get(version)!.reduce((sum, { words }) => sum + words, 0) : version.facts!.words;
+  const shown = (version: Version): string =>
+    version.facts ? counted(wordsOf(version), 'word') : version.hash.slice(0, HASH_DIGITS).toLowerCase();
   return [['content', shown(old), shown(now)]];
 }
 
@@ -70,7 +76,12 @@ function rankChanges(old: Version, now: Version, { before, after }: Pairing): Di
 /** How a page that is in both crawls has changed. */
 export function pageChanges(old: Version, now: Version, pairing: Pairing): Difference[] {
   const title: Difference[] = old.title === now.title ? [] : [['title', old.title, now.title]];
-  return [...title, ...factChanges(old, now, pairing), ...contentChanges(old, now), ...rankChanges(old, now, pairing)];
+  return [
+    ...title,
+    ...factChanges(old, now, pairing),
+    ...contentChanges(old, now, pairing),
+    ...rankChanges(old, now, pairing),
+  ];
 }
 
 /** Whether the page names its old host as canonical, which `pageChanges` lets pass. */

@@ -1,6 +1,6 @@
+import { escapedXml } from '../../core/markup.js';
 import type { FinishedCrawl } from '../../crawl/finished/finished-crawl.js';
 import { targetsOf } from '../../graph/storage/digraph.js';
-import { escapedXml } from './xml.js';
 
 /** The ranked domain graph. */
 export function* graphml({ domainRanks: domains, visits }: FinishedCrawl): Generator<string> {

@@ -35,8 +35,7 @@ async function pagesOf({ store, pageRanks: ranking }: FinishedCrawl): Promise<Cu
     const urls = graph.names.of(nodes);
     for (const [at, { title, hash }] of (await store.figures(urls)).entries()) {
       const targets = Array.from(targetsOf(graph, nodes[at]!), (target) => graph.names.at(target));
-      // A state spells a hash in hex, and a crawl in memory in base64.
-      const bytes = Buffer.from(hash, hash.length === 64 ? 'hex' : 'base64');
+      const bytes = Buffer.from(hash, 'hex');
       const looks = { hash: hash && shortHash(bytes), outline: shortHash([title, ...targets].join('\n')) };
       pages.push({ url: urls[at]!, title, rank: ranking.printed(nodes[at]!), looks });
     }

@@ -86,7 +86,7 @@ export async function recrawlRound<Options extends RoundOptions, Result>(
   const crawl = await options.meter.time('rank', () => finishedState(store, options));
   const result = await round.report({
     changes,
-    crawl: { ...crawl, run: { wasStopped: ran.wasStopped, isRecrawl: true } },
+    crawl: { ...crawl, run: { ...crawl.run, wasStopped: ran.wasStopped, isRecrawl: true } },
     pages: ran.pages,
   });
   // What nothing leads to is dropped only after a whole round that found something.

@@ -4,15 +4,20 @@ import { withoutFragment } from '../../core/url/resolve-link.js';
 import { withoutAnchor } from '../../core/url/route.js';
 import type { Audit } from '../audit/audit.js';
 import type { Finding } from '../audit/finding.js';
+import { nearMisses } from '../audit/near-miss.js';
 import type { FindingRow, Findings, Group } from './catalog/types.js';
 
 const LABEL_LENGTH = 160;
 
-/** The text of a link helps to find it on its page. */
+/** Guessing is slow, and nobody reads further. */
+const MOST_GUESSES = 1000;
+
+/** For a crawl whose references do not have the words of their links: those of the page's first link to the target. */
 async function anchorTexts({ site, groups }: Audit): Promise<Map<Finding, string>> {
   const byPage = new Map<string, Finding[]>();
   for (const { findings } of groups)
-    for (const finding of findings) if (finding.href !== null) listAt(byPage, finding.page).push(finding);
+    for (const finding of findings)
+      if (finding.href !== null && finding.words === '') listAt(byPage, finding.page).push(finding);
   const written = new Set([...byPage.values()].flat().map(({ target }) => target));
   const targets = new Set([...written].flatMap((target) => [withoutAnchor(target), withoutFragment(target)]));
   const texts = new Map<Finding, string>();
@@ -33,16 +38,35 @@ export async function findingsPart(audit: Audit): Promise<Findings> {
   const texts = await anchorTexts(audit);
   const rowOf = (finding: Finding): FindingRow => {
     const { page, target, href, cause, code, file, line, stake } = finding;
-    return [page, target, href, cause, code, file, line, texts.get(finding) ?? '', Number(stake.toPrecision(4))];
+    return [
+      page,
+      target,
+      href,
+      cause,
+      code,
+      file,
+      line,
+      finding.words || (texts.get(finding) ?? ''),
+      Number(stake.toPrecision(4)),
+    ];
   };
-  const groups = audit.groups.map(({ kind, subject, stake, findings }): Group => {
-    const isError = severityOf(kind) === 'error';
-    return { kind, isError, subject, stake, items: findings.map(rowOf), total: findings.length };
+  const guessAt = nearMisses(audit.site);
+  const groups = audit.groups.map(({ kind, subject, stake, findings }, at): Group => {
+    const guess = (at < MOST_GUESSES && guessAt(findings[0]!)) || undefined;
+    return {
+      kind,
+      severity: severityOf(kind),
+      subject,
+      stake,
+      guess,
+      items: findings.map(rowOf),
+      total: findings.length,
+    };
   });
   const totals = FINDING_KINDS.map((kind) => {
     const sizes = groups.flatMap((group) => (group.kind === kind ? group.total : []));
     const findings = sizes.reduce((sum, size) => sum + size, 0);
-    return { kind, isError: severityOf(kind) === 'error', groups: sizes.length, findings };
+    return { kind, severity: severityOf(kind), groups: sizes.length, findings };
   });
   const aliases = audit.site.pages.flatMap((page) => page.aliases.map(({ url }): [string, string] => [url, page.url]));
   return { groups, totals, aliases };

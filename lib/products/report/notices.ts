@@ -28,12 +28,17 @@ async function lost({ crawl: { store, state }, shortfall, rows }: Site): Promise
 
 function cutShort({ waiting, unfetched, crawl }: Site): Notice | null {
   const count = unfetched.filter(([, verdict]) => verdict === 'unchecked').length;
-  if (count + waiting === 0 && !crawl.run?.isRunning) return null;
+  const { isRunning, wasInterrupted } = crawl.run ?? {};
+  if (count + waiting === 0 && !isRunning && !wasInterrupted) return null;
   const left =
     count >= waiting ? `${counted(count, 'linked URL')} not checked` : `${counted(waiting, 'URL')} still in the queue`;
-  const why = crawl.run?.isRunning ? 'The crawl is still running.' : 'A limit or a stop cut the crawl short.';
+  const why = isRunning
+    ? 'the crawl is still running'
+    : wasInterrupted
+      ? 'the crawl was stopped'
+      : 'a limit cut the crawl short';
   return {
-    text: `These results are partial: ${left}. ${why}`,
+    text: `These results are partial, because ${why}${count + waiting > 0 ? `: ${left}` : ''}.`,
     links: count > 0 ? [['List the unchecked URLs', { outcome: 'unchecked' }]] : [],
   };
 }
@@ -46,8 +51,14 @@ function unjudged(site: Site): Notice | null {
   return { text, links: linksTo(rows.map(codeOf)) };
 }
 
+function unrendered({ pages }: Site): Notice | null {
+  const count = pages.filter(({ isShell }) => isShell).length;
+  const text = `${counted(count, 'page')} ${count === 1 ? 'is' : 'are'} empty without JavaScript, so what visitors see there was not checked. Crawl with --render auto.`;
+  return count > 0 ? { text, links: [] } : null;
+}
+
 export async function noticesOf(site: Site): Promise<Notice[]> {
-  return [await lost(site), cutShort(site), unjudged(site)].filter((notice) => notice !== null);
+  return [await lost(site), cutShort(site), unrendered(site), unjudged(site)].filter((notice) => notice !== null);
 }
 
 /** Why links to other sites were not checked, or null if they were or there are none. */

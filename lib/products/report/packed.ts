@@ -30,6 +30,9 @@ function bytesOf(value: unknown): number {
 /** What a report carries. Each part is cut to its best entries if it must. */
 export async function packed(crawl: FinishedCrawl, maxBytes = MAX_BYTES): Promise<Packed> {
   const { summary, makers } = await viewsOf(crawl);
+  // The local page shows these beside its form.
+  for (const text of crawl.run?.warnings?.toSorted() ?? [])
+    summary.notices.push({ text: `Warning: ${text}`, links: [] });
   const parts: Record<string, unknown> = {};
   let room = maxBytes - bytesOf(summary);
   let pages: Pages | undefined;

@@ -63,7 +63,7 @@ export function othersPart({ rows, resources, unfetched }: Site, count = Infinit
   );
   const all = [
     ...rows.map((row): OtherRow => [row.url, row.outcome, row.status, codeOf(row), row.redirectTo]),
-    ...assets.map((it): OtherRow => [it.url, 'asset', it.status, codeOf(it), null]),
+    ...assets.map((it): OtherRow => [it.url, 'asset', it.status, codeOf(it), null, it.bytes]),
     ...unfetched.map(([url, verdict]): OtherRow => [url, verdict, null, '', null]),
   ];
   const items = OUTCOMES.flatMap((outcome) => all.filter((row) => row[1] === outcome));

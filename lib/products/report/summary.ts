@@ -1,3 +1,5 @@
+import { FACT_COLUMNS } from '../../core/facts/names.js';
+import { dateInWords } from '../../core/format.js';
 import { FINDING_KINDS, severityOf } from '../../core/options/finding-kinds.js';
 import { rankingFlags } from '../../core/options/options.js';
 import { folderOf, parentFolder, targetOf } from '../../core/url/names.js';
@@ -9,6 +11,7 @@ import type { PageFigures } from '../../store/store.js';
 import { type Audit, auditOf } from '../audit/audit.js';
 import { CHECKS } from '../audit/checks/list.js';
 import type { Bars, CheckItem, Picture, Summary } from './catalog/types.js';
+import { indexingOf, leadOf } from './lead.js';
 import { noticesOf, outsideUnchecked } from './notices.js';
 import { othersPart, seedsPart } from './parts.js';
 
@@ -42,7 +45,7 @@ function bars(labels: string[], places: Iterable<number>): Bars {
   return used.slice(counts.findIndex(Boolean), counts.findLastIndex(Boolean) + 1);
 }
 
-function chartsOf(figures: PageFigures[]): Omit<Summary['charts'], 'status'> {
+function chartsOf(figures: PageFigures[]): Pick<Summary['charts'], 'depth' | 'latency'> {
   const depthLabels = [...Array.from({ length: DEEPEST_BAR }, (_, depth) => String(depth)), `${DEEPEST_BAR}+`, 'none'];
   const latencyLabels = [...LATENCY_STEPS_MS.map((ms) => `≤ ${ms} ms`), 'longer'];
   const depth = bars(
@@ -72,8 +75,15 @@ function checksOf({ groups, skipped }: Audit): CheckItem[] {
       1,
     );
     const { heading, advice } = CHECKS[kind];
-    const isError = severityOf(kind) === 'error';
-    return { kind, heading, advice, isError, count: findings.length, stake, lacks: skipped.get(kind) ?? null };
+    return {
+      kind,
+      heading,
+      advice,
+      severity: severityOf(kind),
+      count: findings.length,
+      stake,
+      lacks: skipped.get(kind) ?? null,
+    };
   });
 }
 
@@ -98,17 +108,25 @@ export async function summaryOf(crawl: FinishedCrawl, figures: PageFigures[]): P
     .map(([status, count]): Bars[number] => [String(status), count]);
   const unanswered =
     Object.values(outcomes).reduce((sum, count) => sum + count) - answered.reduce((sum, [, count]) => sum + count, 0);
+  const [checks, indexing] = [checksOf(audit), indexingOf(audit.site)];
   return {
     seeds: seedsPart(crawl, 3),
+    date: dateInWords(crawl.run?.fetchedAt),
+    lead: leadOf(audit, checks, indexing),
     outcomes,
-    charts: { status: unanswered > 0 ? [...answered, ['no answer', unanswered]] : answered, ...chartsOf(figures) },
+    charts: {
+      indexing,
+      status: unanswered > 0 ? [...answered, ['no answer', unanswered]] : answered,
+      ...chartsOf(figures),
+    },
     pictures: { pages: pictureOf(pages), domains: pictureOf(domains) },
-    checks: checksOf(audit),
+    checks,
     notices: await noticesOf(audit.site),
     outsideUnchecked: outsideUnchecked(audit.site),
     formats: { pages: pages.format, domains: domains.format },
     rankedWith: rankingFlags(crawl.options),
     crawledDomains: crawledDomains(crawl),
+    factColumns: audit.site.pages.some(({ facts }) => facts) ? FACT_COLUMNS : [],
     groupsBySite: crawl.options.groupBy === 'site',
     codes: countsOf(
       othersPart(audit.site)

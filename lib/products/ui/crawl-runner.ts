@@ -36,6 +36,8 @@ function withoutCredentials(form: CrawlForm): CrawlForm {
 /** Each holds a whole graph in memory. The others are read again when they are asked for. */
 const CRAWLS_IN_MEMORY = 2;
 
+const STOPPED_EARLY = 'Partial, because the crawl was stopped before its first page.';
+
 const DOWNLOADS = [
   'pages.csv',
   'pagerank_results.csv',
@@ -56,6 +58,9 @@ interface Crawl {
   /** Null for one that was not started here. */
   form: CrawlForm | null;
   warnings?: string[];
+  error?: string | null;
+  /** It got no page, and its state was removed. The next crawl takes its place in the list. */
+  isDiscarded?: boolean;
 }
 
 export interface RunnerSettings {
@@ -76,8 +81,6 @@ export class CrawlRunner {
   #running: { process: CrawlProcess; form: CrawlForm; ended: Promise<void> } | null = null;
   /** Of the last start, even if its crawl left nothing. */
   #form: CrawlForm | null = null;
-  #error: string | null = null;
-  #warnings: string[] = [];
 
   constructor(settings: RunnerSettings) {
     this.#settings = settings;
@@ -101,15 +104,20 @@ export class CrawlRunner {
     if (this.#running) throw new InputError('A crawl is running. Stop it first.');
     const state = isUnused ? given : join(mkdtempSync(join(tmpdir(), 'crawlrank-')), 'crawl.db');
     const crawl = { state, form: (this.#form = withoutCredentials(form)), warnings: [] as string[] };
-    if (isUnused) this.#forget(state);
+    if (this.#crawls.at(-1)?.isDiscarded || this.#crawls.at(-1)?.state === state) this.#crawls.pop();
+    this.#snapshots.delete(state);
     this.#crawls.push(crawl);
-    this.#error = null;
-    this.#warnings = crawl.warnings;
     announce(shownState(state));
     const process = new CrawlProcess([...formArguments(form), ...flags, '--state', state], (message) =>
       crawl.warnings.push(message),
     );
-    this.#running = { process, form, ended: process.ended.then((complaint) => this.#finish(state, complaint)) };
+    this.#running = {
+      process,
+      form,
+      ended: process.ended.then((complaint) =>
+        this.#finish(crawl, complaint ?? (process.isStopping ? STOPPED_EARLY : null)),
+      ),
+    };
   }
 
   /** Resolves once the crawl has ended. */
@@ -122,10 +130,8 @@ export class CrawlRunner {
     const [snapshots, crawl] = [this.snapshotsAt(place), this.#placeFor(place)];
     const [running, form, crawls] = [this.#running, this.#form, this.#crawls.map(nameOf)];
     const own = crawl === crawls.length - 1 ? running?.process : undefined;
-    // A try that got no page has left no crawl, but its warnings say why.
-    const isLatest = crawl === crawls.length - 1;
-    const ofCommand = (isLatest && this.#error !== null ? this.#warnings : this.#crawls[crawl]?.warnings) ?? [];
-    let error = isLatest ? this.#error : null;
+    const ofCommand = this.#crawls[crawl]?.warnings ?? [];
+    let error = this.#crawls[crawl]?.error ?? null;
     try {
       await snapshots?.refresh(isUrgent);
     } catch (fault) {
@@ -134,6 +140,8 @@ export class CrawlRunner {
       if (!own && !snapshots?.isBeingWritten) error ??= fault.message;
     }
     const latest = snapshots?.latest;
+    if (snapshots?.isDeleted && !own)
+      error = `${shownState(snapshots.state)} is gone. These are the last results that were read from it.`;
     const isRunning = own !== undefined || snapshots?.isBeingWritten;
     return {
       phase: own?.isStopping ? 'stopping' : isRunning ? 'running' : latest ? 'done' : 'empty',
@@ -143,10 +151,12 @@ export class CrawlRunner {
       form,
       hasIndex: snapshots?.index !== undefined,
       isIndexBehind: snapshots?.index === 'partial' || (snapshots?.index !== undefined && Boolean(isRunning)),
-      files: snapshots ? downloadsOf(snapshots) : [],
+      files: snapshots && !snapshots.isDeleted ? downloadsOf(snapshots) : [],
       error,
       // The views have a notice of their own for what the crawl lost.
-      warnings: [...new Set([...ofCommand, ...(snapshots?.warnings ?? [])])].filter((it) => !it.startsWith(INCOMPLETE)),
+      warnings: [...new Set([...ofCommand, ...(snapshots?.runWarnings ?? []), ...(snapshots?.warnings ?? [])])].filter(
+        (it) => !it.startsWith(INCOMPLETE),
+      ),
       viewsAgeMs: latest && snapshots.isBehind ? Date.now() - latest.version : null,
       isBusy: running !== null,
       crawls,
@@ -159,22 +169,14 @@ export class CrawlRunner {
   }
 
   /** A try that got no page leaves nothing behind, so the next can have its state. */
-  async #finish(state: string, complaint: string | null): Promise<void> {
-    const isDiscarded = await discardIfPageless(state).catch(() => false);
-    if (isDiscarded) this.#forget(state);
+  async #finish(crawl: Crawl, complaint: string | null): Promise<void> {
+    const { state } = crawl;
+    crawl.isDiscarded = await discardIfPageless(state).catch(() => false);
+    if (crawl.isDiscarded) this.#snapshots.delete(state);
     // The given state stays in sight, since another process may yet crawl into it.
-    if (isDiscarded && state === this.#settings.state) this.#crawls.unshift({ state, form: null });
-    else if (isDiscarded) rmSync(dirname(state), { recursive: true, force: true });
-    this.#error = complaint;
+    if (crawl.isDiscarded && state !== this.#settings.state) rmSync(dirname(state), { recursive: true, force: true });
+    crawl.error = complaint === STOPPED_EARLY && !crawl.isDiscarded ? null : complaint;
     this.#running = null;
-  }
-
-  #forget(state: string): void {
-    this.#crawls.splice(
-      this.#crawls.findIndex((crawl) => crawl.state === state),
-      1,
-    );
-    this.#snapshots.delete(state);
   }
 }
 

@@ -2,6 +2,7 @@ import type { AnyOptions } from '../../core/options/options.js';
 import { type FinishedCrawl, finishedState } from '../../crawl/finished/finished-crawl.js';
 import { finalTally } from '../../crawl/finished/stats.js';
 import { isBeingWritten, reading, stampOf } from '../../store/open-state.js';
+import { lastRunOf } from '../../store/sql/last-run.js';
 import type { StateReader } from '../../store/sql/reader.js';
 import { type IndexState, indexState } from '../../store/sql/search-index.js';
 import type { Opened } from '../../store/stored-options.js';
@@ -31,6 +32,8 @@ export class Snapshots {
   latest: Snapshot | null = null;
   /** Those of the latest reading. */
   readonly warnings = new Set<string>();
+  /** Those of the run that wrote the state last. */
+  runWarnings: string[] = [];
   readonly #options: AnyOptions;
   #stamp = '';
   #refreshed: Promise<void> = Promise.resolve();
@@ -44,7 +47,11 @@ export class Snapshots {
 
   /** Whether the state had changed since the latest snapshot, when it was last looked at. */
   get isBehind(): boolean {
-    return this.#dataRead.stamp !== this.#stamp;
+    return this.#dataRead.stamp !== this.#stamp && !this.isDeleted;
+  }
+
+  get isDeleted(): boolean {
+    return this.latest !== null && this.#stamp === '';
   }
 
   reading<T>(read: Read<T>): Promise<T> {
@@ -96,13 +103,14 @@ export class Snapshots {
     const count: Read<void> = async ({ store }) => {
       const { ok, failed } = (await finalTally({ store })).outcomes;
       this.counts = { pages: ok, waiting: await store.waitingCount(), failed };
+      this.runWarnings = (await lastRunOf(store.sql)).warnings ?? [];
       this.index = await indexState(store.sql.query);
     };
     await paced(this.#dataRead, async (opened) => {
       const version = Date.now();
       this.warnings.clear();
       const crawl = await finishedState(opened.store, opened.options);
-      const { summary, makers } = await viewsOf({ ...crawl, run: { isRunning: this.isBeingWritten } });
+      const { summary, makers } = await viewsOf({ ...crawl, run: { ...crawl.run, isRunning: this.isBeingWritten } });
       // From the same reading, so that the counters are never behind the tables.
       await count(opened);
       this.#countsRead.stamp = stamp;

@@ -3,7 +3,7 @@ import { type Heap, type Prioritized, priorityHeap } from '../../core/collection
 import { HintedLookup } from '../../core/collections/link-hints.js';
 import { listAt } from '../../core/collections/lists.js';
 import type { StoredFacts } from '../../core/facts/names.js';
-import { PARTLY_RENDERED } from '../../core/http/evidence.js';
+import { PAGE_DETAILS } from '../../core/http/evidence.js';
 import type { Result } from '../../core/http/messages.js';
 import type { Details, Link } from '../../core/records.js';
 import { comparable, hostOf } from '../../core/url/names.js';
@@ -111,7 +111,8 @@ export class MemoryStore implements Store {
         facts,
         anchors,
       };
-      if (contentHash) entry.settled.figures = { hash: Buffer.from(contentHash).toString('base64'), latencyMs };
+      if (contentHash)
+        entry.settled.figures = { hash: Buffer.from(contentHash).toString('hex').toUpperCase(), latencyMs };
     },
     removeResult: (entry) => (entry.settled = null),
     markLoop: (entry) => (entry.settled!.isInLoop = true),
@@ -252,6 +253,8 @@ export class MemoryStore implements Store {
       const entry = this.#entryOf(url);
       return {
         title: entry.settled!.title,
+        status: entry.settled!.status,
+        detail: entry.settled!.detail,
         depth: depthOf(entry),
         hash: '',
         latencyMs: null,
@@ -347,7 +350,7 @@ export class MemoryStore implements Store {
       redirectTo: redirect?.url ?? null,
       title,
     };
-    if ((reason === 'robots' || detail === PARTLY_RENDERED) && detail) row.detail = detail;
+    if ((reason === 'robots' || PAGE_DETAILS.has(detail)) && detail) row.detail = detail;
     const isEndless = isInLoop || (redirect !== null && redirect.hops > this.#maxRedirects);
     return isEndless ? inLoop(row) : row;
   }

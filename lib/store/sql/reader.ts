@@ -1,7 +1,7 @@
 import { anchoredLinks, unpackAnchors } from '../../core/anchors.js';
 import { slices } from '../../core/collections/lists.js';
 import { type FactName, keptOf, type StoredFacts } from '../../core/facts/names.js';
-import { PARTLY_RENDERED } from '../../core/http/evidence.js';
+import { PAGE_DETAILS } from '../../core/http/evidence.js';
 import type { Outcome } from '../../core/http/messages.js';
 import type { AnyOptions } from '../../core/options/options.js';
 import { barePage, type Link, type Page, withEmptyFacts } from '../../core/records.js';
@@ -47,7 +47,7 @@ function rowOf([url, outcome, status, reason, depth, redirectTo, title, isEndles
     depth,
     redirectTo,
     title,
-    ...((reason === 'robots' || detail === PARTLY_RENDERED) && detail && { detail }),
+    ...((reason === 'robots' || PAGE_DETAILS.has(detail)) && detail && { detail }),
   };
   return isEndless ? inLoop(row) : row;
 }
@@ -98,9 +98,16 @@ export class StateReader implements StoredResults {
   }
 
   async figures(urls: readonly string[]): Promise<PageFigures[]> {
-    type Cells = [string, number | null, Uint8Array | null, number | null];
-    const rows = await this.#crawled<Cells>('title, c.depth, content_hash, latency_ms', urls);
-    return rows.map(([title, depth, hash, latencyMs]) => ({ title, depth, hash: hexOf(hash), latencyMs }));
+    type Cells = [string, number | null, Uint8Array | null, number | null, number | null, string | null];
+    const rows = await this.#crawled<Cells>('title, c.depth, content_hash, latency_ms, status, detail', urls);
+    return rows.map(([title, depth, hash, latencyMs, status, detail]) => ({
+      title,
+      depth,
+      hash: hexOf(hash),
+      latencyMs,
+      status,
+      detail: detail ?? undefined,
+    }));
   }
 
   /** Where a URL stands with the rules; undefined if nothing leads to it. */

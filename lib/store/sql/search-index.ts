@@ -7,7 +7,7 @@ export function indexState(query: Query): Promise<IndexState | undefined> {
   return readMeta(query, 'index');
 }
 
-function setIndexState(query: Query, state: IndexState): Promise<void> {
+export function setIndexState(query: Query, state: IndexState): Promise<void> {
   return writeMeta(query, 'index', state);
 }
 

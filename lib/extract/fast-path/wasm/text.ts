@@ -7,6 +7,7 @@ const MULTIPLIER: u64 = (u64(0x9e3779b9) << 32) | 0x7f4a7c15;
 // `scanner.ts` makes room by the same number.
 const BLOCK_BITS: u64 = 9;
 const SPACE: u8 = 0x20;
+const BLOCK_EDGE: u8 = 0x0b;
 
 let copied: usize = 0;
 
@@ -37,7 +38,7 @@ export function addBlock(name: usize, blocks: usize): void {
 }
 
 /**
- * Copies the text to `to`, with one space for each run of white space and tags of blocks. A NUL stands where a tag ends a
+ * Copies the text to `to`, with one byte for each run of white space and tags of blocks. A NUL stands where a tag ends a
  * reference or a character. So it stops before a text that has a NUL of its own.
  */
 export function scanText(from: usize, end: usize, kinds: usize, notes: u32, blocks: usize, to: usize): usize {
@@ -67,8 +68,9 @@ export function scanText(from: usize, end: usize, kinds: usize, notes: u32, bloc
     const after = at < end ? afterMarkup(at, end, kinds, notes) : UNSURE;
     if (after === UNSURE) return at;
     if (mayBeOpen) store<u8>(out++, 0);
-    if (!isAfterSpace && load<u64>(slotOf(hashOfName(at + (load<u8>(at, 1) === SLASH ? 2 : 1)), blocks)) !== 0) {
-      store<u8>(out++, SPACE);
+    if (load<u64>(slotOf(hashOfName(at + (load<u8>(at, 1) === SLASH ? 2 : 1)), blocks)) !== 0) {
+      if (isAfterSpace) out--;
+      store<u8>(out++, BLOCK_EDGE);
       isAfterSpace = true;
     }
     at = after;

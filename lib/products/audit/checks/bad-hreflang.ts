@@ -1,7 +1,11 @@
+import { IN_BODY } from '../../../core/facts/reference-list.js';
 import type { Resolved, SitePage } from '../site-pages.js';
 import { type Check, needsAudit, whyNotCanonical } from './check.js';
 
-const CODE = /^([a-z]{2,3})(?:-[a-z]{4})?(?:-([a-z]{2}|\d{3}))?$/i;
+/** Google takes only ISO 639-1 for the language, and ISO 3166-1 alpha-2 for the region. So `eng` and `es-419` are no codes. */
+const CODE = /^([a-z]{2})(?:-[a-z]{4})?(?:-([a-z]{2}))?$/i;
+/** Unicode knows these, but they are only reserved, or are for private use. */
+const NO_COUNTRY = /^(?:EU|EZ|QO|UK|UN|XA|XB|ZZ)$/i;
 
 let names: Record<'language' | 'region', Intl.DisplayNames> | undefined;
 
@@ -12,8 +16,7 @@ function isLanguageCode(code: string): boolean {
     new Intl.DisplayNames('en', { type, fallback: 'none' });
   names ??= { language: namesOf('language'), region: namesOf('region') };
   if (!names.language.of(language)) return false;
-  // Unicode reads UK as GB, and search engines do not.
-  return region === undefined || (region.toUpperCase() !== 'UK' && names.region.of(region.toUpperCase()) !== undefined);
+  return region === undefined || (!NO_COUNTRY.test(region) && names.region.of(region.toUpperCase()) !== undefined);
 }
 
 function alternatesOf({ pointers }: SitePage): Resolved[] {
@@ -25,10 +28,12 @@ export const badHreflang: Check = {
   advice: 'Give each translation a valid code and a working URL, and have it link back.',
   lacks: needsAudit,
   ofOccurrence(occurrence, site) {
-    const { role, note: code, url, page, target } = occurrence;
+    const { role, note: code, href, url, page, target } = occurrence;
     if (role !== 'hreflang') return null;
+    if (code.startsWith(IN_BODY)) return 'it stands outside the head, where search engines ignore it';
     if (!isLanguageCode(code)) return `"${code}" is no language code, such as en, en-GB or x-default`;
-    if (!site.isIndexable(page!) && target?.verdict !== 'broken') return null;
+    if (url !== null && !/^\s*https?:\/\//i.test(href)) return 'it has to be a whole URL, with http:// or https://';
+    if (!site.isMeantForSearch(page!) && target?.verdict !== 'broken') return null;
     const first = alternatesOf(page!).find(({ note }) => note.toLowerCase() === code.toLowerCase());
     if (url !== null && first?.url && first.url !== url) return `the page also names ${first.url} for ${code}`;
     const other = target?.page;

@@ -24,6 +24,8 @@ export interface Check {
   lacks?(site: Site): string | false;
   /** The cause, if that occurrence is a finding. */
   ofOccurrence?: (occurrence: Occurrence, site: Site) => string | false | null | undefined;
+  /** What the findings of occurrences are grouped by, if not by their URL. `whole` has the fragment too. */
+  subjectOf?(occurrence: Occurrence, whole: string): string | undefined;
   ofSite?(site: Site): Iterable<PageFault>;
 }
 
@@ -40,7 +42,7 @@ export function whyNotCanonical({ url, target }: Occurrence, site: Site): string
   const { verdict, cause, hops, page } = target;
   if (verdict === 'broken' || verdict === 'loop') return cause;
   if (hops.length > 0) return `it redirects to ${hops.at(-1)}`;
-  if (!page?.facts || site.isIndexable(page)) return null;
+  if (!page?.facts || site.isIndexable(page) || site.isMeantForSearch(page)) return null;
   const { robots, canonical } = page.facts;
   if (forbidsIndexing(robots)) return 'that page says noindex';
   return canonical && canonical !== url
@@ -52,8 +54,15 @@ export function whyNotCanonical({ url, target }: Occurrence, site: Site): string
 export function missing(what: string, textOf: (page: SitePage) => string): Check['ofSite'] {
   return (site) =>
     site.pages
-      .filter((page) => textOf(page) === '' && site.isIndexable(page))
+      .filter((page) => textOf(page) === '' && site.isMeantForSearch(page))
       .map((referrer) => ({ referrer, cause: `the page has no ${what}` }));
+}
+
+/** A site says with hreflang that two pages are meant to be alike. */
+export function areTranslations(page: SitePage, other: SitePage, site: Site): boolean {
+  return page.pointers.some(
+    ({ role, url }) => role === 'hreflang' && url !== null && site.targetOf(url).page === other,
+  );
 }
 
 /** A fault for each indexable page that shares the text with another. */
@@ -61,10 +70,22 @@ export function repeated(what: string, textOf: (page: SitePage) => string): Chec
   return function* (site) {
     const byText = new Map<string, SitePage[]>();
     for (const page of site.pages)
-      if (textOf(page) !== '' && site.isIndexable(page)) listAt(byText, textOf(page)).push(page);
+      if (textOf(page) !== '' && site.isMeantForSearch(page)) listAt(byText, textOf(page)).push(page);
     for (const [text, pages] of byText) {
-      const cause = `${pages.length} pages have the ${what} "${text}"`;
-      if (pages.length > 1) for (const referrer of pages) yield { referrer, cause };
+      const sharing = pages.filter((page) =>
+        pages.some((other) => other !== page && !areTranslations(page, other, site)),
+      );
+      const cause = `${sharing.length} pages have the ${what} "${text}"`;
+      for (const referrer of sharing) yield { referrer, cause };
     }
   };
+}
+
+/** One group, named by `limit`, of the indexable pages for which `causeOf` gives a cause. */
+export function beyond(limit: string, causeOf: (page: SitePage, site: Site) => string | false): Check['ofSite'] {
+  return (site) =>
+    site.pages.flatMap((referrer) => {
+      const cause = causeOf(referrer, site);
+      return cause && site.isMeantForSearch(referrer) ? { referrer, cause, subject: limit } : [];
+    });
 }

@@ -3,7 +3,9 @@ import { counted } from '../../../core/format.js';
 import { codeOf } from '../../../core/http/reasons.js';
 import { failsCheck } from '../../../crawl/finished/shortfall.js';
 import { causeInWords, verdictOn } from '../../../crawl/finished/verdict.js';
+import { CUT_BY_LIMIT, CUT_BY_STOP } from '../targets.js';
 import type { Check } from './check.js';
+import { isLocalLink } from './links.js';
 
 export const incomplete: Check = {
   heading: 'What the crawl lost',
@@ -28,13 +30,24 @@ export const unchecked: Check = {
   heading: 'Not checked',
   advice: 'Raise the limit or resume the crawl, or check it by hand.',
   lacks: ({ crawl }) => crawl.run?.isRunning === true && 'a finished crawl',
-  ofOccurrence: ({ role, target }) => target?.verdict === 'unchecked' && role !== 'listing' && target.cause,
+  ofOccurrence(occurrence, site) {
+    const { role, target } = occurrence;
+    return target?.verdict === 'unchecked' && role !== 'listing' && !isLocalLink(occurrence, site) && target.cause;
+  },
+  // One cause keeps out any number of URLs, and one step mends it.
+  subjectOf: ({ target }) => (target!.code === '' || target!.code === 'app-shell' ? target!.cause : undefined),
   *ofSite(site) {
     const { resources, waiting, options } = site;
     for (const { url, isCut } of resources)
       if (isCut) yield { referrer: { url, stake: 0 }, cause: 'it is too large, so only its start was read' };
+    for (const referrer of site.pages)
+      if (referrer.isShell) yield { referrer, cause: 'the page is empty without JavaScript', code: 'needs-scripts' };
     if (waiting > 0)
-      yield { referrer: { url: '', stake: 1 }, cause: `the crawl ended with ${waiting} of its URLs still waiting` };
+      yield {
+        referrer: { url: '', stake: 1 },
+        cause: `the crawl ended with ${waiting} of its URLs still waiting`,
+        subject: site.crawl.run?.wasInterrupted ? CUT_BY_STOP : CUT_BY_LIMIT,
+      };
     // Only an audit reads each link to such a URL, and reports it where it stands.
     const left = options.audit ? 0 : site.unfetched.filter(([, verdict]) => verdict === 'unchecked').length;
     if (left > waiting)

@@ -1,5 +1,7 @@
 // What keeps a search engine from the right pages.
-import { comparable } from '../../../core/url/names.js';
+import { IN_BODY } from '../../../core/facts/reference-list.js';
+import { counted, formatCount } from '../../../core/format.js';
+import { comparable, originOf } from '../../../core/url/names.js';
 import { causeInWords } from '../../../crawl/finished/verdict.js';
 import { type Check, needsAudit, whyNotCanonical } from './check.js';
 
@@ -8,8 +10,9 @@ export const badCanonical: Check = {
   advice: 'Name one canonical URL, of a page that can be indexed.',
   lacks: needsAudit,
   ofOccurrence(occurrence, site) {
-    const { role, url, page, target } = occurrence;
+    const { role, note, url, page, target } = occurrence;
     if (role !== 'canonical') return null;
+    if (note === IN_BODY) return 'it stands outside the head, where search engines ignore it';
     const first = page!.facts!.canonical;
     const isSame = (): boolean =>
       comparable(url!) === comparable(first) || site.targetOf(first).page === (target!.page ?? undefined);
@@ -39,9 +42,6 @@ export const sitemapConflict: Check = {
       })),
 };
 
-/** A host serves these in the place of other pages. */
-const ERROR_PAGE = /\/(?:40[134]|50[0x])(?:\.html|\/)$/;
-
 export const orphan: Check = {
   heading: 'Pages that nothing links to',
   advice: 'Link to it from another page, or remove it.',
@@ -58,7 +58,28 @@ export const orphan: Check = {
       !site.options.obeyNofollow;
     const cause = isAllRead ? 'no other page links to it' : 'no link that the crawl was allowed to read leads to it';
     return site.pages
-      .filter((page) => page.inlinks === 0 && !starts.has(page) && !ERROR_PAGE.test(page.url) && site.isIndexable(page))
+      .filter((page) => page.inlinks === 0 && !starts.has(page) && site.isMeantForSearch(page))
       .map((referrer) => ({ referrer, cause }));
+  },
+};
+
+export const siteHidden: Check = {
+  heading: 'The site is hidden from search engines',
+  advice: 'Unless this is a staging site, remove the noindex, or the rule in robots.txt.',
+  lacks: needsAudit,
+  *ofSite(site) {
+    const { crawl, hiddenPages, pages, resources, rows } = site;
+    const starts = new Set(crawl.seedTargets.map((url) => site.targetOf(url).page));
+    const cause = `${formatCount(hiddenPages.length)} of ${counted(pages.length, 'page')} ${hiddenPages.length === 1 ? 'says' : 'say'} noindex`;
+    if (site.isHidden) yield { referrer: { url: '', stake: 1 }, cause };
+    else
+      for (const referrer of hiddenPages)
+        if (starts.has(referrer)) yield { referrer, cause: 'the start page says noindex' };
+    const closed = [
+      ...resources.filter(({ kind }) => kind === 'robots'),
+      ...rows.filter(({ depth, detail }) => depth === 0 && /^line \d+: Disallow: /.test(detail ?? '')),
+    ];
+    for (const origin of new Set(closed.map(({ url }) => originOf(url))))
+      yield { referrer: { url: `${origin}/robots.txt`, stake: 1 }, cause: 'robots.txt keeps crawlers out of the site' };
   },
 };

@@ -1,18 +1,34 @@
 // What is wrong with the targets of links and assets.
+import { MAY_BE_PAGE } from '../../../core/facts/reference-list.js';
 import { isAsset } from '../../../frontier/checks/reference-urls.js';
+import { isPathRelative, type Occurrence } from '../occurrences.js';
+import type { Site } from '../site.js';
 import { type Check, isSignal, needsAudit } from './check.js';
+
+function whyBroken({ referrer, base, href, target }: Occurrence, { folders }: Site): string | false {
+  if (target?.verdict === 'broken') return target.cause;
+  if (!/\/404(?:\.html)?$/.test(referrer.url) || !isPathRelative(href) || !folders.at(referrer.url)) return false;
+  // Under a `base` element, a link does not depend on the page's URL.
+  return base === referrer.url && 'it is relative, and a host serves 404.html at any depth';
+}
 
 export const brokenLink: Check = {
   heading: 'Broken links',
   advice: 'Correct the link, redirect the old address, or remove the link.',
-  ofOccurrence: ({ role, target }) => target?.verdict === 'broken' && !isAsset(role) && !isSignal(role) && target.cause,
+  ofOccurrence: (occurrence, site) =>
+    !isAsset(occurrence.role) && !isSignal(occurrence.role) && whyBroken(occurrence, site),
 };
 
 export const brokenAsset: Check = {
   heading: 'Broken assets',
   advice: 'Put the file back, or correct the address that loads it.',
   lacks: needsAudit,
-  ofOccurrence: ({ role, target }) => target?.verdict === 'broken' && isAsset(role) && target.cause,
+  ofOccurrence(occurrence, site) {
+    const { role, note, url, target } = occurrence;
+    if (!isAsset(role)) return null;
+    const isPage = target?.isHtml && role !== 'frame' && note !== MAY_BE_PAGE && site.isInScope(url!);
+    return isPage ? 'the server sends an HTML page in its place' : whyBroken(occurrence, site);
+  },
 };
 
 export const blockedLink: Check = {
@@ -74,4 +90,19 @@ export const redirectChain: Check = {
     referrer.url !== '' &&
     !isSignal(role) &&
     `it redirects to ${target.hops.join(', then to ')}`,
+};
+
+const isLocal = (url: string): boolean =>
+  /^https?:\/\/(?:(?:[^/]*\.)?localhost|127(?:\.\d+){3}|0\.0\.0\.0|\[::1\])[:/]/.test(url);
+
+/** A folder counts as published, whatever URL it stands at here. */
+export function isLocalLink({ referrer, url }: Occurrence, site: Site): boolean {
+  if (url === null || !isLocal(url) || referrer.url === '' || site.isInScope(url)) return false;
+  return !isLocal(referrer.url) || site.folders.at(referrer.url) !== undefined;
+}
+
+export const localLink: Check = {
+  heading: 'Links to localhost',
+  advice: 'Use the published address, or build the site with its real base URL.',
+  ofOccurrence: (occurrence, site) => isLocalLink(occurrence, site) && "it leads to the visitor's own machine",
 };

@@ -3,7 +3,7 @@ import { badHreflang } from './bad-hreflang.js';
 import { brokenFragment } from './broken-fragment.js';
 import type { Check } from './check.js';
 import { incomplete, unchecked } from './coverage.js';
-import { badCanonical, orphan, sitemapConflict } from './indexing.js';
+import { badCanonical, orphan, sitemapConflict, siteHidden } from './indexing.js';
 import {
   blockedLink,
   brokenAsset,
@@ -12,6 +12,7 @@ import {
   mixedContent,
   redirectChain,
   redirectLoop,
+  localLink,
 } from './links.js';
 import {
   duplicateDescription,
@@ -22,6 +23,15 @@ import {
   missingH1,
   missingTitle,
 } from './markup.js';
+import { deepPage } from './notices/deep-page.js';
+import { fewInlinks } from './notices/few-inlinks.js';
+import { heavyImage } from './notices/heavy-image.js';
+import { longDescription } from './notices/long-description.js';
+import { longTitle } from './notices/long-title.js';
+import { redirectedLink } from './notices/redirected-link.js';
+import { severalH1 } from './notices/several-h1.js';
+import { thinPage } from './notices/thin-page.js';
+import { vagueAnchor } from './notices/vague-anchor.js';
 
 export const CHECKS: Record<FindingKind, Check> = {
   'broken-link': brokenLink,
@@ -30,6 +40,8 @@ export const CHECKS: Record<FindingKind, Check> = {
   'malformed-link': malformedLink,
   'redirect-loop': redirectLoop,
   incomplete,
+  'site-hidden': siteHidden,
+  'local-link': localLink,
   'blocked-link': blockedLink,
   unchecked,
   'redirect-chain': redirectChain,
@@ -45,4 +57,13 @@ export const CHECKS: Record<FindingKind, Check> = {
   'sitemap-conflict': sitemapConflict,
   orphan,
   'mixed-content': mixedContent,
+  'redirected-link': redirectedLink,
+  'long-title': longTitle,
+  'long-description': longDescription,
+  'several-h1': severalH1,
+  'thin-page': thinPage,
+  'deep-page': deepPage,
+  'heavy-image': heavyImage,
+  'vague-anchor': vagueAnchor,
+  'few-inlinks': fewInlinks,
 };

@@ -2,7 +2,7 @@
 import { NO_ALT } from '../../../core/facts/reference-list.js';
 import { alikePages } from '../alike-pages.js';
 import type { SitePage } from '../site-pages.js';
-import { type Check, missing, repeated, needsAudit, type PageFault } from './check.js';
+import { type Check, missing, repeated, needsAudit, type PageFault, areTranslations } from './check.js';
 
 export const missingTitle: Check = {
   heading: 'Missing titles',
@@ -41,18 +41,15 @@ export const missingAlt: Check = {
   heading: 'Images without alt text',
   advice: 'Describe the image in alt, or set alt="" if it is decoration.',
   lacks: needsAudit,
-  ofOccurrence: ({ note }) => note === NO_ALT && 'the image has no alt attribute',
+  ofOccurrence: ({ role, note }) => role === 'asset' && note === NO_ALT && 'the image has no alt attribute',
 };
 
 export const duplicatePage: Check = {
   heading: 'Duplicate pages',
   advice: 'Name one of the pages as canonical, or redirect the others to it.',
   *ofSite(site) {
-    const pages = site.pages.filter((page) => site.isIndexable(page));
-    // A site says with hreflang that two pages are meant to be alike.
-    const isAlternate = (page: SitePage, other: SitePage): boolean =>
-      page.pointers.some(({ role, url }) => role === 'hreflang' && url !== null && site.targetOf(url).page === other);
-    for (const [original, ...copies] of alikePages(pages, (a, b) => !isAlternate(a, b))) {
+    const pages = site.pages.filter((page) => site.isMeantForSearch(page));
+    for (const [original, ...copies] of alikePages(pages, (a, b) => !areTranslations(a, b, site))) {
       const subject = `${copies.length + 1} pages have the same or nearly the same text as ${original.url}`;
       const fault = (referrer: SitePage, { url, hash }: SitePage): PageFault => {
         const cause = hash !== '' && hash === referrer.hash ? 'the same bytes' : 'the same or nearly the same text';

@@ -1,15 +1,17 @@
+import { waysTo } from './links.js';
 import { inFolder } from './matching.js';
 import { keyOf, sliced } from './slice.js';
 import type { Catalog, FindingRow, Findings, Group, Query, Slice } from './types.js';
 
 const PLACES_SHOWN = 3;
+const SEVERITY_PLACES = { error: 0, warning: 1, notice: 2 };
 
 /** Its items are its first few findings. */
 export interface GroupItem extends Group {
   key: string;
 }
 
-export interface FindingItem extends Pick<Group, 'kind' | 'isError'> {
+export interface FindingItem extends Pick<Group, 'kind' | 'severity'> {
   row: FindingRow;
 }
 
@@ -17,19 +19,19 @@ const keyOfGroup = ({ kind, subject }: Group): string => keyOf(`${kind} ${subjec
 
 const sum = (values: number[]): number => values.reduce((total, value) => total + value, 0);
 
-function isOfKind({ severity, kind }: Query): (it: Pick<Group, 'kind' | 'isError'>) => boolean {
-  return (it) => (!kind || kind === it.kind) && (!severity || severity === (it.isError ? 'error' : 'warning'));
+function isOfKind({ severity, kind }: Query): (it: Pick<Group, 'kind' | 'severity'>) => boolean {
+  return (it) => (!kind || kind === it.kind) && (!severity || severity === it.severity);
 }
 
-/** The groups of a `severity`, `kind` and `group`, each with its findings in a `folder`, or on or about a `url`. */
-function matching({ groups, aliases }: Findings, query: Query): Group[] {
+/** The groups of a `severity`, `kind` and `group`, each with its findings in a `folder`, or on a `url`, or about those `leading` there. */
+function matching({ groups, aliases }: Findings, query: Query, leading = [query.url]): Group[] {
   const { group: key, url } = query;
   const wanted = groups.filter(isOfKind(query)).filter((group) => !key || keyOfGroup(group) === key);
   const isInFolder = inFolder(query.folder);
   if (!isInFolder && !url) return wanted;
   const own = aliases.find(([alias]) => alias === url)?.[1] ?? url;
   const isWanted = ([page, target, , , , file]: FindingRow): boolean =>
-    (isInFolder?.(page, file) ?? true) && (!url || page === own || target === url || target.startsWith(`${url}#`));
+    (isInFolder?.(page, file) ?? true) && (!url || page === own || leading.includes(target.replace(/#.*/s, '')));
   return wanted.flatMap((group) => {
     const items = group.items.filter(isWanted);
     const stake = Math.min(sum([...new Map(items.map((row) => [row[0], row[8]])).values()]), 1);
@@ -47,7 +49,8 @@ export async function groupList(catalog: Catalog, query: Query): Promise<Slice<G
   const findings = await catalog.findings();
   const groups = matching(findings, query);
   const all = query.group ? groups.length : sum(findings.totals.filter(isOfKind(query)).map((it) => it.groups));
-  if (query.folder) groups.sort((a, b) => +b.isError - +a.isError || b.stake - a.stake);
+  if (query.folder)
+    groups.sort((a, b) => SEVERITY_PLACES[a.severity] - SEVERITY_PLACES[b.severity] || b.stake - a.stake);
   const missing = query.folder ? (isCut(findings, query) ? 'some' : 0) : all - groups.length;
   return sliced(groups, query, missing, (group) => ({
     ...group,
@@ -59,8 +62,8 @@ export async function groupList(catalog: Catalog, query: Query): Promise<Slice<G
 /** In the order of `findings.csv`. */
 export async function findingList(catalog: Catalog, query: Query): Promise<Slice<FindingItem>> {
   const findings = await catalog.findings();
-  const groups = matching(findings, query);
-  const rows = groups.flatMap(({ kind, isError, items }) => items.map((row) => ({ kind, isError, row })));
+  const groups = matching(findings, query, query.url ? [...(await waysTo(query.url, catalog)).keys()] : []);
+  const rows = groups.flatMap(({ kind, severity, items }) => items.map((row) => ({ kind, severity, row })));
   const all = query.group
     ? sum(groups.map(({ total }) => total))
     : sum(findings.totals.filter(isOfKind(query)).map((it) => it.findings));

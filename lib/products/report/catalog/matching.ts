@@ -35,25 +35,24 @@ function testOf(word: string): Test {
   const forms = formsOf(value.replace(/^\*\./, ''));
   if (keyword !== 'site') return (text) => forms.some((form) => text.includes(form));
   return (text) => {
-    const host = text.slice(text.indexOf('//') + 2, text.indexOf('/', 8));
+    const host = /^(?:https?:\/\/)?([^/\n]*)/.exec(text)![1]!;
     const isUnder = (form: string): boolean => `.${host.replace(/:\d+$/, '')}`.endsWith(`.${form}`);
     return forms.some((form) => host === form || host === `www.${form}` || (value.startsWith('*.') && isUnder(form)));
   };
 }
 
-/** Tests a `folded` text, whose first line is its URL, for every word of a filter. Null for an empty filter. */
+/** Tests a `folded` text, whose first line is its URL or domain, for every word of a filter. Null for an empty filter. */
 export function matcher(filter = ''): Test | null {
   const tests = filter.split(/\s+/).filter(Boolean).map(testOf);
   return tests.length > 0 ? (text) => tests.every((test) => test(text)) : null;
 }
 
-/** Tests whether a page lies in a folder, which is a URL, a path of the site, or a path of the page's file. */
+/** Tests whether a page lies in a folder: a URL, or a path of the site. Without a slash before it, it may be a folder of files too. */
 export function inFolder(written = ''): ((url: string, file: string) => boolean) | null {
-  const folder = folded(written.trim()).replace(/^\.?\/|\/$/g, '');
+  const plain = (text: string): string => readable(text).normalize();
+  const folder = plain(written.trim()).replace(/^\.?\/|\/$/g, '');
   if (folder === '') return null;
-  const isUnder = (path: string): boolean => `${path}/`.startsWith(`${folder}/`);
-  return (url, file) => {
-    const whole = folded(url);
-    return isUnder(whole) || isUnder(whole.slice(whole.indexOf('/', 8) + 1)) || isUnder(folded(file));
-  };
+  const isUnder = (path: string): boolean => `${plain(path)}/`.startsWith(`${folder}/`);
+  const mayBeOfFiles = !written.trim().startsWith('/');
+  return (url, file) => isUnder(url) || isUnder(url.slice(url.indexOf('/', 8) + 1)) || (mayBeOfFiles && isUnder(file));
 }

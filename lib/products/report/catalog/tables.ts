@@ -10,6 +10,8 @@ export interface PageItem {
   inlinks: number;
   outlinks: number;
   score: number;
+  /** Those that `columns` names. */
+  facts?: Record<string, string>;
 }
 
 /** Gives what a row is sorted by. */
@@ -57,8 +59,18 @@ export async function pageList(catalog: Catalog, query: Query): Promise<Slice<Pa
     out: (page) => pages.outlinks[page]!,
     rank: (page) => pages.scores[page]!,
   };
+  const facts = query.columns ? await catalog.facts() : null;
+  const names = facts?.columns.filter((name) => query.columns!.split('.').includes(name)) ?? [];
+  const factOf = (page: number, name: string): string => facts!.rows[page]?.[facts!.columns.indexOf(name)] ?? '';
+  for (const name of names)
+    keys[name] = (page) => (name === 'words' || name === 'bytes' ? Number : String)(factOf(page, name));
+  const factsOf = (page: number): PageItem['facts'] =>
+    Object.fromEntries(names.map((name) => [name, factOf(page, name)]));
   const rows = chosen(bestFirst(pages), () => pageTexts(pages), keys, query);
-  return sliced(rows, query, pages.total - pages.urls.length, (page) => pageItem(pages, page));
+  return sliced(rows, query, pages.total - pages.urls.length, (page) => ({
+    ...pageItem(pages, page),
+    facts: factsOf(page),
+  }));
 }
 
 const domainTexts = derived(({ items }: Excerpt<DomainRow>) => items.map(([name]) => folded(name)));

@@ -56,7 +56,7 @@ export async function treeList(catalog: Catalog, query: Query): Promise<Slice<Tr
     const [page, depth] = line;
     if (children.has(page) && isOpen(page)) show(children.get(page)!, !matches || !hasHitBelow(page), depth + 1);
   }
-  return sliced(lines, query, pages.total - urls.length, ([page, depth]) => ({
+  const slice = sliced(lines, query, pages.total - urls.length, ([page, depth]) => ({
     url: urls[page]!,
     title: titles[page]!,
     depth,
@@ -65,4 +65,5 @@ export async function treeList(catalog: Catalog, query: Query): Promise<Slice<Tr
     isOpen: isOpen(page),
     isHit: isHit[page] ?? false,
   }));
+  return { ...slice, sought: lines.findIndex(([page]) => isHit[page]) };
 }

@@ -8,6 +8,8 @@ export interface Excerpt<T> {
   total: number;
 }
 
+export type Severity = 'error' | 'warning' | 'notice';
+
 export type Bars = [label: string, count: number][];
 
 export interface Picture {
@@ -22,7 +24,7 @@ export interface CheckItem {
   kind: string;
   heading: string;
   advice: string;
-  isError: boolean;
+  severity: Severity;
   /** Its rows in `findings.csv`, and the rank of their pages. */
   count: number;
   stake: number;
@@ -39,8 +41,12 @@ export interface Notice {
 /** What is small at any size of crawl. */
 export interface Summary {
   seeds: Excerpt<string>;
+  /** The day of the crawl, in words. */
+  date: string;
+  /** A few sentences on what matters most. */
+  lead: string[];
   outcomes: Record<string, number>;
-  charts: { status: Bars; depth: Bars; latency: Bars };
+  charts: { indexing: Bars; status: Bars; depth: Bars; latency: Bars };
   pictures: { pages: Picture; domains: Picture };
   checks: CheckItem[];
   notices: Notice[];
@@ -51,6 +57,8 @@ export interface Summary {
   /** The flags that changed how the scores were computed. */
   rankedWith: string;
   crawledDomains: number;
+  /** Those of the facts that the table of pages can show. */
+  factColumns: string[];
   groupsBySite: boolean;
   /** The other URLs, by the code of their reason. */
   codes: Bars;
@@ -86,7 +94,14 @@ export interface Links {
 export type DomainRow = [domain: string, pages: number, outgoingLinks: number, score: number];
 
 /** Beside those of `pages.csv`, the outcome can be `asset`, or `unchecked`, by a limit, or `left out`, by the options. */
-export type OtherRow = [url: string, outcome: string, status: number | null, code: string, redirectTo: string | null];
+export type OtherRow = [
+  url: string,
+  outcome: string,
+  status: number | null,
+  code: string,
+  redirectTo: string | null,
+  bytes?: number,
+];
 
 export type FindingRow = [
   page: string,
@@ -103,16 +118,18 @@ export type FindingRow = [
 /** The findings that one edit is likely to mend. */
 export interface Group extends Excerpt<FindingRow> {
   kind: string;
-  isError: boolean;
+  severity: Severity;
   subject: string;
   stake: number;
+  /** What the target of its first finding was likely meant to be. */
+  guess?: string;
 }
 
 export interface Findings {
   /** In the order of `findings.csv`. */
   groups: Group[];
-  /** For each kind that has any: whether it is an error, and how many groups and findings the crawl has. */
-  totals: { kind: string; isError: boolean; groups: number; findings: number }[];
+  /** For each kind that has any: its severity, and how many groups and findings the crawl has. */
+  totals: { kind: string; severity: Severity; groups: number; findings: number }[];
   /** For a further URL of a file, the one under which its findings stand. */
   aliases: [alias: string, url: string][];
 }
@@ -149,4 +166,6 @@ export type Query = Partial<Record<string, string>>;
 /** `total` counts the items that match and can be shown. `missing` are those that may match, but were cut. */
 export interface Slice<T> extends Excerpt<T> {
   missing: number | 'some';
+  /** The place of the item that a reader is looking for. */
+  sought?: number;
 }

@@ -46,3 +46,29 @@ export function choiceFilter(name: string, label: string, all: string): Control 
     },
   };
 }
+
+/** The parameter lists the chosen values, with dots between them. Without choices nothing shows. */
+export function checkboxes(name: string, label: string): Control {
+  const element = el('div', { class: 'switches', role: 'group', 'aria-label': label });
+  const boxes = (): HTMLInputElement[] => [...element.querySelectorAll('input')];
+  const hasChanged = changeDetector();
+  element.addEventListener('change', () =>
+    go(
+      changed({
+        [name]: boxes()
+          .flatMap(({ checked, value }) => (checked ? value : []))
+          .join('.'),
+      }),
+    ),
+  );
+  return {
+    element,
+    update(choices = []) {
+      const box = ([value, text]: Choices[number]): HTMLElement =>
+        el('label', { class: 'check' }, el('input', { type: 'checkbox', value }), text);
+      if (hasChanged(JSON.stringify(choices))) element.replaceChildren(`${label}:`, ...choices.map(box));
+      element.hidden = choices.length === 0;
+      for (const it of boxes()) it.checked = param(name).split('.').includes(it.value);
+    },
+  };
+}

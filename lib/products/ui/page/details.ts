@@ -1,4 +1,4 @@
-import { formatCount } from '../../../core/format.js';
+import { formatCount, rankInWords } from '../../../core/format.js';
 import type { ScoreFormat } from '../../../graph/score-format.js';
 import type { Explanation } from '../../audit/explanation.js';
 import type { Details } from '../../report/catalog/details.js';
@@ -28,6 +28,7 @@ function figuresOf(
   format: ScoreFormat,
 ): HTMLElement {
   return pairs([
+    ['Rank', score < 0 ? '' : rankInWords(score, total)],
     ['Score', scoreText(score, format)],
     ['Place', score < 0 ? '' : `${formatCount(place)} of ${formatCount(total)}`],
     ['Depth', String(depth ?? '')],

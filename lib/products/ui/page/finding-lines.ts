@@ -7,8 +7,7 @@ import { param } from './address.js';
 import { type Child, el, note } from './dom.js';
 import { advice, happened, isWeb, pageLink, percent } from './pieces.js';
 
-function kindLine({ kind, isError }: Pick<GroupItem, 'kind' | 'isError'>, { checks }: Summary): Child[] {
-  const severity = isError ? 'error' : 'warning';
+function kindLine({ kind, severity }: Pick<GroupItem, 'kind' | 'severity'>, { checks }: Summary): Child[] {
   const { heading } = checks.find((check) => check.kind === kind)!;
   return [el('span', { class: `severity is-${severity}` }, severity), ' ', heading];
 }
@@ -25,6 +24,7 @@ export function placeLine(row: FindingRow, group?: GroupItem): HTMLElement {
     name === '' ? pageLink(page) : el('span', { class: 'url' }, name),
     Boolean(where) && el('code', { class: 'beside' }, String(where)),
     text !== '' && el('q', {}, text),
+    Boolean(href) && href !== target && note('Written as ', el('code', { class: 'href' }, href!)),
     target !== '' && target !== group?.subject && note('Points to ', pageLink(target)),
     cause !== group?.items[0]![3] && happened(code, cause),
   );
@@ -38,7 +38,7 @@ export function findingLine(item: FindingItem, summary: Summary): HTMLElement {
 
 /** One thing to mend. `places` come under what it says. */
 export function groupCard(group: GroupItem, summary: Summary, places: Child[]): HTMLElement {
-  const { kind, subject, stake, total, items } = group;
+  const { kind, subject, stake, total, items, guess } = group;
   const [, , , cause, code] = items[0]!;
   const figures = el(
     'p',
@@ -59,6 +59,8 @@ export function groupCard(group: GroupItem, summary: Summary, places: Child[]): 
     ),
     subject !== cause && el('p', { class: 'subject' }, name),
     happened(code, cause),
+    guess !== undefined &&
+      el('p', { class: 'guess' }, 'Did you mean ', el('span', { class: 'url' }, readable(guess)), '?'),
     advice(wordsFor(code)[1] || summary.checks.find((check) => check.kind === kind)!.advice),
     ...places,
   );

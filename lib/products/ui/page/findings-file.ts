@@ -7,8 +7,8 @@ const HEADER = 'kind,severity,page,target,detail,file,line\n';
 /** Some browsers start to read the file only after the click has returned. */
 const KEEP_MS = 60_000;
 
-function lineOf({ kind, isError, row: [page, target, href, cause, , file, line] }: FindingItem): string {
-  const cells = [kind, isError ? 'error' : 'warning', page, target, href ? `${href}: ${cause}` : cause, file, line];
+function lineOf({ kind, severity, row: [page, target, href, cause, , file, line] }: FindingItem): string {
+  const cells = [kind, severity, page, target, href ? `${href}: ${cause}` : cause, file, line];
   return `${cells
     .map(cell)
     .map((text) => (/[",|\n\r]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text))

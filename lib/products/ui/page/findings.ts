@@ -1,7 +1,7 @@
 import { counted, formatCount } from '../../../core/format.js';
 import type { GroupItem } from '../../report/catalog/findings.js';
 import { readable } from '../../report/catalog/matching.js';
-import type { CheckItem, Query, Summary } from '../../report/catalog/types.js';
+import type { CheckItem, Query, Summary, Severity } from '../../report/catalog/types.js';
 import { addressOf, changed, param, params } from './address.js';
 import { type Choices, choiceFilter, textFilter } from './controls.js';
 import { button, changeDetector, el, note, redraw, say } from './dom.js';
@@ -12,8 +12,8 @@ import type { Source, View } from './source.js';
 
 const filters = (): Query => params('severity', 'kind', 'folder', 'group');
 
-export function countOf({ checks }: Summary, isError: boolean): number {
-  return checks.reduce((sum, check) => sum + (check.isError === isError ? check.count : 0), 0);
+export function countOf({ checks }: Summary, severity: Severity): number {
+  return checks.reduce((sum, check) => sum + (check.severity === severity ? check.count : 0), 0);
 }
 
 function checkLine({ kind, heading, count, lacks }: CheckItem): HTMLElement {
@@ -83,6 +83,14 @@ function wholeGroup(): View {
   };
 }
 
+/** Moves the focus to the group that has been opened, or back to the link that had opened it. */
+function keepPlace(closed: string, group: HTMLElement, groups: HTMLElement): void {
+  const links = [...groups.querySelectorAll('a')];
+  const link = param('group') ? group.querySelector('a') : links.find(({ hash }) => hash.endsWith(`group=${closed}`));
+  link?.focus({ preventScroll: true });
+  link?.scrollIntoView({ block: param('group') ? 'start' : 'center' });
+}
+
 /** The findings as a list of things to do. */
 export function findings(): View {
   const severity = choiceFilter('severity', 'Severity', 'Any');
@@ -109,6 +117,7 @@ export function findings(): View {
   const group = wholeGroup();
   const [hasNewSource, hasNewFilters] = [changeDetector(), changeDetector()];
   let shown: Source;
+  let openGroup = param('group');
 
   const complain = (fault: Error): void => say(total, fault.message);
   const save = button(
@@ -151,8 +160,9 @@ export function findings(): View {
         `${label} (${formatCount(count)})`,
       ];
       severity.update([
-        labelled('error', 'Errors', countOf(summary, true)),
-        labelled('warning', 'Warnings', countOf(summary, false)),
+        labelled('error', 'Errors', countOf(summary, 'error')),
+        labelled('warning', 'Warnings', countOf(summary, 'warning')),
+        labelled('notice', 'Notices', countOf(summary, 'notice')),
       ]);
       kind.update(summary.checks.filter(({ count }) => count > 0).map((it) => labelled(it.kind, it.heading, it.count)));
       folder.update(summary.folders.map((path) => [readable(path), path]));
@@ -161,6 +171,8 @@ export function findings(): View {
       if (hasNewFilters(source, JSON.stringify(filters()))) count(source, filters()).catch(complain);
       group.element.hidden = !(groups.element.hidden = param('group') !== '');
       (param('group') ? group : groups).update(source);
+      if (param('group') !== openGroup) keepPlace(openGroup, group.element, groups.element);
+      openGroup = param('group');
     },
   };
 }

@@ -6,6 +6,8 @@ import { distinctLabels } from './graph-labels.js';
 import { type Disc, layOut } from './layout.js';
 
 const LABELS_AT_FIRST = 18;
+const ALWAYS_LABELLED = 3;
+const LINE_HEIGHT = 15;
 const LETTER_WIDTH = 6.6;
 /** A finger needs this much, however small the node. */
 const TOUCH_RADIUS = 14;
@@ -15,22 +17,32 @@ export interface Drawing {
   picture: Picture;
   format: ScoreFormat;
   width: number;
+  height: number;
   zoom: number;
   addressOf: (name: string) => string;
   /** Hears of the node under the pointer or the focus. */
   describe: (text: string) => void;
 }
 
-/** Names for the best nodes, as far as they do not cover each other. */
-function labels({ nodes }: Picture, discs: Disc[], width: number, count: number): SVGElement[] {
+/** Names for the best nodes, as far as they do not cover each other. The very best move aside for that. */
+function labels({ nodes }: Picture, discs: Disc[], width: number, height: number, count: number): SVGElement[] {
   const placed: { x: number; y: number; half: number }[] = [];
   return distinctLabels(nodes.map(([name]) => name))
     .slice(0, count)
     .flatMap((label, at) => {
       const half = (label.length * LETTER_WIDTH) / 2;
       const x = Math.min(Math.max(discs[at]!.x, half), width - half);
-      const y = discs[at]!.y + discs[at]!.radius + 13;
-      if (placed.some((other) => Math.abs(other.y - y) < 15 && Math.abs(other.x - x) < other.half + half)) return [];
+      const [below, above] = [discs[at]!.y + discs[at]!.radius + 13, discs[at]!.y - discs[at]!.radius - 4];
+      const others =
+        at < ALWAYS_LABELLED
+          ? [above, ...[1, 2, 3, 4].flatMap((lines) => [above - lines * LINE_HEIGHT, below + lines * LINE_HEIGHT])]
+          : [];
+      const isFree = (y: number): boolean =>
+        y >= LINE_HEIGHT &&
+        y <= height &&
+        !placed.some((other) => Math.abs(other.y - y) < LINE_HEIGHT && Math.abs(other.x - x) < other.half + half);
+      const y = [below, ...others].find(isFree);
+      if (y === undefined) return [];
       placed.push({ x, y, half });
       return [svg('text', { x, y, 'aria-hidden': 'true' }, label)];
     });
@@ -45,9 +57,8 @@ function discsOf({ nodes, edges }: Picture, width: number, height: number): Disc
 }
 
 /** Each node is a link. Together they are one stop for Tab, and the arrow keys go from the best to the worst. */
-export function drawing({ picture, format, width, zoom, addressOf, describe }: Drawing): SVGElement {
+export function drawing({ picture, format, width, height, zoom, addressOf, describe }: Drawing): SVGElement {
   const { nodes, edges } = picture;
-  const height = nodes.length < 12 ? 360 : 620;
   const discs = discsOf(picture, width, height).map(({ x, y, radius }) => ({
     x: x * zoom,
     y: y * zoom,
@@ -97,6 +108,6 @@ export function drawing({ picture, format, width, zoom, addressOf, describe }: D
     attributes,
     ...lines,
     ...links,
-    ...labels(picture, discs, width * zoom, LABELS_AT_FIRST * zoom ** 2),
+    ...labels(picture, discs, width * zoom, height * zoom, LABELS_AT_FIRST * zoom ** 2),
   );
 }

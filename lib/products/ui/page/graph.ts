@@ -9,6 +9,9 @@ const ZOOMS = [1, 2, 4];
 /** With more crawled domains than this, those are shown first. */
 const FEW_DOMAINS = 3;
 
+const LEAST_HEIGHT = 280;
+const GAP = 8;
+
 const zoomOf = (): number => ZOOMS.find((zoom) => String(zoom) === param('zoom')) ?? 1;
 
 export function graph(): View {
@@ -17,7 +20,7 @@ export function graph(): View {
   const zoomBy = (factor: number, label: string): HTMLElement =>
     button(label, () => go(changed({ zoom: String(zoomOf() * factor) }), true));
   const [zoomIn, zoomOut] = [zoomBy(2, 'Zoom in'), zoomBy(0.5, 'Zoom out')];
-  const [about, chosen] = [note(), el('p', { class: 'note chosen' })];
+  const [about, chosen] = [note(), el('p', { class: 'note chosen pinned' })];
   // A zoomed drawing scrolls in here, by touch as by any other means.
   const frame = el('div', { class: 'card flush frame' });
   const hasChanged = changeDetector();
@@ -25,8 +28,9 @@ export function graph(): View {
 
   function update(source: Source): void {
     const { pictures, formats, crawledDomains } = (shown = source).summary;
-    const kind =
-      (param('of') || (crawledDomains > FEW_DOMAINS ? 'domains' : 'pages')) === 'domains' ? 'domains' : 'pages';
+    const wanted = param('of') || (crawledDomains > FEW_DOMAINS ? 'domains' : 'pages');
+    const kind = wanted === 'domains' && crawledDomains > 1 ? 'domains' : 'pages';
+    choices[0]!.hidden = crawledDomains <= 1;
     const [picture, zoom, width] = [pictures[kind], zoomOf(), Math.max(element.clientWidth - 2, 280)];
     if (!hasChanged(source, kind, zoom, width)) return;
     for (const [name, it] of Object.entries(kinds)) it.setAttribute('aria-pressed', String(name === kind));
@@ -42,12 +46,19 @@ export function graph(): View {
       (frame.scrollLeft + frame.clientWidth / 2) / frame.scrollWidth,
       (frame.scrollTop + frame.clientHeight / 2) / frame.scrollHeight,
     ];
-    const addressFor = kind === 'pages' ? detailsAddress : (q: string): string => addressOf('domains', { q });
+    const addressFor =
+      kind === 'pages' ? detailsAddress : (name: string): string => addressOf('domains', { q: `site:${name}` });
     const describe = (text: string): void => say(chosen, text);
+    // It ends where the window does, unless the form above it leaves too little room for that.
+    const room = innerHeight - (frame.getBoundingClientRect().top + scrollY) - 2 * GAP;
+    const height = Math.min(
+      Math.max(room < LEAST_HEIGHT ? innerHeight - 10 * GAP : room, LEAST_HEIGHT),
+      nodes.length < 12 ? 360 : 620,
+    );
     redraw(
       frame,
       total > 0
-        ? drawing({ picture, format: formats[kind], width, zoom, addressOf: addressFor, describe })
+        ? drawing({ picture, format: formats[kind], width, height, zoom, addressOf: addressFor, describe })
         : empty(`No ${kind}.`),
     );
     frame.scrollTo(
@@ -59,7 +70,7 @@ export function graph(): View {
   const choices = [Object.values(kinds), [zoomOut, zoomIn]].map((buttons) =>
     el('div', { class: 'choices' }, ...buttons),
   );
-  const element = el('div', {}, el('div', { class: 'toolbar' }, ...choices), about, frame, chosen);
+  const element = el('div', {}, el('div', { class: 'toolbar' }, ...choices), about, chosen, frame);
   addEventListener('resize', () => element.isConnected && shown && update(shown));
   return { element, update };
 }

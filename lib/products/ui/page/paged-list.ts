@@ -39,6 +39,7 @@ interface Paging<Name extends ListName> {
   bodyClass?: string;
   query: () => Query;
   draw: (items: ItemOf<Name>[], source: Source) => Child;
+  onDrawn?: (body: HTMLElement) => void;
   /** What to say where nothing matches. */
   nothing: () => string;
 }
@@ -50,11 +51,12 @@ export function pagedList<Name extends ListName>(paging: Paging<Name>): View {
   const position = el('span', { class: 'position', role: 'status' });
   const rest = el('p', { class: 'note rest' });
   const hasChanged = changeDetector();
-  let [current, last] = [1, 1];
+  // `opening` is the page that shows while the address names none.
+  let [current, last, opening] = [1, 1, 1];
   let latest: object | undefined;
 
   function turnTo(page: number): void {
-    go(changed({ [pageParam]: page > 1 ? String(page) : '' }));
+    go(changed({ [pageParam]: page === opening ? '' : String(page) }));
     if (element.getBoundingClientRect().top < 0) element.scrollIntoView();
   }
   const step = (name: string, to: () => number): HTMLElement =>
@@ -68,18 +70,20 @@ export function pagedList<Name extends ListName>(paging: Paging<Name>): View {
   return {
     element,
     update(source) {
-      const [query, wanted] = [paging.query(), Math.max(Number.parseInt(param(pageParam), 10) || 1, 1)];
-      if (!hasChanged(source, JSON.stringify(query), wanted)) return;
+      const [query, named] = [paging.query(), Math.max(Number.parseInt(param(pageParam), 10) || 0, 0)];
+      if (!hasChanged(source, JSON.stringify(query), named)) return;
       const own = (latest = {});
       const load = (page: number): Promise<Slice<ItemOf<Name>>> =>
         source.list(list, { ...query, start: String((page - 1) * size), count: String(size) });
       async function show(): Promise<void> {
-        let slice = await load(wanted);
+        let slice = await load(named || 1);
         const pages = Math.max(Math.ceil(slice.total / size), 1);
-        if (wanted > pages) slice = await load(pages);
+        opening = Math.floor(Math.max(slice.sought ?? 0, 0) / size) + 1;
+        const wanted = Math.min(named || opening, pages);
+        if (wanted !== (named || 1)) slice = await load(wanted);
         if (own !== latest) return;
         const { items, total, missing } = slice;
-        [current, last] = [Math.min(wanted, pages), pages];
+        [current, last] = [wanted, pages];
         const start = (current - 1) * size;
         redraw(body, total > 0 ? paging.draw(items, source) : missing === 0 && empty(paging.nothing()));
         say(
@@ -89,6 +93,7 @@ export function pagedList<Name extends ListName>(paging: Paging<Name>): View {
         say(rest, leftOut(list, missing));
         [pager.hidden, steps.hidden] = [total < 2, pages === 1];
         pager.classList.toggle('paging', pages > 1);
+        paging.onDrawn?.(body);
         for (const it of back) allow(it, current > 1);
         for (const it of onward) allow(it, current < last);
       }

@@ -1,7 +1,9 @@
 // How a URL, a share and a reason look, wherever they are shown.
+import { rankInWords } from '../../../core/format.js';
 import { wordsFor } from '../../../core/http/reasons.js';
 import { printedScore, type ScoreFormat } from '../../../graph/score-format.js';
 import { readable } from '../../report/catalog/matching.js';
+import type { Summary } from '../../report/catalog/types.js';
 import { changed, go, type Params } from './address.js';
 import { type Child, el } from './dom.js';
 
@@ -35,6 +37,15 @@ export function titled(url: string, title: string, ...more: Child[]): HTMLElemen
 
 export const scoreText = (score: number, format: ScoreFormat): string =>
   score < 0 ? 'none' : printedScore(score, format);
+
+/** For a reader who does not know PageRank. The exact score shows under the pointer. */
+export function rankText(score: number, { formats, pictures }: Summary): HTMLElement {
+  return el(
+    'span',
+    { class: 'rank', title: scoreText(score, formats.pages) },
+    score < 0 ? 'none' : rankInWords(score, pictures.pages.total),
+  );
+}
 
 export function percent(share: number): string {
   if (share > 0 && share < 0.0001) return '<0.01%';

@@ -3,10 +3,10 @@ import { wordsFor } from '../../../core/http/reasons.js';
 import type { ItemOf } from '../../report/catalog/lists.js';
 import type { OtherRow, Summary } from '../../report/catalog/types.js';
 import { addressOf, changed, go, param, params } from './address.js';
-import { type Choices, type Control, choiceFilter, textFilter } from './controls.js';
+import { type Choices, type Control, choiceFilter, textFilter, checkboxes } from './controls.js';
 import { button, type Child, el, note } from './dom.js';
 import { pagedList } from './paged-list.js';
-import { advice, happened, pageLink, scoreText, titled } from './pieces.js';
+import { advice, happened, pageLink, scoreText, titled, rankText } from './pieces.js';
 import type { View } from './source.js';
 
 interface Column<Item> {
@@ -14,7 +14,7 @@ interface Column<Item> {
   /** The list's name for its order. */
   key?: string;
   cell(item: Item, summary: Summary): Child;
-  class?: 'text' | 'reason';
+  class?: 'text' | 'reason' | 'fact';
 }
 
 type Filters = Record<string, [control: Control, choices?: (summary: Summary) => Choices]>;
@@ -24,7 +24,7 @@ function table<Name extends 'pages' | 'domains' | 'others'>(
   list: Name,
   noun: string,
   order: string,
-  columns: Column<ItemOf<Name>>[],
+  columnsNow: () => Column<ItemOf<Name>>[],
   more: Filters = {},
 ): View {
   const filters: Filters = { q: [textFilter('q', `Filter ${noun}`)], ...more };
@@ -47,10 +47,20 @@ function table<Name extends 'pages' | 'domains' | 'others'>(
     noun,
     size: 50,
     query: () => params('sort', ...Object.keys(filters)),
-    nothing: () => (Object.keys(filters).some(param) ? `No ${noun} match that filter.` : `No ${noun}.`),
+    nothing: () =>
+      Object.keys(filters).some((name) => name !== 'columns' && param(name))
+        ? `No ${noun} match that filter.`
+        : `No ${noun}.`,
     draw(items, { summary }) {
+      const columns = columnsNow();
       const row = (item: ItemOf<Name>): HTMLElement =>
-        el('tr', {}, ...columns.map((it) => el('td', { class: it.class ?? 'number' }, it.cell(item, summary))));
+        el(
+          'tr',
+          {},
+          ...columns.map((it) =>
+            el('td', { class: it.class ?? 'number', 'data-heading': it.heading }, it.cell(item, summary)),
+          ),
+        );
       const head = el('thead', {}, el('tr', {}, ...columns.map(heading)));
       return el(
         'div',
@@ -69,14 +79,42 @@ function table<Name extends 'pages' | 'domains' | 'others'>(
   };
 }
 
+const FACT_HEADINGS: Record<string, string> = {
+  indexable: 'Indexable',
+  canonical: 'Canonical URL',
+  robots: 'Robots',
+  description: 'Description',
+  h1: 'Heading',
+  lang: 'Language',
+  words: 'Words',
+  bytes: 'Bytes',
+};
+
 export function pagesTable(): View {
-  return table('pages', 'pages', '-rank', [
-    { heading: 'Page', key: 'url', class: 'text', cell: ({ url, title }) => titled(url, title) },
-    { heading: 'Depth', key: 'depth', cell: ({ depth }) => String(depth ?? 'none') },
-    { heading: 'In', key: 'in', cell: ({ inlinks }) => formatCount(inlinks) },
-    { heading: 'Out', key: 'out', cell: ({ outlinks }) => formatCount(outlinks) },
-    { heading: 'Rank', key: 'rank', cell: ({ score }, { formats }) => scoreText(score, formats.pages) },
-  ]);
+  const factColumn = (name: string): Column<ItemOf<'pages'>> => ({
+    heading: FACT_HEADINGS[name]!,
+    key: name,
+    class: name === 'words' || name === 'bytes' ? undefined : 'fact',
+    cell: ({ facts }) =>
+      (name === 'indexable' ? facts![name]?.replace('true', 'yes').replace('false', 'no') : facts![name]) ?? '',
+  });
+  const chosen = (): string[] =>
+    Object.keys(FACT_HEADINGS).filter((name) => param('columns').split('.').includes(name));
+  const offered = ({ factColumns }: Summary): Choices => factColumns.map((name) => [name, FACT_HEADINGS[name]!]);
+  return table(
+    'pages',
+    'pages',
+    '-rank',
+    () => [
+      { heading: 'Page', key: 'url', class: 'text', cell: ({ url, title }) => titled(url, title) },
+      { heading: 'Depth', key: 'depth', cell: ({ depth }) => String(depth ?? 'none') },
+      { heading: 'In', key: 'in', cell: ({ inlinks }) => formatCount(inlinks) },
+      { heading: 'Out', key: 'out', cell: ({ outlinks }) => formatCount(outlinks) },
+      { heading: 'Rank', key: 'rank', cell: ({ score }, summary) => rankText(score, summary) },
+      ...chosen().map(factColumn),
+    ],
+    { columns: [checkboxes('columns', 'Also show'), offered] },
+  );
 }
 
 /** The pages of a domain, or else what is known of its URLs. */
@@ -85,7 +123,7 @@ function domainAddress(domain: string, pages: number, { groupsBySite }: Summary)
 }
 
 export function domainsTable(): View {
-  return table('domains', 'domains', '-rank', [
+  return table('domains', 'domains', '-rank', () => [
     {
       heading: 'Domain',
       key: 'domain',
@@ -99,11 +137,14 @@ export function domainsTable(): View {
 }
 
 /** What became of a URL that is no page. */
-export function fateOf([, outcome, status, code, redirectTo]: OtherRow): HTMLElement {
+export function fateOf([, outcome, status, code, redirectTo, bytes]: OtherRow): HTMLElement {
   if (code !== '') return el('div', {}, happened(code), advice(wordsFor(code)[1]));
   if (outcome === 'redirect') return note(`Status ${status}: it redirects to `, pageLink(redirectTo!));
   if (outcome === 'file') return note('It is a file of an accepted type, and was downloaded.');
-  if (outcome === 'asset') return note(`Pages load it, and it answers with status ${status}.`);
+  if (outcome === 'asset')
+    return note(
+      `Pages load it, and it answers with status ${status}${bytes ? ` and ${formatCount(Math.ceil(bytes / 1000))} kB` : ''}.`,
+    );
   if (outcome === 'checked') return note(`It is on another site, and answers with status ${status}.`);
   return outcome === 'unchecked'
     ? note('Not requested: the crawl has not come this far. If it has ended, raise its limit or resume it.')
@@ -123,7 +164,7 @@ export function othersTable(): View {
     'others',
     'URLs',
     '',
-    [
+    () => [
       { heading: 'URL', key: 'url', class: 'text', cell: (row) => el('div', {}, pageLink(row[0]), fateOf(row)) },
       { heading: 'Outcome', key: 'outcome', class: 'reason', cell: (row) => row[1] },
     ],

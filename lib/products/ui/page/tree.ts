@@ -2,7 +2,7 @@ import { formatCount } from '../../../core/format.js';
 import type { TreeLine } from '../../report/catalog/tree.js';
 import { changed, go, param, params } from './address.js';
 import { textFilter } from './controls.js';
-import { button, el, note } from './dom.js';
+import { button, el, note, changeDetector } from './dom.js';
 import { pagedList } from './paged-list.js';
 import { titled } from './pieces.js';
 import type { View } from './source.js';
@@ -26,6 +26,7 @@ function lineOf({ url, title, depth, children, key, isOpen, isHit }: TreeLine, s
 
 export function tree(): View {
   const filter = textFilter('q', 'Search the tree');
+  const isNewSearch = changeDetector();
   const lines = pagedList({
     list: 'tree',
     noun: 'lines',
@@ -33,6 +34,9 @@ export function tree(): View {
     bodyClass: 'card sideways',
     query: () => params('q', 'toggled'),
     nothing: () => (param('q') ? 'No page in the tree matches that.' : 'No link from a seed leads to a page.'),
+    onDrawn(body) {
+      if (isNewSearch(param('q'))) body.querySelector('.hit')?.scrollIntoView({ block: 'nearest', inline: 'start' });
+    },
     draw(items) {
       const shallowest = Math.min(...items.map(({ depth }) => depth));
       return el('ul', { class: 'tree' }, ...items.map((item) => lineOf(item, shallowest)));
@@ -42,7 +46,7 @@ export function tree(): View {
     'Each page that links reach stands once, under a page that reaches it by the fewest links. Pages has the others too, with the depth “none”.',
   );
   return {
-    element: el('div', {}, el('div', { class: 'fields' }, filter.element), intro, lines.element),
+    element: el('div', {}, el('div', { class: 'fields pinned' }, filter.element), intro, lines.element),
     update(source) {
       filter.update();
       lines.update(source);

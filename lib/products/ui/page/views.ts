@@ -2,7 +2,7 @@ import { formatCount } from '../../../core/format.js';
 import { readable } from '../../report/catalog/matching.js';
 import type { Notice, Summary } from '../../report/catalog/types.js';
 import { addressOf, changed, currentView, go, onAddress } from './address.js';
-import { button, changeDetector, el, redraw } from './dom.js';
+import { button, changeDetector, el, redraw, note } from './dom.js';
 import { drawer } from './drawer.js';
 import { findings } from './findings.js';
 import { graph } from './graph.js';
@@ -27,7 +27,8 @@ function noticeLine({ text, links }: Notice): HTMLElement {
   return el('p', { class: 'notice' }, text, ...lists);
 }
 
-function showSeeds(subject: HTMLElement, { seeds, rankedWith }: Summary): void {
+/** The site, the date, and how it was ranked. */
+function headerOf({ seeds, date, rankedWith }: Summary): HTMLElement[] {
   const {
     items: [first = ''],
     total,
@@ -35,16 +36,15 @@ function showSeeds(subject: HTMLElement, { seeds, rankedWith }: Summary): void {
   const more = button(`${formatCount(total - 1)} more`, () => go(changed({ ...NO_DRAWER, seeds: 'all' })), {
     class: 'inline',
   });
-  redraw(
-    subject,
-    readable(first),
-    ...(total > 1 ? [' and ', more] : []),
-    rankedWith !== '' && `, ranked with ${rankedWith}`,
-  );
+  return [
+    el('h1', {}, readable(first).replace(/^https?:\/\/|\/$/g, '') || 'crawlrank'),
+    note(readable(first), ...(total > 1 ? [' and ', more] : []), rankedWith !== '' && `, ranked with ${rankedWith}`),
+    el('span', { class: 'note date' }, `Crawled by crawlrank on ${date}`),
+  ];
 }
 
-/** The views of a crawl, under what has to be said of all of them. `subject` gets the crawl's name. */
-export function views(subject: HTMLElement): View {
+/** The views of a crawl, under what has to be said of all of them. `header` gets the crawl's name. */
+export function views(header: HTMLElement): View {
   const tabs = Object.entries(VIEWS).map(([name, [label, make]]) => ({ name, link: el('a', {}, label), view: make() }));
   const [notices, panel] = [el('div'), el('div', { class: 'view', tabindex: -1 })];
   const details = drawer();
@@ -62,9 +62,10 @@ export function views(subject: HTMLElement): View {
     if (panel.firstChild !== current.view.element) panel.replaceChildren(current.view.element);
     if (hasChanged(source)) {
       redraw(notices, ...source.summary.notices.map(noticeLine));
-      showSeeds(subject, source.summary);
+      redraw(header, ...headerOf(source.summary));
+      tabs.find(({ name }) => name === 'domains')!.link.hidden = source.summary.crawledDomains <= 1;
     }
-    document.title = `${current.link.text}: ${subject.textContent} · crawlrank`;
+    document.title = `${current.link.text}: ${header.querySelector('p')!.textContent} · crawlrank`;
     current.view.update(source);
     details.update(source);
     // A link that led away from its own view would leave the keyboard at the top of the page.

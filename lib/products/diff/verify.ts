@@ -1,0 +1,107 @@
+import { slices } from '../../core/collections/lists.js';
+import type { AnyOptions } from '../../core/options/options.js';
+import { Folders } from '../../core/url/folder.js';
+import { domainOf } from '../../core/url/names.js';
+import { assemble } from '../../crawl/pipeline.js';
+import { afterPages } from '../../frontier/checks/after-pages.js';
+import { requestPage } from '../../frontier/checks/page-request.js';
+import { exclusions } from '../../frontier/link-rules.js';
+import type { PluginHost } from '../../frontier/plugin.js';
+import { MemoryStore } from '../../store/memory/memory-store.js';
+import { type Resource, resourceOf } from '../../store/resource.js';
+import type { StoredSeed } from '../../store/store.js';
+import { landingsIn, nextUrl } from './landings.js';
+import type { Side, State } from './side.js';
+import type { UrlMap } from './url-map.js';
+
+const MOST_HOPS = 10;
+
+async function seedsOf({ store }: State): Promise<StoredSeed[]> {
+  const seeds: StoredSeed[] = [];
+  for await (const batch of store.seeds()) seeds.push(...batch);
+  return seeds;
+}
+
+/** The URLs at which the way from an old page ends without an answer. What an earlier run of this stored does not count. */
+async function unrequested(before: Side, after: Side, map: UrlMap): Promise<Set<string>> {
+  const urls = new Set<string>();
+  after.moves.clear();
+  for (const pages of slices(
+    before.crawl.pageRanks.order.filter((page) => before.isCompared(page)),
+    1024,
+  )) {
+    const landings = await landingsIn(
+      after,
+      pages.map((page) => map.apply(before.urlOf(page))),
+      map,
+    );
+    for (const { url, page, result } of landings) if (page < 0 && !result) urls.add(url);
+  }
+  return urls;
+}
+
+/**
+ * Requests the old pages that the new crawl did not, with its options. Each redirect is followed until it meets that crawl.
+ * The answers are put into `after.moves`, and are outside its budgets and its graph.
+ */
+export async function verify(
+  [old, now]: [State, State],
+  [before, after]: [Side, Side],
+  map: UrlMap,
+  given: AnyOptions,
+): Promise<void> {
+  const options: AnyOptions = {
+    ...now.options,
+    ...given,
+    maxPages: undefined,
+    maxPagesPerDomain: undefined,
+    sitemaps: false,
+    audit: false,
+    extract: [],
+    hasNoReader: true,
+  };
+  const [oldSeeds, newSeeds, urls] = [await seedsOf(old), await seedsOf(now), await unrequested(before, after, map)];
+  const [oldFolders, newFolders, whyExcluded] = [
+    new Folders(old.options),
+    new Folders(now.options),
+    exclusions(options),
+  ];
+  const newDomains = new Set(newSeeds.filter(({ url }) => !newFolders.at(url)).map(({ url }) => domainOf(url)));
+  const isOfNewSite = (url: string): boolean => newFolders.at(url) !== undefined || newDomains.has(domainOf(url));
+  // The URL at which an old folder stood is no server's.
+  const mayAsk = (url: string): boolean =>
+    !whyExcluded(url) && (isOfNewSite(url) || (!options.offline && !oldFolders.at(url)));
+
+  function ask(frontier: PluginHost, url: string, hops: number): void {
+    if (!mayAsk(url)) return;
+    requestPage(frontier, url, {
+      mayFollow: () => false,
+      async finish(_, answer, summary) {
+        const { redirectTo } = answer;
+        const isNoPage = answer.outcome === 'ok' && !summary;
+        const move: Resource = resourceOf(
+          'move',
+          url,
+          isNoPage ? { ...answer, outcome: 'skipped', reason: 'not-html' } : answer,
+          { hops: redirectTo ? [redirectTo] : [], summary },
+        );
+        after.moves.set(url, move);
+        const target = redirectTo ?? summary?.refreshTo;
+        const next = target && nextUrl(url, target, after, map);
+        if (!next || hops >= MOST_HOPS || urls.has(next) || after.pageAt(next) >= 0) return;
+        urls.add(next);
+        if ((await now.store.rows([next])).length === 0) ask(frontier, next, hops + 1);
+      },
+    });
+  }
+
+  const plugin = afterPages(async (frontier) => {
+    // The old site's seeds open its addresses, as they did for its crawl. Only the new site gets headers.
+    for (const seed of [...oldSeeds, ...newSeeds])
+      if (seed.isNamed && !oldFolders.at(seed.url)) frontier.trust.name(seed);
+    for (const seed of newSeeds) frontier.trust.add(seed, newFolders.at(seed.url) !== undefined);
+    for (const url of Array.from(urls)) ask(frontier, url, 0);
+  });
+  const store = new MemoryStore({ hashes: true, facts: now.store.isAudited ? ['fingerprint'] : [] });
+  await assemble([], options, () => ({ store, options, plugins: [plugin] }), { consume: () => true }).done;
+}
