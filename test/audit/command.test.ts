@@ -92,7 +92,7 @@ test.serial(
     for (const baseline of saved) {
       const run = await check(t, ['site', '--baseline', 'old.csv'], { files: { ...changed, 'old.csv': baseline } });
       t.deepEqual([run.status, run.found], [2, ['broken-link /a/ /a/new']]);
-      t.regex(run.stderr, /20 more in the baseline/);
+      t.regex(run.stderr, /36 more in the baseline/);
     }
     const again = await check(t, ['site', '--baseline', 'findings.csv', '--write', 'findings'], { cwd: first.cwd });
     t.deepEqual([again.status, again.stdout, again.read('findings.csv')], [0, '', csv]);

@@ -73,21 +73,21 @@ test.serial('a folder opens no private address, and no link leads out of it', as
   const run = await check(t, ['site', '--max-depth', '1', '--ignore', 'duplicate-page', '--exclude', 'same/'], { cwd });
   t.deepEqual(run.found, [
     'broken-link / /dangling',
+    `local-link / ${inner.url()}`,
     'unchecked / /out.html',
     'unchecked / /up/secret.html',
-    `unchecked / ${inner.url()}`,
   ]);
   t.is(inner.log.length, 0);
 });
 
-test.serial('a folder needs no index, and its robots.txt only names its sitemaps', async (t) => {
+test.serial('a folder needs no index, and its robots.txt keeps no page out', async (t) => {
   const files = {
     'a.html': page(linking('b.html')),
     'b.html': page(linking('a.html')),
     'robots.txt': 'User-agent: *\nDisallow: /\nSitemap: http://localhost/map.txt',
     'map.txt': 'http://localhost/c.html',
   };
-  t.deepEqual(await foundIn(t, files, '--sitemaps'), ['sitemap-conflict /map.txt /c.html']);
+  t.deepEqual(await foundIn(t, files, '--sitemaps'), ['site-hidden /robots.txt', 'sitemap-conflict /map.txt /c.html']);
 });
 
 test.serial('a name that reads as a domain is no folder, and a list opens none', async (t) => {

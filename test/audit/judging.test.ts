@@ -61,7 +61,7 @@ test.serial('each asset is asked for once, outside the budget, and what loads no
   const run = await checkSite(t, site, '--max-pages', '1', '--out', '.');
   t.deepEqual(
     site.paths().join(' '),
-    '/ /b.png /css/a.css /css/b.css /i/w_1,h_2/a.png /icon /inline /object /og /poster /style',
+    '/ /b.png /crawlrankprobe7f3a9c /css/a.css /css/b.css /i/w_1,h_2/a.png /icon /inline /object /og /poster /style',
   );
   t.deepEqual([run.found, (await run.rows('pages.csv')).length], [[], 1]);
 });
@@ -145,13 +145,23 @@ test.serial('a canonical URL or noindex settles a repeat, and has to make sense 
 });
 
 test.serial('hreflang needs a real code and a page', async (t) => {
-  const codes = ['en', 'en-GB', 'zh-Hant-TW', 'es-419', 'x-default', 'en-UK', 'en_US', 'jp', 'english'];
-  const head = `${codes.map((code) => `<link rel=alternate hreflang=${code} href=/>`).join('')}<link rel=alternate hreflang=de href=/de>`;
-  const { findings } = await check(t, ['.'], { files: { 'index.html': page('', { head }) } });
-  t.deepEqual(
-    findings.map(({ detail }) => /"(.*)"|404/.exec(detail)[0]),
-    ['"en-UK"', '"en_US"', '"jp"', '"english"', '404'],
-  );
+  const codes = ['en', 'en-GB', 'zh-Hant-TW', 'x-default', 'es-419', 'en-EU', 'eng', 'en-UK', 'en_US', 'jp', 'english'];
+  const head = `${codes.map((code) => `<link rel=alternate hreflang=${code} href=http://localhost/>`).join('')}<link rel=alternate hreflang=de href=http://localhost/de><link rel=alternate hreflang=fr href=/>`;
+  const { findings } = await check(t, ['.'], {
+    files: { 'index.html': page('<link rel=alternate hreflang=it href=http://localhost/>', { head }) },
+  });
+  t.deepEqual(findings.map(({ detail }) => /"(.*)"|404|whole URL|outside the head/.exec(detail)[0]).sort(), [
+    '"en-EU"',
+    '"en-UK"',
+    '"en_US"',
+    '"eng"',
+    '"english"',
+    '"es-419"',
+    '"jp"',
+    '404',
+    'outside the head',
+    'whole URL',
+  ]);
 });
 
 test('alike pages are found among many that share a template', (t) => {

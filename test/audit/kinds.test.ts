@@ -1,5 +1,5 @@
 import test from 'ava';
-import { FINDING_KINDS } from '../../lib/core/options/finding-kinds.js';
+import { FINDING_KINDS, severityOf } from '../../lib/core/options/finding-kinds.js';
 import { useCluster } from '../support/postgres.js';
 import { cli, scratch } from '../support/run.js';
 import { closedPort, linking, redirect, reply, serve } from '../support/server.js';
@@ -20,6 +20,7 @@ function generated(isFaulty, base, out, away) {
       linking(
         ...either(['/loop', '/private', '/twice'], ['/good', '/once']).map((path) => out + path),
         either(away, out),
+        either('http://localhost:1313/', out),
       ) + either(`<script src=${out}/good></script>`, ''),
     ),
     'assets.html': page(`<img src=${either('gone.png', 'logo.png alt=""')}>`, {
@@ -35,8 +36,8 @@ function generated(isFaulty, base, out, away) {
     'copy1.html': page('', { text: prose(1e6) }),
     'copy2.html': page('', { text: `${prose(1e6)} again`, head: either('', '<link rel=canonical href=copy1.html>') }),
     'canonical.html': page('', { head: `<link rel=canonical href=${either('nothing.html', 'canonical.html')}>` }),
-    'en.html': page('', { head: alternate('en', 'en.html') + alternate('de', 'de.html') }),
-    'de.html': page('', { head: either('', alternate('en', 'en.html')) }),
+    'en.html': page('', { head: alternate('en', `${base}/en.html`) + alternate('de', `${base}/de.html`) }),
+    'de.html': page('', { head: either('', alternate('en', `${base}/en.html`)) }),
     'hidden.html': page('', { head: '<meta name=robots content=noindex>' }),
     ...either({ 'huge.html': page('x'.repeat(30_000)) }, {}),
   };
@@ -67,6 +68,7 @@ const PLANTED = [
   'duplicate-title /same1.html',
   'duplicate-title /same2.html',
   'incomplete /huge.html',
+  'local-link /outside.html http://localhost:1313/',
   'malformed-link /links.html http://[bad',
   'missing-alt /assets.html /gone.png',
   'missing-description /bare.html',
@@ -123,8 +125,9 @@ async function checkBoth(t, place, stateOf) {
   }
 }
 
-test('every kind is planted', (t) => {
-  t.deepEqual([...new Set(PLANTED.map((line) => line.split(' ')[0]))], FINDING_KINDS.toSorted());
+test('every error and warning is planted, but for a hidden site', (t) => {
+  const kinds = FINDING_KINDS.filter((kind) => severityOf(kind) !== 'notice' && kind !== 'site-hidden');
+  t.deepEqual([...new Set(PLANTED.map((line) => line.split(' ')[0]))], kinds.toSorted());
 });
 
 for (const place of ['a folder', 'a server']) {

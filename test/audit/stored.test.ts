@@ -16,8 +16,14 @@ async function opensWhole(t, state, cwd) {
     ['--state', state, '--proxy', proxy.url()],
   ]) {
     const run = await cli(t, [...args, '--out', args[0].replace('--', '')], { cwd });
-    for (const file of ['findings.csv', 'facts.csv'])
-      t.is(run.read(`${args[0].replace('--', '')}/${file}`), String(fixture(`format-5.${file}`)), run.stderr);
+    // That version had no notices, and no columns after `bytes`.
+    const written = (file) => run.read(`${args[0].replace('--', '')}/${file}`);
+    t.is(
+      written('findings.csv').replace(/^.*?,notice,.*\n/gm, ''),
+      String(fixture('format-5.findings.csv')),
+      run.stderr,
+    );
+    t.is(written('facts.csv').replace(/(?:,[^,\n]*){5}$/gm, ''), String(fixture('format-5.facts.csv')));
   }
   t.deepEqual(proxy.log, []);
 }

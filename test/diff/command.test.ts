@@ -4,6 +4,7 @@ import { parseString } from 'fast-csv';
 import { parsePrefixes, UrlMap } from '../../lib/products/diff/url-map.js';
 import { cli, ROOT, scratch, startCli } from '../support/run.js';
 import { linking, redirect, reply, serve } from '../support/server.js';
+import { prose } from '../support/sites.js';
 import { stateKinds } from '../support/states.js';
 
 const [sqlite, postgres] = stateKinds();
@@ -53,8 +54,7 @@ const AFTER = {
   '/hidden': NOINDEX + words('hidden'),
   '/text': 'all lost',
   '/gone': reply(410),
-  '/old': redirect('/between', 301),
-  '/between': redirect('/moved'),
+  '/old': redirect('/moved', 301),
   '/moved': canonical('/moved') + words('moved'),
   '/fresh': '',
 };
@@ -137,7 +137,7 @@ test.serial('a moved page is compared with its successor, unless it was merged i
   });
   const now = await crawl({
     '/': links.replace('%7E', '~'),
-    '/a': redirect('/a2'),
+    '/a': redirect('/a2', 308),
     '/a2': '<title>Untitled</title>',
     '/b': redirect('/'),
     '/loop': redirect('/loop'),
@@ -149,7 +149,7 @@ test.serial('a moved page is compared with its successor, unless it was merged i
     [
       '/a moved /a > /a2',
       '/a title A > Untitled',
-      '/b moved /b > /',
+      '/b bad-move /b > temporary (302), other content: /',
       '/broken gone 200 > redirects to /missing: 404',
       '/loop gone 200 > redirect-loop',
     ],
@@ -159,7 +159,7 @@ test.serial('a moved page is compared with its successor, unless it was merged i
 test.serial('with the rows as seeds, the new crawl learns that an unlinked page has moved', async (t) => {
   const { crawl, diff } = await changingSite(t);
   const old = await crawl({ '/': linking('/a'), '/a': '' });
-  const now = await crawl({ '/': linking('/b'), '/a': redirect('/b'), '/b': '' });
+  const now = await crawl({ '/': linking('/b'), '/a': redirect('/b', 301), '/b': '' });
   const first = await diff(old, now);
   t.deepEqual(['gone', 'new'].map(first.of), [['/a'], ['/b']]);
   await cli(t, ['--seeds', 'diff.csv', '--state', now], { files: { 'diff.csv': first.stdout } });
@@ -186,7 +186,7 @@ test.serial('--map holds a staging site against the live one, either way round',
   const changed = {
     '/': home('/a', '/b', '/c'),
     '/a': NOINDEX + routes['/a'],
-    '/b': redirect(`${liveUrl}c`),
+    '/b': redirect(`${liveUrl}c`, 301),
     '/c': words('b'),
   };
   const release = await diff(
@@ -236,3 +236,106 @@ test('old formats are compared without facts, and bad input is refused', async (
     t.regex(refused.stderr, message);
   }
 });
+
+const post = (name, edit = '') => `<title>${name}</title><main><h1>${name}</h1>${words(name)}<p>${edit}</p></main>`;
+const refresh = (to, seconds = 0) => `<title>${to}</title><meta http-equiv="refresh" content="${seconds}; url=${to}">`;
+
+for (const flags of [[], ['--audit']]) {
+  test.serial(`a move is good only if it is permanent, direct and to the same content, with [${flags}]`, async (t) => {
+    const { crawl, diff } = await changingSite(t);
+    const names = ['home', 'hops', 'alias', 'slow', 'fine'];
+    const links = home(...names.map((name) => `/old/${name}`));
+    const old = await crawl(
+      { '/': links, ...Object.fromEntries(names.map((name) => [`/old/${name}`, post(`${name}x`)])) },
+      flags,
+    );
+    const now = await crawl(
+      {
+        '/': links,
+        '/old/home': redirect('/', 301),
+        '/old/hops': redirect('/between', 301),
+        '/between': redirect('/new/hops', 301),
+        '/old/alias': refresh('/new/alias'),
+        '/old/slow': redirect('/new/slow', 307),
+        '/old/fine': redirect('/new/fine', 301),
+        ...Object.fromEntries(names.slice(1).map((name) => [`/new/${name}`, post(`${name}x`)])),
+      },
+      flags,
+    );
+    const run = await diff(old, now, '--fail-on', 'gone');
+    t.deepEqual(run.lines.filter((line) => !line.includes(' rank ')).sort(), [
+      '/old/alias moved /old/alias > /new/alias',
+      '/old/fine moved /old/fine > /new/fine',
+      '/old/home bad-move /old/home > other content: /',
+      '/old/hops bad-move /old/hops > 2 hops: /new/hops',
+      '/old/slow bad-move /old/slow > temporary (307): /new/slow',
+    ]);
+    t.is(run.status, 2);
+    t.regex(run.stderr, /82\.9% of the old rank arrives .* Lost: 17\.1% on pages that redirect to other content/);
+    const without = await diff(old, now, '--fail-on', 'gone', '--exclude', 'home$');
+    t.deepEqual([without.status, without.of('bad-move').sort()], [0, ['/old/hops', '/old/slow']]);
+  });
+}
+
+test.serial('an edit of one word is a change, and a new sidebar is none', async (t) => {
+  const { crawl, diff } = await changingSite(t);
+  const paths = ['/a', '/b', '/c', '/d'];
+  const site = (news, fee) => {
+    const sidebar = `<div class=side>${news.map((item) => `<p>${item} happened</p>`).join('')}${linking(...paths)}</div>`;
+    const body = (path) => `<div><p>${prose(path.charCodeAt(1), 3000)} fee ${path === '/b_' ? fee : 100}</p></div>`;
+    return Object.fromEntries(['/', ...paths].map((path) => [path, sidebar + body(`${path}_`) + sidebar]));
+  };
+  const run = await diff(
+    await crawl(site(['One'], 100), ['--audit']),
+    await crawl(site(['Two', 'Three'], 900), ['--audit']),
+  );
+  t.deepEqual(run.lines, ['/b content 3,002 words > 3,002 words']);
+});
+
+for (const kind of [sqlite, postgres]) {
+  kind.test('lost pages are paired by content, and --verify tests the redirects', async (t) => {
+    const { crawl, diff, log, url } = await changingSite(t);
+    const numbers = [...Array(12).keys()];
+    const text = (at) => `<p>${prose(at + 1, 80)}</p><p>${prose(99, 40)}</p>`;
+    const oldPath = (at) => (at === 1 ? '/?p=1' : `/2020/post-${at}`);
+    const old = await crawl(
+      {
+        '/': home(...numbers.map(oldPath)),
+        ...Object.fromEntries(
+          numbers.map((at) => [oldPath(at), `<title>Post ${at}</title>${text(at)}<div>${prose(77, 90)}</div>`]),
+        ),
+      },
+      ['--audit'],
+    );
+    const kept = numbers.slice(1);
+    const routes = {
+      '/': home(...kept.map((at) => `/n/${at * 7}`), '/n/post-0'),
+      '/n/post-0': `<title>Else</title>${words('else')}`,
+      ...Object.fromEntries(kept.map((at) => [`/n/${at * 7}`, `<title><b>Story</title><main>${text(at)}</main>`])),
+    };
+    const now = await crawl(routes, ['--audit'], { kind });
+    const cwd = scratch(t, { 'own/_redirects': '/mine /yours' });
+    const run = await cli(t, ['diff', old, now, '--write', 'redirects,report', '--out', 'out'], { cwd });
+    const pairs = (await run.rows('out/redirects.csv')).map((row) => `${row.old} ${row.new}`.replaceAll(url(''), ''));
+    t.deepEqual(pairs.sort(), numbers.map((at) => `${oldPath(at)} ${at === 0 ? '' : `/n/${at * 7}`}`).sort());
+    t.regex(run.read('out/_redirects'), /^# .*\n\/ p=1 \/n\/7 301!\n\/2020\/post-10 \/n\/70 301\n/);
+    t.regex(run.read('out/report.html'), /<h2>Gone \(12\)<\/h2>[^]*no new page fits/);
+    const refused = await cli(t, ['diff', old, now, '--write', 'redirects', '--out', 'own'], { cwd });
+    t.deepEqual([refused.status, refused.read('own/_redirects')], [1, '/mine /yours']);
+
+    for (const at of kept) routes[oldPath(at)] = redirect(`/n/${at * 7}`, 301);
+    routes[oldPath(2)] = routes['/'];
+    log.length = 0;
+    const verified = await diff(old, now, '--verify');
+    t.deepEqual(
+      verified.lines.filter((line) => line.includes(' gone ')),
+      ['/2020/post-0 gone 200 > 404', '/2020/post-2 gone 200 > soft-404'],
+    );
+    t.deepEqual([verified.of('moved').length, log.filter(({ path }) => path.startsWith('/n/'))], [10, []]);
+    t.is((await diff(old, now)).stdout, verified.stdout);
+    const before = run.read('out/_redirects');
+    await cli(t, ['diff', old, now, '--write', 'redirects', '--out', 'out'], { cwd });
+    t.is(run.read('out/_redirects'), before);
+    t.is((await (await cli(t, ['export', now])).rows('pages.csv')).length, 13);
+  });
+}

@@ -35,7 +35,7 @@ export function staticHost(files) {
 export const inFolder = (files, folder = 'site') =>
   Object.fromEntries(Object.entries(files).map(([path, content]) => [`${folder}/${path}`, content]));
 
-/** Runs `check`, and adds its findings as objects, and as `kind page target` without `origin`. */
+/** Runs `check`, and adds its findings as objects, and as `kind page target` without `origin`. Notices are listed apart. */
 export async function check(t, args, options = {}) {
   const run = await cli(t, ['check', ...args, '--format', 'json', '--retries', '0'], options);
   const findings = run.stdout
@@ -45,7 +45,8 @@ export async function check(t, args, options = {}) {
   const lines = findings.map(({ kind, page, target }) =>
     `${kind} ${page} ${target}`.replaceAll(options.origin ?? 'http://localhost', '').trim(),
   );
-  return Object.assign(run, { findings, found: lines.sort() });
+  const linesOf = (areNotices) => lines.filter((_, at) => (findings[at].severity === 'notice') === areNotices).sort();
+  return Object.assign(run, { findings, found: linesOf(false), notices: linesOf(true) });
 }
 
 /** The findings in a folder of these files. */

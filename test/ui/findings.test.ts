@@ -58,7 +58,11 @@ browserTest('links that a limit or robots.txt left unchecked are said at the top
     '/robots.txt': text('User-agent: *\nDisallow: /private'),
   });
   await page.goto(`${(await reported(t, [site.url(), '--max-depth', '1'])).url}#findings`);
-  await shows(t, wording(page.locator('.notice')), /partial: 2 linked URLs not checked[^]*1 URL could not be checked/);
+  await shows(
+    t,
+    wording(page.locator('.notice')),
+    /partial, because a limit cut the crawl short: 2 linked URLs not checked[^]*1 URL could not be checked/,
+  );
   await shows(t, resultOf(page, /^Not checked/), '2');
   await page.getByRole('link', { name: 'List the unchecked URLs' }).click();
   await shows(t, paths(page.locator('tbody a')), '/b /c');
@@ -127,7 +131,7 @@ const templated = (path) =>
 
 browserTest('the findings are a list of things to mend, which filters and downloads', async (t, page) => {
   const site = await serve(t, (path) => templated(path) || reply(404));
-  const run = await reported(t, [site.url(), '--audit']);
+  const run = await reported(t, [site.url(), '--audit', '--ignore', 'vague-anchor', '--ignore', 'few-inlinks']);
   const rows = await run.rows('findings.csv');
   const saved = async () => (await downloaded(page, () => press(page, 'Download these findings'))).text;
   const savedRows = async () => parseString(await saved(), { headers: true }).toArray();

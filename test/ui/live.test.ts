@@ -54,7 +54,7 @@ browserTest('the page starts a crawl, shows it growing, stops it, and keeps the 
   await shows(t, wording(page.locator('.age')), /are [2-9] seconds old/);
   t.true(await focused.evaluate((element) => element.isConnected));
   await tab(page, 'Findings');
-  await shows(t, wording(page.locator('.notice')), /The crawl is still running/);
+  await shows(t, wording(page.locator('.notice')), /the crawl is still running/);
   t.notRegex(await wording(page.locator('.view'))(), /ended/);
   await tab(page, 'Tree');
   await page.locator('.twisty[aria-expanded=false]').first().click();
@@ -75,11 +75,12 @@ browserTest('the form offers the audit, and the counter of failures equals the t
     '/1': redirect('/2'),
     '/2': redirect('/1'),
   });
-  await page.goto(`${(await startUi(t, site.flags)).url}#urls?outcome=failed`);
+  await page.goto((await startUi(t, site.flags)).url);
   await page.getByLabel('Audit the pages').check();
   await page.getByLabel('Check links to other sites').check();
   await startCrawl(page, site.url());
   await shows(t, counters(page), 'Results 1 page, 0 waiting, 3 failed');
+  await page.getByRole('link', { name: /^Failed/ }).click();
   await shows(t, paths(page.locator('tbody a')), '/1 /2 /gone');
   await tab(page, 'Findings');
   await shows(t, wording(page.locator('.group h3')), /Broken assets/);
@@ -193,7 +194,7 @@ browserTest(
       t.true(x >= 0 && x + width <= PHONE.viewport.width);
       await page.keyboard.press('Escape');
     }
-    for (const name of await texts(page.locator('nav a'))()) {
+    for (const name of await texts(page.locator('nav a:visible'))()) {
       await tab(page, name);
       await page.locator('.view :is(.grid, .group, .tree, .graph)').first().waitFor();
       t.is(await page.locator('html').evaluate((root) => root.scrollWidth), PHONE.viewport.width, name);

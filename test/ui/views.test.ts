@@ -1,3 +1,4 @@
+import { rankInWords } from '../../lib/core/format.js';
 import { browserTest } from '../support/browser.js';
 import { linking, redirect, reply, serve } from '../support/server.js';
 import { page as html } from '../support/sites.js';
@@ -66,12 +67,12 @@ browserTest('every count and score equals the CSV files, to the last page of eac
     await page.goto(url);
     const lists = [
       having('ok'),
-      ranks,
       having('redirect'),
       having('failed'),
       having('skipped'),
       ofSeverity('error'),
       ofSeverity('warning'),
+      ofSeverity('notice'),
     ];
     await shows(
       t,
@@ -80,17 +81,17 @@ browserTest('every count and score equals the CSV files, to the last page of eac
     );
     const bars = (at) => texts(page.locator('.chart').nth(at).locator('.number'))();
     t.deepEqual(
-      await bars(0),
+      await bars(1),
       ['200', '302', '404'].map((status) => String(rows.filter((row) => row.status === status).length)),
     );
     const depths = [...new Set(having('ok').map(({ depth }) => depth))].sort((a, b) => a - b);
     t.deepEqual(
-      await bars(1),
+      await bars(2),
       depths.map((depth) => String(having('ok').filter((row) => row.depth === depth).length)),
     );
     await shows(
       t,
-      texts(page.locator('.rows .number')),
+      () => page.locator('.rows .rank').evaluateAll((all) => all.map(({ title }) => title)),
       having('ok')
         .slice(0, 5)
         .map((row) => row.pagerank),
@@ -100,9 +101,16 @@ browserTest('every count and score equals the CSV files, to the last page of eac
     await tab(page, 'Pages');
     t.deepEqual(
       await all(),
-      having('ok').map((row) => [row.url, row.depth, row.inlinks, row.outlinks, row.pagerank]),
+      having('ok').map((row) => [
+        row.url,
+        row.depth,
+        row.inlinks,
+        row.outlinks,
+        rankInWords(Number(row.pagerank), having('ok').length),
+      ]),
     );
-    await tab(page, 'Domains');
+    await page.goto(`${url}#domains`);
+    await shows(t, wording(page.locator('thead th').first()), /^Domain/);
     const visitsOf = (domain) => visits.find((row) => row.domain === domain);
     t.deepEqual(
       await all(),
@@ -157,7 +165,8 @@ browserTest('a click on any URL shows its path, findings, facts and links', asyn
   for (const url of await bothOf(t, run)) {
     await page.goto(`${url}#tree`);
     await page.getByRole('link', { name: site.url('/a') }).click();
-    await shows(t, async () => (await texts(dialog.locator('dd'))()).slice(0, 9), [
+    await shows(t, async () => (await texts(dialog.locator('dd'))()).slice(0, 10), [
+      'about the average page',
       row.pagerank,
       '3 of 6',
       '1',
@@ -273,7 +282,7 @@ browserTest('with --links content the views say which links carry no rank', asyn
     await shows(t, wording(page.locator('header')), /ranked with --links content/);
     await shows(
       t,
-      texts(page.locator('tbody td:last-child')),
+      () => page.locator('tbody .rank').evaluateAll((all) => all.map(({ title }) => title)),
       (await run.rows('pages.csv')).map((row) => row.pagerank),
     );
   }

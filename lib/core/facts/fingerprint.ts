@@ -92,9 +92,11 @@ export function binsOf(fingerprint: string): Uint16Array {
   return new Uint16Array(Uint8Array.from(partOf(fingerprint, 0).subarray(0, 2 * BINS)).buffer);
 }
 
+export const hasBlocks = (fingerprint: string): boolean => fingerprint.includes('.');
+
 /** Null where the page was read without them. */
 export function blocksOf(fingerprint: string): Block[] | null {
-  if (!fingerprint.includes('.')) return null;
+  if (!hasBlocks(fingerprint)) return null;
   const bytes = partOf(fingerprint, 1);
   return Array.from({ length: bytes.length / BLOCK_BYTES }, (_, block) => {
     const at = block * BLOCK_BYTES;

@@ -1,5 +1,6 @@
 import { slices } from '../../core/collections/lists.js';
 import { cssUrls } from '../../core/facts/css-urls.js';
+import { hasBlocks } from '../../core/facts/fingerprint.js';
 import { packReference, type ReferenceList, unpackReferences } from '../../core/facts/reference-list.js';
 import { isDeclaredHtml, looksLikeHtml } from '../../core/http/classify.js';
 import { isUnanswered } from '../../core/http/evidence.js';
@@ -58,7 +59,6 @@ class AssetChecks {
     const resources = all.filter((it) => !this.#earlier.has(resourceKey(it)) && !isUnanswered(it));
     for (const url of pages) this.#known.set(url, { status: 200 });
     for await (const rows of results.otherRows()) for (const row of rows) this.#known.set(row.url, row);
-    probeSites(this.#frontier, pages, resources);
     const rules = this.#frontier.folders.all.flatMap(ruleResources);
     await Promise.all(rules.map((it) => this.#frontier.store.saveResource(it)));
     for (const resource of resources) {
@@ -67,8 +67,14 @@ class AssetChecks {
     }
     const wanted = new Map<string, boolean>();
     for (const { references } of [...resources, ...rules]) this.#gather(references, wanted);
+    // A probe is compared with a page by its blocks.
+    const comparable: string[] = [];
     for (const urls of slices(pages))
-      for (const { references } of await results.facts(urls)) this.#gather(references, wanted);
+      for (const [at, { references, fingerprint = '' }] of (await results.facts(urls)).entries()) {
+        this.#gather(references, wanted);
+        if (hasBlocks(fingerprint)) comparable.push(urls[at]!);
+      }
+    probeSites(this.#frontier, comparable, resources);
     this.#askFor(wanted, 0);
   }
 

@@ -1,5 +1,6 @@
 import { listAt } from '../../core/collections/lists.js';
-import { BINS, binsOf } from '../../core/facts/fingerprint.js';
+import { BINS, binsOf, type Block, blocksOf } from '../../core/facts/fingerprint.js';
+import { contentBlocks } from '../../crawl/finished/template.js';
 import type { SitePage } from './site-pages.js';
 
 // Locality-sensitive hashing: only pages whose fingerprints agree in a whole band of bins are compared.
@@ -53,4 +54,16 @@ export function alikePages(pages: readonly SitePage[], mayPair: (a: SitePage, b:
     if (page.hash !== '') byHash.set(page.hash, group);
   }
   return groups.filter((group) => group.length > 1);
+}
+
+/** Whether two pages are alike only since a template that no markup sets apart makes up nearly all of both. */
+export function shareOnlyTemplate(a: SitePage, b: SitePage, template: ReadonlySet<number>): boolean {
+  const [own, others] = [a, b].map(({ fingerprint }) => contentBlocks(fingerprint, template) ?? []) as [
+    Block[],
+    Block[],
+  ];
+  const wordsIn = (blocks: Block[]): number => blocks.reduce((sum, { words }) => sum + words, 0);
+  const shared = own.filter(({ bag }) => others.some((other) => other.bag === bag));
+  const isSmall = wordsIn(own) < (1 - LEAST_SIMILARITY) * wordsIn(blocksOf(a.fingerprint) ?? []);
+  return isSmall && wordsIn(shared) < LEAST_SIMILARITY * Math.max(wordsIn(own), wordsIn(others));
 }

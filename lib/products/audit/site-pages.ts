@@ -10,7 +10,7 @@ import {
 import { NEEDS_SCRIPTS } from '../../core/http/evidence.js';
 import { fileForm } from '../../core/url/names.js';
 import type { FinishedCrawl } from '../../crawl/finished/finished-crawl.js';
-import { contentBlocks, templateOf } from '../../crawl/finished/template.js';
+import { contentBlocks } from '../../crawl/finished/template.js';
 import { referenceResolver } from '../../frontier/checks/reference-urls.js';
 import { inDegrees } from '../../graph/storage/digraph.js';
 
@@ -90,12 +90,15 @@ export function withContentWords(facts: PageFacts, fingerprint: string, template
 }
 
 /** In the order of their URLs. */
-export async function sitePages(crawl: FinishedCrawl, isPage: (page: SitePage) => boolean): Promise<SitePage[]> {
+export async function sitePages(
+  crawl: FinishedCrawl,
+  template: ReadonlySet<number>,
+  isPage: (page: SitePage) => boolean,
+): Promise<SitePage[]> {
   const {
     store,
     pageRanks: { graph, scores },
   } = crawl;
-  const template = await templateOf(crawl);
   const inlinks = inDegrees(graph);
   const pages: SitePage[] = [];
   for (const urls of graph.names.slices()) {

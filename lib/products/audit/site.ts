@@ -7,6 +7,7 @@ import type { FinishedCrawl } from '../../crawl/finished/finished-crawl.js';
 import { otherRowsOf } from '../../crawl/finished/link-targets.js';
 import { failsCheck, type Shortfall, shortfallOf } from '../../crawl/finished/shortfall.js';
 import { ERROR_PAGE, type SoftAnswer, SoftNotFound } from '../../crawl/finished/soft-not-found.js';
+import { templateOf } from '../../crawl/finished/template.js';
 import type { Verdict } from '../../crawl/finished/verdict.js';
 import { Scope } from '../../frontier/scope.js';
 import { type Resource, resourceKey } from '../../store/resource.js';
@@ -20,6 +21,8 @@ export class Site {
   readonly options: AnyOptions;
   readonly folders: Folders;
   declare readonly pages: SitePage[];
+  /** The blocks that the site repeats. */
+  declare readonly template: ReadonlySet<number>;
   /** The results that are no pages. */
   declare readonly rows: Row[];
   declare readonly resources: Resource[];
@@ -37,7 +40,8 @@ export class Site {
     const resources = (await store.resources()).sort((a, b) => (resourceKey(a) < resourceKey(b) ? -1 : 1));
     const [waiting, shortfall] = [await store.waitingCount(), await shortfallOf(store)];
     const [soft, softPages] = [new SoftNotFound(resources), new Map<string, SoftAnswer>()];
-    const pages = await sitePages(crawl, (page) => {
+    const template = await templateOf(crawl);
+    const pages = await sitePages(crawl, template, (page) => {
       const answer = soft.ofPage(page);
       // The user says that a seed is a page, unless it is plainly missing.
       if (answer === null || (answer === 'shell' && crawl.seedTargets.includes(page.url))) return true;
@@ -45,11 +49,11 @@ export class Site {
       return false;
     });
     const asked = resources.filter(({ kind }) => kind !== 'probe' && kind !== 'move');
-    return new Site({ crawl, pages, rows, resources: asked, waiting, shortfall }, soft, softPages);
+    return new Site({ crawl, pages, template, rows, resources: asked, waiting, shortfall }, soft, softPages);
   }
 
   private constructor(
-    read: Pick<Site, 'crawl' | 'pages' | 'rows' | 'resources' | 'waiting' | 'shortfall'>,
+    read: Pick<Site, 'crawl' | 'pages' | 'template' | 'rows' | 'resources' | 'waiting' | 'shortfall'>,
     soft: SoftNotFound,
     softPages: Map<string, SoftAnswer>,
   ) {

@@ -1,7 +1,7 @@
 // How likely two pages are the same one, by their content, titles and URLs. A feature counts the less, the more pages have it, so
 // neither a template nor the site's name in a title has a say.
 import { unescape } from 'node:querystring';
-import { binsOf } from '../../core/facts/fingerprint.js';
+import { binsOf, hasBlocks } from '../../core/facts/fingerprint.js';
 import { hashOf } from '../../core/hashes.js';
 import { targetOf } from '../../core/url/names.js';
 import { contentBlocks } from '../../crawl/finished/template.js';
@@ -57,7 +57,7 @@ export class Likenesses {
     };
     const samples = [await sampleOf(before), await sampleOf(after)];
     likenesses.#hasContent = [before, after].every(({ crawl }) => crawl.state!.isAudited);
-    likenesses.#hasBlocks = samples.every((sample) => sample.every(({ fingerprint }) => fingerprint.includes('.')));
+    likenesses.#hasBlocks = samples.every((sample) => sample.every(({ fingerprint }) => hasBlocks(fingerprint)));
     likenesses.#count(samples[0]!, before);
     likenesses.#count(samples[1]!, after);
     return likenesses;

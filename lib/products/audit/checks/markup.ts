@@ -1,6 +1,6 @@
 // What a page lacks, or shares with another.
 import { NO_ALT } from '../../../core/facts/reference-list.js';
-import { alikePages } from '../alike-pages.js';
+import { alikePages, shareOnlyTemplate } from '../alike-pages.js';
 import type { SitePage } from '../site-pages.js';
 import { type Check, missing, repeated, needsAudit, type PageFault, areTranslations } from './check.js';
 
@@ -49,7 +49,10 @@ export const duplicatePage: Check = {
   advice: 'Name one of the pages as canonical, or redirect the others to it.',
   *ofSite(site) {
     const pages = site.pages.filter((page) => site.isMeantForSearch(page));
-    for (const [original, ...copies] of alikePages(pages, (a, b) => !areTranslations(a, b, site))) {
+    for (const [original, ...copies] of alikePages(
+      pages,
+      (a, b) => !areTranslations(a, b, site) && !shareOnlyTemplate(a, b, site.template),
+    )) {
       const subject = `${copies.length + 1} pages have the same or nearly the same text as ${original.url}`;
       const fault = (referrer: SitePage, { url, hash }: SitePage): PageFault => {
         const cause = hash !== '' && hash === referrer.hash ? 'the same bytes' : 'the same or nearly the same text';
