@@ -111,7 +111,7 @@ export function comparisonPage(compared: Compared): string {
   const changes = (Object.keys(SECTIONS) as Change[]).filter((change) => counts[change] > 0);
   const paired = proposals?.filter(({ now }) => now >= 0).length ?? 0;
   const body = html`<header><h1>What changed on the site</h1><p class="note">${nameOf(before)}, compared with ${nameOf(after)}</p></header><main>
-${caveats.map((text) => html`<p class="notice">${text.charAt(0).toUpperCase()}${text.slice(1)}.</p>`)}
+${caveats.map((text) => html`<p class="notice">Warning: ${text}.</p>`)}
 <section class="card lead"><p>The site had ${counted(before.count, 'page')}, and now has ${formatCount(after.count)}. ${changes.length === 0 ? 'Nothing has changed.' : flowInWords(flow)}</p>
 ${proposals?.length ? html`<p>For ${formatCount(paired)} of the ${counted(proposals.length, 'page')} without a good redirect, one is proposed.</p>` : []}
 <p class="note">Rank is how much the site's own links lead to a page. Search engines weigh pages in a like way.</p></section>

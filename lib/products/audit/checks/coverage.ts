@@ -27,7 +27,7 @@ export const incomplete: Check = {
 };
 
 export const unchecked: Check = {
-  heading: 'Not checked',
+  heading: 'Unchecked URLs',
   advice: 'Raise the limit or resume the crawl, or check it by hand.',
   lacks: ({ crawl }) => crawl.run?.isRunning === true && 'a finished crawl',
   ofOccurrence(occurrence, site) {
