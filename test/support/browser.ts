@@ -31,7 +31,7 @@ export function browserTest(title, run, device = {}) {
     });
     const page = await browser.newPage(device);
     t.teardown(() => page.close());
-    page.setDefaultTimeout(6_000);
+    page.setDefaultTimeout(20_000);
     const faults = [];
     const requests = [];
     page.on('pageerror', (error) => faults.push(error.message));

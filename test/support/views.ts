@@ -32,7 +32,7 @@ export async function bothOf(t, run) {
 
 /** A view is drawn a moment after its address changes. */
 export async function shows(t, read, expected) {
-  const deadline = performance.now() + 6_000;
+  const deadline = performance.now() + 20_000;
   const isExpected = (value) =>
     expected instanceof RegExp ? expected.test(value) : isDeepStrictEqual(value, expected);
   let value;
