@@ -1,6 +1,7 @@
 export { crawl, type Frontier, frontier } from './crawl/crawl.js';
 export { extractLinks } from './extract/extract-links.js';
 export { type ParseOptions, parsePage } from './extract/parse-page.js';
+export type { Chunk } from './core/facts/chunks.js';
 export type { FactValues, Keep, PageFacts } from './core/facts/names.js';
 export { fetchPages } from './fetch/fetch-pages.js';
 export type { Seeds } from './frontier/seeds/seed-feed.js';
@@ -32,6 +33,7 @@ export type {
 } from './core/records.js';
 export { type RecrawlOptions, recrawl } from './products/recrawl/recrawl.js';
 export { renderPages } from './fetch/render/renderer.js';
+export { type Answer, type AskOptions, ask } from './products/search/ask.js';
 export { buildIndex, type IndexFigures, type IndexOptions } from './products/search/build-index.js';
 export { type Hit, type SearchOptions, search } from './products/search/search.js';
 export { readCache, readWarc } from './crawl/read-saved.js';

@@ -11,10 +11,10 @@ import { DEFAULT_LIMIT } from '../products/search/search.js';
 /** The rows that only the command line has. */
 const COMMAND_OPTIONS = {
   ...group('Options', '', {
-    limit: flag(wholeNumber(1), 'how many hits', { default: DEFAULT_LIMIT, commands: 'search' }),
+    limit: flag(wholeNumber(1), `how many (default: ${DEFAULT_LIMIT} hits, or 5 answers)`, { commands: 'search ask' }),
     vertices: flag(path('file'), 'id name rows, for an edge list of ids', { commands: 'rank' }),
     undirected: flag(SWITCH, 'every edge goes both ways', { commands: 'rank' }),
-    json: flag(SWITCH, 'print JSON, with word counts', { commands: 'search' }),
+    json: flag(SWITCH, 'print JSON', { commands: 'search ask why' }),
     port: flag(wholeNumber(0, 65_535), 'the port on 127.0.0.1 (default: a free one)', { commands: 'ui' }),
   }),
   ...group('Recrawl', 'recrawl', {
@@ -84,13 +84,19 @@ const HEADINGS = [
 /** An import is a crawl that makes no request and leaves no page out, so it takes these headings and flags of a crawl. */
 const IMPORT_HEADINGS = ['Audit', 'Ranking', 'Output', 'General'];
 const IMPORT_FLAGS =
-  'extract keep compare exclude ignore-query ignore-param obey-nofollow max-body threads state keep-pages index'.split(
+  'extract item content drop chunk-size keep compare exclude ignore-query ignore-param obey-nofollow max-body threads state keep-pages index'.split(
     ' ',
   );
+
+/** `read` is a crawl of one page. */
+const READ_HEADINGS = ['Requests', 'Rendering', 'General'];
+const READ_FLAGS = 'content drop ignore-robots state log'.split(' ');
 
 /** In the order of the help. `check` is a crawl whose stdout is taken. */
 export function flagsOf(command: string): Flag[] {
   if (command === 'check') return flagsOf('crawl').filter(({ name }) => name !== 'ndjson' && name !== 'keep');
+  if (command === 'read')
+    return flagsOf('crawl').filter(({ name, group }) => READ_HEADINGS.includes(group!) || READ_FLAGS.includes(name));
   if (command === 'import')
     return flagsOf('crawl').filter(
       ({ name, group }) => IMPORT_HEADINGS.includes(group!) || IMPORT_FLAGS.includes(name),

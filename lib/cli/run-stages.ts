@@ -1,4 +1,4 @@
-import { type FactValues, type Keep, withoutReread } from '../core/facts/names.js';
+import { type Keep, withoutReread, type StoredFacts } from '../core/facts/names.js';
 import { counted } from '../core/format.js';
 import { listOf } from '../core/options/rules.js';
 import type { Page } from '../core/records.js';
@@ -32,11 +32,11 @@ export async function runStages(
   { store, settings, terminal, stopped, graph, spool, print }: Run,
 ): Promise<{ pages: number; tried: number; hasReadSitemaps: boolean; wasStopped: boolean }> {
   const asked = settings.ndjson ? listOf(settings.keep) : withoutReread(listOf(settings.keep));
-  const spooled = (spool?.names ?? []) as (keyof FactValues)[];
-  const keep: Keep[] = [...asked, ...spooled];
+  const spooled = spool?.names ?? [];
   const options = {
     ...settings,
-    keep,
+    keep: asked,
+    spooledFacts: spooled,
     stopSignal: settings.stopSignal ?? stopped,
     hasNoReader: settings.hasNoReader ?? !settings.ndjson,
   };
@@ -46,9 +46,9 @@ export async function runStages(
     tally.count(page);
     tried += Number(page.outcome !== 'skipped' || page.status !== null);
   }
-  function gather(page: Page): void {
+  function gather(page: Page & StoredFacts): void {
     spool!.add(page);
-    for (const name of spooled) if (!asked.includes(name)) page[name] = undefined;
+    for (const name of spooled) if (!asked.includes(name as Keep)) page[name] = undefined;
   }
   const log = (page: Page): void => terminal.report(pageFields(page), pageLine(page));
   const { frontier, done } = assemble(seeds, options, () => setupOf({ store, options }, settings.monitor), {

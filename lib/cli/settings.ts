@@ -3,6 +3,7 @@ import { type Keep, rereadAmong, storedAmong } from '../core/facts/names.js';
 import { explaining } from '../core/files/file-errors.js';
 import { InputError } from '../core/input-error.js';
 import { Meter } from '../core/meter.js';
+import { checkItem } from '../core/options/extraction.js';
 import { listOf } from '../core/options/rules.js';
 import type { Monitor } from '../crawl/monitoring/monitor.js';
 import { readCookies } from '../fetch/cookies/read-cookies.js';
@@ -58,6 +59,7 @@ export function settingsOf(
 /** Reads the user's files and proves that everything can be written, before the first request. */
 export async function prepareFiles(settings: FullSettings): Promise<void> {
   const { out, save, cache, baseline, cookies, seeds } = settings;
+  if (settings.extract !== undefined || settings.state === undefined) checkItem(settings);
   if (cookies !== undefined) settings.givenCookies = await readCookies(cookies, settings);
   if (baseline !== undefined)
     settings.isInBaseline = await explaining(`--baseline ${baseline}`, async () =>

@@ -1,4 +1,5 @@
 import { explained } from '../core/files/file-errors.js';
+import { withoutControls } from '../core/printable.js';
 import type { Page } from '../core/records.js';
 import { isClosedPipe } from './interruption.js';
 
@@ -39,4 +40,9 @@ export function printPage(page: Page, stopped: AbortSignal): boolean | Promise<b
     if (!stopped.aborted) stopped.addEventListener('abort', giveUp);
     else if (process.stdout.writableLength > 0) giveUp();
   });
+}
+
+/** For lines that hold text from the web, which must not steer a terminal. */
+export function printText(text: string): Promise<boolean> {
+  return printData(text.replace(/[^\t\n]+/g, withoutControls));
 }

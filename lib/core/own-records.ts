@@ -77,7 +77,7 @@ export function pageOf(visit: Pick<Visit, 'url' | 'depth'>, answer: Answer, foun
 }
 
 const NO_CRAWL: Omit<Crawl, 'trust'> = {
-  needs: { anchors: false, hashes: false, bodies: false, obeyNofollow: false, routes: false, extract: [], facts: [] },
+  needs: { anchors: false, hashes: false, bodies: false, obeyNofollow: false, routes: false, options: {}, facts: [] },
   options: {},
   resources: null,
   stopping: new AbortController().signal,

@@ -1,5 +1,6 @@
 // The records that flow between the stages: Visit → Fetched → Page.
 import type { Writable } from 'node:stream';
+import type { FactOptions } from './facts/content.js';
 import { type FactName, type FactValues, type Keep, type StoredFacts, EMPTY_FACTS } from './facts/names.js';
 import type {
   Accept,
@@ -41,6 +42,8 @@ export interface Page extends Result, Partial<FactValues> {
   incomplete?: 'rendering' | 'conversion';
   /** With `extract`: by name, the text or attribute of each match. */
   extracted?: Record<string, string[]>;
+  /** With `item` too: for each of its matches, the values that are found inside it. */
+  items?: Record<string, string>[];
   /** The bytes of a file. */
   body?: Buffer;
 }
@@ -121,7 +124,7 @@ export interface Needs {
   obeyNofollow: boolean;
   /** A route is part of a link. */
   routes: boolean;
-  extract: string[];
+  options: FactOptions;
   facts: FactName[];
 }
 
@@ -186,6 +189,8 @@ export interface Details extends Partial<Validators> {
   body?: { contentType: string; gzip: Uint8Array };
   /** Those that the store keeps. */
   facts?: StoredFacts;
+  /** Its main content, where the crawl had to convert it anyway. */
+  content?: { recipe: string; json: string };
   /** As JSON, what else a resume needs to emit the page again. */
   unread?: string;
   latencyMs?: number;

@@ -11,7 +11,7 @@ import type { Opened } from '../store/stored-options.js';
 import { checkKept, withKeptFields } from './finished/kept-fields.js';
 import { PAGES_AT_ONCE } from './finished/kept-reader.js';
 
-export type ReadStateOptions = Pick<CrawlOptions, 'keep' | 'threads' | 'onWarning'>;
+export type ReadStateOptions = Pick<CrawlOptions, 'keep' | 'content' | 'drop' | 'chunkSize' | 'threads' | 'onWarning'>;
 
 /** Every URL that a state holds as done, with its final depth and its anchors. A crawl may be running on it. */
 export function readState<const Kept extends readonly Keep[] = []>(

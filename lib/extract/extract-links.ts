@@ -1,3 +1,4 @@
+import { recipeOf } from '../core/facts/content.js';
 import { forbidsFollowing } from '../core/facts/directives.js';
 import type { Keep } from '../core/facts/names.js';
 import { PARTLY_RENDERED, NEEDS_SCRIPTS, REFRESHES } from '../core/http/evidence.js';
@@ -25,6 +26,7 @@ import { hostOf, targetOf } from '../core/url/names.js';
 import { SeedTrust } from '../core/url/seed-trust.js';
 import { keptHash } from '../store/kept-body.js';
 import { keptHeaders } from './facts/basic.js';
+import { hasDispensable } from './facts/list.js';
 import { asTrap, headersToRead, needsOf, pickFacts } from './page-content.js';
 import { parserPool, type Read, type Reading } from './parser-pool.js';
 import type { ReadContent } from './worker.js';
@@ -150,13 +152,15 @@ export function extractLinks<const Kept extends readonly Keep[] = []>(
     if (detail === NEEDS_SCRIPTS && !options.archive)
       warnOfShell(hostOf(url), `its page ${targetOf(url)} is empty without JavaScript; crawl it with --render auto`);
     if (content.whyUnconverted) warn(url, `not converted to Markdown: ${content.whyUnconverted}`);
-    if (content.whyUnconverted && kept.facts.includes('markdown')) page.incomplete = 'conversion';
+    if (content.whyUnconverted && hasDispensable(kept.facts)) page.incomplete = 'conversion';
     page.title = content.title;
     const hasLinks = !needs.obeyNofollow || !forbidsFollowing(String(headers['x-robots-tag'] ?? ''));
     if (hasLinks) page.links = links;
     const { feeds, contentHash, body } = content;
     if (needs.facts.includes('headers')) content.facts[needs.facts.indexOf('headers')] = keptHeaders(headers);
     Object.assign(page, pickFacts(content, needs, kept.facts));
+    const stored = lease.crawl.needs.facts;
+    const converted = stored.includes('content') ? content.facts[needs.facts.indexOf('content')] : undefined;
     return lease.complete(page, {
       detail,
       feeds,
@@ -165,7 +169,12 @@ export function extractLinks<const Kept extends readonly Keep[] = []>(
       sketch: content.sketch,
       contentHash,
       body,
-      facts: pickFacts(content, needs, lease.crawl.needs.facts),
+      facts: pickFacts(
+        content,
+        needs,
+        stored.filter((name) => name !== 'content'),
+      ),
+      content: converted ? { recipe: recipeOf(needs.options), json: JSON.stringify(converted) } : undefined,
     });
   }
 

@@ -1,22 +1,28 @@
+import { factOptionsOf } from '../core/facts/content.js';
 import { type FactName, factsAmong, impliedFacts } from '../core/facts/names.js';
 import { firstHeader, type ResponseHeaders } from '../core/http/messages.js';
-import { type CrawlOptions, isRendering } from '../core/options/options.js';
+import { isRendering, type RunOptions } from '../core/options/options.js';
 import { listOf } from '../core/options/rules.js';
 import type { Details, Needs, Page } from '../core/records.js';
 import { FACTS } from './facts/list.js';
 import type { PageContent, PageSource } from './page-parser.js';
 
 /** What the options ask for, with what a crawl needs. */
-export function needsOf(options: CrawlOptions, crawl?: Needs): Needs {
+export function needsOf(options: RunOptions, crawl?: Needs): Needs {
   const { keep, audit, obeyNofollow = false } = options;
-  const kept = [...listOf(keep), ...(audit ? ['facts'] : []), ...impliedFacts(options)];
+  const kept = [
+    ...listOf(keep),
+    ...listOf(options.spooledFacts),
+    ...(audit ? ['facts'] : []),
+    ...impliedFacts(options),
+  ];
   return {
     anchors: kept.includes('anchors') || crawl?.anchors === true,
     hashes: crawl?.hashes ?? false,
     bodies: crawl?.bodies ?? false,
     obeyNofollow: obeyNofollow || crawl?.obeyNofollow === true,
     routes: isRendering(options) || crawl?.routes === true,
-    extract: listOf(options.extract ?? crawl?.extract),
+    options: factOptionsOf(options, crawl?.options),
     facts: factsAmong([...kept, ...(crawl?.facts ?? [])]),
   };
 }

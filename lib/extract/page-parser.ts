@@ -3,7 +3,7 @@ import type { Needs } from '../core/records.js';
 import { isResolved, linkResolver, type Resolve, resolveHeaderLink } from '../core/url/resolve-link.js';
 import { keepingRoutes } from '../core/url/route.js';
 import { feeds, isNofollow, title } from './facts/basic.js';
-import type { Fact, PageContext } from './facts/fact.js';
+import type { Fact, PageContext, Collector } from './facts/fact.js';
 import { Scanner } from './fast-path/scanner.js';
 import { skim } from './fast-path/skim.js';
 import { RAW_TEXT_ELEMENTS } from './fast-path/skim-patterns.js';
@@ -13,6 +13,7 @@ import { LinkCollector } from './parse/links.js';
 import { PageReader } from './parse/page-reader.js';
 import { parseWithSax, resetSax } from './parse/sax.js';
 import { Subscriptions } from './parse/subscriptions.js';
+import { type Tree, tree } from './parse/tree-builder.js';
 
 export interface PageSource {
   url: string;
@@ -63,6 +64,8 @@ export class PageParser {
     path: 'skim' | 'sax' = 'skim',
   ): PageContent {
     const facts = [...ALWAYS, ...asked];
+    const hasTree = asked.some((fact) => fact.readsTree);
+    if (hasTree) facts.push(tree);
     const { subscriptions, tables } = this.#planFor(facts);
     // The scanner drops fragments, so only a page that may have a route does without it.
     const hasRoutes = Boolean(wanted.routes || source.isRendered) && mayHaveRoute(source);
@@ -95,7 +98,9 @@ export class PageParser {
       isFile: source.isFile ?? false,
       isRendered: source.isRendered ?? false,
       hasRoutes,
-      extract: wanted.extract ?? [],
+      title: (reader.collectors[0] as Collector<string>).value(null as never),
+      options: wanted.options ?? {},
+      tree: (hasTree ? reader.collectors.pop()!.value(null as never) : null) as Tree,
     };
     const values = reader.collectors.map((collector) => collector.value(context));
     const [title, feeds, isNofollow] = values.splice(0, ALWAYS.length) as [string, string[], boolean];

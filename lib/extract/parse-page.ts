@@ -1,3 +1,4 @@
+import type { FactOptions } from '../core/facts/content.js';
 import type { Keep } from '../core/facts/names.js';
 import { bodyOf } from '../core/http/messages.js';
 import { answerOf } from '../core/http/response.js';
@@ -11,7 +12,7 @@ import { asTrap, needsOf, pickFacts } from './page-content.js';
 import { linksFrom } from './page-links.js';
 import { PageParser } from './page-parser.js';
 
-export type ParseOptions = Pick<CrawlOptions, 'keep' | 'obeyNofollow' | 'extract'>;
+export type ParseOptions = Pick<CrawlOptions, 'keep' | 'obeyNofollow' | keyof FactOptions>;
 
 let parser: PageParser | undefined;
 

@@ -1,7 +1,7 @@
 import { LinkedList } from '../core/collections/linked-list.js';
+import { factOptionsOf } from '../core/facts/content.js';
 import type { Answer, Cancellation } from '../core/http/messages.js';
 import { isRendering, sparingWarner, type RunOptions } from '../core/options/options.js';
-import { listOf } from '../core/options/rules.js';
 import type { Crawl, Page } from '../core/records.js';
 import type { Watched } from '../core/stream/watched.js';
 import { Folders } from '../core/url/folder.js';
@@ -129,7 +129,7 @@ export function assembleScheduler(store: Store, options: RunOptions, timers: Tim
       },
       obeyNofollow: options.obeyNofollow ?? false,
       routes: isRendering(options),
-      extract: listOf(options.extract),
+      options: factOptionsOf(options),
     },
     budget,
     hasBacklog: () => isOldestFirst && hosts.size > BACKLOG && budget.left > BACKLOG,

@@ -25,7 +25,7 @@ export async function openReader<Options extends AnyOptions>(
   access: 'read' | 'write' = 'read',
 ): Promise<Opened<StateReader, Options>> {
   return isDatabaseUrl(name)
-    ? (await import('./postgres/open.js')).openPostgresReader(name, given)
+    ? (await import('./postgres/open.js')).openPostgresReader(name, given, access)
     : (await import('./sqlite/open.js')).openSqliteReader(name, given, access);
 }
 

@@ -1,3 +1,4 @@
+import { withoutEnding } from '../core/facts/content.js';
 import { sha256 } from '../core/hashes.js';
 import { evidenceOf, NOT_REVISITED, PARTLY_RENDERED } from '../core/http/evidence.js';
 import type { Outcome } from '../core/http/messages.js';
@@ -41,7 +42,7 @@ export interface Version {
 export function differs(before: Version, now: Version, comparesContent: boolean): boolean {
   if (Buffer.compare(before.hash ?? NOTHING, now.hash ?? NOTHING) === 0) return false;
   if (!comparesContent || !before.digest || !now.digest) return true;
-  return before.digest !== now.digest || before.title !== now.title;
+  return withoutEnding(before.digest) !== withoutEnding(now.digest) || before.title !== now.title;
 }
 
 export function isNotModified({ outcome, status }: Page): boolean {

@@ -174,7 +174,7 @@ export interface StoredResults {
  * final depths, do not depend on the order in which pages were settled.
  */
 export interface Store extends StoredResults {
-  readonly keeps: Omit<Needs, 'obeyNofollow' | 'routes' | 'extract'>;
+  readonly keeps: Omit<Needs, 'obeyNofollow' | 'routes' | 'options'>;
   phase: Phase;
   /** Present where the store outlives its run. */
   readonly unread?: UnreadPages;

@@ -77,7 +77,10 @@ function comparedFacts({ compare }: AnyOptions): FactName[] {
 /** What a run stores of the pages that it fetches. That covers its `keep`, so that they can be emitted from the state. */
 export function keptInState(options: AnyOptions): Store['keeps'] {
   const facts = storedAmong([...storedFactsOf(options), ...listOf(options.keep)]);
-  return { anchors: true, hashes: true, bodies: keepsPages(options), facts };
+  const bodies = keepsPages(options);
+  // A digest costs a conversion, which the outputs can then use.
+  if (bodies && facts.includes('contentDigest')) facts.push('content');
+  return { anchors: true, hashes: true, bodies, facts };
 }
 
 /** Of a state that exists, or else of one that these options start. */

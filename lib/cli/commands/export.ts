@@ -29,7 +29,7 @@ export async function run(line: CommandLine): Promise<number> {
   return reading(stateOperand('export', line.operands), given, async ({ store, options: settings }) => {
     checkStoredFacts(store, given);
     if (settings.ndjson) await checkKept(store, settings);
-    const files = onlyPrints ? { ...settings, extract: undefined } : settings;
+    const files = onlyPrints ? { ...settings, extract: undefined, item: undefined } : settings;
     await prepareFiles(files);
     const crawl = await settings.meter.time('rank', () => finishedState(store, settings, given));
     if (settings.ndjson) {

@@ -11,9 +11,12 @@ export const usage: Usage = {
 
 export async function run(line: CommandLine): Promise<number> {
   const { settings, terminal } = settingsOf(line);
-  const { threads, onWarning, meter } = settings;
+  const { content, drop, threads, onWarning, meter } = settings;
   terminal.say(
-    indexLine(await buildIndex(stateOperand('index', line.operands), { threads, onWarning }), meter.elapsedMs),
+    indexLine(
+      await buildIndex(stateOperand('index', line.operands), { content, drop, threads, onWarning }),
+      meter.elapsedMs,
+    ),
   );
   return 0;
 }

@@ -1,7 +1,6 @@
 import { InputError } from '../../core/input-error.js';
-import { type Hit, searchIn } from '../../products/search/search.js';
+import { type Hit, searchIn, indexWarning } from '../../products/search/search.js';
 import { reading } from '../../store/open-state.js';
-import { indexState } from '../../store/sql/search-index.js';
 import type { CommandLine, Usage } from '../command-line.js';
 import { settingsOf } from '../settings.js';
 import { printData } from '../stdout.js';
@@ -24,8 +23,8 @@ export async function run(line: CommandLine): Promise<number> {
   }
   const hits = await reading(state, {}, async ({ store: { sql } }) => {
     const found = await searchIn(sql, words, { limit: settings.limit });
-    if ((await indexState(sql.query)) === 'partial')
-      terminal.warn(`the index is behind the crawl; to update it, run: crawlrank index ${sql.name}`);
+    const warning = await indexWarning(sql);
+    if (warning) terminal.warn(warning);
     return found;
   });
   if (hits.length === 0) terminal.say('No page holds every word.');

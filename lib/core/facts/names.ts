@@ -1,5 +1,7 @@
 // The facts by name, as the options, the records and the stores know them. `lib/extract/facts/` reads them from pages.
 import type { ResponseHeaders } from '../http/messages.js';
+import type { Chunk } from './chunks.js';
+import type { Content } from './content.js';
 import type { ReferenceList } from './reference-list.js';
 
 /** What a search engine reads of a page. */
@@ -34,35 +36,52 @@ const NO_PAGE: PageFacts = {
 export const FACT_COLUMNS = Object.keys(NO_PAGE) as (keyof PageFacts)[];
 
 /** What `keep` can put on a `Page`. Each has here its value for a URL that is no page. */
-const KEPT = { text: '', html: '', markdown: '', facts: NO_PAGE, headers: {} as ResponseHeaders };
+const KEPT = {
+  text: '',
+  html: '',
+  markdown: '',
+  chunks: [] as Chunk[],
+  facts: NO_PAGE,
+  headers: {} as ResponseHeaders,
+};
 /** These stay between the parser and the store. */
 const AUDITED = { references: null as ReferenceList | null, ids: null as string | null, fingerprint: '', h1Count: 0 };
 const COMPARED = { contentDigest: '' };
 /** These go on a `Page` when another option calls for them, the first two for `linkGraph` alone. */
-const IMPLIED = { linkPlaces: '', digest: '', extracted: {} as Record<string, string[]> };
+const IMPLIED = {
+  linkPlaces: '',
+  digest: '',
+  extracted: {} as Record<string, string[]>,
+  items: [] as Record<string, string>[],
+};
+/** Only the outputs read these. */
+const SPOOLED = { content: { blocks: [] } as Content };
 
-export const EMPTY_FACTS = { ...KEPT, ...AUDITED, ...COMPARED, ...IMPLIED };
+export const EMPTY_FACTS = { ...KEPT, ...AUDITED, ...COMPARED, ...IMPLIED, ...SPOOLED };
 
 export type FactName = keyof typeof EMPTY_FACTS;
 export type FactValues = typeof KEPT;
+export type SpooledValues = typeof SPOOLED;
 export type StoredFacts = Partial<typeof EMPTY_FACTS>;
 export type Keep = 'anchors' | keyof FactValues;
 
 export const KEPT_FACTS = Object.keys(KEPT) as (keyof FactValues)[];
 export const AUDIT_FACTS = ['facts', ...Object.keys(AUDITED)] as FactName[];
 /** These are as large as the page. A state keeps the page instead, and reads it again. */
-const LARGE: FactName[] = ['text', 'html', 'markdown'];
+const LARGE: FactName[] = ['text', 'html', 'markdown', 'chunks', 'content'];
 
 interface Implying {
   links?: string;
   mergeDuplicates?: boolean;
   extract?: string | readonly string[];
+  item?: string;
 }
 
 /** What the options other than `keep` put on each page. */
-export function impliedFacts({ links, mergeDuplicates, extract }: Implying): FactName[] {
+export function impliedFacts({ links, mergeDuplicates, extract, item }: Implying): FactName[] {
   return [
     ...(extract?.length ? (['extracted'] as const) : []),
+    ...(item === undefined ? [] : (['items'] as const)),
     ...(links === 'content' ? (['linkPlaces'] as const) : []),
     ...(mergeDuplicates ? (['facts', 'digest'] as const) : []),
   ];

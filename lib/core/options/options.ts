@@ -1,5 +1,6 @@
 import { inspect } from 'node:util';
 import { InputError } from '../input-error.js';
+import { checkItem } from './extraction.js';
 import type { Option, OptionsOf, OptionTable } from './option.js';
 import { badValue, listOf } from './rules.js';
 import type { RunContext } from './run-context.js';
@@ -51,6 +52,8 @@ export function checkOptions(options: AnyOptions, table: OptionTable = OPTIONS):
     const withUnit = [`${name}Ms`, `${name}Bytes`].find((other) => other in table);
     if (withUnit) throw new InputError(`${name}: no such option; use ${withUnit}`);
   }
+  // A state may have the selectors.
+  if (options.state === undefined) checkItem(options);
 }
 
 /** Letter case, dashes and underscores do not matter in a key. */

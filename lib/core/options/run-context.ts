@@ -12,6 +12,8 @@ export interface RunContext {
   activeDomains?: number;
   /** The facts that the store keeps, where a state has decided that. */
   storedFacts?: FactName[];
+  /** Facts beyond `keep` that go on each page, for the outputs. */
+  spooledFacts?: readonly FactName[];
   /** Nobody takes the pages as they come, so a state need not keep track of which were read. */
   hasNoReader?: boolean;
   /** What an import crawls in place of the web. */

@@ -8,7 +8,7 @@ import type { FolderSeed } from '../url/folder.js';
 import { ignoredParams } from '../url/ignored-params.js';
 import { parseSeed } from '../url/seed.js';
 import { parseProxyUrl, PROXY_FORM, parseResolveEntry, parseListenAddress } from './addresses.js';
-import { isExtraction } from './extraction.js';
+import { isExtraction, isSelector } from './extraction.js';
 import { FINDING_KINDS, parseIgnored } from './finding-kinds.js';
 import { flag, group } from './option.js';
 import {
@@ -74,6 +74,8 @@ const RENDER_TIME = {
   expectedText: 'a time above 0 and up to 1h, such as 10s',
 };
 const SELECTOR = textWhere('selector', 'a CSS selector, such as #app a', (text) => text.trim() !== '');
+const PART = textWhere('selector', 'a valid CSS selector, such as .product', isSelector);
+const READERS = 'crawl recrawl export index';
 const EXTRACTIONS: Rule<string | readonly string[]> = {
   ...oneOrMore(
     textWhere(
@@ -212,6 +214,22 @@ export const CRAWL_OPTIONS = {
   }),
   ...group('Content', 'crawl recrawl', {
     extract: flag(EXTRACTIONS, 'write the text, or that attribute, of each match to extracted.csv', { state: 'fixed' }),
+    item: flag(PART, 'with --extract: write a row of items.csv for each match', { state: 'fixed' }),
+    content: flag(PART, 'where the main content is (default: found on each page)', {
+      state: 'remembered',
+      holds: true,
+      commands: READERS,
+    }),
+    drop: flag(oneOrMore(PART), 'leave that out of the main content', {
+      state: 'remembered',
+      holds: true,
+      commands: READERS,
+    }),
+    chunkSize: flag(wholeNumber(20), 'most characters in a chunk', {
+      default: 2000,
+      state: 'remembered',
+      commands: 'crawl recrawl export',
+    }),
     /** What a page carries beyond its title and link targets. */
     keep: flag(
       listFrom<Keep>('anchors', ...KEPT_FACTS),

@@ -1,5 +1,5 @@
 import { slices } from '../../core/collections/lists.js';
-import { factsAmong, type Keep, keptOf, rereadAmong } from '../../core/facts/names.js';
+import { factsAmong, type Keep, keptOf, rereadAmong, type SpooledValues } from '../../core/facts/names.js';
 import { PARTLY_RENDERED } from '../../core/http/evidence.js';
 import type { AnyOptions } from '../../core/options/options.js';
 import { barePage, type Page, type PageWith } from '../../core/records.js';
@@ -36,10 +36,10 @@ export interface FinishedCrawl {
   /** Where the seeds' redirects end. */
   seedTargets: string[];
   /** Its pages in the order of their URLs, or those at `urls`, with the fields of `keep`. Links come with `'anchors'`. */
-  pages<const Kept extends readonly Keep[]>(wanted: {
-    keep: Kept;
+  pages<const Kept extends Keep | keyof SpooledValues>(wanted: {
+    keep: readonly Kept[];
     urls?: Iterable<string>;
-  }): AsyncIterable<PageWith<Kept>>;
+  }): AsyncIterable<PageWith<[Kept & Keep]> & Pick<SpooledValues, Kept & keyof SpooledValues>>;
   /** Where the redirects of a link's URL end. */
   targetOf(url: string): string;
 }
@@ -93,7 +93,7 @@ export async function finishedCrawl(
     domainRanks: await rank(domains, teleports, options),
     visits: domains.visits,
     pages(this: FinishedCrawl, { keep, urls = this.pageRanks.graph.names.all }) {
-      return pagesOf(this, keep, urls) as AsyncIterable<never>;
+      return pagesOf(this, keep as readonly Keep[], urls) as AsyncIterable<never>;
     },
     targetOf: (url) => (graph.table.find(url) < 0 ? url : graph.redirectTargetsOf([url])[0]!),
   };

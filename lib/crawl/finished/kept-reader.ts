@@ -1,5 +1,6 @@
-import type { FactName, Keep, StoredFacts } from '../../core/facts/names.js';
-import { type CrawlOptions, sparingWarner } from '../../core/options/options.js';
+import { factOptionsOf } from '../../core/facts/content.js';
+import type { FactName, StoredFacts } from '../../core/facts/names.js';
+import { type CrawlOptions, sparingWarner, type RunOptions } from '../../core/options/options.js';
 import type { Needs, Page } from '../../core/records.js';
 import { needsOf, pickFacts } from '../../extract/page-content.js';
 import { type ParserPool, parserPool, type Reading } from '../../extract/parser-pool.js';
@@ -14,15 +15,16 @@ type Reread = StoredFacts & Pick<Page, 'incomplete'>;
 /** Reads facts from the pages that a state has kept. Its threads start with the first page. */
 export class KeptReader {
   readonly #sql: Sql;
-  readonly #options: CrawlOptions;
+  readonly #options: RunOptions;
   readonly #needs: Needs;
   readonly #warn: (subject: string, message: string) => void;
   #pool: ParserPool | undefined;
 
-  constructor(sql: Sql, facts: FactName[], { threads, render, onWarning }: CrawlOptions) {
+  constructor(sql: Sql, facts: FactName[], options: CrawlOptions) {
+    const { threads, render, onWarning } = options;
     this.#sql = sql;
     // What is asked for decides the number of threads.
-    this.#options = { threads, render, keep: facts as Keep[] };
+    this.#options = { threads, render, spooledFacts: facts, ...factOptionsOf(options) };
     this.#needs = needsOf(this.#options);
     this.#warn = sparingWarner({ onWarning });
   }
@@ -50,7 +52,7 @@ export class KeptReader {
       return { incomplete: 'conversion' };
     }
     const { whyUnconverted } = parsed.content;
-    const facts = pickFacts(parsed.content, parsed.needs, needs.facts)!;
+    const facts = pickFacts(parsed.content, parsed.needs, this.#options.spooledFacts!)!;
     if (!whyUnconverted) return facts;
     this.#warn(reading.head.url, `not converted to Markdown: ${whyUnconverted}`);
     return { ...facts, incomplete: 'conversion' };

@@ -3,7 +3,7 @@ import type { FactName, StoredFacts } from '../../core/facts/names.js';
 import { TemporaryFile } from '../../core/files/temporary-file.js';
 import type { Page } from '../../core/records.js';
 
-/** For a crawl without a state: holds the text, HTML or Markdown of its pages on disk, until the outputs read them. */
+/** Holds the text or the content of pages on disk, until the outputs read them. */
 export class PageSpool {
   readonly names: readonly FactName[];
   /** Why the disk took no more. The crawl goes on, since only some outputs need the spool. */
@@ -16,10 +16,18 @@ export class PageSpool {
   }
 
   add(page: Page & StoredFacts): void {
-    if (this.failure || this.names.length === 0 || page.outcome !== 'ok') return;
+    if (this.names.length === 0 || page.outcome !== 'ok') return;
+    this.put(
+      page.url,
+      JSON.stringify(Object.fromEntries([...this.names, 'incomplete' as const].map((name) => [name, page[name]]))),
+    );
+  }
+
+  put(url: string, json: string): void {
+    if (this.failure) return;
     try {
-      const bytes = Buffer.from(JSON.stringify(page, [...this.names, 'incomplete']));
-      this.#places.set(page.url, [(this.#file ??= new TemporaryFile()).append(bytes), bytes.length]);
+      const bytes = Buffer.from(json);
+      this.#places.set(url, [(this.#file ??= new TemporaryFile()).append(bytes), bytes.length]);
     } catch (error) {
       this.failure = error as Error;
       // Ranking may need the room.

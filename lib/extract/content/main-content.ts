@@ -1,84 +1,116 @@
-import type { Element } from 'hast';
-import { toHtml } from 'hast-util-to-html';
-import { Readability } from '@mozilla/readability';
-import { requireNow } from '../../core/files/package-files.js';
-import { isMain, withoutTemplate } from './template.js';
-import { element, find, findAll, lengthOf, lettersOf, linkShareOf, named, bodyOf } from './tree.js';
-
-/** What Readability takes for the article in an element. Null if it finds none. */
-function articleIn(root: Element): Element | null {
-  // Reference pages never need it.
-  const { parseHTML } = requireNow('linkedom') as typeof import('linkedom');
-  const { document } = parseHTML(
-    `<!doctype html><html><head></head><body><div>${toHtml(root.children)}</div></body></html>`,
-  ) as unknown as { document: never };
-  const html = new Readability(document, { keepClasses: true }).parse()?.content;
-  return html ? bodyOf(html) : null;
-}
+// Finds what a reader came for. A block goes only on good evidence: a lost paragraph is worse than a kept menu.
+import type { Tree } from '../parse/tree-builder.js';
+import { eraseAroundArticle } from './article.js';
+import { isCodeBlock } from './code-blocks.js';
+import {
+  attribute,
+  type Element,
+  element,
+  erase,
+  find,
+  findAll,
+  holds,
+  isElement,
+  linkShareOf,
+  measure,
+  named,
+} from './elements.js';
+import { eraseTemplate, isMain } from './template.js';
+import { SENTENCE_LENGTH } from './article.js';
 
 const CONTENT_ID = /^(?:main|content|main-?content|page-?content|content-?wrapper)$/i;
+const FRAME = /(?:^|\s)(?:site-?|page-?)?(?:footer|header|masthead|sidebar)(?:\s|$)/i;
 /** They write reference pages, some of which have no code. */
 const MANUAL_GENERATOR =
-  /<meta\s[^<>]{0,200}\b(?:docutils|sphinx|docbook|javadoc|mkdocs|vitepress|vuepress|docusaurus|starlight|rustdoc|doxygen|antora|asciidoctor|makeinfo|texi2)/i;
-const HEAD_LENGTH = 20_000;
+  /docutils|sphinx|docbook|javadoc|mkdocs|vitepress|vuepress|docusaurus|starlight|rustdoc|doxygen|antora|asciidoctor|makeinfo|texi2/i;
 const INDEX_LINK_SHARE = 0.6;
-/** Less than this is no article. */
-const ARTICLE_LENGTH = 400;
 
 function longest(elements: Element[]): Element | undefined {
-  const lengths = elements.map(lengthOf);
-  return elements[lengths.indexOf(lengths.reduce((a, b) => Math.max(a, b), 1))];
+  return elements.reduce<Element | undefined>((best, it) => (it.length > (best?.length ?? 0) ? it : best), undefined);
 }
 
-/** Without any such markup, what stands before the first heading and is nearly all links is a menu. */
-function withoutLeadingMenus(root: Element): Element {
-  const at = root.children.findIndex(
-    (child) => child.type === 'element' && (child.tagName === 'h1' || find(child, named('h1'))),
-  );
-  const children = root.children.flatMap((child, place) => {
-    if (child.type !== 'element' || place > at) return child;
-    return place === at ? withoutLeadingMenus(child) : linkShareOf(child) > 0.6 || child.tagName === 'a' ? [] : child;
-  });
-  return { ...root, children };
+/** Without markup for the content: what stands before the first heading and is nearly all links is a menu. */
+function eraseLeadingMenus(parent: Element, headline: Element): void {
+  for (const child of parent.children.filter(isElement)) {
+    if (holds(child, headline)) return child === headline ? undefined : eraseLeadingMenus(child, headline);
+    if (child.name === 'p' && child.length - child.linked > SENTENCE_LENGTH) return;
+    if (linkShareOf(child) > INDEX_LINK_SHARE) erase(child);
+  }
 }
 
-/** The part that the page itself marks as its content. */
-function markedContent(body: Element): Element {
-  const main = longest(findAll(body, isMain));
-  const whole = withoutTemplate(main ?? body);
-  if (main) return whole;
-  const marked =
-    longest(findAll(whole, named('article'))) ??
-    find(whole, ({ properties }) => CONTENT_ID.test(String(properties.id ?? '')));
-  const holdsHeading = marked && find(marked, named('h1')) && findAll(whole, named('h1')).length === 1;
-  return marked && (holdsHeading || lengthOf(marked) > lengthOf(whole) * 0.6) ? marked : withoutLeadingMenus(whole);
+/** A header or a footer that is one by its name, and by its place at the edge of the page. */
+function eraseFrame(body: Element, headline: Element | undefined): void {
+  let before = 0;
+  function visit(parent: Element): void {
+    for (const child of parent.children.filter(isElement)) {
+      const start = before;
+      const isAtEdge = start < body.length / 10 || start + child.length > body.length * 0.9;
+      const isNamed = child.hasBlock && FRAME.test(`${child.classes} ${attribute(child, 'id') ?? ''}`);
+      const isFrame =
+        isNamed &&
+        isAtEdge &&
+        child.length < body.length / 2 &&
+        !(headline && holds(child, headline)) &&
+        !find(child, (it) => /title/.test(it.classes) && it.linked < it.length);
+      before = start;
+      if (!isFrame && child.hasBlock) visit(child);
+      before = start + child.length;
+      if (isFrame) erase(child);
+    }
+  }
+  visit(body);
 }
 
-const isCode = (it: Element): boolean => named('pre', 'code')(it) && lengthOf(it) > 0;
+/** The part of a page without `main` that its markup sets apart, if that has the page's heading or most of its text. */
+function markedPart(body: Element): Element | undefined {
+  const headlines = findAll(body, named('h1'));
+  const part =
+    longest(findAll(body, named('article'))) ?? find(body, (it) => CONTENT_ID.test(attribute(it, 'id') ?? ''));
+  const hasHeadline = part && headlines.length === 1 && holds(part, headlines[0]!) && part.length > body.length / 5;
+  return part && (hasHeadline || part.length > body.length * 0.6) ? part : undefined;
+}
 
-/** Readability is made for prose. It drops code, tables and lists, and whole sections of a manual. */
-function isReference(html: string, content: Element): boolean {
-  if (MANUAL_GENERATOR.test(html.slice(0, HEAD_LENGTH)) || find(content, isCode)) return true;
-  if (isMain(content) && linkShareOf(content) > INDEX_LINK_SHARE) return true;
+/** The page calls itself an article, for search engines or for social sites. */
+function isPost({ meta, types, body }: Tree): boolean {
+  if (types.includes('Product')) return false;
+  const saysSo =
+    types.some((type) => /(?<!Tech)Article|Posting/.test(type)) ||
+    /article|blog/i.test(meta.get('og:type') ?? '') ||
+    meta.has('article:published_time');
+  return saysSo || !!find(body, (it) => it.hasBlock && attribute(it, 'itemprop') === 'articleBody');
+}
+
+/** A manual, a data sheet or an index has no article with other things around it. */
+function isReference(tree: Tree, root: Element): boolean {
+  if (MANUAL_GENERATOR.test(tree.meta.get('generator') ?? '')) return true;
+  if (!isPost(tree) && find(root, (it) => it.length > 0 && (it.name === 'code' || isCodeBlock(it)))) return true;
+  if (isMain(root) && linkShareOf(root) > INDEX_LINK_SHARE && !isPost(tree)) return true;
   const data = findAll(
-    content,
-    (it) => it.tagName === 'dl' || (it.tagName === 'table' && !!find(it, named('th')) && !find(it, named('table'))),
+    root,
+    (it) => it.name === 'dl' || (it.name === 'table' && !!find(it, named('th')) && !find(it, named('table'))),
   );
-  return data.reduce((sum, it) => sum + lengthOf(it), 0) > lengthOf(content) / 4;
+  return data.reduce((sum, it) => sum + it.length, 0) > root.length / 4;
 }
 
-/** What a reader came for, without the site's menus, footers and notices. It has text if the page has any. */
-export function mainContent(html: string, body: Element): Element {
-  const content = markedContent(body);
-  const length = lengthOf(content);
-  if (length === 0) return [withoutTemplate(body)].find(lengthOf) ?? body;
-  if (length < ARTICLE_LENGTH || isReference(html, content)) return content;
-  const article = articleIn(content);
-  if (!article || lengthOf(article) < ARTICLE_LENGTH) return content;
-  // Readability leaves the headline out, or makes a subheading of it.
-  const headline = find(content, named('h1'));
-  if (!headline) return article;
-  const repeated = find(article, (it) => it.tagName === 'h2' && lettersOf(it) === lettersOf(headline));
-  if (repeated) repeated.children = [];
-  return element('div', [headline, article]);
+export interface MainContent {
+  root: Element;
+  isMarked: boolean;
+}
+
+/** The tree has to be measured. This erases parts of it, and returns what holds the rest. */
+export function mainContent(tree: Tree): MainContent {
+  const { body } = tree;
+  const main = longest(findAll(body, isMain));
+  eraseTemplate(main ?? body);
+  measure(main ?? body);
+  const marked = main ?? markedPart(body);
+  const root = marked ?? body;
+  if (!marked) {
+    const headline = find(body, named('h1'));
+    eraseFrame(body, headline);
+    if (headline) eraseLeadingMenus(body, headline);
+    measure(body);
+  }
+  if (!isReference(tree, root)) eraseAroundArticle(root, marked !== undefined, isPost(tree));
+  return { root: measure(element('div', [root])), isMarked: marked !== undefined };
 }

@@ -1,6 +1,9 @@
 import { selectAll } from 'css-select';
 import { parse } from 'parse5';
 import { adapter, type Htmlparser2TreeAdapterMap } from 'parse5-htmlparser2-tree-adapter';
+import { listAt } from '../../core/collections/lists.js';
+import { oneLine } from '../../core/facts/label.js';
+import type { Extraction } from '../../core/options/extraction.js';
 
 type Node = Htmlparser2TreeAdapterMap['node'];
 type Element = Htmlparser2TreeAdapterMap['element'];
@@ -26,16 +29,33 @@ function textOf(match: Element): string {
   return text;
 }
 
-/** For each query, the text or the attribute of each match, in document order. A match without the attribute gives nothing. */
-export function selectIn(html: string, queries: readonly { selector: string; attribute?: string }[]): string[][] {
+export interface Scraped {
+  extracted: Record<string, string[]>;
+  /** Several values of one name are joined. */
+  items: Record<string, string>[];
+}
+
+/** By name, the text or the attribute of each match, in document order. A match without the attribute gives nothing. */
+export function scrape(html: string, queries: readonly Extraction[], item?: string): Scraped {
   const document = parse(html, { treeAdapter: adapter });
   let characters = 0;
-  return queries.map(({ selector, attribute }) =>
-    selectAll<Node, Element>(selector, document).flatMap((match) => {
-      const value = attribute ? (match.attribs[attribute] ?? match.attribs[attribute.toLowerCase()]) : textOf(match);
-      if ((characters += value?.length ?? 0) > MAX_CHARACTERS)
-        throw new RangeError('--extract matches over 16 million characters');
-      return value ?? [];
-    }),
+  function valuesIn(root: Node): [name: string, values: string[]][] {
+    const values = new Map<string, string[]>();
+    for (const { name, selector, attribute } of queries) {
+      const list = listAt(values, name);
+      for (const match of selector === ':scope' && root !== document
+        ? [root as Element]
+        : selectAll<Node, Element>(selector, root)) {
+        const value = attribute ? (match.attribs[attribute] ?? match.attribs[attribute.toLowerCase()]) : textOf(match);
+        if ((characters += value?.length ?? 0) > MAX_CHARACTERS)
+          throw new RangeError('--extract matches over 16 million characters');
+        if (value !== undefined) list.push(oneLine(value));
+      }
+    }
+    return [...values];
+  }
+  const items = (item === undefined ? [] : selectAll<Node, Element>(item, document)).map((match) =>
+    Object.fromEntries(valuesIn(match).map(([name, values]) => [name, values.join(' | ')])),
   );
+  return { extracted: Object.fromEntries(valuesIn(document)), items };
 }

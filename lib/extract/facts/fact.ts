@@ -1,3 +1,6 @@
+import type { FactOptions } from '../../core/facts/content.js';
+import type { Tree } from '../parse/tree-builder.js';
+
 /**
  * Words by attribute. A tag matches if one of those attributes holds one of its words, in any letter case. For `true` it
  * only has to be there.
@@ -14,6 +17,8 @@ export interface Tag {
   name: string;
   attribute(name: string): string | undefined;
   isInNoscript: boolean;
+  /** It ends in `/>`, which closes an element only in SVG and MathML. */
+  isSelfClosing: boolean;
   /** Where it starts, from 1, for a fact that `readsLines`. */
   line: number;
 }
@@ -40,8 +45,10 @@ export interface PageContext {
   resolve(href: string): string | null;
   html(): string;
   body: Uint8Array;
-  /** The lines of the option `extract`. */
-  extract: readonly string[];
+  title: string;
+  options: FactOptions;
+  /** For a fact that `readsTree`. */
+  tree: Tree;
   /** A declared header, with commas between its values. */
   header(name: string): string;
   /** It was read from a folder, where several URLs name one file. */
@@ -60,7 +67,8 @@ export interface Fact<Value> {
   /** It hears all visible text, even while it is not listening. */
   readsText?: boolean;
   readsLines?: boolean;
-  /** It builds the page's whole tree, which takes many times as long as reading its tags. */
+  readsTree?: boolean;
+  /** It works on the page's whole tree, which takes many times as long as reading its tags. */
   isSlow?: boolean;
   /** A page that fails only in this is read without it, and keeps its links. */
   isDispensable?: boolean;

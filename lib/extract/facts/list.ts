@@ -1,9 +1,9 @@
 import type { FactName, StoredFacts } from '../../core/facts/names.js';
 import { digest, headers, html, ids, text, h1Count } from './basic.js';
-import { extracted } from './extracted.js';
+import { chunks, content, contentDigest, markdown } from './content.js';
+import { extracted, items } from './extracted.js';
 import type { Fact } from './fact.js';
 import { linkPlaces } from './link-places.js';
-import { contentDigest, markdown } from './markdown.js';
 import { fingerprint } from './own-text.js';
 import { facts } from './page-facts.js';
 import { references } from './references.js';
@@ -12,6 +12,8 @@ export const FACTS: { [Name in FactName]: Fact<Required<StoredFacts>[Name]> } = 
   text,
   html,
   markdown,
+  chunks,
+  content,
   facts,
   headers,
   references,
@@ -22,6 +24,7 @@ export const FACTS: { [Name in FactName]: Fact<Required<StoredFacts>[Name]> } = 
   linkPlaces,
   digest,
   extracted,
+  items,
 };
 
 export function hasDispensable(names: readonly FactName[]): boolean {

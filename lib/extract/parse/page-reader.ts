@@ -31,12 +31,14 @@ class ReadTag implements Tag {
   readonly name: string;
   readonly line: number;
   readonly isInNoscript: boolean;
+  readonly isSelfClosing: boolean;
   readonly #attributes: Attribute[];
 
-  constructor({ name, line, attributes }: StartTag, isInNoscript: boolean) {
+  constructor({ name, line, attributes, content }: StartTag, isInNoscript: boolean) {
     this.name = name;
     this.line = line;
     this.isInNoscript = isInNoscript;
+    this.isSelfClosing = content === 'nothing';
     this.#attributes = attributes;
   }
 

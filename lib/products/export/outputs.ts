@@ -8,12 +8,22 @@ import { treeJson, treeText } from '../../crawl/finished/link-tree.js';
 import { statsOf } from '../../crawl/finished/stats.js';
 import type { Table } from '../../sinks/table.js';
 import { factsTable, findingsTable } from '../audit/audit-files.js';
+import { chunkLines } from '../markdown/chunks.js';
 import { writeMarkdown } from '../markdown/files.js';
 import { foreignMarkdown } from '../markdown/foreign.js';
 import { wordsTable } from '../words/count-words.js';
 import { graphml } from './graphml.js';
 import { foreignSitemap, writeSitemap } from './sitemap.js';
-import { brokenTable, edgesTable, extractedTable, linksTable, pagesTable, scoresTable, visitsTable } from './tables.js';
+import {
+  brokenTable,
+  edgesTable,
+  extractedTable,
+  linksTable,
+  pagesTable,
+  scoresTable,
+  visitsTable,
+  itemsTable,
+} from './tables.js';
 
 type Text = (crawl: FinishedCrawl, meter: Meter) => Iterable<string> | AsyncIterable<string>;
 
@@ -59,6 +69,7 @@ const ALWAYS: Output = {
 };
 
 const EXTRACTED: Output = { files: { 'extracted.csv': { table: extractedTable } } };
+const ITEMS: Output = { files: { 'items.csv': { table: itemsTable } } };
 
 /** By their names in `--write`. Statistics come last, so that they can time the rest. */
 const OUTPUTS = {
@@ -75,8 +86,9 @@ const OUTPUTS = {
   words: { files: { 'words.csv': { table: wordsTable } }, needs: ['text'] },
   markdown: {
     files: { 'llms.txt': { write: writeMarkdown, findForeign: foreignMarkdown } },
-    needs: ['markdown', 'hashes'],
+    needs: ['content', 'hashes'],
   },
+  chunks: { files: { 'chunks.jsonl': { text: chunkLines } }, needs: ['content', 'hashes'] },
   findings: { files: { 'findings.csv': { table: findingsTable } }, needs: ['audit', 'hashes'] },
   facts: { files: { 'facts.csv': { table: factsTable } }, needs: ['facts'] },
   sitemap: {
@@ -101,6 +113,7 @@ export interface FileChoice {
   write?: readonly OutputName[];
   audit?: boolean;
   extract?: string | readonly string[];
+  item?: string;
   /** Not even the files that a crawl always writes. */
   writesOnlyNamed?: boolean;
 }
@@ -112,10 +125,15 @@ export function namesOnlyAuditFiles(write?: readonly OutputName[]): boolean {
   return listOf(write).length > 0 && listOf(write).every((name) => OF_AN_AUDIT.includes(name));
 }
 
-function outputsOf({ write, audit, extract, writesOnlyNamed }: FileChoice): Output[] {
+function outputsOf({ write, audit, extract, item, writesOnlyNamed }: FileChoice): Output[] {
   const names = [...listOf(write), ...(audit && !writesOnlyNamed ? OF_AN_AUDIT : [])];
   const named = OUTPUT_NAMES.filter((name) => names.includes(name)).map((name) => OUTPUTS[name]);
-  return [...(writesOnlyNamed ? [] : [ALWAYS]), ...(extract?.length ? [EXTRACTED] : []), ...named];
+  return [
+    ...(writesOnlyNamed ? [] : [ALWAYS]),
+    ...(extract?.length ? [EXTRACTED] : []),
+    ...(item ? [ITEMS] : []),
+    ...named,
+  ];
 }
 
 export function filesOf(choice: FileChoice): Map<string, Content> {

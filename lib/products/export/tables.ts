@@ -1,4 +1,5 @@
 import { slices } from '../../core/collections/lists.js';
+import { itemColumns } from '../../core/options/extraction.js';
 import type { FinishedCrawl } from '../../crawl/finished/finished-crawl.js';
 import { brokenLinks } from '../../crawl/finished/link-targets.js';
 import { domainRows } from '../../graph/by-domain.js';
@@ -100,4 +101,13 @@ export function extractedTable({ store, pageRanks: pages }: FinishedCrawl): Tabl
         );
   }
   return { columns: ['url', 'name', 'value'], batches: batches() };
+}
+
+export function itemsTable({ store, pageRanks: pages, options }: FinishedCrawl): Table {
+  async function* batches(): AsyncGenerator<Cells[]> {
+    for (const urls of pages.graph.names.slices())
+      for (const [at, { items = [] }] of (await store.facts(urls)).entries())
+        yield items.map((item) => ({ ...item, url: urls[at]! }));
+  }
+  return { columns: ['url', ...itemColumns(options.extract)], batches: batches() };
 }

@@ -1,22 +1,30 @@
 import { existsSync } from 'node:fs';
 import { rm, rmdir } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { pipeline } from 'node:stream/promises';
 import { slices } from '../../core/collections/lists.js';
-import { writeAtomically } from '../../core/files/atomic-file.js';
+import { markdownOf } from '../../core/facts/content.js';
 import { makeFolder, textIfPresent, writeWhole } from '../../core/files/files.js';
-import { counted } from '../../core/format.js';
+import { counted, formatCount } from '../../core/format.js';
 import { sha256 } from '../../core/hashes.js';
 import { type Looks, mergedPages } from '../../core/http/plausibility.js';
 import { warn } from '../../core/options/options.js';
 import type { FinishedCrawl } from '../../crawl/finished/finished-crawl.js';
+import { SiteContent } from '../../crawl/finished/site-content.js';
 import { targetsOf } from '../../graph/storage/digraph.js';
 import { foreignFile, judgeMissing } from '../audit/missing-pages.js';
 import { Site } from '../audit/site.js';
 import { LISTING, listingOf } from './listing.js';
 import { markdownNames } from './names.js';
 import { type Entry, FOLDER, fileText, isOurPageFile } from './page-file.js';
-import { type Holdings, type Recorded, readHoldings, type SiteRecord, seedNames, writeRecord } from './records.js';
+import {
+  type Holdings,
+  type Recorded,
+  readHoldings,
+  type SiteRecord,
+  seedNames,
+  writeRecord,
+  writeIfChanged,
+} from './records.js';
 
 interface CurrentPage {
   url: string;
@@ -79,10 +87,11 @@ async function writePages(
   const temporary = join(out, `.${FOLDER}.${process.pid}-00000000.tmp`);
   const written = new Map<string, Recorded>();
   let foreign: string | undefined;
-  for await (const { url, markdown, incomplete } of crawl.pages({ keep: ['markdown'] })) {
-    const page = planned.get(url);
-    if (!page) continue;
-    const { rank, ...entry } = page;
+  const content = await SiteContent.of(crawl);
+  for (const [url, { rank, ...entry }] of planned) {
+    const { blocks, incomplete } = content.at(url);
+    if (written.size % 100 === 0)
+      crawl.options.onProgress?.(`Writing Markdown: ${formatCount(written.size)} of ${formatCount(planned.size)}`);
     const path = join(out, entry.path);
     const [old, before] = [textIfPresent(path), earlier.get(url)];
     if (old !== null && !isOurPageFile(old) && !crawl.options.overwrite) {
@@ -90,7 +99,7 @@ async function writePages(
     } else if (incomplete && old && !(incomplete === 'rendering' && before?.isPartial)) {
       written.set(url, { ...entry, ...before, path: entry.path });
     } else if (incomplete !== 'conversion') {
-      const text = fileText(entry, rank, markdown);
+      const text = fileText(entry, rank, markdownOf(blocks));
       makeFolder(dirname(path));
       // Not flushed as the other files are: that would take longer than making them.
       if (text !== old) await writeWhole(path, temporary, text);
@@ -113,13 +122,13 @@ function listed(out: string, mine: Entry[], theirs: Entry[][]): Entry[][] {
  * removed, so after a kill or a full disk the next run finds them all.
  */
 export async function writeMarkdown(crawl: FinishedCrawl, out: string): Promise<string[]> {
-  if (crawl.spool?.failure) throw crawl.spool.failure;
-  const [site, pages] = [await Site.of(crawl), await pagesOf(crawl)];
+  const [content, site, withCopies] = [await SiteContent.of(crawl), await Site.of(crawl), await pagesOf(crawl)];
+  const pages = withCopies.filter(({ url }) => !content.isCopy(url));
   const { own, mine, theirs } = divided(readHoldings(out), site);
   const present = mine.filter(({ path }) => existsSync(join(out, path)));
   const earlier = new Map(present.map((entry) => [entry.url, entry]));
-  const urls = new Set(pages.map(({ url }) => url));
-  const transitions = pages.flatMap(({ url, looks }) => {
+  const urls = new Set(withCopies.map(({ url }) => url));
+  const transitions = withCopies.flatMap(({ url, looks }) => {
     const entry = earlier.get(url);
     return entry ? { before: entry.looks ?? { hash: '', outline: entry.title }, after: looks } : [];
   });
@@ -130,17 +139,18 @@ export async function writeMarkdown(crawl: FinishedCrawl, out: string): Promise<
   const kept = missing.filter((url) => !gone.has(url)).map((url) => earlier.get(url)!);
   const reserved = [...kept, ...theirs.flat().filter(({ url }) => !urls.has(url))];
   const names = markdownNames(
-    [...urls],
+    pages.map(({ url }) => url),
     reserved.map(({ path }) => path.slice(FOLDER.length + 1)),
   );
   const planned = new Map(pages.map((page, at) => [page.url, { ...page, path: `${FOLDER}/${names[at]}` }]));
   const seeds = seedNames(crawl.seeds);
   const coming = [...planned.values()].filter(({ url, path }) => earlier.get(url)?.path !== path);
-  await writeRecord(
-    out,
-    { seeds, entries: [...present, ...coming.map(({ url, title, path }) => ({ url, title, path }))] },
-    own,
-  );
+  if (coming.length > 0 || own.length !== 1 || own[0]!.seeds.join() !== seeds.join())
+    await writeRecord(
+      out,
+      { seeds, entries: [...present, ...coming.map(({ url, title, path }) => ({ url, title, path }))] },
+      own,
+    );
 
   const staying = new Set([...planned.values(), ...kept, ...theirs.flat()].map(({ path }) => path));
   // First, since on some systems a new name may differ from an old one only in case.
@@ -151,7 +161,7 @@ export async function writeMarkdown(crawl: FinishedCrawl, out: string): Promise<
   const isPartial = whyPartial !== null && (kept.length > 0 || !crawl.run?.isRecrawl);
   // Another site's run may have ended meanwhile.
   const sites = listed(out, entries, divided(readHoldings(out), site).theirs);
-  await writeAtomically(join(out, LISTING), (file) => pipeline(listingOf(sites, isPartial), file));
+  await writeIfChanged(join(out, LISTING), [...listingOf(sites, isPartial)]);
   await writeRecord(out, { seeds, entries });
 
   if (whyPartial && kept.length > 0)

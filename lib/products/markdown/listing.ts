@@ -10,7 +10,12 @@ const PARTIAL = 'The last crawl was partial, so pages may be missing or out of d
 const HEAD = new RegExp(`^# .*\\n\\n${SUMMARY}\\n\\n(?:${PARTIAL}\\n\\n)?## Pages\\n\\n`);
 const LINE = /^- \[(.*)\]\((\S+)\): <(\S+)>$/;
 
-const escaped = (text: string): string => text.replace(/[\\`*_[\]<>&~]/g, '\\$&');
+/** The format's own parser ends a title at the first closing bracket, escaped or not. */
+const escaped = (text: string): string =>
+  text
+    .replaceAll('[', '(')
+    .replaceAll(']', ')')
+    .replace(/[\\`*_<>&~]/g, '\\$&');
 
 function lineOf({ url, title, path }: Entry): string {
   return `- [${escaped(title || url)}](${path}): <${url.replace(/[<>]/g, encodeURIComponent)}>\n`;

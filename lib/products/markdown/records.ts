@@ -65,6 +65,11 @@ export function readHoldings(out: string): Holdings {
   return { records, unrecorded: listed.filter(({ path }) => !recorded.has(path)) };
 }
 
+/** A file that stays as it is keeps its time, so that what watches the folder has nothing to do. */
+export async function writeIfChanged(path: string, pieces: string[]): Promise<void> {
+  if (textIfPresent(path) !== pieces.join('')) await writeAtomically(path, (file) => pipeline(pieces, file));
+}
+
 /** It takes the place of the `replaced` records. */
 export async function writeRecord(
   out: string,
@@ -75,7 +80,7 @@ export async function writeRecord(
     for (const some of slices([seeds, ...entries])) yield some.map((it) => `${JSON.stringify(it)}\n`).join('');
   }
   const path = pathOf(out, seeds);
-  await writeAtomically(path, (file) => pipeline(lines(), file));
+  await writeIfChanged(path, [...lines()]);
   await sweepTemporaries(join(out, RECORDS));
   for (const old of replaced) if (pathOf(out, old.seeds) !== path) await rm(pathOf(out, old.seeds), { force: true });
 }

@@ -59,7 +59,7 @@ export async function recrawlRound<Options extends RoundOptions, Result>(
   const { sql } = store;
   const { reader } = round;
   const comparesContent = options.compare === 'content';
-  const undigested = comparesContent ? await completeDigests(sql, options) : [];
+  const undigested = comparesContent ? await completeDigests(store, options) : [];
   const shareOf = round.shareOf ?? sharesBy(await pageRanksOf(store, { ...options, measure: [], onWarning() {} }));
   await beginRecrawl(store, options.all ? Infinity : Date.now(), shareOf);
   await forgetValidators(store, undigested);

@@ -45,7 +45,7 @@ export interface SearchOptions {
 }
 
 export const DEFAULT_LIMIT = 10;
-const MAX_TERMS = 64;
+export const MAX_TERMS = 64;
 const RANK_WEIGHT = 0.2;
 
 /** The pages that hold every word, best first. In a list an item with spaces is a phrase; in one text, quotes make one. */
@@ -64,13 +64,27 @@ export function withoutKeptPages(sql: Sql): InputError {
 }
 
 /** @internal */
+export function withoutIndex(sql: Sql, what: string): InputError {
+  return refusal(sql, `${what}; to build one, run: crawlrank index ${sql.name}`);
+}
+
+/** @internal Throws unless the state can answer. */
+export async function checkQuery(sql: Sql, limit: number): Promise<void> {
+  if (!Number.isInteger(limit) || limit < 1) throw new InputError('limit: expected a whole number, 1 or more');
+  if (await indexState(sql.query)) return;
+  throw (await hasKeptPages(sql)) ? withoutIndex(sql, 'it has no search index') : withoutKeptPages(sql);
+}
+
+/** @internal */
+export async function indexWarning(sql: Sql): Promise<string | null> {
+  const isBehind = (await indexState(sql.query)) === 'partial';
+  return isBehind ? `the index is behind the crawl; to update it, run: crawlrank index ${sql.name}` : null;
+}
+
+/** @internal */
 export async function searchIn(sql: Sql, words: string | readonly string[], options: SearchOptions): Promise<Hit[]> {
   const { limit = DEFAULT_LIMIT, rankWeight = RANK_WEIGHT } = options;
-  if (!Number.isInteger(limit) || limit < 1) throw new InputError('limit: expected a whole number, 1 or more');
-  if (!(await indexState(sql.query))) {
-    if (!(await hasKeptPages(sql))) throw withoutKeptPages(sql);
-    throw refusal(sql, `it has no search index; to build one, run: crawlrank index ${sql.name}`);
-  }
+  await checkQuery(sql, limit);
   const written =
     typeof words === 'string' ? Array.from(words.matchAll(/"([^"]*)"|\S+/g), (it) => it[1] ?? it[0]) : words;
   const phrases = written.map((word) => ({ word, terms: termsOf(word) })).filter(({ terms }) => terms.length > 0);

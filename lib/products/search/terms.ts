@@ -31,3 +31,7 @@ export function termsOf(text: string): string[] {
 export function phrasePattern(terms: readonly string[]): RegExp {
   return new RegExp(`(?<![${TERM}])${terms.join(`[^${TERM}]+`)}(?![${TERM}])`, 'g');
 }
+
+export function isUnspaced(term: string): boolean {
+  return term >= '\u0e00' && term.search(UNSPACED) === 0;
+}

@@ -93,14 +93,17 @@ export function openPostgresStore<Options extends AnyOptions>(
 export function openPostgresReader<Options extends AnyOptions>(
   url: string,
   given: Options,
+  access: 'read' | 'write',
 ): Promise<Opened<StateReader, Options>> {
   return connected(url, given, async (connection) => {
     // Later formats changed only what a crawl needs, so a role that may only read opens any of them.
-    if (!(await formatOf(connection))) throw noCrawl(connection);
+    const format = await formatOf(connection);
+    if (!format) throw noCrawl(connection);
+    if (access === 'write' && format < FORMAT_VERSION) await migrate(connection);
     await connection.freeze();
     const stored = await readMeta<StoredOptions>(connection.query, 'options');
     const options = stored ? continued(stored, given, true) : given;
-    return { store: new StateReader(postgresSql(connection), options), options };
+    return { store: new StateReader(postgresSql(connection, undefined, access === 'write'), options), options };
   });
 }
 

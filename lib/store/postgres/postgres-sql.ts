@@ -6,13 +6,19 @@ import { takenOver } from './postgres-fleet.js';
 import { LOCK_CLASS } from './schema.js';
 import { SEARCH_TABLE } from './search-table.js';
 
-export function postgresSql(connection: Connection, membership?: Membership): Sql {
+export function postgresSql(
+  connection: Connection,
+  membership?: Membership,
+  isWritable = membership !== undefined,
+): Sql {
   return {
     name: connection.name,
     query: connection.query,
     list: 'json_array_elements_text($1) WITH ORDINALITY j (value, key)',
     entries: 'json_each_text($1) j',
     searchTable: SEARCH_TABLE,
+    isWritable,
+    hasTable: async (name) => (await connection.query<[boolean]>('SELECT to_regclass($1) IS NOT NULL', name))[0]![0],
     steps: async () => (await connection.query<[number]>('SELECT steps FROM totals'))[0]![0],
     atomically: (work) =>
       locked(

@@ -50,7 +50,7 @@ export class ResultRows implements StateWriter<SharedEntry> {
     writes.add('results', this.#rowOf(id, result));
     if (body) writes.add('bodies', { id, content_type: body.contentType, gzip: bytea(body.gzip) });
     if (facts) writes.add('facts', { id, json: JSON.stringify(facts) });
-    this.#saveFeeds(result);
+    this.#saveHints(id, result);
   }
 
   stageResult({ id }: SharedEntry, result: NewResult<SharedEntry>): void {
@@ -61,7 +61,7 @@ export class ResultRows implements StateWriter<SharedEntry> {
       content_type: body?.contentType,
       gzip: body && bytea(body.gzip),
     });
-    this.#saveFeeds(result);
+    this.#saveHints(id, result);
   }
 
   removeResult({ id }: SharedEntry): void {
@@ -113,7 +113,9 @@ export class ResultRows implements StateWriter<SharedEntry> {
     };
   }
 
-  #saveFeeds({ details: { feeds = [] } }: NewResult<SharedEntry>): void {
+  /** What is of use whether or not a recrawl's round is committed. */
+  #saveHints(id: number, { details: { feeds = [], content, contentHash } }: NewResult<SharedEntry>): void {
+    if (content) this.#set.writes.add('contents', { id, content_hash: bytea(contentHash!), ...content });
     for (const url of feeds) this.#set.writes.add('feeds', { url, found_at: this.#now });
   }
 }

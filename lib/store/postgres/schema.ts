@@ -216,6 +216,14 @@ export const MIGRATIONS = [
   INSERT INTO spellings
     SELECT id, replace(url, '%5E', '^') FROM urls WHERE strpos(url, '%5E') > 0 AND id NOT IN (SELECT id FROM spellings);
   `,
+  `
+  -- The main content of kept pages, as JSON, and what it was made from.
+  CREATE TABLE contents (id bigint PRIMARY KEY, content_hash bytea NOT NULL, recipe text NOT NULL, json text NOT NULL);
+  -- The pieces of the indexed pages that answer questions, and which stems each has.
+  CREATE TABLE sections (id bigint PRIMARY KEY, url text NOT NULL, headings text NOT NULL, text text NOT NULL);
+  CREATE TABLE section_stems (id bigint PRIMARY KEY, stems text[] NOT NULL);
+  CREATE INDEX ON section_stems USING gin (stems);
+  `,
 ];
 
 export const FORMAT_VERSION = MIGRATIONS.length;

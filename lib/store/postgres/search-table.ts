@@ -41,6 +41,10 @@ function columnsOf(entry: SearchEntry): [isCut: number, vector: string, terms: s
 export const SEARCH_TABLE: SearchTable = {
   insert: (query, id, entry) => query('INSERT INTO search VALUES ($1, $2, $3, $4)', id, ...columnsOf(entry)),
   remove: (query, id) => query('DELETE FROM search WHERE id = $1', id),
+  insertStems: (query, section, stems) =>
+    query("INSERT INTO section_stems VALUES ($1, string_to_array($2, ' '))", section, stems),
+  removeStems: (query, first, last) => query('DELETE FROM section_stems WHERE id BETWEEN $1 AND $2', first, last),
+  sectionsWith: (query, stem) => query('SELECT id FROM section_stems WHERE stems @> ARRAY[$1::text]', stem),
   match(query, phrases, rankWeight, limit) {
     const lexemes = phrases.flat().map(lexemeOf);
     const isPlain = phrases.every((terms) => terms.length === 1 && terms[0]!.length < LONGEST_LEXEME);

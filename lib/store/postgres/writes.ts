@@ -25,6 +25,8 @@ const COMMON = {
   staged: `INSERT INTO staged SELECT * FROM ${rowsAs('staged')} ON CONFLICT DO NOTHING`,
   bodies: `INSERT INTO bodies SELECT * FROM ${rowsAs('bodies')}`,
   facts: `INSERT INTO facts SELECT * FROM ${rowsAs('facts')}`,
+  contents: `INSERT INTO contents SELECT * FROM ${rowsAs('contents')}
+    ON CONFLICT (id) DO UPDATE SET content_hash = excluded.content_hash, recipe = excluded.recipe, json = excluded.json`,
   unread: `INSERT INTO unread SELECT * FROM ${rowsAs('unread')}
     ON CONFLICT (id) DO UPDATE SET worker = excluded.worker, fields = excluded.fields`,
   flags: "INSERT INTO meta SELECT json_array_elements_text($), 'true' ON CONFLICT DO NOTHING",

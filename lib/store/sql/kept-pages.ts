@@ -58,19 +58,23 @@ export async function holdingsOf(
   );
 }
 
-const UNDIGESTED = "FROM results r JOIN urls u USING (id) WHERE outcome = 'ok' AND content_digest IS NULL";
+const PAGES = "FROM results r JOIN urls u USING (id) WHERE outcome = 'ok'";
 
-/** The kept pages that have no digest of their content. */
-export function undigestedPages({ query }: Sql, batchSize: number): AsyncGenerator<[id: number, url: string][]> {
+export type Undigested = [id: number, url: string, digest: string | null, isKept: Truth];
+
+/** The pages whose digests lack this ending, and the kept ones that have no digest. */
+export function undigestedPages({ query }: Sql, ending: string, batchSize: number): AsyncGenerator<Undigested[]> {
   const isKept = 'EXISTS (SELECT 1 FROM bodies WHERE id = r.id)';
-  return paged(query, `SELECT id, url ${UNDIGESTED} AND id > $1 AND ${isKept} ORDER BY id LIMIT ${batchSize}`);
+  const statement = `SELECT id, url, content_digest, ${isKept} ${PAGES} AND id > $1
+    AND coalesce(content_digest NOT LIKE '%' || $2, ${isKept}) ORDER BY id LIMIT ${batchSize}`;
+  return paged((text, after) => query(text, after!, ending), statement);
 }
 
 export async function undigestedIds({ query }: Sql): Promise<number[]> {
-  return (await query<[number]>(`SELECT id ${UNDIGESTED} AND is_in`)).flat();
+  return (await query<[number]>(`SELECT id ${PAGES} AND content_digest IS NULL AND is_in`)).flat();
 }
 
-export function saveDigests(sql: Sql, digests: readonly [id: number, digest: string | null][]): Promise<void> {
+export function saveDigests(sql: Sql, digests: (readonly [id: number, digest: string | null])[]): Promise<void> {
   return sql.atomically(async (query) => {
     for (const [id, digest] of digests) {
       await query('UPDATE results SET content_digest = $2 WHERE id = $1', id, digest);

@@ -19,6 +19,41 @@ export async function indexedText({ query }: Sql, id: number): Promise<[title: s
   return (await query<[string, string]>('SELECT title, text FROM texts WHERE id = $1', id))[0]!;
 }
 
+/** A section's id is that of its page times this, plus its place there. */
+const MOST_SECTIONS = 2 ** 16;
+
+export const pageOfSection = (section: number): number => Math.floor(section / MOST_SECTIONS);
+
+export interface IndexedSection {
+  url: string;
+  headings: string[];
+  text: string;
+  stems: string[];
+}
+
+export type StoredSection = Omit<IndexedSection, 'stems'> & Pick<IndexedPage, 'id' | 'title' | 'relativeRank'>;
+
+/** Undefined for an index from before there were sections. */
+export function sectionCount({ query }: Sql): Promise<number | undefined> {
+  return readMeta(query, 'sections');
+}
+
+export async function sectionsAt({ query, list }: Sql, ids: readonly number[]): Promise<StoredSection[]> {
+  const rows = await query<[number, string, string, string, string, number]>(
+    `SELECT s.id, s.url, s.headings, s.text, t.title, i.relative_rank FROM ${list} CROSS JOIN sections s CROSS JOIN texts t CROSS JOIN indexed i
+      WHERE s.id = CAST(j.value AS bigint) AND t.id = s.id / ${MOST_SECTIONS} AND i.id = t.id`,
+    JSON.stringify(ids),
+  );
+  return rows.map(([id, url, headings, text, title, relativeRank]) => ({
+    id,
+    url,
+    headings: JSON.parse(headings) as string[],
+    text,
+    title,
+    relativeRank,
+  }));
+}
+
 export interface IndexedPage {
   id: number;
   url: string;
@@ -26,8 +61,9 @@ export interface IndexedPage {
   text: string;
   relativeRank: number;
   hash: string;
-  /** Changes with its bytes and with the anchors of the links to it. */
+  /** Changes with its content and with the anchors of the links to it. */
   signature: string;
+  sections: IndexedSection[];
 }
 
 /** Writes the index, within `Sql.indexing`. */
@@ -54,6 +90,8 @@ export class IndexWriter {
 
   async setState(state: IndexState): Promise<void> {
     await setIndexState(this.#query, state);
+    if (state === 'complete')
+      await writeMeta(this.#query, 'sections', (await this.#query<[number]>('SELECT count(*) FROM sections'))[0]![0]);
   }
 
   async setRank(id: number, relativeRank: number): Promise<void> {
@@ -64,13 +102,24 @@ export class IndexWriter {
     if ((await this.#query('DELETE FROM indexed WHERE id = $1 RETURNING id', id)).length === 0) return;
     await this.#sql.searchTable.remove(this.#query, id);
     await this.#query('DELETE FROM texts WHERE id = $1', id);
+    const range = [id * MOST_SECTIONS, (id + 1) * MOST_SECTIONS - 1] as const;
+    await this.#sql.searchTable.removeStems(this.#query, ...range);
+    await this.#query('DELETE FROM sections WHERE id BETWEEN $1 AND $2', ...range);
   }
 
-  async put({ id, url, title, text, relativeRank, hash, signature }: IndexedPage, terms: SearchEntry): Promise<void> {
+  async put(
+    { id, url, title, text, relativeRank, hash, signature, sections }: IndexedPage,
+    terms: SearchEntry,
+  ): Promise<void> {
     await this.remove(id);
     await this.#sql.searchTable.insert(this.#query, id, terms);
     await this.#query('INSERT INTO texts VALUES ($1, $2, $3)', id, title, text);
     await this.#query('INSERT INTO indexed VALUES ($1, $2, $3, $4, $5)', id, url, relativeRank, hash, signature);
+    for (const [at, { url, headings, text, stems }] of sections.slice(0, MOST_SECTIONS).entries()) {
+      const section = id * MOST_SECTIONS + at;
+      await this.#query('INSERT INTO sections VALUES ($1, $2, $3, $4)', section, url, JSON.stringify(headings), text);
+      await this.#sql.searchTable.insertStems(this.#query, section, stems.join(' '));
+    }
   }
 
   /** Lists the anchors of the links to each page in a temporary table, since there can be more than fit in memory. */

@@ -18,6 +18,10 @@ export type Match = [id: number, url: string, score: number, hash: string];
 export interface SearchTable {
   insert(query: Query, id: number, entry: SearchEntry): Promise<unknown>;
   remove(query: Query, id: number): Promise<unknown>;
+  /** The stems of a section, with spaces between them. */
+  insertStems(query: Query, section: number, stems: string): Promise<unknown>;
+  removeStems(query: Query, first: number, last: number): Promise<unknown>;
+  sectionsWith(query: Query, stem: string): Promise<[section: number][]>;
   /** The best pages that hold every phrase, within one field each. */
   match(query: Query, phrases: string[][], rankWeight: number, limit: number): Promise<Match[]>;
 }
@@ -32,6 +36,9 @@ export interface Sql {
   /** The same for a JSON object, as rows `j` with a `key` and a `value`. */
   readonly entries: string;
   readonly searchTable: SearchTable;
+  /** It was opened for more than reading, so it has the latest format. */
+  readonly isWritable: boolean;
+  hasTable(name: string): Promise<boolean>;
   /** Where several workers write: how many steps the crawl had taken, as `query` sees it. */
   steps?(): Promise<number>;
   /** One transaction, beside no other write to the crawl. It may be run again from its start. */

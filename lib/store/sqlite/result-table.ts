@@ -44,14 +44,14 @@ export class ResultTable implements StateWriter<StoredEntry> {
     );
     if (body) this.#db.run('REPLACE INTO bodies VALUES (?, ?, ?)', id, body.contentType, body.gzip);
     if (facts) this.#db.run('REPLACE INTO facts VALUES (?, ?)', id, JSON.stringify(facts));
-    this.#saveFeeds(result);
+    this.#saveHints(id, result);
   }
 
   stageResult({ id }: StoredEntry, result: NewResult<StoredEntry>): void {
     const { body, facts } = result.details;
     const more = [facts ? JSON.stringify(facts) : null, body?.contentType ?? null, body?.gzip ?? null];
     this.#db.run(`REPLACE INTO staged VALUES (${'?, '.repeat(18)}?)`, ...cellsOf(id, result), ...more);
-    this.#saveFeeds(result);
+    this.#saveHints(id, result);
   }
 
   removeResult({ id }: StoredEntry): void {
@@ -79,7 +79,10 @@ export class ResultTable implements StateWriter<StoredEntry> {
     this.#db.setMeta('needsTracing', true);
   }
 
-  #saveFeeds({ details: { feeds = [] } }: NewResult<StoredEntry>): void {
+  /** What is of use whether or not a recrawl's round is committed. */
+  #saveHints(id: number, { details: { feeds = [], content, contentHash } }: NewResult<StoredEntry>): void {
+    if (content)
+      this.#db.run('REPLACE INTO contents VALUES (?, ?, ?, ?)', id, contentHash!, content.recipe, content.json);
     for (const feed of feeds) this.#db.run('INSERT OR IGNORE INTO feeds VALUES (?)', feed);
   }
 }

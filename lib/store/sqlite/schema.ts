@@ -184,6 +184,13 @@ export const MIGRATIONS = [
   INSERT OR IGNORE INTO spellings
     SELECT replace(url, '%5E', '^'), id FROM urls WHERE instr(url, '%5E') AND id NOT IN (SELECT id FROM spellings);
   `,
+  `
+  -- The main content of kept pages, as JSON, and what it was made from.
+  CREATE TABLE contents (id INTEGER PRIMARY KEY, content_hash BLOB NOT NULL, recipe TEXT NOT NULL, json TEXT NOT NULL);
+  -- The pieces of the indexed pages that answer questions, and which stems each has.
+  CREATE TABLE sections (id INTEGER PRIMARY KEY, url TEXT NOT NULL, headings TEXT NOT NULL, text TEXT NOT NULL);
+  CREATE VIRTUAL TABLE section_stems USING fts5(stems, tokenize = 'ascii', content = '', contentless_delete = 1, detail = none);
+  `,
 ];
 
 export const FORMAT_VERSION = MIGRATIONS.length;

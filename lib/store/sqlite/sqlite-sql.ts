@@ -5,6 +5,11 @@ const SEARCH_TABLE: SearchTable = {
   insert: (query, id, { title, text, anchors }) =>
     query('INSERT INTO search (rowid, title, text, anchors) VALUES ($1, $2, $3, $4)', id, title, text, anchors),
   remove: (query, id) => query('DELETE FROM search WHERE rowid = $1', id),
+  insertStems: (query, section, stems) =>
+    query('INSERT INTO section_stems (rowid, stems) VALUES ($1, $2)', section, stems),
+  removeStems: (query, first, last) =>
+    query('DELETE FROM section_stems WHERE rowid IN (SELECT id FROM sections WHERE id BETWEEN $1 AND $2)', first, last),
+  sectionsWith: (query, stem) => query('SELECT rowid FROM section_stems WHERE section_stems MATCH $1', `"${stem}"`),
   match: (query, phrases, rankWeight, limit) =>
     query(
       // The numbers weigh the title, the text and the anchors.
@@ -17,7 +22,7 @@ const SEARCH_TABLE: SearchTable = {
 };
 
 /** A file has one writer, which does one thing at a time, so a transaction may span several awaits. */
-export function sqliteSql({ db, closeWhole }: StateFile): Sql {
+export function sqliteSql({ db, log, closeWhole }: StateFile): Sql {
   const query: Query = async <Row>(statement: string, ...values: Value[]) =>
     db.all(statement.replace(/\$(?=\d)/g, '?'), ...values) as Row[];
   async function undoneOnFailure<T>(work: (query: Query) => Promise<T>): Promise<T> {
@@ -33,6 +38,8 @@ export function sqliteSql({ db, closeWhole }: StateFile): Sql {
     list: 'json_each($1) j',
     entries: 'json_each($1) j',
     searchTable: SEARCH_TABLE,
+    isWritable: log !== undefined,
+    hasTable: async (name) => db.get('SELECT 1 FROM sqlite_schema WHERE name = ?', name) !== undefined,
     atomically: (work) =>
       undoneOnFailure(async () => {
         db.run('BEGIN IMMEDIATE');
