@@ -13,7 +13,7 @@ import { fuzz } from './scenarios/fuzz.js';
 import { generated, scale } from './scenarios/generated.js';
 import { longList, manyHosts } from './scenarios/hosts.js';
 import { longCrawl } from './scenarios/long-crawl.js';
-import { markdownRace } from './scenarios/markdown.js';
+import { markdownRace, questions } from './scenarios/markdown.js';
 import { order } from './scenarios/order.js';
 import { outage } from './scenarios/outage.js';
 import { rank, rankScale } from './scenarios/rank.js';
@@ -34,7 +34,8 @@ const SCENARIOS = new Map<string, Described>([
   ['peers', [corpusScenario('jdk', { hasPeers: true }), "the JDK's docs, against spider-rs and Crawlee too"]],
   ['check', [checkRace, "the JDK's folder, against lychee"]],
   ['check-scale', [checkScale, 'ten copies of that folder']],
-  ['markdown', [markdownRace, "Python's docs as Markdown, against jsdom and Readability"]],
+  ['markdown', [markdownRace, "Python's docs as Markdown, against @mdream/js"]],
+  ['ask', [questions, 'how many of 40 questions on two manuals get the right page']],
   ['apps', [apps, 'whether docsify, React and Vue sites give every route']],
   ['render', [renderRace, 'a React site, against Crawlee']],
   ['render-auto', [renderAuto, 'what --render auto costs a site that needs no browser']],

@@ -9,10 +9,7 @@ const PACKAGES = [
   '@crawlee/playwright@3.18.1',
   'playwright@1.66.1',
   '@spider-rs/spider-rs@0.0.157',
-  '@mozilla/readability@0.6.0',
-  'jsdom@26.1.0',
-  'turndown@7.2.0',
-  'turndown-plugin-gfm@1.0.2',
+  '@mdream/js@1.7.2',
 ];
 
 /** The other crawlers are no dependencies of the project. They are fetched on first use, to lie beside the corpora. */

@@ -14,8 +14,11 @@ import {
 } from '../measure.js';
 import { installPeers } from '../peers/install.js';
 import type { Scenario } from '../scenario.js';
+import { POSTGRESQL, PYTHON } from '../questions.js';
+import { ask } from '../../lib/index.js';
+import type { Figures } from '../scenario.js';
 
-const PEER = fileURLToPath(new URL('../peers/readability.js', import.meta.url));
+const PEER = fileURLToPath(new URL('../peers/mdream.js', import.meta.url));
 
 /** A run in a fresh folder, which fails unless it leaves a Markdown file for every page. */
 function checked(who: string, pages: number, run: (cwd: string) => Promise<Usage>): Promise<Usage> {
@@ -27,21 +30,54 @@ function checked(who: string, pages: number, run: (cwd: string) => Promise<Usage
   });
 }
 
-/** The Python documentation as Markdown, against jsdom, Readability and turndown. */
+/** The Python documentation as Markdown, against @mdream/js. */
 export const markdownRace: Scenario = async ({ runs }) => {
   installPeers();
   const [folder, pages] = [realpathSync(unpacked(CORPORA.python)), htmlFiles('python').length];
-  const readability = (): Promise<Usage> =>
-    checked('Readability', pages, (cwd) =>
+  const mdream = (): Promise<Usage> =>
+    checked('mdream', pages, (cwd) =>
       measureProgram(unpacked('usr/bin/time'), [process.execPath, PEER, folder, 'markdown'], { cwd }),
     );
   const crawlrank = (): Promise<Usage> =>
     checked('crawlrank', pages, (cwd) => measureCrawlrank([folder, '--write', 'markdown'], { cwd }));
   // This run warms the page cache.
   await crawlrank();
-  const results = await interleaved(runs, [readability, crawlrank]);
-  return ['Readability', 'crawlrank'].map((who, at) => ({
+  const results = await interleaved(runs, [mdream, crawlrank]);
+  return ['mdream', 'crawlrank'].map((who, at) => ({
     ...crawlFigures(who, pages, results[at]!),
-    ratioToReadability: speedRatio(results[at]!, results[0]!),
+    ratioToMdream: speedRatio(results[at]!, results[0]!),
   }));
 };
+
+/** For how many questions `ask` has a right page among its first three answers. */
+export const questions: Scenario = () =>
+  withScratch(async (cwd) => {
+    const figures: Figures[] = [];
+    for (const [corpus, asked] of [
+      ['python', PYTHON],
+      ['postgresql', POSTGRESQL],
+    ] as const) {
+      const { seconds } = await measureCrawlrank(
+        [realpathSync(unpacked(CORPORA[corpus])), '--state', corpus, '--index'],
+        { cwd },
+      );
+      const [places, start] = [[] as number[], performance.now()];
+      for (const [question, ...pages] of asked) {
+        const paths = (await ask(join(cwd, corpus), question, { limit: 3 })).map(({ url }) =>
+          new URL(url).pathname.slice(1),
+        );
+        places.push(paths.findIndex((path) => pages.includes(path)));
+        if (places.at(-1)! < 0) console.error(`${question} gave ${paths.join(', ')}`);
+      }
+      const [first, inTopThree] = [places.filter((at) => at === 0).length, places.filter((at) => at >= 0).length];
+      figures.push({
+        corpus,
+        questions: asked.length,
+        first,
+        inTopThree,
+        crawlSeconds: seconds,
+        msEach: (performance.now() - start) / asked.length,
+      });
+    }
+    return figures;
+  });

@@ -44,7 +44,7 @@ db.dbTest(
     const rank = read('0/pages.csv').split('\n')[1].split(',').at(-3);
     t.is(first[2], `---\nurl: "${site.url()}"\ntitle: "Home: \\"a\\" [b]"\npagerank: ${rank}\n---\n\n# Home\n`);
     t.deepEqual(first[0].match(/^- .*\)/gm), [
-      `- [Home: "a" \\[b\\]](${names[2]})`,
+      `- [Home: "a" (b)](${names[2]})`,
       `- [${site.url('/old.html')}](${names[3]})`,
       `- [Shop](${names[4]})`,
     ]);

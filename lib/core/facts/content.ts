@@ -12,6 +12,8 @@ export interface Heading {
 /** A paragraph, a heading, or a whole list, table, quote or fence. */
 export interface Block {
   text: string;
+  /** Equal for blocks with the same words. */
+  key: number;
   /** Of the elements in it, and of those since the block before. */
   ids?: string[];
   heading?: Heading;
@@ -92,4 +94,17 @@ export function plainText(markdown: string): string {
           : '',
     )
     .join('');
+}
+
+const LINK_TEXT = /\[((?:[^[\]\\]|\\.)*)$/;
+const LONGEST_LINK_TEXT = 500;
+
+/** How much of its letters and digits stand in links. */
+export function linkShareOf(markdown: string): number {
+  const links = markdown
+    .split(LINK_END)
+    .slice(0, -1)
+    .map((before) => LINK_TEXT.exec(before.slice(-LONGEST_LINK_TEXT))?.[1] ?? '');
+  const letters = (text: string): number => text.replace(/[^\p{L}\p{N}]/gu, '').length;
+  return links.length === 0 ? 0 : letters(links.join('')) / (letters(markdown.replace(LINK_END, '')) || 1);
 }

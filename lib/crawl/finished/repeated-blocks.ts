@@ -1,6 +1,6 @@
 // What a site repeats around its content. One page cannot tell a menu without markup from a list, but many pages can.
 import { type Block, type Content, LINK_END, plainText } from '../../core/facts/content.js';
-import { hashOf } from '../../core/hashes.js';
+import { linkShareOf } from '../../core/facts/content.js';
 
 const FEWEST_PAGES = 3;
 /** The menu of one section is on this many pages, if not on most. */
@@ -8,19 +8,10 @@ const MANY_PAGES = 20;
 /** Text without links is the template's only if nearly all pages have it, and it is longer than a price or a label. */
 const NEARLY_ALL = 0.8;
 const SHORTEST_TEXT = 30;
-const LINK_TEXT = /\[((?:[^[\]\\]|\\.)*)$/;
-
-/** A menu shows the page that it is on without a link, so the key leaves links out. */
-export const keyOf = ({ text }: Block): number => hashOf(text.replace(LINK_END, '').replace(/[[*\s]/g, ''));
 
 function isMenu(blocks: readonly Block[]): boolean {
   const text = blocks.map((block) => block.text).join(' ');
-  const links = text.split(LINK_END).slice(0, -1);
-  const letters = (markdown: string): number => plainText(markdown).replace(/[^\p{L}\p{N}]/gu, '').length;
-  return (
-    links.length > 1 &&
-    letters(links.map((before) => LINK_TEXT.exec(before.slice(-500))?.[1] ?? '').join(' ')) > 0.6 * letters(text)
-  );
+  return text.split(LINK_END).length > 2 && linkShareOf(text) > 0.6;
 }
 
 /** Counts on how many pages of one host each block stands. */
@@ -36,7 +27,7 @@ export class RepeatedBlocks {
   /** A page that has nothing of its own keeps all. */
   ownBlocks({ blocks, isMarked }: Content): Block[] {
     const fewest = Math.max(Math.min(Math.floor(this.pages / 2) + 1, MANY_PAGES), FEWEST_PAGES);
-    const counts = blocks.map((block) => this.#counts.get(keyOf(block)) ?? 0);
+    const counts = blocks.map((block) => this.#counts.get(block.key) ?? 0);
     const ownText = blocks.flatMap(({ heading }, at) => (counts[at]! < fewest && !heading ? at : []));
     if (counts.every((count) => count >= fewest)) return blocks;
     const firstOwnText = ownText.find((at) => !isMenu([blocks[at]!])) ?? blocks.length;

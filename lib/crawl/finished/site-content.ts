@@ -10,7 +10,7 @@ import type { Query } from '../../store/sql/sql.js';
 import type { FinishedCrawl } from './finished-crawl.js';
 import { PAGES_AT_ONCE } from './kept-reader.js';
 import { PageSpool } from './page-spool.js';
-import { keyOf, RepeatedBlocks } from './repeated-blocks.js';
+import { RepeatedBlocks } from './repeated-blocks.js';
 
 /** Of each host. */
 const SAMPLED_PAGES = 500;
@@ -116,9 +116,9 @@ export class SiteContent {
   }
 
   #isCopyOf({ blocks }: Content, original: string): boolean {
-    const keys = new Set(this.#stored(original).content.blocks.map(keyOf));
+    const keys = new Set(this.#stored(original).content.blocks.map(({ key }) => key));
     const size = (some: Block[]): number => some.reduce((sum, { text }) => sum + text.length, 0);
-    return size(blocks.filter((block) => keys.has(keyOf(block)))) >= COPY_SHARE * size(blocks);
+    return size(blocks.filter((block) => keys.has(block.key))) >= COPY_SHARE * size(blocks);
   }
 
   async #survey(crawl: FinishedCrawl, urls: readonly string[]): Promise<void> {
@@ -142,7 +142,7 @@ export class SiteContent {
         if (this.isCopy(url) || perHost.get(host) === 1 || hashOf(url) / 2 ** 32 >= SAMPLED_PAGES / perHost.get(host)!)
           continue;
         if (!this.#repeated.has(host)) this.#repeated.set(host, new RepeatedBlocks());
-        this.#repeated.get(host)!.add(content.blocks.map(keyOf));
+        this.#repeated.get(host)!.add(content.blocks.map(({ key }) => key));
       }
     }
   }

@@ -136,11 +136,11 @@ export function eraseAroundArticle(root: Element, isMarked: boolean, isPost: boo
     const [weight, names] = [prose.get(it) ?? 0, namesOf(it)];
     const isNamed = AROUND.test(names);
     if (!isPost) {
-      const isOutside = !isMarked && place !== 'lead';
+      if (linkShareOf(it) > (isNamed ? 0.3 : isMarked ? 1 : 0.5)) return true;
       return (
-        (isOutside && (isNamed || hasControls(it) || linkShareOf(it) > 0.5)) ||
-        (isNamed && linkShareOf(it) > 0.3) ||
-        (isOutside && weight === 0 && (place === 'above' || it.linked > 0))
+        !isMarked &&
+        place !== 'lead' &&
+        (hasControls(it) || (weight === 0 && it.linked > 0) || (isNamed && place === 'below'))
       );
     }
     if (isNamed || MEDIA.test(names) || linkShareOf(it) > 0.5 || isTeasers(it) || hasControls(it)) return true;

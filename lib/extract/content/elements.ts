@@ -59,6 +59,10 @@ export function textOf(node: Node): string {
 /** It stays in its place, as an element that shows nothing. That costs no search among its siblings. */
 export function erase(element: Element): void {
   element.erased ??= { ...element };
+  for (let outer = element.parent; outer; outer = outer.parent) {
+    outer.length -= element.length;
+    outer.linked = Math.min(outer.linked - element.linked, outer.length);
+  }
   element.name = 'span';
   element.tag = null;
   element.classes = '';
@@ -83,9 +87,11 @@ export function lengthOfText(text: string): number {
   return length;
 }
 
-/** Sets the figures and the parent of each element. They hold until the tree is changed. */
+/** Sets the figures and the parent of each element. `erase` keeps them true. */
 export function measure(element: Element): Element {
-  let [length, linked, hasBlock] = [0, 0, element.name !== 'span' && element.name !== 'br' && BLOCKS.has(element.name)];
+  let length = 0;
+  let linked = 0;
+  let hasBlock = element.name !== 'span' && element.name !== 'br' && BLOCKS.has(element.name);
   for (const child of element.children) {
     if (!isElement(child)) {
       length += lengthOfText(child);

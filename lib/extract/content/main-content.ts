@@ -2,19 +2,7 @@
 import type { Tree } from '../parse/tree-builder.js';
 import { eraseAroundArticle } from './article.js';
 import { isCodeBlock } from './code-blocks.js';
-import {
-  attribute,
-  type Element,
-  element,
-  erase,
-  find,
-  findAll,
-  holds,
-  isElement,
-  linkShareOf,
-  measure,
-  named,
-} from './elements.js';
+import { attribute, type Element, erase, find, findAll, holds, isElement, linkShareOf, named } from './elements.js';
 import { eraseTemplate, isMain } from './template.js';
 import { SENTENCE_LENGTH } from './article.js';
 
@@ -102,15 +90,13 @@ export function mainContent(tree: Tree): MainContent {
   const { body } = tree;
   const main = longest(findAll(body, isMain));
   eraseTemplate(main ?? body);
-  measure(main ?? body);
   const marked = main ?? markedPart(body);
   const root = marked ?? body;
   if (!marked) {
     const headline = find(body, named('h1'));
     eraseFrame(body, headline);
     if (headline) eraseLeadingMenus(body, headline);
-    measure(body);
   }
   if (!isReference(tree, root)) eraseAroundArticle(root, marked !== undefined, isPost(tree));
-  return { root: measure(element('div', [root])), isMarked: marked !== undefined };
+  return { root, isMarked: marked !== undefined };
 }

@@ -1,5 +1,5 @@
 // Writes a tree as the blocks of GitHub Flavored Markdown.
-import type { Block } from '../../core/facts/content.js';
+import { type Block, type Heading, LINK_END } from '../../core/facts/content.js';
 import { oneLine } from '../../core/facts/label.js';
 import { isAdmonition, kindOf, titleOf } from './admonitions.js';
 import { CONTROLS, fenced, isCodeBlock, isLineNumbers } from './code-blocks.js';
@@ -18,6 +18,7 @@ import {
 import { type Absolute, InlineWriter } from './inline.js';
 import { formulaOf } from './maths.js';
 import { gridAsTable, isDataTable, tableText } from './tables.js';
+import { hashOf } from '../../core/hashes.js';
 
 const LISTS = new Set(['ul', 'ol', 'menu', 'dir']);
 /** Each level indents every line below it, so deeper lists and quotes are written flat. */
@@ -26,6 +27,9 @@ const MAX_NESTING = 12;
 const indented = (text: string, by: string): string => text.replace(/\n(?!\n)/g, `\n${by}`);
 const quoted = (text: string): string => `> ${text.replaceAll('\n', '\n> ').replace(/^> $/gm, '>')}`;
 const isList = (text: string): boolean => /^(?:-|1\.) /.test(text);
+
+/** A menu shows the page that it is on without a link, so the key leaves links out. */
+const keyOf = (text: string): number => hashOf(text.replace(LINK_END, '').replace(/[[*]/g, ''));
 
 /** Some generators wrap each section in a list item, which would indent a whole page. */
 function isListOfSections({ children }: Element): boolean {
@@ -68,10 +72,11 @@ class BlockWriter {
     }
   }
 
-  #add(text: string, more?: Partial<Block>): void {
+  #add(text: string, heading?: Heading): void {
     if (text === '') return;
     const { ids } = this.#inline;
-    this.blocks.push(this.#nesting > 0 || ids.length === 0 ? { text, ...more } : { text, ids: ids.splice(0), ...more });
+    if (this.#nesting > 0) this.blocks.push({ text, key: 0 });
+    else this.blocks.push({ text, key: keyOf(text), ids: ids.length > 0 ? ids.splice(0) : undefined, heading });
   }
 
   /** The blocks of a quote or a list item. */
@@ -122,7 +127,7 @@ class BlockWriter {
     const text = this.#inline.line(heading.children, this.#link).replace(/(?<= |^)#+$/, '\\$&');
     if (heading.length === 0) return this.#add(text);
     const [title, anchor] = [oneLine(textOf(heading).replace(CONTROLS, '')), anchorOf(heading, this.#inline.ids)];
-    this.#add(`${'#'.repeat(level)} ${text}`, { heading: { level, title, anchor } });
+    this.#add(`${'#'.repeat(level)} ${text}`, { level, title, anchor });
   }
 
   #quote(text: string): void {

@@ -22,7 +22,12 @@ function panelsAfter(row: Element, count: number): Element[] {
     const later = siblings.slice(siblings.indexOf(at) + 1);
     const byRole = findAll(element('div', later), isPanel);
     if (byRole.length >= count) return byRole.slice(0, count);
-    if (later.length > 0) return /tab/i.test(row.classes) && shown(later[0]!).length === count ? shown(later[0]!) : [];
+    if (later.length > 0) {
+      const panels = shown(later[0]!);
+      return /tab/i.test(row.classes) && panels.length === count && panels.every(({ hasBlock }) => hasBlock)
+        ? panels
+        : [];
+    }
   }
   return [];
 }

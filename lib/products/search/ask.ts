@@ -6,6 +6,7 @@ import { pageOfSection, type StoredSection, sectionCount, sectionsAt } from '../
 import type { Sql } from '../../store/sql/sql.js';
 import { checkQuery, MAX_TERMS, type SearchOptions, withoutIndex } from './search.js';
 import { asHeading, stemsOf } from './stems.js';
+import { linkShareOf } from '../../core/facts/content.js';
 
 export interface Answer {
   /** With the fragment of the section's heading. */
@@ -27,7 +28,10 @@ const USUAL_LENGTH = 120;
 /** A stem there counts as this many in the text. */
 const [TITLE_WEIGHT, HEADING_WEIGHT] = [2, 3];
 /** For two stems that follow each other as they do in the question, for the page's other sections, and for PageRank. */
-const [PAIR_WEIGHT, PAGE_WEIGHT, RANK_WEIGHT] = [0.3, 0.5, 0.2];
+const [PAIR_WEIGHT, PAGE_WEIGHT, RANK_WEIGHT] = [0.3, 1, 0.1];
+/** As `B` does for a section, this keeps a long page from matching by its length. */
+const PAGE_B = 0.2;
+const LINK_PENALTY = 0.6;
 
 /** The sections that best answer a question in plain words, one for each page. */
 export function ask(state: string, question: string, options: AskOptions = {}): Promise<Answer[]> {
@@ -47,7 +51,7 @@ function scoreOf(
     string[],
     string[],
   ];
-  const pairs = new Set(inText.map((stem, at) => `${stem} ${inText[at + 1]}`));
+  const pairs = new Set(inText.slice(1).map((stem, at) => `${inText[at]} ${stem}`));
   let score = 0;
   for (const [stem, weight] of rarity) {
     const count = inText.filter((it) => it === stem).length / (1 - B + (B * inText.length) / USUAL_LENGTH);
@@ -71,7 +75,9 @@ export async function askIn(sql: Sql, question: string, { limit = DEFAULT_ANSWER
   if (new Set(asked).size > MAX_TERMS) throw new InputError(`a question may have ${MAX_TERMS} words at most`);
 
   const rarity = new Map<string, number>();
-  const [ofSections, ofPages] = [new Map<number, number>(), new Map<number, number>()];
+  const ofSections = new Map<number, number>();
+  /** For each stem, in how many sections of each page it stands. */
+  const spread = new Map<string, Map<number, number>>();
   for (const stem of new Set(asked)) {
     const sections = (await sql.searchTable.sectionsWith(sql.query, stem)).flat();
     const weight = Math.log(1 + (count - sections.length + 0.5) / (sections.length + 0.5));
@@ -83,7 +89,7 @@ export async function askIn(sql: Sql, question: string, { limit = DEFAULT_ANSWER
     }
     for (const [section] of await sql.searchTable.sectionsWith(sql.query, asHeading(stem)))
       addTo(ofSections, section, weight / 2);
-    for (const [page, times] of onPages) addTo(ofPages, page, (weight * times) / (times + 2));
+    spread.set(stem, onPages);
   }
   const candidates = [...ofSections]
     .sort(([a, first], [b, second]) => second - first || a - b)
@@ -95,7 +101,13 @@ export async function askIn(sql: Sql, question: string, { limit = DEFAULT_ANSWER
     )
   ).map((section) => {
     const { id, url, title, headings, text, relativeRank } = section;
-    const match = scoreOf(section, asked, rarity) + PAGE_WEIGHT * ofPages.get(pageOfSection(id))!;
+    let ofPage = 0;
+    for (const [stem, weight] of rarity) {
+      const times = spread.get(stem)!.get(pageOfSection(id)) ?? 0;
+      ofPage += (weight * times) / (times + 1 + PAGE_B * section.sectionsOfPage);
+    }
+    // A table of contents has the words of every question, and the answer to none.
+    const match = (scoreOf(section, asked, rarity) + PAGE_WEIGHT * ofPage) * (1 - LINK_PENALTY * linkShareOf(text));
     const score = Number((match * (1 + (RANK_WEIGHT * relativeRank) / (relativeRank + 1))).toPrecision(6));
     return { id, answer: { url, title, headings, text, score } };
   });

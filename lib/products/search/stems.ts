@@ -4,8 +4,11 @@ import { isUnspaced, termsOf } from './terms.js';
 
 /** They frame a question. In other languages such words weigh little since most sections have them. */
 const STOP_WORDS = new Set(
-  `a an and are as at be by can could do does for from how i if in into is it its me my of on one or our should so that the their
-  them there this to way we what when where which who why will with would you your`.split(/\s+/),
+  `a about all already also an and any are as at be been but by can could did do does each for from had has have how i if in into is it
+  its just many me more most much my now of on one only or other our out own same should so some such than that the their them then
+  there these they this those to up very was way we were what when where which who why will with within would you your`.split(
+    /\s+/,
+  ),
 );
 const LONGEST_WORD = 40;
 const REMEMBERED = 100_000;

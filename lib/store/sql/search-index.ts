@@ -31,7 +31,8 @@ export interface IndexedSection {
   stems: string[];
 }
 
-export type StoredSection = Omit<IndexedSection, 'stems'> & Pick<IndexedPage, 'id' | 'title' | 'relativeRank'>;
+export type StoredSection = Omit<IndexedSection, 'stems'> &
+  Pick<IndexedPage, 'id' | 'title' | 'relativeRank'> & { sectionsOfPage: number };
 
 /** Undefined for an index from before there were sections. */
 export function sectionCount({ query }: Sql): Promise<number | undefined> {
@@ -39,12 +40,15 @@ export function sectionCount({ query }: Sql): Promise<number | undefined> {
 }
 
 export async function sectionsAt({ query, list }: Sql, ids: readonly number[]): Promise<StoredSection[]> {
-  const rows = await query<[number, string, string, string, string, number]>(
-    `SELECT s.id, s.url, s.headings, s.text, t.title, i.relative_rank FROM ${list} CROSS JOIN sections s CROSS JOIN texts t CROSS JOIN indexed i
+  const rows = await query<[number, string, string, string, string, number, number]>(
+    `SELECT s.id, s.url, s.headings, s.text, t.title, i.relative_rank,
+        (SELECT max(id) FROM sections WHERE id < (t.id + 1) * ${MOST_SECTIONS})
+      FROM ${list} CROSS JOIN sections s CROSS JOIN texts t CROSS JOIN indexed i
       WHERE s.id = CAST(j.value AS bigint) AND t.id = s.id / ${MOST_SECTIONS} AND i.id = t.id`,
     JSON.stringify(ids),
   );
-  return rows.map(([id, url, headings, text, title, relativeRank]) => ({
+  return rows.map(([id, url, headings, text, title, relativeRank, last]) => ({
+    sectionsOfPage: (last % MOST_SECTIONS) + 1,
     id,
     url,
     headings: JSON.parse(headings) as string[],
