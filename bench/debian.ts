@@ -15,6 +15,7 @@ const ROOT = join(FOLDER, 'root');
 export const CORPORA = {
   jdk: 'usr/share/doc/openjdk-17-doc/api',
   postgresql: 'usr/share/doc/postgresql-doc-15/html',
+  sqlite: 'usr/share/doc/sqlite3',
   python: 'usr/share/doc/python3.11/html',
 };
 

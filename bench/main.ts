@@ -21,6 +21,7 @@ import { apps, renderAuto, renderMemory, renderRace } from './scenarios/render.j
 import { skimmer, unclosed } from './scenarios/skimmer.js';
 import { STAGES, stagesScenario } from './scenarios/stages.js';
 import { kills, million, state } from './scenarios/state.js';
+import { heldOutLinks, suggestionsScale } from './scenarios/suggestions.js';
 import { searching, words } from './scenarios/text.js';
 
 type Described = [run: Scenario, description: string];
@@ -36,6 +37,11 @@ const SCENARIOS = new Map<string, Described>([
   ['check-scale', [checkScale, 'ten copies of that folder']],
   ['markdown', [markdownRace, "Python's docs as Markdown, against @mdream/js"]],
   ['ask', [questions, 'how many of 40 questions on two manuals get the right page']],
+  ['suggestions', [heldOutLinks, 'how many links come back that were taken out of three manuals']],
+  [
+    'suggestions-scale',
+    [suggestionsScale, "suggestions for the JDK's folder, against --write words, and for ten copies"],
+  ],
   ['apps', [apps, 'whether docsify, React and Vue sites give every route']],
   ['render', [renderRace, 'a React site, against Crawlee']],
   ['render-auto', [renderAuto, 'what --render auto costs a site that needs no browser']],

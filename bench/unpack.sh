@@ -7,7 +7,7 @@ cd "$1/debs"
 apt=(-qq -o "Dir::State::Lists=$1/apt/lists" -o "Dir::Cache=$1/apt/cache" -o "APT::Sandbox::User=$(id -un)")
 apt-get "${apt[@]}" update
 libwget=$(apt-cache "${apt[@]:1}" depends wget2 | grep -o 'libwget[^ ]*' | head -n 1)
-packages=(nginx wget2 "$libwget" time openjdk-17-doc postgresql-doc-15 python3.11-doc)
+packages=(nginx wget2 "$libwget" time openjdk-17-doc postgresql-doc-15 python3.11-doc sqlite3-doc)
 for library in $(apt-cache "${apt[@]:1}" depends -i nginx wget2 "$libwget" | awk '/Depends: lib/ { print $2 }' | sort -u); do
   dpkg -s "$library" >/dev/null 2>&1 || packages+=("$library")
 done

@@ -16,10 +16,12 @@ const LEVELS = [
 /** What a product may import of the others. */
 const PRODUCTS = {
   diff: ['report'],
-  export: ['audit', 'markdown', 'report', 'words'],
+  links: ['audit'],
+  mcp: ['audit', 'links', 'markdown', 'search'],
+  export: ['audit', 'links', 'markdown', 'report', 'words'],
   markdown: ['audit'],
-  report: ['audit'],
-  ui: ['audit', 'export', 'report', 'search'],
+  report: ['audit', 'links'],
+  ui: ['audit', 'export', 'links', 'report', 'search'],
 };
 
 const files = ['lib'].flatMap((folder) =>

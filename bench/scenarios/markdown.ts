@@ -1,6 +1,7 @@
 import { readdirSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { ask } from '../../lib/index.js';
 import { CORPORA, htmlFiles, unpacked } from '../debian.js';
 import {
   crawlFigures,
@@ -13,10 +14,8 @@ import {
   withScratch,
 } from '../measure.js';
 import { installPeers } from '../peers/install.js';
-import type { Scenario } from '../scenario.js';
 import { POSTGRESQL, PYTHON } from '../questions.js';
-import { ask } from '../../lib/index.js';
-import type { Figures } from '../scenario.js';
+import type { Scenario, Figures } from '../scenario.js';
 
 const PEER = fileURLToPath(new URL('../peers/mdream.js', import.meta.url));
 

@@ -40,7 +40,7 @@ async function compare(
 /** The skimmer against parse5 alone on every page of the real corpora. Any difference fails. */
 export const skimmer: Scenario = async () => {
   const rows: Figures[] = [];
-  for (const corpus of Object.keys(CORPORA) as (keyof typeof CORPORA)[]) {
+  for (const corpus of Object.keys(CONTENT_TYPES) as (keyof typeof CONTENT_TYPES)[]) {
     for (const type of CONTENT_TYPES[corpus]) {
       for (const reading of Object.keys(READINGS) as (keyof typeof READINGS)[])
         rows.push(await compare(corpus, type, reading));

@@ -47,6 +47,9 @@ export async function conclude(
   }
   const hasFailed =
     settings.audit && (await (await import('./conclude-audit.js')).concludeAudit(crawl, settings, terminal));
+  if (paths.some((path) => path.endsWith('suggestions.csv')) && !settings.quiet)
+    for (const line of await (await import('../products/links/outputs.js')).suggestionsSummary(crawl))
+      terminal.say(line);
   if (paths.length > 0) terminal.report({ event: 'files', paths }, `Wrote ${paths.join(', ')}`);
 
   if (state && settings.index && hasPages && !interruption?.signal.aborted) {

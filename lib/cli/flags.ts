@@ -84,7 +84,7 @@ const HEADINGS = [
 /** An import is a crawl that makes no request and leaves no page out, so it takes these headings and flags of a crawl. */
 const IMPORT_HEADINGS = ['Audit', 'Ranking', 'Output', 'General'];
 const IMPORT_FLAGS =
-  'extract item content drop chunk-size keep compare exclude ignore-query ignore-param obey-nofollow max-body threads state keep-pages index'.split(
+  'extract item content drop chunk-size focus keep compare exclude ignore-query ignore-param obey-nofollow max-body threads state keep-pages index'.split(
     ' ',
   );
 

@@ -41,6 +41,9 @@ export function settingsOf(
   if (given.keep && !chosen.ndjson && chosen.state === undefined)
     throw new InputError('--keep: needs --ndjson to print the fields, or a crawl with --state to store them');
   const needs = neededFor(chosen);
+  if (given.focus && !needs.includes('prose')) throw new InputError('--focus: needs --write suggestions');
+  // Kept pages lack their headers, one of which may say that a page is not indexable.
+  if (needs.includes('prose') && chosen.state !== undefined) needs.push('facts');
   if (chosen.index || (chosen.state !== undefined && rereadAmong(needs).length > 0)) chosen.keepPages = true;
   const asked = chosen.ndjson || chosen.state !== undefined ? listOf(chosen.keep) : [];
   const keep = [...asked, ...needs.filter((need) => need === 'anchors'), ...storedAmong(needs)] as Keep[];

@@ -1,7 +1,7 @@
 // The graphs of a crawl, in which each URL counts as a page, or as its domain.
 import { InputError } from '../core/input-error.js';
 import type { RankOptions } from '../core/options/options.js';
-import type { LinkStore } from './link-store.js';
+import type { LinkStore, VisitRow } from './link-store.js';
 import { type Digraph, digraph, type VisitEdge } from './storage/digraph.js';
 import type { Names } from './storage/names.js';
 
@@ -31,13 +31,13 @@ function digraphOf(
   { names, nodeOf }: Grouping,
   { weighted = false, memoryBytes, onProgress }: RankOptions,
 ): Digraph {
-  const { redirectTargets } = links;
+  const { redirectTargets, added } = links;
   // A link ends where its redirects do.
   const targetOf = nodeOf.map((_, id) => nodeOf[redirectTargets[id]!]!);
   function walk(visit: VisitEdge): void {
     // A page gives a node one edge, however many of its links lead there.
     const lastPageTo = new Int32Array(names.length).fill(-1);
-    rows.eachRow((page, ids, start, end) => {
+    const visitRow: VisitRow = (page, ids, start, end) => {
       const source = nodeOf[page] ?? -1;
       for (let at = start; source >= 0 && at < end; at++) {
         const target = targetOf[ids[at]!] ?? -1;
@@ -45,6 +45,10 @@ function digraphOf(
         lastPageTo[target] = page;
         visit(source, target, 1);
       }
+    };
+    rows.eachRow((page, ids, start, end) => {
+      visitRow(page, ids, start, end);
+      if (added.has(page)) visitRow(page, added.get(page)!, 0, added.get(page)!.length);
     });
   }
   return digraph(names, walk, { edges: links.linkCount, isWeighted: weighted, memoryBytes, onProgress });

@@ -27,6 +27,8 @@ export class LinkStore {
   dropsLinks = false;
   /** Says which URLs are left out of the ranks. */
   isExcluded: ((url: string) => boolean) | null = null;
+  /** By the id of a page, those of the pages that it is ranked as if it linked to. */
+  added = new Map<number, number[]>();
   readonly #isPage = new IdList();
   /** For each id, that of its redirect's target plus one. */
   readonly #redirects = new IdList();

@@ -14,3 +14,13 @@ export function* slices<T>(items: Iterable<T>, size = 256): Generator<T[]> {
   }
   if (slice.length > 0) yield slice;
 }
+
+export function hasSorted(numbers: Uint32Array, wanted: number): boolean {
+  let low = 0;
+  for (let high = numbers.length; low < high; ) {
+    const middle = (low + high) >> 1;
+    if (numbers[middle]! < wanted) low = middle + 1;
+    else high = middle;
+  }
+  return numbers[low] === wanted;
+}

@@ -2,6 +2,7 @@
 import type { ResponseHeaders } from '../http/messages.js';
 import type { Chunk } from './chunks.js';
 import type { Content } from './content.js';
+import { NO_PROSE } from './prose.js';
 import type { ReferenceList } from './reference-list.js';
 
 /** What a search engine reads of a page. */
@@ -55,7 +56,7 @@ const IMPLIED = {
   items: [] as Record<string, string>[],
 };
 /** Only the outputs read these. */
-const SPOOLED = { content: { blocks: [] } as Content };
+const SPOOLED = { content: { blocks: [] } as Content, prose: NO_PROSE };
 
 export const EMPTY_FACTS = { ...KEPT, ...AUDITED, ...COMPARED, ...IMPLIED, ...SPOOLED };
 
@@ -68,7 +69,7 @@ export type Keep = 'anchors' | keyof FactValues;
 export const KEPT_FACTS = Object.keys(KEPT) as (keyof FactValues)[];
 export const AUDIT_FACTS = ['facts', ...Object.keys(AUDITED)] as FactName[];
 /** These are as large as the page. A state keeps the page instead, and reads it again. */
-const LARGE: FactName[] = ['text', 'html', 'markdown', 'chunks', 'content'];
+const LARGE: FactName[] = ['text', 'html', 'markdown', 'chunks', 'content', 'prose'];
 
 interface Implying {
   links?: string;

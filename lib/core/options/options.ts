@@ -104,11 +104,12 @@ export function sparingWarner(options: WarningOptions): (subject: string, messag
 }
 
 /** The options that make the scores something else than plain PageRank, as the command line has them. */
-export function rankingFlags({ links, mergeDuplicates, teleport, weighted, reverse }: RankOptions): string {
+export function rankingFlags({ links, mergeDuplicates, teleport, weighted, reverse, addLinks }: RankOptions): string {
   return [
     links === 'content' && '--links content',
     mergeDuplicates && '--merge-duplicates',
     teleport !== undefined && teleport !== 'none' && '--teleport',
+    addLinks !== undefined && '--add-links',
     weighted && '--weighted',
     reverse && '--reverse',
   ]

@@ -90,7 +90,7 @@ const EXTRACTIONS: Rule<string | readonly string[]> = {
 const CACHE = valueWhere<Cache>('a path', (value) => typeof value === 'function' || path('').accepts(value), {
   placeholder: 'dir',
 });
-const BASE_URL = textWhere('url', 'a URL, such as https://example.com/docs/', (text) => !!parseSeed(text));
+const PAGE_URL = textWhere('url', 'a URL, such as https://example.com/docs/', (text) => !!parseSeed(text));
 const IGNORED = textWhere(
   'kind[=regex]',
   `KIND or KIND=REGEX, where KIND is one of ${FINDING_KINDS.join(', ')}`,
@@ -131,7 +131,7 @@ export const CRAWL_OPTIONS = {
       holds: true,
       commands: 'crawl recrawl',
     }),
-    baseUrl: flag(BASE_URL, 'where a folder is published (default: http://localhost/)', { commands: 'crawl words' }),
+    baseUrl: flag(PAGE_URL, 'where a folder is published (default: http://localhost/)', { commands: 'crawl words' }),
     hosting: flag(oneOf(...(Object.keys(HOSTINGS) as HostingName[])), "read a folder by that host's rules", {
       state: 'fixed',
       commands: 'crawl',
@@ -230,6 +230,11 @@ export const CRAWL_OPTIONS = {
       state: 'remembered',
       commands: 'crawl recrawl export',
     }),
+    focus: flag(
+      oneOrMore(PAGE_URL),
+      'with --write suggestions: look harder for links to this page, and for no others',
+      { commands: 'crawl recrawl export' },
+    ),
     /** What a page carries beyond its title and link targets. */
     keep: flag(
       listFrom<Keep>('anchors', ...KEPT_FACTS),
@@ -300,6 +305,7 @@ export const RANK_OPTIONS = group('Ranking', 'crawl recrawl export rank why', {
   teleport: flag(TELEPORT, 'the nodes that take the random jumps, each with an optional weight; or none', {
     state: 'remembered',
   }),
+  addLinks: flag(path('file'), 'rank as if these source,target links were there', { commands: 'export why' }),
   weighted: flag(SWITCH, 'weigh an edge by its third column, or a domain link by the pages that have it', {
     state: 'remembered',
   }),

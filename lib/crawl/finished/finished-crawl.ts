@@ -1,9 +1,13 @@
 import { slices } from '../../core/collections/lists.js';
 import { factsAmong, type Keep, keptOf, rereadAmong, type SpooledValues } from '../../core/facts/names.js';
 import { PARTLY_RENDERED } from '../../core/http/evidence.js';
+import { InputError } from '../../core/input-error.js';
 import type { AnyOptions } from '../../core/options/options.js';
 import { barePage, type Page, type PageWith } from '../../core/records.js';
+import { withoutAnchor } from '../../core/url/route.js';
+import { notASeed, parseSeed } from '../../core/url/seed.js';
 import { rankableDomains } from '../../graph/by-domain.js';
+import { readAddedLinks } from '../../graph/edge-lists/added-links.js';
 import { teleportsOf } from '../../graph/edge-lists/teleports.js';
 import { rankablePages } from '../../graph/link-graph.js';
 import type { LinkStore } from '../../graph/link-store.js';
@@ -80,6 +84,7 @@ export async function finishedCrawl(
     for (const seed of batch) seeds.push(seed.hasFallenBack ? seed.fallbackUrl! : seed.url);
   // A seed beyond the budget has no record, and its domain still counts.
   for (const url of seeds) graph.table.idOf(url);
+  if (options.addLinks !== undefined) graph.added = await readAddedLinks(options.addLinks, graph, options);
   const domains = rankableDomains(graph, options);
   const teleports = await teleportsOf(options);
   return {
@@ -127,4 +132,12 @@ export async function saveRanks({ state, pageRanks }: FinishedCrawl): Promise<vo
 
 export function crawledDomains({ visits }: FinishedCrawl): number {
   return visits.reduce((sum, count) => sum + Number(count > 0), 0);
+}
+
+/** The page that a user means by a URL, with or without its scheme. */
+export function pageUrlIn(crawl: FinishedCrawl, written: string): string | undefined {
+  const seed = parseSeed(written);
+  if (!seed) throw new InputError(notASeed(written));
+  const urls = [withoutAnchor(written), seed.url, seed.fallbackUrl ?? seed.url].map((url) => crawl.targetOf(url));
+  return urls.find((url) => crawl.pageRanks.graph.names.indexOf(url) >= 0);
 }

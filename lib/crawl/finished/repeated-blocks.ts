@@ -1,6 +1,5 @@
 // What a site repeats around its content. One page cannot tell a menu without markup from a list, but many pages can.
-import { type Block, type Content, LINK_END, plainText } from '../../core/facts/content.js';
-import { linkShareOf } from '../../core/facts/content.js';
+import { type Block, type Content, LINK_END, plainText, linkShareOf } from '../../core/facts/content.js';
 
 const FEWEST_PAGES = 3;
 /** The menu of one section is on this many pages, if not on most. */

@@ -13,9 +13,9 @@ import {
   linkShareOf,
   named,
   wordsPattern,
+  textOf,
 } from './elements.js';
 import { namesOf } from './template.js';
-import { textOf } from './elements.js';
 
 const AROUND = wordsPattern(
   `sidebar|footer|masthead|share|sharing|sharedaddy|social|related|relatedposts|recommended|trending|popular|newsletter|subscribe|subscription|signup|login|promo|advert|advertisement|ads?|sponsored|popup|modal|byline|author|bio|meta|tags|date|dateline|timestamp|teaser|credits?|copyright`,

@@ -7,6 +7,7 @@ import { markFootnotes } from './footnotes.js';
 import type { Absolute } from './inline.js';
 import { type MainContent, mainContent } from './main-content.js';
 import { blocksOf } from './markdown.js';
+import { proseIn } from './prose.js';
 import { labelPanels } from './tabs.js';
 import { eraseTemplate } from './template.js';
 
@@ -55,7 +56,7 @@ function chosenContent(tree: Tree, { content, drop }: FactOptions): MainContent 
   };
 }
 
-export function contentIn(tree: Tree, options: FactOptions): MainContent {
+function contentIn(tree: Tree, options: FactOptions): MainContent {
   if (!found.has(tree)) found.set(tree, chosenContent(tree, options));
   return found.get(tree)!;
 }
@@ -70,4 +71,8 @@ export function convert(tree: Tree, options: FactOptions, absolute: Absolute): C
     canonical: (tree.canonical && absolute(tree.canonical)) || undefined,
     isMarked: isMarked || undefined,
   };
+}
+
+export function proseOf(tree: Tree, options: FactOptions, resolve: Absolute): ReturnType<typeof proseIn> {
+  return proseIn(contentIn(tree, options).root, resolve);
 }

@@ -24,7 +24,7 @@ const STYLES = new Map(
   }),
 );
 const STYLED = /([\x01\x03\x05])([^\x01-\x06]*)[\x02\x04\x06]/g;
-const CODE = new Set(['code', 'tt', 'kbd', 'samp']);
+export const CODE_TAGS = new Set(['code', 'tt', 'kbd', 'samp']);
 const LAZY_SOURCES = ['data-src', 'data-lazy-src', 'data-original', 'src'];
 
 const NEEDS_CARE = /[\0-\x1f\x7f-\x9f\\*_`[\]<&~$]| {2}/;
@@ -151,7 +151,7 @@ export class InlineWriter {
     if (formula !== null) return formula;
     if (name === 'span') return isLanguageLabel(element) ? '' : this.#all(children);
     if (name === 'a') return this.#link(element, children);
-    if (CODE.has(name)) return this.#code(element);
+    if (CODE_TAGS.has(name)) return this.#code(element);
     if (name === 'br') return '\n';
     if (name === 'img') return this.#image(element);
     if (name === 'footnote-mark') return `[^${textOf(element)}]`;

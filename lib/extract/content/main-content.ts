@@ -1,10 +1,9 @@
 // Finds what a reader came for. A block goes only on good evidence: a lost paragraph is worse than a kept menu.
 import type { Tree } from '../parse/tree-builder.js';
-import { eraseAroundArticle } from './article.js';
+import { eraseAroundArticle, SENTENCE_LENGTH } from './article.js';
 import { isCodeBlock } from './code-blocks.js';
 import { attribute, type Element, erase, find, findAll, holds, isElement, linkShareOf, named } from './elements.js';
 import { eraseTemplate, isMain } from './template.js';
-import { SENTENCE_LENGTH } from './article.js';
 
 const CONTENT_ID = /^(?:main|content|main-?content|page-?content|content-?wrapper)$/i;
 const FRAME = /(?:^|\s)(?:site-?|page-?)?(?:footer|header|masthead|sidebar)(?:\s|$)/i;

@@ -1,6 +1,7 @@
 // Writes a tree as the blocks of GitHub Flavored Markdown.
 import { type Block, type Heading, LINK_END } from '../../core/facts/content.js';
 import { oneLine } from '../../core/facts/label.js';
+import { hashOf } from '../../core/hashes.js';
 import { isAdmonition, kindOf, titleOf } from './admonitions.js';
 import { CONTROLS, fenced, isCodeBlock, isLineNumbers } from './code-blocks.js';
 import {
@@ -18,7 +19,6 @@ import {
 import { type Absolute, InlineWriter } from './inline.js';
 import { formulaOf } from './maths.js';
 import { gridAsTable, isDataTable, tableText } from './tables.js';
-import { hashOf } from '../../core/hashes.js';
 
 const LISTS = new Set(['ul', 'ol', 'menu', 'dir']);
 /** Each level indents every line below it, so deeper lists and quotes are written flat. */
@@ -38,7 +38,7 @@ function isListOfSections({ children }: Element): boolean {
 }
 
 /** Its own id, that of an anchor in it, or that of the nearest element that it opens. `ids` were passed on the way to it. */
-function anchorOf(heading: Element, ids: readonly string[]): string | undefined {
+export function anchorOf(heading: Element, ids: readonly string[]): string | undefined {
   const opened = closest(heading, (it) => attribute(it, 'id') !== undefined);
   const inside = find(heading, (it) => it.name === 'a' && (attribute(it, 'id') ?? attribute(it, 'name')) !== undefined);
   const own =

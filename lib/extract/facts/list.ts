@@ -6,6 +6,7 @@ import type { Fact } from './fact.js';
 import { linkPlaces } from './link-places.js';
 import { fingerprint } from './own-text.js';
 import { facts } from './page-facts.js';
+import { prose } from './prose.js';
 import { references } from './references.js';
 
 export const FACTS: { [Name in FactName]: Fact<Required<StoredFacts>[Name]> } = {
@@ -14,6 +15,7 @@ export const FACTS: { [Name in FactName]: Fact<Required<StoredFacts>[Name]> } = 
   markdown,
   chunks,
   content,
+  prose,
   facts,
   headers,
   references,

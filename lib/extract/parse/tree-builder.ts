@@ -25,6 +25,7 @@ export interface Tree {
   /** The `content` of its `meta` tags, by name or property. */
   meta: Map<string, string>;
   canonical?: string;
+  lang?: string;
   /** The `@type`s that its JSON-LD names. */
   types: string[];
 }
@@ -73,8 +74,8 @@ class TreeBuilder implements Collector<Tree> {
   startTag(tag: Tag): void {
     const { name } = tag;
     if (tag.isInNoscript) return;
-    if (name === 'meta')
-      this.#tree.meta.set(tag.attribute('name') ?? tag.attribute('property') ?? '', tag.attribute('content') ?? '');
+    if (name === 'html') this.#tree.lang ??= tag.attribute('lang') ?? tag.attribute('xml:lang');
+    if (name === 'meta') this.#addMeta(tag);
     if (name === 'link' && /^canonical$/i.test(tag.attribute('rel') ?? ''))
       this.#tree.canonical ??= tag.attribute('href');
     if (IGNORED.has(name)) return;
@@ -113,6 +114,12 @@ class TreeBuilder implements Collector<Tree> {
 
   value(): Tree {
     return this.#tree;
+  }
+
+  #addMeta(tag: Tag): void {
+    const key = (tag.attribute('property') ?? tag.attribute('name') ?? tag.attribute('http-equiv') ?? '').toLowerCase();
+    const { meta } = this.#tree;
+    meta.set(key, [meta.get(key) ?? [], tag.attribute('content') ?? ''].flat().join());
   }
 
   #implyTags(name: string): void {

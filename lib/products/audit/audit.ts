@@ -2,6 +2,7 @@ import { join, relative, sep } from 'node:path';
 import { FINDING_KINDS, type FindingKind, parseIgnored } from '../../core/options/finding-kinds.js';
 import { listOf } from '../../core/options/rules.js';
 import { withoutControls, withoutPasswords } from '../../core/printable.js';
+import type { Folders } from '../../core/url/folder.js';
 import { encodedFragment } from '../../core/url/resolve-link.js';
 import type { FinishedCrawl } from '../../crawl/finished/finished-crawl.js';
 import { isAsset } from '../../frontier/checks/reference-urls.js';
@@ -52,7 +53,7 @@ function cover(coverage: Coverage, occurrence: Occurrence): void {
     coverage[judgedFragment(occurrence) === null ? 'unjudgedFragments' : 'fragments']++;
 }
 
-function fileFinder({ folders }: Site): (referrer: Referrer) => string {
+export function fileFinder(folders: Folders): (referrer: Pick<Referrer, 'url' | 'file'>) => string {
   let last = { url: '', file: '' };
   return ({ url, file }) => {
     const folder = url === last.url ? undefined : folders.at(url);
@@ -69,7 +70,7 @@ async function runChecks(crawl: FinishedCrawl): Promise<Audit> {
   const site = await Site.of(crawl);
   const coverage = { links: 0, assets: 0, fragments: 0, leftOut: 0, unjudgedFragments: 0, ignored: 0 };
   const ignored = listOf(site.options.ignore).map((text) => parseIgnored(text)!);
-  const fileOf = fileFinder(site);
+  const fileOf = fileFinder(site.folders);
   const findings: Finding[] = [];
   function add(kind: FindingKind, fault: PageFault, href: string | null = null, line = 0, words = ''): void {
     const { url: page, stake } = fault.referrer;

@@ -89,6 +89,12 @@ const OUTPUTS = {
     needs: ['content', 'hashes'],
   },
   chunks: { files: { 'chunks.jsonl': { text: chunkLines } }, needs: ['content', 'hashes'] },
+  suggestions: {
+    files: {
+      'suggestions.csv': { table: async (crawl) => (await import('../links/outputs.js')).suggestionsTable(crawl) },
+    },
+    needs: ['prose', 'hashes'],
+  },
   findings: { files: { 'findings.csv': { table: findingsTable } }, needs: ['audit', 'hashes'] },
   facts: { files: { 'facts.csv': { table: factsTable } }, needs: ['facts'] },
   sitemap: {

@@ -31,7 +31,7 @@ export interface WriteOptions
   extends OptionsOf<typeof OUTPUT_OPTIONS>,
     RankOptions,
     GroupOptions,
-    Pick<CrawlOptions, 'ignore' | 'exclude' | 'obeyNofollow' | 'content' | 'drop' | 'chunkSize'> {}
+    Pick<CrawlOptions, 'ignore' | 'exclude' | 'obeyNofollow' | 'content' | 'drop' | 'chunkSize' | 'focus'> {}
 
 /** Throws if a state did not gather what these options need. */
 export function checkStoredFacts({ sql, storedFacts, isAudited }: StateReader, { write, audit }: FileChoice): void {

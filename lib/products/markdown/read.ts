@@ -5,9 +5,9 @@ import type { RunOptions } from '../../core/options/options.js';
 import { quoted } from '../../core/printable.js';
 import type { Page } from '../../core/records.js';
 import { withoutAnchor } from '../../core/url/route.js';
-import { notASeed, parseSeed } from '../../core/url/seed.js';
+import { notASeed } from '../../core/url/seed.js';
 import { crawl } from '../../crawl/crawl.js';
-import type { FinishedCrawl } from '../../crawl/finished/finished-crawl.js';
+import { type FinishedCrawl, pageUrlIn } from '../../crawl/finished/finished-crawl.js';
 import { SiteContent } from '../../crawl/finished/site-content.js';
 import { causeInWords } from '../../crawl/finished/verdict.js';
 import { holdingsOf } from '../../store/sql/kept-pages.js';
@@ -73,14 +73,6 @@ export async function readFromWeb(written: string, options: RunOptions): Promise
   if (!last) throw new InputError(notASeed(written));
   if (last.outcome !== 'ok') throw new InputError(`${last.url}: ${causeInWords(last)}`);
   return excerptOf(last, last.content!.blocks, written);
-}
-
-/** The page that a user means by a URL, with or without its scheme. */
-export function pageUrlIn(crawl: FinishedCrawl, written: string): string | undefined {
-  const seed = parseSeed(written);
-  if (!seed) throw new InputError(notASeed(written));
-  const urls = [withoutAnchor(written), seed.url, seed.fallbackUrl ?? seed.url].map((url) => crawl.targetOf(url));
-  return urls.find((url) => crawl.pageRanks.graph.names.indexOf(url) >= 0);
 }
 
 export async function readFromState(crawl: FinishedCrawl, written: string): Promise<Excerpt> {

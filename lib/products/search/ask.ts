@@ -1,12 +1,11 @@
 // Ranks sections by BM25. The database only says which sections have a stem, so SQLite and PostgreSQL give the same answers.
-import { plainText } from '../../core/facts/content.js';
+import { plainText, linkShareOf } from '../../core/facts/content.js';
 import { InputError } from '../../core/input-error.js';
 import { reading } from '../../store/open-state.js';
 import { pageOfSection, type StoredSection, sectionCount, sectionsAt } from '../../store/sql/search-index.js';
 import type { Sql } from '../../store/sql/sql.js';
 import { checkQuery, MAX_TERMS, type SearchOptions, withoutIndex } from './search.js';
 import { asHeading, stemsOf } from './stems.js';
-import { linkShareOf } from '../../core/facts/content.js';
 
 export interface Answer {
   /** With the fragment of the section's heading. */
