@@ -35,7 +35,7 @@ export { type RecrawlOptions, recrawl } from './products/recrawl/recrawl.js';
 export { renderPages } from './fetch/render/renderer.js';
 export { type Answer, type AskOptions, ask } from './products/search/ask.js';
 export { type SuggestOptions, suggestLinks } from './products/links/outputs.js';
-export type { Suggestion } from './products/links/suggest.js';
+export type { Suggestion } from './products/links/suggestion.js';
 export { buildIndex, type IndexFigures, type IndexOptions } from './products/search/build-index.js';
 export { type Hit, type SearchOptions, search } from './products/search/search.js';
 export { readCache, readWarc } from './crawl/read-saved.js';

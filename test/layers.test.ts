@@ -17,7 +17,7 @@ const LEVELS = [
 const PRODUCTS = {
   diff: ['report'],
   links: ['audit'],
-  mcp: ['audit', 'links', 'markdown', 'search'],
+  mcp: ['audit', 'links', 'markdown', 'search', 'ui'],
   export: ['audit', 'links', 'markdown', 'report', 'words'],
   markdown: ['audit'],
   report: ['audit', 'links'],

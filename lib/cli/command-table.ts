@@ -27,6 +27,7 @@ export const COMMANDS: Record<string, Row> = {
   read: { help: ['URL[#SECTION]', 'print it as Markdown'], load: () => import('./commands/read.js') },
   why: { help: ['STATE URL', 'how a URL was reached, or why not'], load: () => import('./commands/why.js') },
   ui: { help: ['[STATE]', 'start and explore a crawl in a browser'], load: () => import('./commands/ui.js') },
+  mcp: { help: ['[STATE...]', 'let an agent crawl and read sites'], load: () => import('./commands/mcp.js') },
   words: { help: ['CONFIG.json', 'count the words of a crawl'], load: () => import('./commands/words.js') },
 };
 

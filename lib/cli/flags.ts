@@ -1,7 +1,7 @@
 import { FINDING_KINDS } from '../core/options/finding-kinds.js';
 import { flag, flagName, group, type Option, type OptionsOf, type OptionTable } from '../core/options/option.js';
 import type { AnyOptions } from '../core/options/options.js';
-import { badValue, listFrom, oneOf, path, SWITCH, wholeNumber } from '../core/options/rules.js';
+import { badValue, listFrom, oneOf, path, SWITCH, wholeNumber, listOf, oneOrMore } from '../core/options/rules.js';
 import { OPTIONS, RECRAWL_OPTIONS } from '../core/options/table.js';
 import { quoted } from '../core/printable.js';
 import { DIFF_OPTIONS } from '../products/diff/options.js';
@@ -15,6 +15,10 @@ const COMMAND_OPTIONS = {
     vertices: flag(path('file'), 'id name rows, for an edge list of ids', { commands: 'rank' }),
     undirected: flag(SWITCH, 'every edge goes both ways', { commands: 'rank' }),
     json: flag(SWITCH, 'print JSON', { commands: 'search ask why' }),
+    allow: flag(oneOrMore(path('url|folder')), 'a private site or a folder that tool calls may open', {
+      commands: 'mcp',
+    }),
+    cacheDir: flag(path('dir'), 'where crawls are kept (default: ~/.cache/crawlrank)', { commands: 'mcp' }),
     port: flag(wholeNumber(0, 65_535), 'the port on 127.0.0.1 (default: a free one)', { commands: 'ui' }),
   }),
   ...group('Recrawl', 'recrawl', {
@@ -81,28 +85,29 @@ const HEADINGS = [
   'General',
 ];
 
-/** An import is a crawl that makes no request and leaves no page out, so it takes these headings and flags of a crawl. */
-const IMPORT_HEADINGS = ['Audit', 'Ranking', 'Output', 'General'];
-const IMPORT_FLAGS =
-  'extract item content drop chunk-size focus keep compare exclude ignore-query ignore-param obey-nofollow max-body threads state keep-pages index'.split(
-    ' ',
-  );
-
-/** `read` is a crawl of one page. */
-const READ_HEADINGS = ['Requests', 'Rendering', 'General'];
-const READ_FLAGS = 'content drop ignore-robots state log'.split(' ');
+/** These commands run a crawl, and take some of its headings and flags beside their own. */
+const FROM_A_CRAWL: Record<string, [headings: string[], flags: string]> = {
+  // It makes no request and leaves no page out.
+  import: [
+    ['Audit', 'Content', 'Ranking', 'Output', 'General'],
+    'exclude ignore-query ignore-param obey-nofollow max-body threads state keep-pages index',
+  ],
+  read: [['Requests', 'Rendering', 'General'], 'content drop ignore-robots state'],
+  mcp: [['Requests', 'Rendering', 'General'], 'content drop max-pages'],
+};
 
 /** In the order of the help. `check` is a crawl whose stdout is taken. */
 export function flagsOf(command: string): Flag[] {
   if (command === 'check') return flagsOf('crawl').filter(({ name }) => name !== 'ndjson' && name !== 'keep');
-  if (command === 'read')
-    return flagsOf('crawl').filter(({ name, group }) => READ_HEADINGS.includes(group!) || READ_FLAGS.includes(name));
-  if (command === 'import')
-    return flagsOf('crawl').filter(
-      ({ name, group }) => IMPORT_HEADINGS.includes(group!) || IMPORT_FLAGS.includes(name),
+  const [headings = [], names = ''] = FROM_A_CRAWL[command] ?? [];
+  function isTaken([setting, { commands = '', group }]: [string, Option]): boolean {
+    const isInherited = headings.includes(group!) || names.split(' ').includes(flagName(setting));
+    return (
+      commands === '*' || commands.split(' ').some((name) => name === command || (name === 'crawl' && isInherited))
     );
+  }
   return Object.entries<Option>({ ...OPTIONS, ...COMMAND_OPTIONS, ...OWN_OPTIONS[command] })
-    .filter(([, { commands, help }]) => help && (commands === '*' || commands?.split(' ').includes(command)))
+    .filter((entry) => entry[1].help && isTaken(entry))
     .map(([setting, option]) => ({ ...option, name: flagName(setting), setting: setting as keyof Settings }))
     .sort((a, b) => HEADINGS.indexOf(a.group!) - HEADINGS.indexOf(b.group!));
 }
@@ -122,4 +127,13 @@ export function valueOf({ name, rule }: Flag, written: unknown, label = `--${nam
 /** A value as a flag writes it. */
 export function flagText({ rule }: Flag, value: unknown): string {
   return rule.show?.(value) ?? String(value as string);
+}
+
+/** Writes those settings as flags again. */
+export function argumentsOf(flags: readonly Flag[], settings: Settings): string[] {
+  return flags.flatMap((flag) =>
+    listOf<unknown>(settings[flag.setting] === false ? undefined : settings[flag.setting]).map((value) =>
+      value === true ? `--${flag.name}` : `--${flag.name}=${flagText(flag, value)}`,
+    ),
+  );
 }

@@ -24,3 +24,8 @@ export function rankInWords(score: number, pages: number): string {
 export function dateInWords(epochMs = Date.now()): string {
   return new Date(epochMs).toLocaleDateString('en-GB', { dateStyle: 'long', timeZone: 'UTC' });
 }
+
+/** By how much a score rises. Null is a rise from 0. */
+export function gainInWords(gain: number | null): string {
+  return gain === null ? 'up from 0' : `${gain < 0 ? '' : '+'}${Number((100 * gain).toPrecision(2))}%`;
+}

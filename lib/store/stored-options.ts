@@ -86,7 +86,8 @@ export function keptInState(options: AnyOptions): Store['keeps'] {
 /** Of a state that exists, or else of one that these options start. */
 export function storedFactsOf(options: AnyOptions): FactName[] {
   const { storedFacts, keep, audit, state } = options;
-  const compared = state === undefined ? [] : comparedFacts(options);
+  // A state may be ranked in another way later.
+  const compared = state === undefined ? [] : [...comparedFacts(options), ...(audit ? ['linkPlaces'] : [])];
   return (
     storedFacts ?? storedAmong([...listOf(keep), ...(audit ? AUDIT_FACTS : []), ...impliedFacts(options), ...compared])
   );
@@ -96,7 +97,10 @@ export function storedFactsOf(options: AnyOptions): FactName[] {
 export function checkRankable(name: string, options: AnyOptions): void {
   const stored = storedFactsOf(options);
   const lacking =
-    (options.links === 'content' && !stored.includes('linkPlaces') && '--links content') ||
+    (options.links === 'content' &&
+      !stored.includes('linkPlaces') &&
+      !stored.includes('references') &&
+      '--links content') ||
     (options.mergeDuplicates && !stored.includes('facts') && '--merge-duplicates');
   if (lacking) throw refusal({ name }, `it lacks what ${lacking} needs; crawl into a new state with that option`);
 }

@@ -1,12 +1,11 @@
 import { once } from 'node:events';
 import { InputError } from '../../core/input-error.js';
-import { listOf } from '../../core/options/rules.js';
 import { CrawlRunner } from '../../products/ui/crawl-runner.js';
 import { serveUi } from '../../products/ui/server.js';
 import { stampOf } from '../../store/open-state.js';
 import { shownState } from '../../store/state-name.js';
 import type { CommandLine, Usage } from '../command-line.js';
-import { flagsOf, flagText, type Settings } from '../flags.js';
+import { flagsOf, argumentsOf } from '../flags.js';
 import { Interruption } from '../interruption.js';
 import { settingsOf } from '../settings.js';
 import { printData } from '../stdout.js';
@@ -17,22 +16,16 @@ export const usage: Usage = {
     'Serves a local page to start, watch and explore a crawl, and prints its address. Flags other than --port and --log go to the crawls that it starts.',
 };
 
-/** Writes settings as flags again. */
-function argumentsOf(settings: Settings): string[] {
-  return flagsOf('ui').flatMap((flag) =>
-    listOf<unknown>(['port', 'log'].includes(flag.name) ? undefined : settings[flag.setting]).map((value) =>
-      value === true ? `--${flag.name}` : `--${flag.name}=${flagText(flag, value)}`,
-    ),
-  );
-}
-
 export async function run(line: CommandLine): Promise<number> {
   if (line.operands.length > 1) throw new InputError('ui: expected one state at most');
   const [state] = line.operands;
   const { settings, terminal } = settingsOf(line);
   const runner = new CrawlRunner({
     state,
-    flags: argumentsOf(line.given),
+    flags: argumentsOf(
+      flagsOf('ui').filter(({ name }) => name !== 'port' && name !== 'log'),
+      line.given,
+    ),
     options: { ignore: settings.ignore },
     announce: (path) => terminal.say(`Crawling into ${path}`),
   });

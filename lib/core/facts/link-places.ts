@@ -10,7 +10,7 @@ export interface Place {
 }
 
 /** Each link is four words: two hashes of its URL, and its place. The template's place has no link. */
-export const RECORD = 4;
+const RECORD = 4;
 
 /** The crawl may keep a URL under another name: without a parameter, or as its folder. The second hash holds for those. */
 export const hashesOf = (url: string): number[] =>
@@ -28,4 +28,10 @@ export function placesOf(targets: readonly string[], value: string): (Place[] | 
     if (link !== 0) own.push({ link: link!, list: list! });
   }
   return targets.map((_, target) => places.get(target));
+}
+
+export function packedPlaces(records: readonly number[][]): string {
+  const bytes = Buffer.alloc(4 * RECORD * records.length);
+  records.flat().forEach((word, at) => bytes.writeUInt32LE(word, 4 * at));
+  return bytes.toString('base64');
 }

@@ -3,6 +3,8 @@ import type { FactName, StoredFacts } from '../../core/facts/names.js';
 import { TemporaryFile } from '../../core/files/temporary-file.js';
 import type { Page } from '../../core/records.js';
 
+const v8 = (): typeof import('node:v8') => process.getBuiltinModule('node:v8');
+
 /** Holds the text or the content of pages on disk, until the outputs read them. */
 export class PageSpool {
   readonly names: readonly FactName[];
@@ -15,19 +17,14 @@ export class PageSpool {
     this.names = names;
   }
 
-  add(page: Page & StoredFacts): void {
-    if (this.names.length === 0 || page.outcome !== 'ok') return;
-    this.put(
-      page.url,
-      JSON.stringify(Object.fromEntries([...this.names, 'incomplete' as const].map((name) => [name, page[name]]))),
-    );
-  }
-
-  put(url: string, json: string): void {
-    if (this.failure) return;
+  add(page: Pick<Page, 'url' | 'outcome' | 'incomplete'> & StoredFacts): void {
+    if (this.failure || this.names.length === 0 || page.outcome !== 'ok') return;
     try {
-      const bytes = Buffer.from(json);
-      this.#places.set(url, [(this.#file ??= new TemporaryFile()).append(bytes), bytes.length]);
+      // This copies long strings as they are, several times faster than JSON would.
+      const bytes = v8().serialize(
+        Object.fromEntries([...this.names, 'incomplete' as const].map((name) => [name, page[name]])),
+      );
+      this.#places.set(page.url, [(this.#file ??= new TemporaryFile()).append(bytes), bytes.length]);
     } catch (error) {
       this.failure = error as Error;
       // Ranking may need the room.
@@ -40,6 +37,6 @@ export class PageSpool {
     const [start, length] = this.#places.get(url)!;
     const bytes = Buffer.allocUnsafe(length);
     readSync(this.#file!.descriptor, bytes, 0, length, start);
-    return JSON.parse(bytes.toString()) as Partial<Page>;
+    return v8().deserialize(bytes) as Partial<Page>;
   }
 }

@@ -35,7 +35,7 @@ async function spoolContents(
   for (const urls of slices(all, PAGES_AT_ONCE)) {
     const cached = await cachedContents(sql, urls, recipe);
     for (const url of urls)
-      if (cached.has(url)) spool.put(url, `{"content":${cached.get(url)}}`);
+      if (cached.has(url)) spool.add({ url, outcome: 'ok', content: JSON.parse(cached.get(url)!) as Content });
       else missing.push(url);
   }
   const unsaved = new Map<string, string>();

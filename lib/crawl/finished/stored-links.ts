@@ -1,8 +1,10 @@
 import { unpackAnchors } from '../../core/anchors.js';
 import { forbidsFollowing, isUnendorsed } from '../../core/facts/directives.js';
+import { hashesOf, packedPlaces } from '../../core/facts/link-places.js';
 import type { StoredFacts } from '../../core/facts/names.js';
 import { formatCount } from '../../core/format.js';
-import type { AnyOptions } from '../../core/options/options.js';
+import { hashOf } from '../../core/hashes.js';
+import { type AnyOptions, warn } from '../../core/options/options.js';
 import { listOf, PATTERNS } from '../../core/options/rules.js';
 import { exclusions } from '../../frontier/link-rules.js';
 import { LinkStore } from '../../graph/link-store.js';
@@ -45,20 +47,36 @@ export async function storedLinks(
     }
   }
 
+  const lacksPlaces = wantsContent && !state.storedFacts.includes('linkPlaces');
+  if (lacksPlaces)
+    warn(
+      options,
+      `${sql.name}: it does not say where its links stand, so only those that most pages repeat count as the template's`,
+    );
+  function placesByWords(targets: number[], anchors: LinkRow[5]): string {
+    const texts = lacksPlaces ? unpackAnchors(anchors) : [];
+    const urls = texts.map((_, at) => links.table.nameOf(targets[at]!));
+    return packedPlaces(urls.map((url, at) => [...hashesOf(url), hashOf(`${url} ${texts[at]!.text}`), 0]));
+  }
+
   function addPage([id, , , , hash, anchors, json]: LinkRow, targets: number[]): void {
     const page = idOf(id);
-    const { facts, linkPlaces = '' } = JSON.parse(json ?? '{}') as StoredFacts;
+    const { facts, linkPlaces } = JSON.parse(json ?? '{}') as StoredFacts;
     links.addPage(page, targets);
     if (mergeDuplicates) links.duplicates.add(page, hexOf(hash) || String(id), facts?.canonical);
     if (!wantsContent && !obeyNofollow) return;
     const rels = obeyNofollow ? unpackAnchors(anchors).map(({ rel }) => rel) : [];
     const isClosed = obeyNofollow && forbidsFollowing(facts?.robots ?? '');
     const endorsed = targets.filter((_, at) => !isClosed && !isUnendorsed(rels[at] ?? ''));
-    links.content.add(page, endorsed, wantsContent ? linkPlaces : '', links.table);
+    links.content.add(page, endorsed, wantsContent ? (linkPlaces ?? placesByWords(targets, anchors)) : '', links.table);
   }
 
   const readsFacts = (wantsContent || mergeDuplicates || obeyNofollow) && state.storedFacts.length > 0;
-  for await (const rows of linkRows(sql, { hash: mergeDuplicates, anchors: obeyNofollow, facts: readsFacts })) {
+  for await (const rows of linkRows(sql, {
+    hash: mergeDuplicates,
+    anchors: obeyNofollow || lacksPlaces,
+    facts: readsFacts,
+  })) {
     const targets = rows.map((cells) => JSON.parse(cells[3]) as number[]);
     await learn(rows.flatMap(([id, , redirectId], at) => [id, redirectId ?? id, ...targets[at]!]));
     for (const [at, cells] of rows.entries()) {

@@ -77,14 +77,12 @@ export function restored(element: Element): Element {
   return { ...whole, children: whole.children.map((node) => (isElement(node) ? restored(node) : node)) };
 }
 
-/** Chinese and Japanese say as much in one character as others do in three. */
+/** About how many letters it has. Chinese and Japanese say as much in one character as others do in three. */
 export function lengthOfText(text: string): number {
-  let length = 0;
-  for (let at = 0; at < text.length; at++) {
-    const code = text.charCodeAt(at);
-    if (code > 0x20 && code !== 0xa0) length += code >= 0x2e80 && code < 0xd800 ? 3 : 1;
-  }
-  return length;
+  const core = text.trim();
+  if (core === '') return 0;
+  const code = core.charCodeAt(core.length >> 1);
+  return code >= 0x2e80 && code < 0xd800 ? 3 * core.length : core.length - Math.floor(core.length / 6);
 }
 
 /** Sets the figures and the parent of each element. `erase` keeps them true. */

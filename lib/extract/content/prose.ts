@@ -1,5 +1,6 @@
 // Reads the running text of the main content: the paragraphs, items and cells in which a link may stand.
-import { CODE, PASSAGE_END, type Prose } from '../../core/facts/prose.js';
+import { CODE, PASSAGE_END, type PartName, type Prose } from '../../core/facts/prose.js';
+import { withoutAnchor } from '../../core/url/route.js';
 import { isCodeBlock } from './code-blocks.js';
 import { attribute, type Element, find, isElement, isHeading, type Node, textOf, lengthOfText } from './elements.js';
 import { CODE_TAGS } from './inline.js';
@@ -14,7 +15,13 @@ const LONGEST_NAME = 120;
 type Read = Pick<Prose, 'text' | 'spans' | 'lines' | 'links' | 'names'>;
 
 class ProseReader {
-  readonly read: Read = { text: '', spans: [], lines: [], links: [], names: [] };
+  readonly read = {
+    text: '',
+    spans: [] as number[],
+    lines: [] as number[],
+    links: [] as string[],
+    names: [] as PartName[],
+  };
   readonly #resolve: (href: string) => string | null;
   readonly #places = new Map<string, number | null>();
   /** The ids since the last text, one of which a heading may go by. */
@@ -55,9 +62,7 @@ class ProseReader {
     this.#ids = [];
   }
 
-  #placeOf(link: Element): number | null {
-    const href = attribute(link, 'href');
-    if (href === undefined) return null;
+  #placeOf(href: string): number | null {
     if (!this.#places.has(href)) {
       const url = this.#resolve(href);
       this.#places.set(href, url === null ? null : this.read.links.push(url) - 1);
@@ -68,7 +73,8 @@ class ProseReader {
   #skip(node: Node): void {
     if (!isElement(node)) return;
     if (node.name === 'a') {
-      this.#placeOf(node);
+      const href = attribute(node, 'href');
+      if (href !== undefined) this.#placeOf(withoutAnchor(href));
       const id = attribute(node, 'id') ?? attribute(node, 'name');
       if (id && node.length === 0) this.#ids.push(id);
     } else if (node.linked > 0 || node.length === 0) for (const child of node.children) this.#skip(child);
@@ -78,7 +84,7 @@ class ProseReader {
     let unlinked = 0;
     for (let at = start; at < end; at++) {
       const node = nodes[at]!;
-      unlinked += isElement(node) ? node.length - node.linked : node.length < 200 ? lengthOfText(node) : node.length;
+      unlinked += isElement(node) ? node.length - node.linked : lengthOfText(node);
     }
     const { read } = this;
     if (unlinked >= SHORTEST_PASSAGE) read.lines.push(read.text.length, this.#line);
@@ -99,12 +105,16 @@ class ProseReader {
     if (node.tag && node.tag.line !== this.#line) read.lines.push(read.text.length, (this.#line = node.tag.line));
     if (node.name === 'br' || LABELS.has(node.name)) {
       // No phrase may run across it.
-      read.text += node.name === 'br' ? ' ' : '\u2060';
+      read.text += node.name === 'br' ? ' ' : '¦';
       return;
     }
     const isLink = node.name === 'a' && attribute(node, 'href') !== undefined;
     // A link that leads nowhere that we follow still cannot hold another.
-    const kind = isLink ? (this.#placeOf(node) ?? read.links.push('') - 1) : CODE_TAGS.has(node.name) ? CODE : null;
+    const kind = isLink
+      ? (this.#placeOf(attribute(node, 'href')!) ?? read.links.push('') - 1)
+      : CODE_TAGS.has(node.name)
+        ? CODE
+        : null;
     const span = kind === null ? 0 : read.spans.push(read.text.length, 0, kind);
     for (const child of node.children) this.#inline(child);
     if (kind !== null) read.spans[span - 2] = read.text.length;
@@ -114,5 +124,12 @@ class ProseReader {
 export function proseIn(root: Element, resolve: (href: string) => string | null): Read {
   const reader = new ProseReader(resolve);
   reader.block(root);
-  return reader.read;
+  const { text, spans, lines, links, names } = reader.read;
+  return {
+    text,
+    spans: new Int32Array(spans),
+    lines: new Int32Array(lines),
+    links: links.join('\n'),
+    names: JSON.stringify(names),
+  };
 }

@@ -81,20 +81,18 @@ function isContentsList(list: Element): boolean {
 }
 
 function isNamedAsTemplate(element: Element): boolean {
-  const names = namesOf(element);
-  if (NOTICE.test(names) && element.length < MAX_NOTICE_LENGTH && NOTICE_TEXT.test(textOf(element)))
+  const isNotice =
+    element.length < MAX_NOTICE_LENGTH && (NOTICE.test(element.classes) || NOTICE.test(attribute(element, 'id') ?? ''));
+  if (isNotice && NOTICE.test(namesOf(element)) && NOTICE_TEXT.test(textOf(element)))
     return (
       !find(element, named('pre', 'code', 'h1')) &&
-      (!!find(element, named('button', 'a', 'input')) || !/admonition/.test(names))
+      (!!find(element, named('button', 'a', 'input')) || !/admonition/.test(element.classes))
     );
+  if (element.linked === 0 || (element.length >= 4 * MAX_MENU_LENGTH && linkShareOf(element) <= 0.6)) return false;
+  const names = namesOf(element);
   if (!MENU.test(names) || find(element, named('main', 'h1'))) return false;
   const isBar = element.name === 'table' || findAll(element, named('tr')).length > 0;
-  return (
-    linkShareOf(element) > 0.6 ||
-    (element.linked > 0 &&
-      !/sidebar/.test(names) &&
-      (element.length < MAX_MENU_LENGTH || (isBar && element.length < 4 * MAX_MENU_LENGTH)))
-  );
+  return linkShareOf(element) > 0.6 || (!/sidebar/.test(names) && (element.length < MAX_MENU_LENGTH || isBar));
 }
 
 function isTemplate(element: Element, isInContent: boolean, previous: Element | undefined): boolean {

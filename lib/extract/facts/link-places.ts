@@ -1,7 +1,8 @@
 // Where each link of a page stands: in the template by the page's own markup, or else in a place that the site may repeat.
-import { hashesOf, type Place, RECORD } from '../../core/facts/link-places.js';
+import { hashesOf, type Place, packedPlaces } from '../../core/facts/link-places.js';
 import { hashOf } from '../../core/hashes.js';
 import { withoutAnchor } from '../../core/url/route.js';
+import { BLOCKS } from '../parse/page-reader.js';
 import type { Fact, Tag } from './fact.js';
 
 const words = (text: string): Set<string> => new Set(text.split(/\s+/));
@@ -18,6 +19,12 @@ const UNTRACKED = words(`area base body br col embed frame head hr html img inpu
 /** The start of one of these ends the one before. */
 const SIBLINGS = words('dd dt li p td th tr');
 const FEWEST_IN_A_LIST = 3;
+/** A post's byline names its author, its date and its tags. It is known by a link's `rel`, or by its name or its URL in a short line. */
+const BYLINE_REL = /(?:^|\s)(?:author|tag|category)(?:\s|$)/i;
+const BYLINE_NAME =
+  /byline|(?:entry|post|article|comment)[-_](?:meta|author|date|terms|tags|categor|footer)|posted-(?:on|by)|(?:cat|tags?)-links|(?:^|\s)(?:author|tags|categories|meta)(?:\s|$)/i;
+const ARCHIVE = /(?:^|\/)(?:authors?|tags?|category|categories)\/[^/]|[?&](?:author|cat|tag)=/;
+const BYLINE_WORDS_LENGTH = 60;
 const MAX_DEPTH = 256;
 const MAX_TEXT_LENGTH = 4096;
 
@@ -33,6 +40,14 @@ interface Element {
   isInTemplate: boolean;
   isInSection: boolean;
   list: List | null;
+  /** The block that it stands in, and the nearest element that is named as a byline. */
+  block: Line;
+  byline: Line | null;
+}
+
+/** Counts the characters of an element that stand outside links. */
+interface Line {
+  length: number;
 }
 
 interface Found {
@@ -40,9 +55,18 @@ interface Found {
   href: string;
   parent: Element;
   path: string;
+  rel: string;
 }
 
-const PAGE: Element = { name: '', isInMain: false, isInTemplate: false, isInSection: false, list: null };
+const PAGE: Element = {
+  name: '',
+  isInMain: false,
+  isInTemplate: false,
+  isInSection: false,
+  list: null,
+  block: { length: Infinity },
+  byline: null,
+};
 
 function elementOf(tag: Tag, parent: Element): Element {
   const { name } = tag;
@@ -56,7 +80,14 @@ function elementOf(tag: Tag, parent: Element): Element {
     isInTemplate: role !== 'main' && (parent.isInTemplate || TEMPLATE_ROLES.has(role)),
     isInSection: parent.isInSection || SECTIONS.has(name),
     list: LISTS.has(name) ? { text: '', links: 0 } : parent.list,
+    block: BLOCKS.has(name) ? { length: 0 } : parent.block,
+    byline: !SECTIONS.has(name) && BYLINE_NAME.test(tag.attribute('class') ?? '') ? { length: 0 } : parent.byline,
   };
+}
+
+function isInByline({ href, rel, parent: { block, byline } }: Found): boolean {
+  const isShort = (line: Line | null): boolean => line !== null && line.length < BYLINE_WORDS_LENGTH;
+  return isShort(byline) || (isShort(block) && (BYLINE_REL.test(rel) || ARCHIVE.test(href)));
 }
 
 function placeOf({ text, parent, path }: Found, url: string): Place {
@@ -74,9 +105,9 @@ export const linkPlaces: Fact<string> = {
     let anchor: Found | null = null;
     let hasMain = false;
 
-    function add(href: string | undefined, parent: Element): Found | null {
+    function add(href: string | undefined, parent: Element, rel = ''): Found | null {
       if (href === undefined) return null;
-      const link = { href: withoutAnchor(href), text: '', parent, path: `${open.at(-2)?.name} ${parent.name}` };
+      const link = { href: withoutAnchor(href), text: '', parent, rel, path: `${open.at(-2)?.name} ${parent.name}` };
       found.push(link);
       if (parent.list) parent.list.links++;
       return link;
@@ -88,7 +119,7 @@ export const linkPlaces: Fact<string> = {
         const { name } = tag;
         if (SIBLINGS.has(name) && open.at(-1)!.name === name) open.pop();
         const parent = open.at(-1)!;
-        if (name === 'a') anchor = add(tag.attribute('href'), parent);
+        if (name === 'a') anchor = add(tag.attribute('href'), parent, tag.attribute('rel'));
         else if (name === 'area') add(tag.attribute('href'), parent);
         else if (name === 'link' && /next|prev/i.test(tag.attribute('rel') ?? ''))
           add(tag.attribute('href'), { ...PAGE, isInTemplate: true });
@@ -102,6 +133,8 @@ export const linkPlaces: Fact<string> = {
         if (at > 0) open.length = at;
       },
       text(text) {
+        for (const line of anchor ? [] : [open.at(-1)!.block, open.at(-1)!.byline])
+          if (line && line.length < BYLINE_WORDS_LENGTH) line.length += text.replace(/\s+/g, '').length;
         // The pieces may be cut anywhere, and the limit must not depend on that.
         for (const it of [anchor, open.at(-1)!.list])
           if (it && it.text.length < MAX_TEXT_LENGTH)
@@ -117,14 +150,12 @@ export const linkPlaces: Fact<string> = {
           }
           const [url, ...hashes] = urls.get(link.href) ?? [];
           if (url === undefined) continue;
-          const isInTemplate = link.parent.isInTemplate || (hasMain && !link.parent.isInMain);
+          const isInTemplate = link.parent.isInTemplate || (hasMain && !link.parent.isInMain) || isInByline(link);
           const place = isInTemplate ? { link: 0, list: 0 } : placeOf(link, url);
           const record = [...hashes, place.link, place.list];
           records.set(record.join(), record);
         }
-        const bytes = Buffer.alloc(4 * RECORD * records.size);
-        [...records.values()].flat().forEach((word, at) => bytes.writeUInt32LE(word, 4 * at));
-        return bytes.toString('base64');
+        return packedPlaces([...records.values()]);
       },
     };
   },

@@ -14,7 +14,7 @@ function proseOf(page: PageContext): Prose {
     const path = withoutAnchor(href);
     if (!urls.has(path)) urls.set(path, page.resolve(path));
     const url = urls.get(path)!;
-    return url && url + href.slice(path.length);
+    return url && url + href.slice(path.length).replace(/[\t\n\r]/g, '');
   }
   const directives = [
     page.header('x-robots-tag'),

@@ -19,15 +19,6 @@ export const SVG_START = new RegExp(`<svg${TAG_END}(?<!/>)[^<]*`, 'iy');
 export const SVG_RUN = new RegExp(`(?:(?:</?(?:${SHAPES})${TAG_END}|${LABELS})[^<]*){1,256}`, 'iy');
 export const SVG_END = /<\/svg>/iy;
 
-export const TAG_OPEN = /<(\/?)([a-z][^\t\n\f\r />]*)/iy;
-
-/** The tag's `>` or its next attribute, as the HTML tokeniser finds them. An unclosed quote runs to the end. */
-export const TAG_PART = new RegExp(
-  `([\\t\\n\\f\\r /]*)(?:>|([^\\t\\n\\f\\r />][^\\t\\n\\f\\r />=]*)` +
-    `(?:${SPACE}*=${SPACE}*(?:"([^"]*)"?|'([^']*)'?|([^\\t\\n\\f\\r >]*)))?)`,
-  'y',
-);
-
 /** A comment, a doctype, or something else that the tokeniser passes over. An unclosed one runs to the end. */
 export const COMMENT = /<!--(?:-?>|[^]*?(?:--!?>|$))|<(?:[!?]|\/(?!$))[^>]*>?/y;
 

@@ -1,13 +1,15 @@
 import { lineCounter } from '../../core/facts/line-counter.js';
-import type { Attribute, PageReader } from '../parse/page-reader.js';
+import type { PageReader } from '../parse/page-reader.js';
 import { decodeAttributes, decodeText, parseWithSax } from '../parse/sax.js';
 import { decodeReferences, decodeUtf8, textOfRun } from './decode.js';
 import type { Scanner } from './scanner.js';
-import { COMMENT, RAW_TEXT_ENDS, SVG_END, SVG_RUN, SVG_START, TAG_OPEN, TAG_PART } from './skim-patterns.js';
+import { COMMENT, RAW_TEXT_ENDS, SVG_END, SVG_RUN, SVG_START } from './skim-patterns.js';
+import { TagReader } from './tag-reader.js';
 import type { TagTables } from './tag-tables.js';
 
 /** A string of the whole page costs as much as scanning it, so the skimmer first tries a window of this size. */
 const WINDOW_BYTES = 2048;
+const NEEDS_DECODING = /[\0\r&\x80-\xff]/;
 
 /**
  * Tells the reader what `parseWithSax` would, many times faster.
@@ -39,17 +41,19 @@ class Skimmer {
   readonly #reader: PageReader;
   readonly #tables: TagTables;
   readonly #scanner: Scanner | null;
+  readonly #tags = new TagReader();
   readonly #lineAt: (position: number) => number = () => 0;
   /** The window, and where in the page it starts. */
   #html = '';
+  #bytes: Uint8Array;
   #start = 0;
 
   constructor(page: Buffer, reader: PageReader, tables: TagTables, scanner: Scanner | null, firstLine: number) {
-    this.#page = page;
+    this.#page = this.#bytes = page;
     this.#reader = reader;
     this.#tables = tables;
     this.#scanner = scanner;
-    if (tables.plainRun && !scanner) this.#widen(0);
+    if ((tables.plainRun && !scanner) || reader.isListening) this.#widen(0);
     if (reader.readsLines) this.#lineAt = lineCounter(this.#html, firstLine);
   }
 
@@ -71,6 +75,7 @@ class Skimmer {
     }
     if (!this.#isWindowLast && at + WINDOW_BYTES / 4 > this.#start + this.#html.length) {
       this.#html = this.#page.toString('latin1', (this.#start = at), at + WINDOW_BYTES);
+      this.#bytes = this.#page.subarray(at);
     }
     at -= this.#start;
     return this.#start + (this.#html[at] === '<' ? this.#markup(at) : this.#text(at));
@@ -88,8 +93,9 @@ class Skimmer {
   #markup(at: number): number {
     const afterIdle = this.#tables.plainRun || this.#reader.isListening ? -1 : this.#endOf(this.#tables.idleRun, at);
     if (afterIdle >= 0) return afterIdle;
-    const open = this.#match(TAG_OPEN, at);
-    if (open) return this.#tag(at, open[2]!.toLowerCase(), open[1] === '/');
+    const isEndTag = this.#html[at + 1] === '/';
+    const first = this.#html.charCodeAt(at + (isEndTag ? 2 : 1)) | 0x20;
+    if (first >= 0x61 && first <= 0x7a) return this.#tag(at, isEndTag);
     const end = this.#endOf(COMMENT, at);
     if (end === this.#html.length && !this.#isWindowLast) return this.#widen(at);
     if (end >= 0) return end;
@@ -102,37 +108,38 @@ class Skimmer {
     if (next < 0 && !this.#isWindowLast) return this.#widen(at);
     const end = next < 0 ? this.#html.length : next;
     if (this.#reader.wantsText) {
-      const text = this.#piece(at, end);
-      this.#reader.text(text.includes('\0') ? decodeText('b', text) : decodeReferences(text, 'text'));
+      const written = this.#html.slice(at, end);
+      const text = NEEDS_DECODING.test(written) ? decodeUtf8(written) : null;
+      this.#reader.text(
+        text === null ? written : text.includes('\0') ? decodeText('b', text) : decodeReferences(text, 'text'),
+      );
     }
     return end;
   }
 
-  #tag(at: number, name: string, isEndTag: boolean): number {
+  #tag(at: number, isEndTag: boolean): number {
+    const tag = this.#tags;
+    tag.readName(this.#bytes, this.#html, at + (isEndTag ? 2 : 1));
+    const { name, end: afterName } = tag;
     if (!isEndTag && name === 'svg') return this.#svg(at);
     if (!isEndTag && (name === 'math' || name === 'plaintext')) return this.#handOver(at);
-    const afterName = TAG_OPEN.lastIndex;
-    let attributes: Attribute[] = [];
-    let part = this.#match(TAG_PART, afterName);
-    for (; part?.[2] !== undefined; part = TAG_PART.exec(this.#html)) {
-      attributes.push({ name: part[2].toLowerCase(), value: part[3] ?? part[4] ?? part[5] ?? '' });
-    }
     // The tokeniser drops a tag that the page ends in.
-    if (!part) return this.#isWindowLast ? this.#html.length : this.#widen(at);
-    const end = TAG_PART.lastIndex;
+    if (!tag.readAttributes(this.#bytes, this.#html)) return this.#isWindowLast ? this.#html.length : this.#widen(at);
+    const { end } = tag;
     if (isEndTag) {
       this.#reader.endTag(name);
       return end;
     }
 
-    const markup = this.#html.slice(afterName, end);
-    if (/[\0\r&\x80-\xff]/.test(markup)) {
+    let { attributes } = tag;
+    const markup = attributes.length > 0 ? this.#html.slice(afterName, end) : '';
+    if (markup !== '' && NEEDS_DECODING.test(markup)) {
       if (markup.includes('\0')) attributes = decodeAttributes(decodeUtf8(markup));
       else for (const it of attributes) it.value = decodeReferences(decodeUtf8(it.value), 'attribute');
     }
     const rawEnd = this.#rawTextEnd(name, end);
     if (rawEnd === 'unsure') return this.#handOver(at);
-    const content = rawEnd !== null ? 'raw' : part[1]!.endsWith('/') ? 'nothing' : 'markup';
+    const content = rawEnd !== null ? 'raw' : tag.isSelfClosing ? 'nothing' : 'markup';
     this.#reader.startTag({ name: name === 'image' ? 'img' : name, attributes, line: this.#lineAt(at), content });
     if (rawEnd !== null && this.#reader.wantsRawText) this.#reader.rawText(rawTextOf(name, this.#piece(end, rawEnd)));
     return rawEnd ?? end;

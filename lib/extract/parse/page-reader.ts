@@ -79,7 +79,9 @@ export class PageReader {
 
   /** While this holds, all text and every tag matter. */
   get isListening(): boolean {
-    return this.links.open !== null || this.#hiddenBy !== null || this.collectors.some((it) => it.isListening);
+    if (this.links.open !== null || this.#hiddenBy !== null) return true;
+    for (let at = this.collectors.length - 1; at >= 0; at--) if (this.collectors[at]!.isListening) return true;
+    return false;
   }
 
   get wantsText(): boolean {
@@ -114,9 +116,10 @@ export class PageReader {
     else if (name === this.#hiddenBy || name === 'svg') this.#hiddenBy = null;
     else if (BLOCKS.has(name)) this.text(BLOCK_EDGE);
     const wanted = this.#subscriptions.ofEndTag(name);
-    this.collectors.forEach(
-      (collector, at) => (wanted & (1 << at) || collector.isListening) && collector.endTag?.(name),
-    );
+    for (let at = 0; at < this.collectors.length; at++) {
+      const collector = this.collectors[at]!;
+      if (wanted & (1 << at) || collector.isListening) collector.endTag?.(name);
+    }
   }
 
   text(text: string): void {

@@ -9,7 +9,7 @@ export interface Element {
   classes: string;
   parent: Element | null;
   children: Node[];
-  /** The characters of its text, less white space, and how many of them are in links. `measure` sets both. */
+  /** About how many letters its text has, and how many of them are in links. `measure` sets both. */
   length: number;
   linked: number;
   /** It is a block or holds one. `measure` sets that too. */

@@ -7,7 +7,7 @@ import { DEFAULTS, type RankOptions } from '../../core/options/options.js';
 import type { Ranking } from '../ranking.js';
 
 /** The walks of all rows take about this many steps in all, which makes a small graph's rows exact. */
-const ALL_STEPS = 2 ** 26;
+const ALL_STEPS = 2 ** 24;
 const FEWEST_STEPS = 3000;
 const EXACT = 1e-9;
 /** Z has no inverse at 1. */

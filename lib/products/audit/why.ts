@@ -1,4 +1,4 @@
-import { DEFAULTS, rankingFlags } from '../../core/options/options.js';
+import { DEFAULTS, rankingFlags, type RankOptions } from '../../core/options/options.js';
 import { listOf } from '../../core/options/rules.js';
 import { Folders } from '../../core/url/folder.js';
 import { comparable, domainOf } from '../../core/url/names.js';
@@ -8,6 +8,7 @@ import { OUTSIDE_TREE, ROOT, treeParents } from '../../crawl/finished/link-tree.
 import { causeInWords } from '../../crawl/finished/verdict.js';
 import { exclusions, shownPattern } from '../../frontier/link-rules.js';
 import { UrlNaming } from '../../frontier/url-naming.js';
+import type { Ranking } from '../../graph/ranking.js';
 import { inDegrees, outDegree } from '../../graph/storage/digraph.js';
 import type { Place } from '../../store/sql/reader.js';
 import type { Row } from '../../store/store.js';
@@ -68,11 +69,16 @@ async function chainTo(node: number, crawl: FinishedCrawl): Promise<PageLink[]> 
   return chain.reverse();
 }
 
-function sourcesOf(node: number, { pageRanks: pages, options }: FinishedCrawl): Explanation['sources'] {
-  const { ranked, scores } = pages;
+export function sourcesOf(node: number, { ranked, scores }: Ranking, options: RankOptions): Explanation['sources'] {
   const damping = options.damping ?? DEFAULTS.damping;
-  const shareOf = (source: number): number => (damping * scores[source]!) / outDegree(ranked, source) / scores[node]!;
-  const sources = [...ranked.sources().rowOf(node)].filter((source) => shareOf(source) > 0);
+  const [totals, weights] = [new Float64Array(scores.length), new Map<number, number>()];
+  ranked.targets().eachEdge((source, target, weight) => {
+    totals[source]! += weight;
+    if (target === node) weights.set(source, weight);
+  });
+  const shareOf = (source: number): number =>
+    (damping * scores[source]! * weights.get(source)!) / totals[source]! / scores[node]!;
+  const sources = [...weights.keys()].filter((source) => shareOf(source) > 0);
   const best = sources.sort((a, b) => shareOf(b) - shareOf(a)).slice(0, SOURCES_SHOWN);
   return best.map((source) => ({ url: ranked.names.at(source), share: shareOf(source) }));
 }
@@ -99,7 +105,7 @@ export async function explain(written: string, crawl: FinishedCrawl): Promise<Ex
   const incoming = (await linksTo(crawl, aliases, LINKS_SHOWN)).filter(({ source }) => source !== url);
   const linksIn = incoming.map(({ source, text = '' }) => ({ url: source, text }));
   const node = crawl.pageRanks.graph.names.indexOf(url);
-  const bare = { url, title: '', chain: [], sources: [], linksIn, linksOut: [] };
+  const bare = { url, title: '', score: null, place: null, depth: null, chain: [], sources: [], linksIn, linksOut: [] };
   if (node < 0) return { ...bare, verdict: await verdictOn(url, crawl, rows) };
 
   const { title, depth } = (await store.rows([url]))[0]!;
@@ -111,5 +117,16 @@ export async function explain(written: string, crawl: FinishedCrawl): Promise<Ex
   const linksOut = (await store.links([url]))[0]!
     .slice(0, LINKS_SHOWN)
     .map((link) => ({ url: link.url, text: link.text ?? '' }));
-  return { ...bare, title, verdict, chain: await chainTo(node, crawl), sources: sourcesOf(node, crawl), linksOut };
+  const { pageRanks: pages } = crawl;
+  const rank = pages.hasRank(node) ? { score: Number(pages.printed(node)), place: pages.order.indexOf(node) + 1 } : {};
+  return {
+    ...bare,
+    ...rank,
+    depth,
+    title,
+    verdict,
+    chain: await chainTo(node, crawl),
+    sources: sourcesOf(node, crawl.pageRanks, options),
+    linksOut,
+  };
 }

@@ -3,13 +3,12 @@
 // A site with many links in its text shows that itself. Each mention is described by what the other pages do with the same words,
 // and a regression learns from the site how often mentions like it are linked. That says nothing for a page that no text links
 // to, or on a site that hardly links at all. There the confidence follows from the kind of name and from how related the pages are.
-import { listAt } from '../../core/collections/lists.js';
-import { type Mention, type Mentions } from './mentions.js';
+import { listAt, hasSorted } from '../../core/collections/lists.js';
+import type { Mention, Mentions } from './mentions.js';
 import { type Meaning, NAMINGS } from './phrases.js';
 import { fitted, probability } from './regression.js';
 import type { Survey } from './survey.js';
 import { relatedness } from './topics.js';
-import { hasSorted } from '../../core/collections/lists.js';
 
 /** With fewer links to learn from, the regression is not used. */
 const FEWEST_EXAMPLES = 200;
@@ -96,7 +95,7 @@ export class Confidence {
     for (const mention of this.#mentions.on(source)) {
       const { spelling } = mention;
       const { phrase } = spelling;
-      if (this.#survey.isOwn(phrase, source)) continue;
+      if (phrase.meanings.length === 0 || this.#survey.isOwn(phrase, source)) continue;
       const { all, linked } = this.#mentions.inContext;
       const isOwnLink = phrase.meanings.some(({ target }) => isLinked(phrase, target));
       const contextOdds = logit(linked[mention.context]! - Number(isOwnLink), all[mention.context]! + CONTEXT_CAUTION);

@@ -1,13 +1,16 @@
 // The second reading: where the phrases stand, whether they are linked there or not.
-import { CODE, type Prose } from '../../core/facts/prose.js';
+import { hasSorted } from '../../core/collections/lists.js';
+import { CODE, type Prose, PASSAGE_END } from '../../core/facts/prose.js';
 import { IdList } from '../../graph/storage/id-list.js';
-import type { Phrase } from './phrases.js';
+import type { Meaning, Phrase } from './phrases.js';
 import type { Survey } from './survey.js';
 import type { Topic } from './topics.js';
 import { Words } from './words.js';
-import { hasSorted } from '../../core/collections/lists.js';
 
 const [IN_LINK, IN_CODE, CODE_START] = [1, 2, 4];
+/** A phrase that this many pages have, and that is linked so rarely, is an ordinary word. It is not looked for any further. */
+const [MANY_PAGES, RARELY] = [200, 0.03];
+const JOINERS = new Set<string | undefined>('-/@');
 const CONTEXTS = 2 ** 18;
 /** What may stand in a span of code after the phrase, as in `open()`. */
 const CALL = /^(?:\(\))?$/;
@@ -104,12 +107,14 @@ export class Mentions {
   #find(node: number, { text, spans }: Prose, words: Words): void {
     const marks = new Uint8Array(text.length + 1);
     for (let at = 0; at < spans.length; at += 3) {
-      const [start, end, isCode] = [spans[at]!, spans[at + 1]!, spans[at + 2] === CODE];
+      const start = spans[at]!;
+      const end = spans[at + 1]!;
+      const isCode = spans[at + 2] === CODE;
       if (isCode && !(marks[start]! & IN_CODE)) marks[start]! |= CODE_START;
       for (let place = start; place < end; place++) marks[place]! |= isCode ? IN_CODE : IN_LINK;
     }
     const { starts, ends } = words;
-    const repeated = { end: -1, is: false };
+    const repeated = { start: 0, end: -1, is: false };
     const mayJoin = (word: number): boolean =>
       words.isJoined(word) && !((marks[starts[word]!]! ^ marks[starts[word - 1]!]!) & IN_LINK);
     this.#survey.phrases.find(words, mayJoin, (phrase, first, last) => {
@@ -124,15 +129,14 @@ export class Mentions {
       }
       if ((marks[start]! & (IN_CODE | CODE_START)) === IN_CODE) return false;
       if (start > repeated.end) {
-        repeated.end = text.indexOf('\0', start);
-        repeated.is = this.#survey.isRepeated(text.slice(text.lastIndexOf('\0', start) + 1, repeated.end));
+        repeated.end = text.indexOf(PASSAGE_END, start);
+        repeated.start = text.lastIndexOf(PASSAGE_END, start) + 1;
+        repeated.is = this.#survey.isRepeated(text.slice(repeated.start, repeated.end));
       }
       if (repeated.is) return true;
       // Half of a word with a hyphen or of a path is no mention.
-      const isPart =
-        !isCode &&
-        (/[-/@]\w$/.test(text.slice(Math.max(start - 1, 0), start + 1)) || /^[-/@]\w/.test(text.slice(end, end + 2)));
-      const isFirst = first === 0 || text.slice(ends[first - 1], start).includes('\0');
+      const isPart = !isCode && (JOINERS.has(text[start - 1]) || (JOINERS.has(text[end]) && starts[last] === end + 1));
+      const isFirst = first === 0 || ends[first - 1]! < repeated.start;
       const context = ((isFirst ? 0 : words.hashes[first - 1]!) + Number(isCode)) & (CONTEXTS - 1);
       if (!isPart) this.#add(node, phrase, isCode, text.slice(start, end), marks[start]! & IN_LINK ? 0 : end, context);
       return !isPart;
@@ -141,7 +145,7 @@ export class Mentions {
 
   /** `end` is 0 where no link can go. */
   #add(node: number, phrase: Phrase, isCode: boolean, written: string, end: number, context: number): void {
-    const text = phrase.words > 1 ? written.replace(/\s+/g, ' ') : written;
+    const text = phrase.words > 1 && /\s\s|[^\S ]/.test(written) ? written.replace(/\s+/g, ' ') : written;
     const key = isCode ? `\`${text}` : text;
     let id = this.#byText.get(key);
     if (id === undefined || this.#spellings[id]!.phrase !== phrase) {
@@ -169,10 +173,12 @@ export class Mentions {
       // A copy, since a slice would keep the whole page's text.
       this.#byText.set(Buffer.from(key).toString(), id);
     }
-    const [spelling, mentions] = [this.#spellings[id]!, this.#mentions];
+    const spelling = this.#spellings[id]!;
+    const mentions = this.#mentions;
     if (spelling.lastPage !== node) {
       [spelling.lastPage, spelling.lastMention] = [node, mentions.length];
-      for (const number of [id, 0, 0, 0, context]) mentions.push(number);
+      mentions.push(id);
+      mentions.set(spelling.lastMention + 4, context);
     }
     const at = spelling.lastMention;
     mentions.set(at + 1, mentions.at(at + 1) + 1);
@@ -201,6 +207,11 @@ export class Mentions {
         spelling.linkingPhrase[at]! += Number(isLinked(phrase, target));
       });
     }
-    for (const id of phrases) this.pagesWith[id]!++;
+    for (const id of phrases) {
+      const phrase = this.#survey.phrases.all[id]!;
+      const isHopeless = ({ linkers, naming }: Meaning): boolean =>
+        linkers < this.pagesWith[id]! * RARELY && (phrase.words === 1 || (naming !== 'title' && naming !== 'address'));
+      if (++this.pagesWith[id]! >= MANY_PAGES && phrase.meanings.every(isHopeless)) phrase.meanings = [];
+    }
   }
 }

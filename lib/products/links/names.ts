@@ -1,5 +1,5 @@
 // What a page calls itself and its parts. For a page that no text links to, these are the only words that may mean it.
-import type { Prose } from '../../core/facts/prose.js';
+import type { PartName, Prose } from '../../core/facts/prose.js';
 import type { Naming } from './phrases.js';
 import { slotOf, type Vocabulary } from './topics.js';
 import type { Words } from './words.js';
@@ -38,7 +38,8 @@ export function addressesOf(url: string): Name[] {
 }
 
 /** `isSiteName` tells a part of a title that many pages have. */
-export function namesOf(title: string, { names }: Pick<Prose, 'names'>, isSiteName: (part: string) => boolean): Name[] {
+export function namesOf(title: string, prose: Prose, isSiteName: (part: string) => boolean): Name[] {
+  const names = JSON.parse(prose.names) as PartName[];
   const headline = names.find(([, level]) => level === 1)?.[0] ?? '';
   const own = [...new Set([title, headline].flatMap(titleParts))].filter((part) => !isSiteName(part));
   const ofParts = names.flatMap(([text, level, anchor]): Name[] => {

@@ -1,6 +1,6 @@
 // The suggestions as a file, as a stream, and in a few lines of a summary.
 import { listAt } from '../../core/collections/lists.js';
-import { counted } from '../../core/format.js';
+import { counted, gainInWords } from '../../core/format.js';
 import { type CrawlOptions, checkOptions, type RankOptions } from '../../core/options/options.js';
 import { lazyRows, type Source } from '../../core/stream/record-streams.js';
 import { type FinishedCrawl, finishedState } from '../../crawl/finished/finished-crawl.js';
@@ -10,16 +10,15 @@ import { rank } from '../../graph/ranking.js';
 import { mapped, type Table } from '../../sinks/table.js';
 import { reading } from '../../store/open-state.js';
 import { refusal } from '../../store/state-name.js';
-import { canSuggest, type Placed, type Suggestion, suggestionsOf } from './suggest.js';
-
-const COLUMNS = ['source', 'target', 'anchor', 'sentence', 'confidence', 'gain', 'file', 'line'] as const;
+import { canSuggest, type Placed, suggestionsOf } from './suggest.js';
+import { type Suggestion, SUGGESTION_COLUMNS } from './suggestion.js';
 
 export type SuggestOptions = RankOptions & Pick<CrawlOptions, 'focus' | 'content' | 'drop' | 'threads'>;
 
 export const rowOf = ({ nodes: _nodes, anchorAt: _anchorAt, ...row }: Placed): Suggestion => row;
 
 export async function suggestionsTable(crawl: FinishedCrawl): Promise<Table> {
-  return { columns: [...COLUMNS], batches: mapped(await suggestionsOf(crawl), (it) => ({ ...rowOf(it) })) };
+  return { columns: [...SUGGESTION_COLUMNS], batches: mapped(await suggestionsOf(crawl), (it) => ({ ...rowOf(it) })) };
 }
 
 /** @internal Throws unless the state has kept its pages. */
@@ -35,16 +34,13 @@ export async function suggestionsIn(crawl: FinishedCrawl): Promise<Placed[]> {
 /** The rows of `suggestions.csv`, from a state that has kept its pages. */
 export function suggestLinks(state: string, options: SuggestOptions = {}): Source<Suggestion> {
   checkOptions(options);
-  return lazyRows(COLUMNS, async function* () {
+  return lazyRows(SUGGESTION_COLUMNS, async function* () {
     const found = await reading(state, options, async (opened) =>
       suggestionsIn(await finishedState(opened.store, opened.options)),
     );
     for (const suggestion of found) yield rowOf(suggestion);
   });
 }
-
-export const gainInWords = (gain: number | null): string =>
-  gain === null ? 'its first rank' : `${gain < 0 ? '' : '+'}${Number((100 * gain).toPrecision(2))}%`;
 
 /** Gains do not add up, so this ranks once more with all the links. */
 export async function suggestionsSummary(crawl: FinishedCrawl): Promise<string[]> {

@@ -1,7 +1,8 @@
 // The phrases that may mean a page, and finding them in text.
 import type { Words } from './words.js';
 
-export const MOST_WORDS = 16;
+const MOST_WORDS = 16;
+const MARK_MASK = 2 ** 22 - 1;
 
 /** Why a phrase may mean a page although no link says so, from the weakest reason up. */
 export const NAMINGS = [
@@ -30,6 +31,8 @@ export interface Phrase {
   id: number;
   /** A second hash of its words. The first alone would match another phrase now and then. */
   check: number;
+  /** The hashes of its first word, of its first two, and so on. */
+  keys: number[];
   words: number;
   meanings: Meaning[];
 }
@@ -44,19 +47,20 @@ function checkOf({ hashes }: Words, first: number, end: number): number {
 
 export class Phrases {
   readonly all: Phrase[] = [];
-  /** By the hash of their words. Null for words that only start a phrase. */
-  readonly #byKey = new Map<number, Phrase | null>();
+  readonly #byKey = new Map<number, Phrase>();
+  /** Says for a key whether a phrase may start so. Most words start none, and this is quicker to ask than a map. */
+  readonly #marks = new Uint8Array(MARK_MASK + 1);
 
   /** Returns nothing for words that cannot be a phrase. */
   meaningOf(words: Words, first: number, end: number, target: number): [Phrase, Meaning] | [] {
     if (end === first || end - first > MOST_WORDS * (words.isUnspaced(first) ? 2 : 1)) return [];
+    const keys: number[] = [];
     let key = 1;
-    for (let word = first; word < end; word++)
-      if (!this.#byKey.has((key = longer(key, words.hashes[word]!)))) this.#byKey.set(key, null);
+    for (let word = first; word < end; word++) keys.push((key = longer(key, words.hashes[word]!)));
     const check = checkOf(words, first, end);
     const phrase =
       this.#byKey.get(key) ??
-      this.all[this.all.push({ id: this.all.length, check, words: end - first, meanings: [] }) - 1]!;
+      this.all[this.all.push({ id: this.all.length, check, keys, words: end - first, meanings: [] }) - 1]!;
     this.#byKey.set(key, phrase);
     const { meanings } = phrase;
     // Words that mean this many pages mean none.
@@ -65,6 +69,13 @@ export class Phrases {
       meanings.find((it) => it.target === target) ??
       meanings[meanings.push({ target, fragment: '', naming: 'none', linkers: 0, lastLinker: -1 }) - 1]!;
     return [phrase, meaning];
+  }
+
+  /** Leaves out of `find` the phrases that have no meaning left. */
+  reindex(): void {
+    this.#marks.fill(0);
+    for (const { meanings, keys } of this.all)
+      if (meanings.length > 0) for (const key of keys) this.#marks[key & MARK_MASK] = 1;
   }
 
   /** Reports the longest phrase at each place, and goes on behind it. `mayJoin` says whether two words can be in one. */
@@ -77,8 +88,9 @@ export class Phrases {
     for (let first = 0; first < count; first++) {
       let best: Phrase | undefined;
       for (let word = first, key = 1; word < count; word++) {
-        const phrase = this.#byKey.get((key = longer(key, hashes[word]!)));
-        if (phrase === undefined || (word > first && !mayJoin(word))) break;
+        key = longer(key, hashes[word]!);
+        if (this.#marks[key & MARK_MASK] === 0 || (word > first && !mayJoin(word))) break;
+        const phrase = this.#byKey.get(key);
         if (
           phrase &&
           phrase.meanings.length > 0 &&

@@ -33,10 +33,11 @@ export function fitted(examples: readonly (readonly [features: number[], isTrue:
       for (let first = 0; first < size; first++) {
         if (features[first] === 0) continue;
         const [row, slope] = [rows[first]!, features[first]! * guess * (1 - guess)];
-        for (let second = 0; second < size; second++) row[second]! += slope * features[second]!;
+        for (let second = 0; second <= first; second++) row[second]! += slope * features[second]!;
         row[size]! += features[first]! * (Number(isTrue) - guess);
       }
     }
+    rows.forEach((row, first) => rows.slice(0, first).forEach((above, second) => (above[first] = row[second]!)));
     solved(rows).forEach((step, at) => (weights[at]! += step));
   }
   return weights;

@@ -13,23 +13,8 @@ import { unkeptCount } from '../../store/sql/kept-pages.js';
 import { fileFinder } from '../audit/audit.js';
 import { type Candidate, Confidence } from './confidence.js';
 import { Mentions } from './mentions.js';
+import type { Suggestion } from './suggestion.js';
 import { Survey } from './survey.js';
-
-export interface Suggestion {
-  source: string;
-  /** It may have a fragment. */
-  target: string;
-  /** The words of `sentence` to link. */
-  anchor: string;
-  sentence: string;
-  /** How likely an editor is to take it. */
-  confidence: number;
-  /** The share by which this link alone raises the target's score. Null for a target whose score is 0. */
-  gain: number | null;
-  /** For a folder, the source's path from the current folder. */
-  file: string;
-  line: number;
-}
 
 /** With the nodes of its pages, and the place of its anchor in its sentence. */
 export type Placed = Suggestion & { nodes: [source: number, target: number]; anchorAt: number };
@@ -53,8 +38,7 @@ function sentenceAt(
   const start =
     mention.start -
     ((isBareNumber && WORD_BEFORE.exec(text.slice(Math.max(mention.start - 20, 0), mention.start))?.[0].length) || 0);
-  const spaced = (part: string): string =>
-    oneLine(`|${part.replace(/\s+/g, ' ').replaceAll('\u2060', '')}|`).slice(1, -1);
+  const spaced = (part: string): string => oneLine(`|${part.replace(/\s+/g, ' ').replaceAll('¦', '')}|`).slice(1, -1);
   const before = spaced(
     text
       .slice(Math.max(start - 3 * SENTENCE_REACH, 0), start)

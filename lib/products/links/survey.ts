@@ -1,5 +1,5 @@
 // The first reading of a site's text: what its pages link to, with which words, and what they call themselves.
-import { slices } from '../../core/collections/lists.js';
+import { slices, hasSorted } from '../../core/collections/lists.js';
 import { forbidsIndexing } from '../../core/facts/directives.js';
 import { CODE, NO_PROSE, PASSAGE_END, type Prose } from '../../core/facts/prose.js';
 import { formatCount } from '../../core/format.js';
@@ -8,12 +8,10 @@ import { comparable, fileForm, hostOf } from '../../core/url/names.js';
 import { withoutAnchor } from '../../core/url/route.js';
 import type { FinishedCrawl } from '../../crawl/finished/finished-crawl.js';
 import { PageSpool } from '../../crawl/finished/page-spool.js';
-import { keyPhrases, type Name, namesOf, titleParts } from './names.js';
+import { keyPhrases, type Name, namesOf, titleParts, addressesOf } from './names.js';
 import { type Meaning, NAMINGS, type Phrase, Phrases } from './phrases.js';
 import { Vocabulary } from './topics.js';
 import { Words } from './words.js';
-import { hasSorted } from '../../core/collections/lists.js';
-import { addressesOf } from './names.js';
 
 const SAMPLED_PAGES = 1000;
 /** A passage on this many pages of the sample, or on most of a few, is the template's. */
@@ -143,6 +141,7 @@ export class Survey {
       this.#ownNames.push(Uint32Array.from(names.flatMap((name) => this.#addName(name, node))).sort());
     }
     for (const phrase of this.phrases.all) phrase.meanings = likeliest(phrase.meanings);
+    this.phrases.reindex();
   }
 
   /** A folder or a preview names the same path on the host where it is published. */
@@ -164,7 +163,9 @@ export class Survey {
     }
   }
 
-  #readLinks(node: number, { text, spans, links, lang }: Prose): void {
+  #readLinks(node: number, prose: Prose): void {
+    const { text, spans, lang } = prose;
+    const links = prose.links.split('\n');
     const page = this.pages[node]!;
     const targets = links.map((url) => this.pages[this.nodeOf(url)]?.original ?? -1);
     page.targets = new Uint32Array(new Set(targets.filter((target) => target >= 0))).sort();

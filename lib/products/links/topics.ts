@@ -35,12 +35,13 @@ export class Vocabulary {
 
   topicOf(words: Words): Topic {
     const slots = this.#count(words);
-    const weights = Float32Array.from(
-      slots,
-      (slot) => (1 + Math.log(this.#counts[slot]!)) * Math.log((this.pages + 1) / (this.#pagesWith[slot]! + 0.5)),
-    );
-    // A word that no other page has relates this one to none.
-    slots.forEach((slot, at) => this.#pagesWith[slot]! < 2 && (weights[at]! *= 0.3));
+    const weights = new Float32Array(slots.length);
+    for (let at = 0; at < slots.length; at++) {
+      const pages = this.#pagesWith[slots[at]!]!;
+      // A word that no other page has relates this one to none.
+      weights[at] =
+        (1 + Math.log(this.#counts[slots[at]!]!)) * Math.log((this.pages + 1) / (pages + 0.5)) * (pages < 2 ? 0.3 : 1);
+    }
     const least = weights.toSorted().at(-TOPIC_WORDS) ?? 0;
     const best = [...slots.keys()]
       .filter((at) => weights[at]! >= least)

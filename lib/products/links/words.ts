@@ -1,28 +1,35 @@
 // Splits text into words, as numbers. A site's text is read twice, so this makes no string for a word.
 
-const [NONE, LETTER, HIRAGANA, KATAKANA, HAN] = [0, 1, 2, 3, 4];
-const DOT = 0x2e;
-const kinds = new Uint8Array(0x10000).fill(255);
+/** Han and Thai follow as 4. */
+const [NONE, LETTER, HIRAGANA, KATAKANA] = [0, 1, 2, 3];
+const [DOT, S] = [0x2e, 0x73];
+const SHORT = 200;
+const kinds = new Uint8Array(0x10000);
 const smallForms = new Uint16Array(0x10000);
 
-function kindOf(code: number): number {
-  if (kinds[code] !== 255) return kinds[code]!;
-  const character = String.fromCharCode(code);
-  const scripts = [/\p{sc=Hiragana}/u, /[\p{sc=Katakana}ー]/u, /[\p{sc=Han}\p{sc=Thai}]/u].findIndex((it) =>
-    it.test(character),
+/** Fills the tables, which takes too long to do when the module loads. */
+function prepare(): void {
+  const all = Array.from(kinds, (_, code) => (code >= 0xd800 && code < 0xe000 ? ' ' : String.fromCharCode(code))).join(
+    '',
   );
-  smallForms[code] = character.toLowerCase().charCodeAt(0);
-  return (kinds[code] = scripts >= 0 ? HIRAGANA + scripts : /[\p{L}\p{M}\p{N}_]/u.test(character) ? LETTER : NONE);
+  const scripts = [
+    /[\p{L}\p{M}\p{N}_]+/gu,
+    /\p{sc=Hiragana}+/gu,
+    /[\p{sc=Katakana}ー]+/gu,
+    /[\p{sc=Han}\p{sc=Thai}]+/gu,
+  ];
+  scripts.forEach((script, at) => {
+    for (const { index, 0: run } of all.matchAll(script)) kinds.fill(LETTER + at, index, index + run.length);
+  });
+  smallForms.forEach((_, code) => (smallForms[code] = code));
+  for (const { index, 0: capital } of all.matchAll(/\p{Lu}/gu)) smallForms[index] = capital.toLowerCase().charCodeAt(0);
 }
 
-/** The length of a word less the ending of a plural or, in German, of a case. */
-function stemLength(text: string, start: number, end: number, isGerman: boolean): number {
+/** The length of a German word less the ending of its plural or its case. */
+function germanStemLength(text: string, start: number, end: number): number {
   const length = end - start;
-  if (length < 4) return length;
-  const [last, before] = [text[end - 1]!, text[end - 2]!];
-  if (!isGerman) return last === 's' && before !== 's' ? length - 1 : length;
-  if (length > 5 && before === 'e' && 'mnrs'.includes(last)) return length - 2;
-  return length > 4 && 'ens'.includes(last) ? length - 1 : length;
+  if (length > 5 && text[end - 2] === 'e' && 'mnrs'.includes(text[end - 1]!)) return length - 2;
+  return length > 4 && 'ens'.includes(text[end - 1]!) ? length - 1 : length;
 }
 
 /** The words of the last text that it has read. A dot inside a word belongs to it. Without spaces, each character is one. */
@@ -32,6 +39,7 @@ export class Words {
   starts = new Int32Array(1024);
   ends = new Int32Array(1024);
   text = '';
+  #codes = new Uint16Array(1024);
   #isJapanese = false;
 
   read(text: string, lang: string): this {
@@ -45,21 +53,25 @@ export class Words {
     const isGerman = lang === 'de';
     let count = 0;
     this.#isJapanese = lang === 'ja';
-    for (let at = 0; at < text.length; ) {
+    if (kinds[S] === NONE) prepare();
+    // Reading a string by character is slow when strings of several kinds come by, so it is read as an array.
+    const { length } = text;
+    if (this.#codes.length < length + 2) this.#codes = new Uint16Array(2 * length + 2);
+    const codes = this.#codes;
+    if (length > SHORT) Buffer.from(codes.buffer).write(text, 'utf16le');
+    else for (let at = 0; at < length; at++) codes[at] = text.charCodeAt(at);
+    codes[length] = codes[length + 1] = 0;
+    for (let at = 0; at < length; ) {
       const start = at;
-      const kind = kindOf(text.charCodeAt(at++));
+      const kind = kinds[codes[at++]!]!;
       if (kind === NONE) continue;
-      this.#isJapanese ||= kind === HIRAGANA;
+      if (kind === HIRAGANA) this.#isJapanese = true;
       if (kind === LETTER)
-        for (let code; at < text.length; at++)
-          if (
-            kindOf((code = text.charCodeAt(at))) !== LETTER &&
-            !(code === DOT && at + 1 < text.length && kindOf(text.charCodeAt(at + 1)) === LETTER)
-          )
-            break;
-      let hash = 0x811c9dc5;
-      for (let place = start, end = start + stemLength(text, start, at, isGerman); place < end; place++)
-        hash = Math.imul(hash ^ smallForms[text.charCodeAt(place)]!, 0x01000193);
+        while (kinds[codes[at]!] === LETTER || (codes[at] === DOT && kinds[codes[at + 1]!] === LETTER)) at++;
+      const isPlural = at - start > 3 && codes[at - 1] === S && codes[at - 2] !== S;
+      const end = isGerman ? start + germanStemLength(text, start, at) : isPlural ? at - 1 : at;
+      let hash = 0x811c9dc5 | 0;
+      for (let place = start; place < end; place++) hash = Math.imul(hash ^ smallForms[codes[place]!]!, 0x01000193);
       hashes[count] = hash ^ (hash >>> 15);
       starts[count] = start;
       ends[count++] = at;
@@ -82,7 +94,7 @@ export class Words {
   }
 
   isUnspaced(word: number): boolean {
-    return this.#kindAt(word) >= HIRAGANA && this.#kindAt(word) <= HAN;
+    return kinds[this.#codes[this.starts[word]!]!]! >= HIRAGANA;
   }
 
   /** Only a space, a hyphen or the like stands between this word and the one before. */
@@ -90,12 +102,12 @@ export class Words {
     const [start, end] = [this.ends[word - 1]!, this.starts[word]!];
     return (
       start === end ||
-      (end === start + 1 && this.text[start] === ' ') ||
+      (end === start + 1 && this.#codes[start] === 0x20) ||
       /^(?:\s+|[-‑'’/:]{1,3}| & )$/.test(this.text.slice(start, end))
     );
   }
 
   #kindAt(word: number): number {
-    return kinds[this.text.charCodeAt(this.starts[word]!)]!;
+    return kinds[this.#codes[this.starts[word]!]!]!;
   }
 }

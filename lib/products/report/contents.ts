@@ -1,6 +1,7 @@
 import type { FinishedCrawl } from '../../crawl/finished/finished-crawl.js';
 import type { PageFigures } from '../../store/store.js';
 import { auditOf } from '../audit/audit.js';
+import { canSuggest, suggestionsOf } from '../links/suggest.js';
 import { once } from './catalog/slice.js';
 import type { Catalog, Pages, Parts, Summary } from './catalog/types.js';
 import { cutFindings, findingsPart } from './findings-part.js';
@@ -8,16 +9,36 @@ import { domainsPart, factsPart, linksPart, othersPart, pagesPart, seedsPart } f
 import { summaryOf } from './summary.js';
 
 /** For each part, how many entries it has, and how to make it from its best few. `pages` are those that the catalog holds. */
-export type Makers = { [Name in keyof Parts]: [entries: number, best: (count: number, pages: Pages) => Parts[Name]] };
+export type Makers = {
+  [Name in keyof Parts]: [entries: number, best: (count: number, pages: Pages) => Parts[Name] | Promise<Parts[Name]>];
+};
 
-/** Reads all that the views need, so the store may be closed afterwards. */
-export async function viewsOf(crawl: FinishedCrawl): Promise<{ summary: Summary; makers: Makers }> {
+async function whyNoSuggestions(crawl: FinishedCrawl): Promise<string | null> {
+  if (!(await canSuggest(crawl)))
+    return `They need the text of the pages. Crawl with ${crawl.state ? '--keep-pages' : '--write suggestions'} to see them.`;
+  return crawl.run?.isRunning ? 'They are looked for once the crawl has ended.' : null;
+}
+
+/**
+ * Reads all that the views need, so the store may be closed afterwards. Only the links to add are left until they are asked for,
+ * since they take long. `suggest` gives them then.
+ */
+export async function viewsOf(
+  crawl: FinishedCrawl,
+  suggest = () => suggestionsOf(crawl),
+): Promise<{ summary: Summary; makers: Makers }> {
   const figures: PageFigures[] = [];
   for (const urls of crawl.pageRanks.graph.names.slices(1024)) figures.push(...(await crawl.store.figures(urls)));
   const audit = await auditOf(crawl);
   const [{ site }, findings] = [audit, await findingsPart(audit)];
   const findingCount = findings.totals.reduce((sum, kind) => sum + kind.findings, findings.aliases.length);
+  const whyNone = await whyNoSuggestions(crawl);
+  async function suggestions(count: number): Promise<Parts['suggestions']> {
+    const all = whyNone ? [] : await suggest();
+    return { items: all.slice(0, count).map(({ nodes: _nodes, ...item }) => item), total: all.length };
+  }
   const makers: Makers = {
+    suggestions: [Infinity, suggestions],
     pages: [figures.length, (count) => pagesPart(crawl, figures, count)],
     findings: [findingCount, (count) => (count < findingCount ? cutFindings(findings, count) : findings)],
     seeds: [crawl.seedTargets.length, (count) => seedsPart(crawl, count)],
@@ -26,7 +47,7 @@ export async function viewsOf(crawl: FinishedCrawl): Promise<{ summary: Summary;
     facts: [figures.length, (count, pages) => factsPart(site, pages, count)],
     links: [figures.length, (count, pages) => linksPart(crawl, pages, count)],
   };
-  return { summary: await summaryOf(crawl, figures), makers };
+  return { summary: { ...(await summaryOf(crawl, figures)), whyNoSuggestions: whyNone }, makers };
 }
 
 /** With nothing cut. */

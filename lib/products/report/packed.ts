@@ -15,6 +15,7 @@ const MAX_ENTRIES = 150_000;
 const SHARES: Record<keyof Parts, number> = {
   pages: 0.6,
   findings: 0.5,
+  suggestions: 0.2,
   seeds: 0.05,
   domains: 0.3,
   others: 0.3,
@@ -39,8 +40,9 @@ export async function packed(crawl: FinishedCrawl, maxBytes = MAX_BYTES): Promis
   for (const [name, share] of Object.entries(SHARES) as [keyof Parts, number][]) {
     const [entries, best] = makers[name];
     for (let count = Math.min(entries, MAX_ENTRIES); !(name in parts); ) {
-      const part = best(count, pages!);
+      const part = await best(count, pages!);
       if (name === 'pages') pages = part as Pages;
+      if (name === 'suggestions') count = (part as Parts['suggestions']).items.length;
       const json = JSON.stringify(part);
       const form = json.length <= PLAIN_BYTES ? part : gzipSync(json).toString('base64');
       const excess = Math.max(bytesOf(form) / Math.max(room * share, 1), json.length / MAX_JSON_LENGTH);

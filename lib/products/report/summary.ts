@@ -99,7 +99,10 @@ function foldersOf({ groups }: Audit): string[] {
     .map(([path]) => path);
 }
 
-export async function summaryOf(crawl: FinishedCrawl, figures: PageFigures[]): Promise<Summary> {
+export async function summaryOf(
+  crawl: FinishedCrawl,
+  figures: PageFigures[],
+): Promise<Omit<Summary, 'whyNoSuggestions'>> {
   const { pageRanks: pages, domainRanks: domains } = crawl;
   const audit = await auditOf(crawl);
   const { outcomes, statuses } = await finalTally(crawl);

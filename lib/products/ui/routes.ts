@@ -1,8 +1,10 @@
+import { plainText } from '../../core/facts/content.js';
 import { parseSeed } from '../../core/url/seed.js';
 import { explain } from '../audit/why.js';
 import type { LinkItem } from '../report/catalog/links.js';
 import { LISTS, type ListName } from '../report/catalog/lists.js';
 import type { Query } from '../report/catalog/types.js';
+import { askIn } from '../search/ask.js';
 import { searchIn } from '../search/search.js';
 import type { Snapshot, Snapshots } from './snapshots.js';
 
@@ -36,6 +38,11 @@ const list: Route = async (query, snapshot, snapshots) => {
 const search: Route = ({ q = '', limit = String(HITS_SHOWN) }, _snapshot, snapshots) =>
   snapshots.reading(({ store }) => searchIn(store.sql, q, { limit: Number(limit) }));
 
+const answers: Route = ({ q = '' }, _snapshot, snapshots) =>
+  snapshots.reading(async ({ store }) =>
+    (await askIn(store.sql, q, {})).map((it) => ({ ...it, text: plainText(it.text) })),
+  );
+
 const why: Route = ({ url = '' }, _snapshot, snapshots) => {
   const seed = parseSeed(url);
   return seed ? snapshots.withLatest((crawl) => explain(seed.url, crawl)) : undefined;
@@ -44,6 +51,7 @@ const why: Route = ({ url = '' }, _snapshot, snapshots) => {
 /** What can be read of a crawl. They serve the page's own script, and change with it. */
 export const ROUTES = new Map<string, Route>([
   ['/api/search', search],
+  ['/api/ask', answers],
   ['/api/why', why],
   ['/page/summary', (_query, { summary }) => summary],
   ['/page/list', list],

@@ -6,6 +6,7 @@ import { lastRunOf } from '../../store/sql/last-run.js';
 import type { StateReader } from '../../store/sql/reader.js';
 import { type IndexState, indexState } from '../../store/sql/search-index.js';
 import type { Opened } from '../../store/stored-options.js';
+import { suggestionsOf } from '../links/suggest.js';
 import type { Catalog, Summary } from '../report/catalog/types.js';
 import { wholeCatalog, viewsOf } from '../report/contents.js';
 import type { UiStatus } from './protocol.js';
@@ -110,7 +111,10 @@ export class Snapshots {
       const version = Date.now();
       this.warnings.clear();
       const crawl = await finishedState(opened.store, opened.options);
-      const { summary, makers } = await viewsOf({ ...crawl, run: { ...crawl.run, isRunning: this.isBeingWritten } });
+      const { summary, makers } = await viewsOf(
+        { ...crawl, run: { ...crawl.run, isRunning: this.isBeingWritten } },
+        () => this.withLatest(suggestionsOf),
+      );
       // From the same reading, so that the counters are never behind the tables.
       await count(opened);
       this.#countsRead.stamp = stamp;

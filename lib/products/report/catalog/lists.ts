@@ -1,6 +1,7 @@
 import { details } from './details.js';
 import { findingList, groupList } from './findings.js';
 import { chain, linksIn, linksOut } from './links.js';
+import { suggestionList } from './suggestions.js';
 import { domainList, otherList, pageList, seedList } from './tables.js';
 import { treeList } from './tree.js';
 
@@ -13,6 +14,7 @@ export const LISTS = {
   tree: treeList,
   groups: groupList,
   findings: findingList,
+  suggestions: suggestionList,
   details,
   chain,
   linksIn,

@@ -1,6 +1,7 @@
 // What the views of a crawl read. This folder runs in the browser for the report, and in the server for the local page,
 // so it uses nothing of Node.
 import type { ScoreFormat } from '../../../graph/score-format.js';
+import type { Suggestion } from '../../links/suggestion.js';
 
 /** The best items of a list, and how long the whole list is. */
 export interface Excerpt<T> {
@@ -62,6 +63,8 @@ export interface Summary {
   groupsBySite: boolean;
   /** The other URLs, by the code of their reason. */
   codes: Bars;
+  /** What is lacking for links to add, if anything is. */
+  whyNoSuggestions: string | null;
   /** Those with the most findings. */
   folders: string[];
 }
@@ -141,6 +144,8 @@ export interface Facts {
   rows: (string[] | null)[];
 }
 
+export type SuggestionItem = Suggestion & { anchorAt: number };
+
 export interface Parts {
   pages: Pages;
   seeds: Excerpt<string>;
@@ -150,6 +155,7 @@ export interface Parts {
   links: Links;
   /** Null without an audit. */
   facts: Facts | null;
+  suggestions: Excerpt<SuggestionItem>;
 }
 
 /** The lists of a crawl. Each is made, or unpacked, when it is first asked for. In a report they may be cut. */

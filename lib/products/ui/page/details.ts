@@ -9,6 +9,7 @@ import { findingLine } from './finding-lines.js';
 import { leftOut, pagedList } from './paged-list.js';
 import { outsideLink, pageLink, percent, scoreText } from './pieces.js';
 import type { Source, View } from './source.js';
+import { suggestionLine } from './suggestions.js';
 import { fateOf } from './tables.js';
 
 const LINES_AT_ONCE = 20;
@@ -102,11 +103,25 @@ export function details(): View {
       nothing: () => 'None, by the checks that were made.',
       draw: (items, { summary }) => el('ul', { class: 'references' }, ...items.map((it) => findingLine(it, summary))),
     }),
+    'Links to add': pagedList({
+      list: 'suggestions',
+      noun: 'links to add',
+      pageParam: 'add',
+      size: LINES_AT_ONCE / 4,
+      query: () => ({ url: urlParam() }),
+      nothing: () => 'None were found.',
+      draw: (items) => el('ul', { class: 'references suggestions' }, ...items.map((it) => suggestionLine(it))),
+    }),
     'Links in': linkList('linksIn', 'in', 'links in', 'None.'),
     'Links out': linkList('linksOut', 'out', 'links out', 'None.'),
   };
   const sections = Object.entries(lists).map(([name, { element }]) =>
-    el('section', { class: name === 'Findings' ? '' : 'of-links' }, el('h3', {}, name), element),
+    el(
+      'section',
+      { class: name === 'Findings' || name === 'Links to add' ? '' : 'of-links' },
+      el('h3', {}, name),
+      element,
+    ),
   );
   const [head, middle] = [el('div'), el('div')];
   const hasChanged = changeDetector();
@@ -114,6 +129,7 @@ export function details(): View {
     element: el('div', {}, head, ...sections.toSpliced(2, 0, middle)),
     update(source) {
       const url = urlParam();
+      lists['Links to add'].element.parentElement!.hidden = source.summary.whyNoSuggestions !== null;
       for (const list of Object.values(lists)) list.update(source);
       if (!hasChanged(source, url)) return;
       void describe(url, source)

@@ -5,8 +5,8 @@ import type { CheckItem, Query, Summary, Severity } from '../../report/catalog/t
 import { addressOf, changed, param, params } from './address.js';
 import { type Choices, choiceFilter, textFilter } from './controls.js';
 import { button, changeDetector, el, note, redraw, say } from './dom.js';
+import { saveFindings } from './downloads.js';
 import { groupCard, groupLine, placeLine } from './finding-lines.js';
-import { saveFindings } from './findings-file.js';
 import { pagedList } from './paged-list.js';
 import type { Source, View } from './source.js';
 

@@ -16,6 +16,7 @@ const FILES: Record<ListName, string> = {
   chain: 'tree.txt (--write tree)',
   groups: 'findings.csv (--write findings)',
   findings: 'findings.csv (--write findings)',
+  suggestions: 'suggestions.csv (--write suggestions)',
   linksIn: 'links.csv (--write links)',
   linksOut: 'links.csv (--write links)',
 };

@@ -8,7 +8,17 @@ import { changed, go, type Params } from './address.js';
 import { type Child, el } from './dom.js';
 
 /** The drawer's part of the address. */
-export const NO_DRAWER: Params = { url: '', search: '', seeds: '', hits: '', path: '', found: '', in: '', out: '' };
+export const NO_DRAWER: Params = {
+  url: '',
+  search: '',
+  seeds: '',
+  hits: '',
+  path: '',
+  found: '',
+  add: '',
+  in: '',
+  out: '',
+};
 
 export const detailsAddress = (url: string): string => changed({ ...NO_DRAWER, url });
 

@@ -25,12 +25,24 @@ export interface Hit {
   snippet: string;
 }
 
+export interface Answer {
+  url: string;
+  title: string;
+  headings: string[];
+  /** Without its markup. */
+  text: string;
+}
+
 /** One crawl at one time. New data is a new source. */
 export interface Source {
   summary: Summary;
   list<Name extends ListName>(name: Name, query: Query): Promise<Slice<ItemOf<Name>>>;
   /** What only a server can say. */
-  server?: { why(url: string): Promise<Explanation>; search(q: string, limit: number): Promise<Hit[]> };
+  server?: {
+    why(url: string): Promise<Explanation>;
+    search(q: string, limit: number): Promise<Hit[]>;
+    ask(q: string): Promise<Answer[]>;
+  };
 }
 
 export interface View {
@@ -62,6 +74,7 @@ export async function serverSource(place: number): Promise<Source> {
     list: (list, query) => get('/page/list', { ...query, list }),
     server: {
       why: (url) => get('/api/why', { url }),
+      ask: (q) => get('/api/ask', { q }),
       search: (q, limit) => get('/api/search', { q, limit: String(limit) }),
     },
   };

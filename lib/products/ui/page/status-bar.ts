@@ -43,7 +43,11 @@ export function statusBar(refresh: () => void): { element: HTMLElement; update(s
   const [phaseName, figures] = [el('strong', { role: 'status' }), el('span')];
   const crawls = el('select', { 'aria-label': 'Crawl shown' });
   crawls.addEventListener('change', () => go(addressOf(currentView(), { crawl: crawls.value })));
-  const words = el('input', { type: 'search', placeholder: 'Search the pages', 'aria-label': 'Search the pages' });
+  const words = el('input', {
+    type: 'search',
+    placeholder: 'Search, or ask a question',
+    'aria-label': 'Search the pages',
+  });
   words.value = param('search');
   onAddress(() => param('search') && (words.value = param('search')));
   const search = el('form', { role: 'search' }, words);

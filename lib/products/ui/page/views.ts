@@ -9,12 +9,14 @@ import { graph } from './graph.js';
 import { overview } from './overview.js';
 import { NO_DRAWER } from './pieces.js';
 import type { Source, View } from './source.js';
+import { suggestions } from './suggestions.js';
 import { domainsTable, othersTable, pagesTable } from './tables.js';
 import { tree } from './tree.js';
 
 const VIEWS: Record<string, [label: string, make: () => View]> = {
   overview: ['Overview', overview],
   findings: ['Findings', findings],
+  suggestions: ['Links to add', suggestions],
   pages: ['Pages', pagesTable],
   urls: ['Other URLs', othersTable],
   domains: ['Domains', domainsTable],
@@ -64,6 +66,9 @@ export function views(header: HTMLElement): View {
       redraw(notices, ...source.summary.notices.map(noticeLine));
       redraw(header, ...headerOf(source.summary));
       tabs.find(({ name }) => name === 'domains')!.link.hidden = source.summary.crawledDomains <= 1;
+      // The reader of a report cannot crawl again.
+      tabs.find(({ name }) => name === 'suggestions')!.link.hidden =
+        source.summary.whyNoSuggestions !== null && !source.server;
     }
     document.title = `${current.link.text}: ${header.querySelector('p')!.textContent} · crawlrank`;
     current.view.update(source);
