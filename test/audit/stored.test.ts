@@ -43,7 +43,7 @@ const SCORES = [
   { url: 'http://a.test/b', pagerank: 0.649123 },
 ];
 
-for (const format of [6, 7, 8]) {
+for (const format of [6, 7, 8, 9]) {
   test.serial(`a state of format ${format} opens whole, with its ranks`, async (t) => {
     const cwd = scratch(t, { 'crawl.db': fixture(`format-${format}.db`) });
     t.deepEqual(sql(join(cwd, 'crawl.db'), RANKS), SCORES);
@@ -57,3 +57,13 @@ for (const format of [6, 7, 8]) {
     await opensWhole(t, state, scratch(t));
   });
 }
+
+test.serial(
+  'a state that was audited before it noted where links stand is ranked by content links, with a warning',
+  async (t) => {
+    const cwd = scratch(t, { 'crawl.db': fixture('format-7.db') });
+    const { status, stderr } = await cli(t, ['export', 'crawl.db', '--links', 'content'], { cwd });
+    t.is(status, 0);
+    t.regex(stderr, /only those that most pages repeat count as the template's/);
+  },
+);

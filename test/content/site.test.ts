@@ -5,7 +5,7 @@ import { ask, search } from '../../lib/index.js';
 import { useCluster } from '../support/postgres.js';
 import { cli, scratch } from '../support/run.js';
 import { serve } from '../support/server.js';
-import { runSql } from '../support/sql.js';
+import { sql } from '../support/sql.js';
 
 const db = useCluster();
 
@@ -89,7 +89,7 @@ test('a recrawl with nothing changed converts no page and touches no file', asyn
   await cli(t, ['recrawl', 'c.db', '--all', '--write', 'markdown'], { cwd });
   t.deepEqual(times(), before);
   // Only a run that takes the stored content can write this.
-  await runSql(join(cwd, 'c.db'), "UPDATE contents SET json = replace(json, 'Welcome', 'Stored')");
+  sql(join(cwd, 'c.db'), "UPDATE contents SET json = replace(json, 'Welcome', 'Stored')");
   const home = () => readFileSync(join(cwd, `markdown/127.0.0.1_${site.port}/index.md`), 'utf8');
   await cli(t, ['recrawl', 'c.db', '--all', '--write', 'markdown'], { cwd });
   t.regex(home(), /Stored to/);
@@ -116,7 +116,7 @@ test('--compare content sees a value of --extract, and no change in a new conver
       ...more,
     ]);
     // As the release wrote them: the hash of the Markdown alone, and for a kept page that of other Markdown.
-    await runSql(
+    sql(
       join(cwd, 'c.db'),
       `UPDATE results SET content_digest = ${more.length > 0 ? "'old'" : 'substr(content_digest, 1, 44)'}`,
     );

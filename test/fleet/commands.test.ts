@@ -109,6 +109,9 @@ for (const format of [1, 2, 3]) {
     const run = await cli(t, ['export', state, '--write', 'links']);
     for (const file of ['pages.csv', 'links.csv']) t.is(run.read(file), fixture(`format-1.${file}`));
     t.regex((await cli(t, ['search', state, 'coffee', 'cafe'])).stdout, /^http:..a.test.new\n/);
+    t.regex((await cli(t, ['ask', state, 'coffee'])).stderr, /run: crawlrank index/);
+    await cli(t, ['index', state]);
+    t.regex((await cli(t, ['ask', state, 'any coffee?'])).stdout, /^http:..a.test.new/);
     const proxy = await serve(t, { 'http://a.test/deep': '<title>Deep</title>' });
     const resumed = await cli(t, ['--state', state, '--max-depth', '9', '--proxy', proxy.url()]);
     t.regex(resumed.read('pages.csv'), /a.test\/deep,ok,200,2,Deep/);

@@ -54,7 +54,7 @@ class Walker {
     waiting[start] = 1;
     let steps = budget + 4 * (starts[start + 1]! - starts[start]!);
     let unfollowed = 1;
-    for (let least = 0.1; steps > 0 && least > EXACT; ) {
+    for (let least = 0.1; steps > 0; ) {
       const before = unfollowed;
       for (let place = 0; place < touched.length && steps > 0; place++) {
         const node = touched[place]!;
@@ -72,7 +72,8 @@ class Walker {
         }
       }
       steps -= touched.length / 4;
-      if (before - unfollowed < 0.05 * before) least /= 4;
+      if (least < EXACT && unfollowed === before) break;
+      if (least >= EXACT && before - unfollowed < 0.05 * before) least /= 4;
     }
     this.#unfollowed = unfollowed - touched.reduce((sum, node) => sum + waiting[node]!, 0) * (1 - this.#damping);
   }

@@ -1,12 +1,12 @@
 // What a tool call may open. Its URL may come from a page that the agent has read, so it is not trusted as a user's seed is.
 import { realpathSync } from 'node:fs';
 import { isAbsolute, relative } from 'node:path';
-import { isFolder } from '../../core/files/files.js';
 import { InputError } from '../../core/input-error.js';
 import type { CrawlOptions } from '../../core/options/options.js';
 import { quoted } from '../../core/printable.js';
 import { originOf } from '../../core/url/names.js';
 import { notASeed, parseSeed } from '../../core/url/seed.js';
+import { isFolder } from '../../core/url/folder.js';
 
 export interface Grant {
   /** An absolute URL, or the real path of a folder. */
