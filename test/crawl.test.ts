@@ -22,7 +22,7 @@ const crawlOf = (site, options) =>
 test('the library exports its stages and nothing else', (t) => {
   t.is(
     Object.keys(library).join(' '),
-    'buildIndex byDomain countWords crawl csvSink edgeGraph extractLinks fetchPages frontier linkGraph pageRank parsePage readCache readSeeds readState readWarc recrawl renderPages savePages search writeResults',
+    'ask buildIndex byDomain countWords crawl csvSink edgeGraph extractLinks fetchPages frontier linkGraph pageRank parsePage readCache readSeeds readState readWarc recrawl renderPages savePages search suggestLinks writeResults',
   );
 });
 

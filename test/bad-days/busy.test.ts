@@ -4,6 +4,7 @@ import { fetchPages } from '../../lib/index.js';
 import { filesUnder, manual } from '../support/manual.js';
 import { cli, scratch } from '../support/run.js';
 import { html, serve } from '../support/server.js';
+import { sql } from '../support/sql.js';
 
 /** Has each thread run a statement whenever it makes Markdown of a link to one of two addresses. */
 function faulty(t, slow, bad = '') {
@@ -29,6 +30,7 @@ test("a failed conversion keeps the page's links and its old file", async (t) =>
   const args = [site.url(), '--write', 'markdown'];
   const { cwd } = await cli(t, [...args, '--state', 'crawl.db']);
   const before = filesUnder(cwd);
+  sql(join(cwd, 'crawl.db'), 'DELETE FROM contents');
   for (const [command, fault] of [
     [args, 'throw new RangeError("no good")'],
     [['export', 'crawl.db', '--write', 'markdown'], 'for (;;)'],

@@ -147,7 +147,7 @@ test('a second check of a folder does not take its own report for a page', async
   const cwd = scratch(t, { 'index.html': '<title>Home</title>' });
   mkdirSync(join(cwd, 'docs'));
   writeFileSync(join(cwd, 'docs/report.html'), '<title>Annual report</title>');
-  const check = () => cli(t, ['check', '.', '--write', 'report,sitemap'], { cwd });
+  const check = () => cli(t, ['check', '.', '--base-url', 'https://a.test/', '--write', 'report,sitemap'], { cwd });
   const sitemap = (await check()).read('sitemap.xml');
   const second = await check();
   t.regex(second.stderr, /Checked 2 pages/);

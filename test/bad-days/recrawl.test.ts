@@ -226,7 +226,7 @@ for (const kind of stateKinds()) {
       }
       site.trouble(null);
       t.regex((await cli(t, args)).stderr, /Checked 31 pages[^]*0 errors/);
-      t.is(site.paths().length, 25);
+      t.is(site.paths().filter((path) => !path.includes('probe')).length, 25);
     });
 
   kind.test('--resolve and --offline hold when seeds are added', async (t) => {

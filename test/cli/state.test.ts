@@ -208,7 +208,7 @@ test.serial('what waits in a state of format 1 still waits after the migration',
   const proxy = await serve(t, {});
   await cli(t, ['index', 'crawl.db'], { cwd });
   t.deepEqual(sql(path, 'SELECT * FROM waiting, pragma_user_version'), [
-    { url: 'http://a.test/deep', depth: 2, user_version: 8 },
+    { url: 'http://a.test/deep', depth: 2, user_version: 9 },
   ]);
   t.deepEqual(sql(path, 'SELECT count(*) AS due FROM revisits'), [{ due: 1 }]);
   await cli(t, [...STATE, '--order', 'rank', '--proxy', proxy.url()], { cwd });

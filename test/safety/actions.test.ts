@@ -47,7 +47,7 @@ test('a check requests no action, finds nothing in one, and counts them', async 
   t.notRegex(checked.read('findings.csv'), /items|\?/);
   const run = await cli(t, [site.url(), '--state', 's.db']);
   t.deepEqual(
-    [...new Set(site.paths())].filter((path) => !/sitemap/.test(path)),
+    [...new Set(site.paths())].filter((path) => !/sitemap|probe/.test(path)),
     ['/', '/read'],
   );
   t.regex(run.stderr, /6 skipped \(6 action\)[^]*--follow-actions/);

@@ -63,7 +63,7 @@ browserTest('links that a limit or robots.txt left unchecked are said at the top
     wording(page.locator('.notice')),
     /partial, because a limit cut the crawl short: 2 linked URLs not checked[^]*1 URL could not be checked/,
   );
-  await shows(t, resultOf(page, /^Not checked/), '2');
+  await shows(t, resultOf(page, /^Unchecked URLs/), '2');
   await page.getByRole('link', { name: 'List the unchecked URLs' }).click();
   await shows(t, paths(page.locator('tbody a')), '/b /c');
   await page.getByRole('link', { name: 'List the URLs: robots' }).click();

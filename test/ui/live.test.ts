@@ -196,7 +196,7 @@ browserTest(
     }
     for (const name of await texts(page.locator('nav a:visible'))()) {
       await tab(page, name);
-      await page.locator('.view :is(.grid, .group, .tree, .graph)').first().waitFor();
+      await page.locator('.view :is(.grid, .group, .tree, .graph, .list)').first().waitFor();
       t.is(await page.locator('html').evaluate((root) => root.scrollWidth), PHONE.viewport.width, name);
     }
   },

@@ -11,6 +11,7 @@ import type { FinishedCrawl } from './finished-crawl.js';
 import { PAGES_AT_ONCE } from './kept-reader.js';
 import { PageSpool } from './page-spool.js';
 import { RepeatedBlocks } from './repeated-blocks.js';
+import { fileForm } from '../../core/url/names.js';
 
 /** Of each host. */
 const SAMPLED_PAGES = 500;
@@ -115,8 +116,9 @@ export class SiteContent {
     if (!this.isCopy(copy) && this.originalOf(original) !== copy) this.#originals.set(copy, original);
   }
 
-  #isCopyOf({ blocks }: Content, original: string): boolean {
-    const keys = new Set(this.#stored(original).content.blocks.map(({ key }) => key));
+  #isCopyOf(url: string, original: string): boolean {
+    const { blocks } = this.at(url);
+    const keys = new Set(this.at(original).blocks.map(({ key }) => key));
     const size = (some: Block[]): number => some.reduce((sum, { text }) => sum + text.length, 0);
     return size(blocks.filter((block) => keys.has(block.key))) >= COPY_SHARE * size(blocks);
   }
@@ -124,20 +126,21 @@ export class SiteContent {
   async #survey(crawl: FinishedCrawl, urls: readonly string[]): Promise<void> {
     const { graph, standIns } = crawl.pageRanks;
     const spellings = new Map(urls.map((url) => [comparable(url), url]));
-    const byHash = new Map<string, string>();
+    const [byFile, canonicals] = [new Map<string, string>(), new Map<string, string>()];
     const perHost = new Map<string, number>();
     for (const url of urls) perHost.set(hostOf(url), (perHost.get(hostOf(url)) ?? 0) + 1);
     standIns?.forEach((standIn, node) => this.#noteCopy(graph.names.at(node), graph.names.at(standIn)));
-    // Of pages with the same bytes, the one with the shortest URL stands for all, whatever the ranks of the day.
+    // Of the URLs of one file, the shortest stands for all, whatever the ranks of the day.
     for (const some of slices(urls.toSorted((a, b) => a.length - b.length))) {
       const [figures, rows] = [await crawl.store.figures(some), await crawl.store.rows(some)];
       for (const [at, url] of some.entries()) {
         const [{ content }, { hash }, host] = [this.#stored(url), figures[at]!, hostOf(url)];
         if (rows[at]!.detail === PARTLY_RENDERED) this.#partlyRendered.add(url);
         const canonical = content.canonical && spellings.get(comparable(crawl.targetOf(content.canonical)));
-        if (canonical && canonical !== url && this.#isCopyOf(content, canonical)) this.#noteCopy(url, canonical);
-        if (hash && byHash.has(host + hash)) this.#noteCopy(url, byHash.get(host + hash)!);
-        else byHash.set(host + hash, url);
+        if (canonical && canonical !== url) canonicals.set(url, canonical);
+        const file = `${fileForm(url).replace(/\/$/, '')} ${hash}`;
+        if (hash && byFile.has(file)) this.#noteCopy(url, byFile.get(file)!);
+        else byFile.set(file, url);
         // By the URL's hash, so that a new page does not change which others are sampled.
         if (this.isCopy(url) || perHost.get(host) === 1 || hashOf(url) / 2 ** 32 >= SAMPLED_PAGES / perHost.get(host)!)
           continue;
@@ -145,5 +148,6 @@ export class SiteContent {
         this.#repeated.get(host)!.add(content.blocks.map(({ key }) => key));
       }
     }
+    for (const [url, canonical] of canonicals) if (this.#isCopyOf(url, canonical)) this.#noteCopy(url, canonical);
   }
 }

@@ -32,11 +32,14 @@ function serverOf(context: Context): McpServer {
       additionalProperties: false,
     });
     const annotations = { readOnlyHint: name !== 'crawl', destructiveHint: false, openWorldHint: isOnline };
-    server.registerTool(name, { description, inputSchema, annotations }, (parameters) =>
-      tool.run(parameters, context).then(resultOf, (error: unknown) => {
+    server.registerTool(name, { description, inputSchema, annotations }, async (parameters) => {
+      try {
+        return resultOf(await tool.run(parameters, context));
+      } catch (error) {
         if (error instanceof InputError) return resultOf({ error: error.message }, true);
         throw error;
-      }),
+      }
+    },
     );
   }
   return server;

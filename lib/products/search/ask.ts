@@ -115,8 +115,8 @@ export async function askIn(sql: Sql, question: string, { limit = DEFAULT_ANSWER
       b.answer.score - a.answer.score ||
       (a.answer.url === b.answer.url ? a.id - b.id : a.answer.url < b.answer.url ? -1 : 1),
   );
-  const pages = new Set<number>();
-  return answers
-    .flatMap(({ id, answer }) => (pages.size < pages.add(pageOfSection(id)).size ? answer : []))
-    .slice(0, limit);
+  const seen = new Set<number | string>();
+  const isNew = (key: number | string): boolean => seen.size < seen.add(key).size;
+  // Pages with the same text, such as those of two versions of a manual, give one answer.
+  return answers.flatMap(({ id, answer }) => (isNew(pageOfSection(id)) && isNew(plainText(answer.text)) ? answer : [])).slice(0, limit);
 }
