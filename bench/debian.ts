@@ -58,6 +58,11 @@ function prepareHttps(corpus: keyof typeof CORPORA, scratch: string): string {
     const path = join(unpacked(CORPORA[corpus]), `${file.path}.gz`);
     if (!existsSync(path)) writeFileSync(path, gzipSync(file.read()));
   }
+  return certified(scratch);
+}
+
+/** Makes a certificate in the folder. Returns the lines by which nginx serves with it, and serves files that were gzipped beforehand. */
+export function certified(scratch: string): string {
   const request =
     'req -x509 -newkey rsa:2048 -nodes -keyout key -out cert -subj /CN=127.0.0.1 -addext subjectAltName=IP:127.0.0.1';
   execFileSync('openssl', request.split(' '), { cwd: scratch, stdio: 'ignore' });
@@ -77,25 +82,23 @@ function places(corpus: keyof typeof CORPORA, scratch: string, copies: number): 
   return `root ${scratch}/front/; ${names.map((name) => `location ${name} { alias ${folder}/; }`).join(' ')}`;
 }
 
-export async function serveCorpus(
-  corpus: keyof typeof CORPORA,
+/** `server` are the lines of its one server. */
+export async function startNginx(
   scratch: string,
-  transport: Transport = 'http',
-  copies = 1,
-): Promise<Corpus> {
-  const listening = { http: '', https: 'ssl', 'https and http2': 'ssl http2' }[transport];
-  const port = await freePort();
+  port: number,
+  server: string,
+): Promise<{ stop: () => void; takeLog(): Promise<string> }> {
   const log = join(scratch, 'access.log');
   const temporaryPaths = ['client_body', 'proxy', 'fastcgi', 'uwsgi', 'scgi'].map(
     (use) => `${use}_temp_path ${scratch};`,
   );
   const config = `daemon off; master_process off; pid ${scratch}/nginx.pid;
-    events { worker_connections 1024; }
+    events { worker_connections 4096; }
     http {
       types { text/html html; } default_type application/octet-stream; ${temporaryPaths.join(' ')}
       log_format pages '$status $request_completion $server_protocol $uri'; access_log ${log} pages buffer=64k flush=100ms;
       sendfile on; tcp_nopush on; keepalive_requests 1000000;
-      server { listen 127.0.0.1:${port} ${listening}; ${listening && prepareHttps(corpus, scratch)} ${places(corpus, scratch, copies)} }
+      server { ${server} }
     }`;
   writeFileSync(join(scratch, 'nginx.conf'), config);
   const args = ['-p', scratch, '-e', join(scratch, 'error.log'), '-c', join(scratch, 'nginx.conf')];
@@ -107,15 +110,32 @@ export async function serveCorpus(
     socket.destroy();
   }
   return {
+    stop: () => nginx.kill(),
+    async takeLog() {
+      await setTimeout(300);
+      const text = readFileSync(log, 'utf8');
+      writeFileSync(log, '');
+      return text;
+    },
+  };
+}
+
+export async function serveCorpus(
+  corpus: keyof typeof CORPORA,
+  scratch: string,
+  transport: Transport = 'http',
+  copies = 1,
+): Promise<Corpus> {
+  const listening = { http: '', https: 'ssl', 'https and http2': 'ssl http2' }[transport];
+  const port = await freePort();
+  const server = `listen 127.0.0.1:${port} ${listening}; ${listening && prepareHttps(corpus, scratch)} ${places(corpus, scratch, copies)}`;
+  const nginx = await startNginx(scratch, port, server);
+  return {
     seed: `${listening ? 'https' : 'http'}://127.0.0.1:${port}/index.html`,
     certificate: join(scratch, 'cert'),
     flags: ['--host-concurrency', '16'],
-    stop: () => nginx.kill(),
-    async takeServedPages(protocol = '\\S+') {
-      await setTimeout(300);
-      const pages = new Set(readFileSync(log, 'utf8').match(new RegExp(`(?<=^200 OK ${protocol} ).*\\.html$`, 'gm')));
-      writeFileSync(log, '');
-      return pages;
-    },
+    stop: nginx.stop,
+    takeServedPages: async (protocol = '\\S+') =>
+      new Set((await nginx.takeLog()).match(new RegExp(`(?<=^200 OK ${protocol} ).*\\.html$`, 'gm'))),
   };
 }

@@ -1,8 +1,8 @@
 // Crawls a small generated web on loopback. Further arguments go to the command.
 import { spawnSync } from 'node:child_process';
-import { DEFAULT_WEB } from './generated-web.js';
+import { DEFAULT_WEB } from '../lib/products/bench/generated-web.js';
+import { startGeneratedWeb } from '../lib/products/bench/start-web.js';
 import { CRAWLRANK } from './measure.js';
-import { startGeneratedWeb } from './site.js';
 
 const site = await startGeneratedWeb({ ...DEFAULT_WEB, pages: 3000, minLatencyMs: 10, maxLatencyMs: 90, errors: 0.02 });
 const args = [site.seed, ...site.flags, '--max-pages', '2500', '--out', 'results', ...process.argv.slice(2)];

@@ -2,7 +2,7 @@
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { chance } from './generated-web.js';
+import { chance } from '../lib/products/bench/generated-web.js';
 import { faultOf, type HostsLog, type HostsSettings, PAGES_A_HOST } from './hosts-web.js';
 
 /** One port would run out of client ports for the connections that linger after closing. */

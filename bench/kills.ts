@@ -5,7 +5,7 @@ import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { type Page, readState } from '../lib/index.js';
-import { chance, GeneratedWeb, type WebSettings } from './generated-web.js';
+import { chance, GeneratedWeb, type WebSettings } from '../lib/products/bench/generated-web.js';
 import { CRAWLRANK, withScratch } from './measure.js';
 
 export interface KillFigures {

@@ -2,7 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { availableParallelism, cpus, tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { Command, InvalidArgumentError } from 'commander';
-import { DEFAULT_WEB, type WebSettings } from './generated-web.js';
+import { DEFAULT_WEB, type WebSettings } from '../lib/products/bench/generated-web.js';
 import type { Figures, Scenario } from './scenario.js';
 import { broad, broadFiles, broadFleet } from './scenarios/broad.js';
 import { largeReport, largeState, report, watching } from './scenarios/browser.js';
@@ -23,6 +23,7 @@ import { STAGES, stagesScenario } from './scenarios/stages.js';
 import { kills, million, state } from './scenarios/state.js';
 import { heldOutLinks, suggestionsScale } from './scenarios/suggestions.js';
 import { searching, words } from './scenarios/text.js';
+import { tlsSites } from './scenarios/tls.js';
 
 type Described = [run: Scenario, description: string];
 
@@ -80,6 +81,7 @@ const SCENARIOS = new Map<string, Described>([
   ['large-report', [largeReport, 'the same for an audit of 100,000 pages']],
   ['watching', [watching, 'what the open local page costs a crawl']],
   ['large-state', [largeState, 'the local page on 200,000 pages']],
+  ['tls-sites', [tlsSites, '5,000 sites over TLS from stdin, against wget2']],
   ['hosts', [manyHosts, 'a polite crawl of 20,000 sites']],
   ['seeds', [longList, 'the time to the first request, with a million seeds']],
   ['rank', [rank, 'ten million edges, against igraph']],
@@ -113,7 +115,7 @@ function table(rows: Figures[]): string {
 }
 
 const command = new Command('npm run bench --')
-  .argument('[scenario...]', 'from the list below', ['generated', 'jdk'])
+  .argument('[scenario...]', 'from the list below', ['generated', 'stages'])
   .addHelpText(
     'after',
     `\nScenarios:${Array.from(SCENARIOS, ([name, [, text]]) => `\n  ${name.padEnd(17)}${text}`).join('')}`,

@@ -1,4 +1,4 @@
-import type { WebSettings } from './generated-web.js';
+import type { WebSettings } from '../lib/products/bench/generated-web.js';
 
 export interface BenchOptions {
   runs: number;

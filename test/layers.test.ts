@@ -15,6 +15,7 @@ const LEVELS = [
 
 /** What a product may import of the others. */
 const PRODUCTS = {
+  bench: ['export'],
   diff: ['report'],
   links: ['audit'],
   mcp: ['audit', 'links', 'markdown', 'search', 'ui'],

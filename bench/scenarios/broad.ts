@@ -5,9 +5,9 @@ import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
+import { chance } from '../../lib/products/bench/generated-web.js';
 import { reading } from '../../lib/store/open-state.js';
 import { startCluster } from '../../test/support/cluster.js';
-import { chance } from '../generated-web.js';
 import { CRAWLRANK, countLines, measureCrawlrank, withScratch } from '../measure.js';
 import type { Scenario } from '../scenario.js';
 

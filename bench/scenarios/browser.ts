@@ -4,6 +4,7 @@ import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { chromium, type Page } from 'playwright-core';
+import { startGeneratedWeb } from '../../lib/products/bench/start-web.js';
 import { CHROMIUM, LOOPBACK_ONLY } from '../chromium.js';
 import { FOLDER, serveCorpus } from '../debian.js';
 import {
@@ -17,7 +18,7 @@ import {
   withScratch,
 } from '../measure.js';
 import type { Scenario } from '../scenario.js';
-import { type Site, startGeneratedWeb } from '../site.js';
+import type { Site } from '../site.js';
 import { jdkFolder, linkCopies } from './check.js';
 
 const VIEWS = {

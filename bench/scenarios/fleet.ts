@@ -1,8 +1,9 @@
 import { mkdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import type { GeneratedWeb, WebSettings } from '../../lib/products/bench/generated-web.js';
+import { startGeneratedWeb } from '../../lib/products/bench/start-web.js';
 import { type Cluster, startCluster } from '../../test/support/cluster.js';
 import { serveCorpus } from '../debian.js';
-import type { GeneratedWeb, WebSettings } from '../generated-web.js';
 import {
   expectCount,
   interleaved,
@@ -13,7 +14,7 @@ import {
   withScratch,
 } from '../measure.js';
 import type { Figures, Scenario } from '../scenario.js';
-import { forkServer, type Site, startGeneratedWeb } from '../site.js';
+import { forkServer, type Site } from '../site.js';
 
 /** What the manual recommends. Commits are still flushed to disk. */
 const SERVER_SETTINGS = ["shared_buffers = '1GB'", "max_wal_size = '4GB'"];

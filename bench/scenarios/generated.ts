@@ -1,4 +1,5 @@
-import type { WebSettings } from '../generated-web.js';
+import type { WebSettings } from '../../lib/products/bench/generated-web.js';
+import { startGeneratedWeb } from '../../lib/products/bench/start-web.js';
 import {
   crawlFigures,
   expectCount,
@@ -10,7 +11,6 @@ import {
   withScratch,
 } from '../measure.js';
 import type { Figures, Scenario } from '../scenario.js';
-import { startGeneratedWeb } from '../site.js';
 
 export interface Contender {
   name: string;

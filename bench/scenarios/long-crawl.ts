@@ -3,10 +3,11 @@ import { join } from 'node:path';
 import { Folders } from '../../lib/core/url/folder.js';
 import { linkRules } from '../../lib/frontier/link-rules.js';
 import { Scope } from '../../lib/frontier/scope.js';
+import { chance, type GeneratedWeb } from '../../lib/products/bench/generated-web.js';
+import { startGeneratedWeb } from '../../lib/products/bench/start-web.js';
 import { SqliteStore } from '../../lib/store/sqlite/sqlite-store.js';
 import { openStateFile } from '../../lib/store/sqlite/state-file.js';
 import type { Lookups } from '../../lib/store/sqlite/url-table.js';
-import { chance, type GeneratedWeb } from '../generated-web.js';
 import {
   crawlFigures,
   expectCount,
@@ -17,7 +18,6 @@ import {
   withScratch,
 } from '../measure.js';
 import type { Scenario } from '../scenario.js';
-import { startGeneratedWeb } from '../site.js';
 
 const FLAGS = ['--state', 'crawl.db', '--memory', '2GB', '--write', 'stats'];
 const FILTER_ROUNDS = 200;

@@ -1,11 +1,12 @@
 import { createReadStream } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'fast-csv';
+import { startGeneratedWeb } from '../../lib/products/bench/start-web.js';
 import { startCluster } from '../../test/support/cluster.js';
 import { serveCorpus } from '../debian.js';
 import { expectCount, interleaved, measureCrawlrank, median, withScratch } from '../measure.js';
 import type { Figures, Scenario } from '../scenario.js';
-import { type Site, startGeneratedWeb } from '../site.js';
+import type { Site } from '../site.js';
 
 /** The pages of a crawl, best first. */
 async function rankedPages(cwd: string): Promise<string[]> {

@@ -1,10 +1,10 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import type { WebSettings } from '../../lib/products/bench/generated-web.js';
+import { startGeneratedWeb } from '../../lib/products/bench/start-web.js';
 import { startCluster } from '../../test/support/cluster.js';
-import type { WebSettings } from '../generated-web.js';
 import { measureCrawlrank, pagesWritten, withScratch } from '../measure.js';
 import type { Figures, Scenario } from '../scenario.js';
-import { startGeneratedWeb } from '../site.js';
 
 const PAGES = 4000;
 const OUTAGE_MS = 60_000;

@@ -3,8 +3,8 @@ import { createReadStream, createWriteStream } from 'node:fs';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { fileURLToPath } from 'node:url';
+import { chance } from '../../lib/products/bench/generated-web.js';
 import { unpacked } from '../debian.js';
-import { chance } from '../generated-web.js';
 import {
   countLines,
   expectCount,

@@ -3,9 +3,9 @@ import { Readable, Writable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import type { Page, Visit } from '../../lib/core/records.js';
 import { csvSink, extractLinks, fetchPages, frontier, linkGraph, pageRank, readSeeds } from '../../lib/index.js';
+import { startGeneratedWeb } from '../../lib/products/bench/start-web.js';
 import { expectCount, median, withScratch } from '../measure.js';
 import type { Scenario } from '../scenario.js';
-import { startGeneratedWeb } from '../site.js';
 
 /** Runs streams into a sink, and returns how many records reached it. */
 async function drain<T>(streams: NodeJS.ReadableStream[], each?: (record: T) => void): Promise<number> {

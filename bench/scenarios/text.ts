@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { type DefaultTreeAdapterTypes, parse } from 'parse5';
+import { chance } from '../../lib/products/bench/generated-web.js';
 import { search } from '../../lib/products/search/search.js';
 import { htmlFiles, serveCorpus } from '../debian.js';
-import { chance } from '../generated-web.js';
 import { expectCount, measureCrawlrank, median, pagesWritten, withScratch } from '../measure.js';
 import type { Figures, Scenario } from '../scenario.js';
 

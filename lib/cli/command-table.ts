@@ -28,6 +28,7 @@ export const COMMANDS: Record<string, Row> = {
   why: { help: ['STATE URL', 'how a URL was reached, or why not'], load: () => import('./commands/why.js') },
   ui: { help: ['[STATE]', 'start and explore a crawl in a browser'], load: () => import('./commands/ui.js') },
   mcp: { help: ['[STATE...]', 'let an agent crawl and read sites'], load: () => import('./commands/mcp.js') },
+  bench: { help: ['[URL]', 'measure a crawl, and say what limits it'], load: () => import('./commands/bench.js') },
   words: { help: ['CONFIG.json', 'count the words of a crawl'], load: () => import('./commands/words.js') },
 };
 

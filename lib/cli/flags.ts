@@ -14,11 +14,15 @@ const COMMAND_OPTIONS = {
     limit: flag(wholeNumber(1), `how many (default: ${DEFAULT_LIMIT} hits, or 5 answers)`, { commands: 'search ask' }),
     vertices: flag(path('file'), 'id name rows, for an edge list of ids', { commands: 'rank' }),
     undirected: flag(SWITCH, 'every edge goes both ways', { commands: 'rank' }),
-    json: flag(SWITCH, 'print JSON', { commands: 'search ask why' }),
+    json: flag(SWITCH, 'print JSON', { commands: 'search ask why bench' }),
     allow: flag(oneOrMore(path('url|folder')), 'a private site or a folder that tool calls may open', {
       commands: 'mcp',
     }),
     cacheDir: flag(path('dir'), 'where crawls are kept (default: ~/.cache/crawlrank)', { commands: 'mcp' }),
+    stage: flag(path('file'), 'a module whose default export makes a stage, to put behind the extractor', {
+      commands: 'bench',
+    }),
+    runs: flag(wholeNumber(1, 100), 'crawls to take the median of', { default: 1, commands: 'bench' }),
     port: flag(wholeNumber(0, 65_535), 'the port on 127.0.0.1 (default: a free one)', { commands: 'ui' }),
   }),
   ...group('Recrawl', 'recrawl', {
@@ -93,6 +97,10 @@ const FROM_A_CRAWL: Record<string, [headings: string[], flags: string]> = {
     'exclude ignore-query ignore-param obey-nofollow max-body threads state keep-pages index',
   ],
   read: [['Requests', 'Rendering', 'General'], 'content drop ignore-robots state'],
+  bench: [
+    ['Limits', 'Requests', 'Rendering', 'Content', 'Ranking', 'General'],
+    'scope include exclude ignore-query ignore-param order sitemaps check-links offline obey-nofollow follow-actions follow-traps ignore-robots base-url audit state keep-pages write quiet',
+  ],
   mcp: [['Requests', 'Rendering', 'General'], 'content drop max-pages'],
 };
 

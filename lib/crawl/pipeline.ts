@@ -41,6 +41,8 @@ export type PageConsumer = (page: Page) => boolean | Promise<boolean>;
 
 export interface Pipeline {
   frontier: FrontierStream;
+  /** From the frontier to the sink. */
+  streams: Duplex[];
   /** Settles when every socket, thread and file has been closed. */
   done: Promise<void>;
   abort: () => void;
@@ -97,5 +99,5 @@ export function assemble(
       throw error;
     },
   );
-  return { frontier, done, abort };
+  return { frontier, streams, done, abort };
 }

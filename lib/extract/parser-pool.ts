@@ -123,6 +123,8 @@ export function parserPool(options: RunOptions): ParserPool {
 
   async function readBatch(pages: Reading[]): Promise<Read[]> {
     if (pages.length === 0 || isAbandoned) return pages.map(() => null);
+    const running = options.meter?.running ?? { extract: 0 };
+    running.extract++;
     try {
       return await run(pages);
     } catch (error) {
@@ -139,6 +141,8 @@ export function parserPool(options: RunOptions): ParserPool {
       }
       const others = await readBatch(pages.toSpliced(error.place, 1));
       return others.toSpliced(error.place, 0, { whyUnreadable: error.message });
+    } finally {
+      running.extract--;
     }
   }
 

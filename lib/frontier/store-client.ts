@@ -78,11 +78,15 @@ export class StoreClient {
   readonly settle = batched<Settlement, Settled>(
     async (settlements) => {
       const start = performance.now();
+      if (this.#meter) this.#meter.running.store++;
       for (const { page } of settlements) page.redirectTo &&= this.naming.nameOf(page.redirectTo);
       const changes = await this.#store.settle(settlements, this.#rules);
       await this.#apply(changes, false);
       for (const url of changes.wronged ?? []) await this.reopen(url);
-      if (this.#meter) this.#meter.stageMs.store += performance.now() - start;
+      if (this.#meter) {
+        this.#meter.running.store--;
+        this.#meter.stageMs.store += performance.now() - start;
+      }
       return settlements.map(({ page: { redirectTo } }) =>
         changes.isRefused ? 'refused' : changes.awaited?.includes(redirectTo!) ? 'awaited' : 'stored',
       );

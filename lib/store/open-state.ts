@@ -1,5 +1,7 @@
 // Each kind of state is loaded only when it is named.
 import { statSync } from 'node:fs';
+import { mkdtemp, rm } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
 import { explaining } from '../core/files/file-errors.js';
 import type { AnyOptions } from '../core/options/options.js';
 import type { StateReader } from './sql/reader.js';
@@ -67,4 +69,12 @@ export async function discardIfPageless(name: string): Promise<boolean> {
   return isDatabaseUrl(name)
     ? (await import('./postgres/open.js')).clearIfPageless(name)
     : (await import('./sqlite/state-file.js')).removeIfPageless(name);
+}
+
+/** Runs work with the name of a new state, on the same disk or server as this one, and deletes that afterwards. */
+export async function withScratchState<T>(beside: string | undefined, work: (name?: string) => Promise<T>): Promise<T> {
+  if (beside === undefined) return work();
+  if (isDatabaseUrl(beside)) return (await import('./postgres/open.js')).withScratchSchema(beside, work);
+  const folder = await explaining(beside, () => mkdtemp(join(dirname(beside), '.crawlrank-')));
+  return work(join(folder, 'crawl.db')).finally(() => rm(folder, { recursive: true }));
 }

@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import test from 'ava';
-import { DEFAULT_WEB } from '../../bench/generated-web.js';
 import { interleaved, medianRatio, medians } from '../../bench/measure.js';
 import { compareCrawls } from '../../bench/scenarios/generated.js';
+import { DEFAULT_WEB } from '../../lib/products/bench/generated-web.js';
 import { ROOT, start } from '../support/run.js';
 
 test.serial('the harness crawls the generated web and reports it as a table and as JSON', async (t) => {

@@ -1,6 +1,6 @@
 import { setTimeout } from 'node:timers/promises';
 import test from 'ava';
-import { DEFAULT_WEB, GeneratedWeb } from '../../bench/generated-web.js';
+import { DEFAULT_WEB, GeneratedWeb } from '../../lib/products/bench/generated-web.js';
 import { useCluster } from '../support/postgres.js';
 import { cli, startCli } from '../support/run.js';
 import { gaps, html, redirect, reply, serve, text, until } from '../support/server.js';

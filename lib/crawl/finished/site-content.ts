@@ -4,14 +4,13 @@ import { formatCount } from '../../core/format.js';
 import { hashOf } from '../../core/hashes.js';
 import { PARTLY_RENDERED } from '../../core/http/evidence.js';
 import type { Page } from '../../core/records.js';
-import { comparable, hostOf } from '../../core/url/names.js';
+import { comparable, hostOf, fileForm } from '../../core/url/names.js';
 import { cachedContents, dropUnusedContents, saveContents } from '../../store/sql/contents.js';
 import type { Query } from '../../store/sql/sql.js';
 import type { FinishedCrawl } from './finished-crawl.js';
 import { PAGES_AT_ONCE } from './kept-reader.js';
 import { PageSpool } from './page-spool.js';
 import { RepeatedBlocks } from './repeated-blocks.js';
-import { fileForm } from '../../core/url/names.js';
 
 /** Of each host. */
 const SAMPLED_PAGES = 500;

@@ -4,9 +4,9 @@ import { isAbsolute, relative } from 'node:path';
 import { InputError } from '../../core/input-error.js';
 import type { CrawlOptions } from '../../core/options/options.js';
 import { quoted } from '../../core/printable.js';
+import { isFolder } from '../../core/url/folder.js';
 import { originOf } from '../../core/url/names.js';
 import { notASeed, parseSeed } from '../../core/url/seed.js';
-import { isFolder } from '../../core/url/folder.js';
 
 export interface Grant {
   /** An absolute URL, or the real path of a folder. */

@@ -39,8 +39,7 @@ function serverOf(context: Context): McpServer {
         if (error instanceof InputError) return resultOf({ error: error.message }, true);
         throw error;
       }
-    },
-    );
+    });
   }
   return server;
 }

@@ -118,5 +118,7 @@ export async function askIn(sql: Sql, question: string, { limit = DEFAULT_ANSWER
   const seen = new Set<number | string>();
   const isNew = (key: number | string): boolean => seen.size < seen.add(key).size;
   // Pages with the same text, such as those of two versions of a manual, give one answer.
-  return answers.flatMap(({ id, answer }) => (isNew(pageOfSection(id)) && isNew(plainText(answer.text)) ? answer : [])).slice(0, limit);
+  return answers
+    .flatMap(({ id, answer }) => (isNew(pageOfSection(id)) && isNew(plainText(answer.text)) ? answer : []))
+    .slice(0, limit);
 }

@@ -141,3 +141,15 @@ export function clearIfPageless(url: string): Promise<boolean> {
     }),
   );
 }
+
+export function withScratchSchema<T>(beside: string, work: (url: string) => Promise<T>): Promise<T> {
+  const schema = `crawlrank_scratch_${process.pid}_${Date.now()}`;
+  const others = beside
+    .trim()
+    .replace(/(?<=[?&])schema=[^&]*&?/g, '')
+    .replace(/[?&]$/, '');
+  const url = `${others}${others.includes('?') ? '&' : '?'}schema=${schema}`;
+  return work(url).finally(() =>
+    asking(url, (connection) => connection.query(`DROP SCHEMA IF EXISTS ${schema} CASCADE`)),
+  );
+}

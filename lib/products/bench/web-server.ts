@@ -2,7 +2,7 @@
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { GeneratedWeb, type WebSettings } from './generated-web.js';
-import type { Outage } from './site.js';
+import type { Outage } from './start-web.js';
 
 const settings = JSON.parse(process.argv[2]!) as WebSettings;
 let web: GeneratedWeb;
