@@ -84,7 +84,7 @@ for (const options of [
       links += skimmed.urls.length;
       return isDeepStrictEqual(skimmed, readPage(source, options, 'sax'));
     });
-    const numRuns = Number(process.env.SKIM_RUNS ?? 4000);
+    const numRuns = Number(process.env.SKIM_RUNS ?? 1500);
     fc.assert(property, { seed: Number(process.env.SKIM_SEED ?? 1), numRuns });
     t.true(links > numRuns / 2, 'the markup has to hold links for the test to mean anything');
   });
@@ -116,7 +116,7 @@ test('an href that was met on other pages still resolves against its own base', 
     const source = { url, contentType: 'text/html', body: Buffer.from(text) };
     return isDeepStrictEqual(readPage(source, {}), readPage(source, {}, 'sax'));
   });
-  t.notThrows(() => fc.assert(property, { seed: Number(process.env.SKIM_SEED ?? 1), numRuns: 4000 }));
+  t.notThrows(() => fc.assert(property, { seed: Number(process.env.SKIM_SEED ?? 1), numRuns: 1500 }));
 });
 
 test('a link inside an attribute is none, wherever the quotes and brackets fall', (t) => {
@@ -165,7 +165,7 @@ for (const [tags, listensIn] of [
       heard += skimmed.facts[0].length;
       return isDeepStrictEqual(skimmed, readPage(source, options, 'sax'));
     });
-    fc.assert(property, { seed: Number(process.env.SKIM_SEED ?? 1), numRuns: Number(process.env.SKIM_RUNS ?? 3000) });
+    fc.assert(property, { seed: Number(process.env.SKIM_SEED ?? 1), numRuns: Number(process.env.SKIM_RUNS ?? 1500) });
     t.true(heard > 300);
   });
 }

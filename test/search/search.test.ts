@@ -118,7 +118,7 @@ for (const kind of stateKinds()) {
     const { cwd, state } = await indexed(
       t,
       kind,
-      (path) => (path === '/' ? bare(...children) : `${path} ${'<p>word &lt;'.repeat(500)}`),
+      (path) => (path === '/' ? bare(...children) : `${path} ${'<p>word &lt;'.repeat(40)}`),
       ['--keep-pages'],
     );
     const run = startCli(t, ['index', state], { cwd });

@@ -89,7 +89,8 @@ const partOf = (fingerprint: string, part: number): Buffer => Buffer.from(finger
 
 /** Empty for a text that is too short. */
 export function binsOf(fingerprint: string): Uint16Array {
-  return new Uint16Array(Uint8Array.from(partOf(fingerprint, 0).subarray(0, 2 * BINS)).buffer);
+  const bytes = partOf(fingerprint, 0);
+  return new Uint16Array(bytes.buffer.slice(bytes.byteOffset, bytes.byteOffset + Math.min(bytes.length, 2 * BINS)));
 }
 
 export const hasBlocks = (fingerprint: string): boolean => fingerprint.includes('.');

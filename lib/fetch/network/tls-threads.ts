@@ -89,7 +89,7 @@ class TlsThread {
   }
 
   forget(id: number): void {
-    this.#endDialling(id, new Failure('cancelled'));
+    if (this.#dialling.has(id)) this.#endDialling(id, new Failure('cancelled'));
     if (this.#sockets.delete(id)) this.order(['close', id]);
     if (this.#sockets.size === 0) this.#worker.unref();
   }
