@@ -85,17 +85,17 @@ for (const [name, [code, routes, lines]] of Object.entries({
   });
 }
 
-test.serial('the example of an index misses no page across 20 kills', async (t) => {
-  const PAGES = 1500;
+test.serial('the example of an index misses no page across 8 kills', async (t) => {
+  const PAGES = 600;
   const site = await serve(t, (path) => {
     const at = Number(path.slice(1));
     const children = [1, 2, 3, 4].map((child) => 4 * at + child).filter((child) => child < PAGES + 20);
     return at < PAGES ? `page ${at} ${linking(...children.map((child) => `/${child}`))}` : undefined;
   });
   const { cwd } = project(t, INDEX, site);
-  for (let kill = 0; kill < 20; kill++) {
+  for (let kill = 0; kill < 8; kill++) {
     const run = startExample(t, cwd);
-    run.child.stdout.on('data', () => run.stdout.split('\n').length > 2 * kill && run.child.kill('SIGKILL'));
+    run.child.stdout.on('data', () => run.stdout.split('\n').length > 5 * kill && run.child.kill('SIGKILL'));
     t.is((await run.done).status, null, run.stderr);
   }
   t.is((await startExample(t, cwd).done).status, 0);

@@ -5,6 +5,7 @@ import { filesUnder, manual } from '../support/manual.js';
 import { cli, scratch } from '../support/run.js';
 import { html, serve } from '../support/server.js';
 import { sql } from '../support/sql.js';
+import { FAST_DEADLINES } from '../support/run.js';
 
 /** Has each thread run a statement whenever it makes Markdown of a link to one of two addresses. */
 function faulty(t, slow, bad = '') {
@@ -13,7 +14,7 @@ function faulty(t, slow, bad = '') {
       if (!base && href === 'mailto:slow@a.test') ${slow};
       if (!base && href === 'mailto:bad@a.test') ${bad};
       return parse(href, base);
-    };`;
+    };${bad && FAST_DEADLINES}`;
   return { NODE_OPTIONS: `--require ${join(scratch(t, { 'faults.cjs': faults }), 'faults.cjs')}` };
 }
 

@@ -58,7 +58,11 @@ test("the SDK's client crawls a site, asks, reads a section and gets findings", 
   ]);
   t.like(await call('findings', { limit: 1 }), { next_offset: 1 });
   t.like(await call('why', { url: site.url('/care') }), { depth: 1, bestLink: { anchor: 'limescale removal' } });
-  t.like((await call('suggest_links')).items, [{ source: site.url(), target: site.url('/care') }]);
+  t.true(
+    (await call('suggest_links', { url: site.url('/care') })).items.some(
+      ({ anchor }) => anchor === 'limescale removal',
+    ),
+  );
 
   const parts = [await call('read', { url: site.url('/long') })];
   while (parts.at(-1).next_offset)

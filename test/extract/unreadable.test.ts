@@ -3,6 +3,7 @@ import test from 'ava';
 import { crawl } from '../../lib/index.js';
 import { cli, crawled, startCli } from '../support/run.js';
 import { linking, serve, until } from '../support/server.js';
+import { FAST_DEADLINES } from '../support/run.js';
 
 const ICON = `<svg>${'<path d="M0 0h1" fill="none"></path>'.repeat(40)}<text>x</text></svg>`;
 const ONCE_FATAL = {
@@ -47,7 +48,7 @@ test.serial('a page whose reading throws fails alone, and leaves nothing behind 
 test.serial('a page past its deadline fails alone, is not asked for again, and fails a check', async (t) => {
   const site = await siteWith(t, linking('?hang'));
   const args = [site.url(), '--state', 'crawl.db', '--fail-on-broken', '--write', 'stats,broken'];
-  const run = await cli(t, args, FAULTY);
+  const run = await cli(t, args, { ...FAULTY, files: { 'faults.cjs': FAULTS + FAST_DEADLINES } });
   const rows = await run.rows('pages.csv');
   t.is(rows.filter(({ title }) => title === 'Good').length, 30);
   t.like(rows.at(-1), { url: site.url('/bad'), outcome: 'failed', reason: 'unreadable' });

@@ -5,6 +5,7 @@ import { cli, crawled, ending, scratch } from '../support/run.js';
 import { closedPort, gaps, html, linking, redirect, reply, serve, text } from '../support/server.js';
 import { sql } from '../support/sql.js';
 import { serveTls } from '../support/tls.js';
+import { BIN, start } from '../support/run.js';
 
 const local = (site, content) => content.replaceAll(site.url(''), '');
 
@@ -27,14 +28,22 @@ test.serial('the tree has each page once, at its depth, under the parent that so
   t.is(local(site, run.read('tree.txt')), '/home  "Home"\n  /a\n    /c\n  /b\n/other\n');
 });
 
-test.serial('a chain 10,000 pages deep does not overflow the stack', async (t) => {
-  t.timeout(180_000);
-  const site = await serve(t, (path) => (Number(path.slice(1)) < 9999 ? linking(`/${Number(path.slice(1)) + 1}`) : ''));
-  const run = await cli(t, [site.url('/0'), '--follow-traps', '--write', 'tree,report']);
+test.serial('a deep chain of pages does not overflow the stack', async (t) => {
+  // This is as hard as 10,000 pages are with the usual stack.
+  const smallStack = ['--stack-size=148'];
+  const site = await serve(t, (path) => (Number(path.slice(1)) < 1499 ? linking(`/${Number(path.slice(1)) + 1}`) : ''));
+  const run = await start(t, process.execPath, [
+    ...smallStack,
+    BIN,
+    site.url('/0'),
+    '--follow-traps',
+    '--write',
+    'tree,report',
+  ]).done;
   let depth = 0;
   for (let nodes = JSON.parse(run.read('tree.json')); nodes.length > 0; nodes = nodes[0].children) depth++;
-  t.deepEqual([run.status, depth], [0, 10_000]);
-  t.regex(run.read('tree.txt').slice(-200), /\[9999\] http\S+\/9999\n$/);
+  t.deepEqual([run.status, depth], [0, 1500]);
+  t.regex(run.read('tree.txt').slice(-200), /\[1499\] http\S+\/1499\n$/);
 });
 
 test.serial('the GraphML file is XML that holds the ranked domains', async (t) => {

@@ -110,3 +110,10 @@ export function listening(options = {}) {
   const warnings = [];
   return { ...options, warnings, onWarning: (message) => warnings.push(message) };
 }
+
+/** For a script that `--require` loads: a parser's deadline then passes five times as fast. */
+export const FAST_DEADLINES = `{
+  const [every, usage] = [setInterval, process.cpuUsage];
+  globalThis.setInterval = (tick, ms) => every(tick, ms / 5);
+  process.cpuUsage = () => ({ user: 5 * usage().user, system: 5 * usage().system });
+}`;

@@ -1,20 +1,18 @@
-import { resolve } from 'node:path';
+import { existsSync } from 'node:fs';
 import { Duplex } from 'node:stream';
-import { pathToFileURL } from 'node:url';
 import { types } from 'node:util';
 import { asStream } from 'stream-chain';
 import { InputError } from '../../core/input-error.js';
+import { requireNow } from '../../core/files/package-files.js';
 
 /** Returns what makes a new stage for each run. It may be a stream, an async generator of all pages, or a function of one page. */
 export async function stageMaker(path: string): Promise<() => Promise<Duplex>> {
   const fault = (cause: string): InputError => new InputError(`--stage ${path}: ${cause}`);
-  const module = (await import(pathToFileURL(resolve(path)).href).catch((error: NodeJS.ErrnoException) => {
-    throw fault(
-      error.code === 'ERR_MODULE_NOT_FOUND' && error.message.includes(`'${resolve(path)}'`)
-        ? 'no such file'
-        : error.message,
-    );
-  })) as { default?: unknown };
+  if (!existsSync(path)) throw fault('no such file');
+  const { importFile } = requireNow('./core/files/import-file.js') as typeof import('../../core/files/import-file.js');
+  const module = (await importFile(path).catch((error: Error) => Promise.reject(fault(error.message)))) as {
+    default?: unknown;
+  };
   const make = module.default;
   if (typeof make !== 'function') throw fault('its default export has to be a function that makes a stage');
   return async () => {

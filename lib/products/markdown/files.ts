@@ -88,7 +88,7 @@ async function writePages(
   const written = new Map<string, Recorded>();
   let foreign: string | undefined;
   const content = await SiteContent.of(crawl);
-  for (const [url, { rank, ...entry }] of planned) {
+  for (const [url, { rank, ...entry }] of [...planned].sort(([a], [b]) => (a < b ? -1 : 1))) {
     const { blocks, incomplete } = content.at(url);
     if (written.size % 100 === 0)
       crawl.options.onProgress?.(`Writing Markdown: ${formatCount(written.size)} of ${formatCount(planned.size)}`);
