@@ -6,7 +6,8 @@ import { postgresFolder, startCluster } from './support/cluster.js';
 
 const cluster = postgresFolder() ? await startCluster(['fsync = off', 'max_connections = 300']) : undefined;
 const ava = fileURLToPath(new URL('cli.mjs', import.meta.resolve('ava')));
-const env = { ...process.env, TEST_POSTGRES_PORT: String(cluster?.port ?? '') };
+// Node would parse those certificates at every start.
+const env = { ...process.env, NODE_EXTRA_CA_CERTS: undefined, TEST_POSTGRES_PORT: String(cluster?.port ?? '') };
 const [status] = await once(
   spawn(process.execPath, [ava, ...process.argv.slice(2)], { env, stdio: 'inherit' }),
   'exit',

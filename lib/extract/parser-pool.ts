@@ -45,7 +45,8 @@ type Reader = Pick<Crawl, 'needs' | 'isInterrupted' | 'hasBacklog'>;
 
 export interface ParserPool {
   read(page: Reading, reader: Reader): Promise<Read>;
-  close(): Promise<void>;
+  /** `hasEnded` says that the work was not cut short. */
+  close(hasEnded?: boolean): Promise<void>;
 }
 
 /** The main thread needs a core, unless it waits for parsers that read all text. It cannot feed more than a few. */
@@ -68,7 +69,7 @@ async function addBody(content: ReadContent | Unreadable, { head, parts }: Readi
 /** Reads pages on other threads. They travel in batches, and a page that costs a thread costs no other page. */
 export function parserPool(options: RunOptions): ParserPool {
   const length = options.threads ?? defaultThreads(options);
-  const threads = Array.from({ length }, () => new ParserThread());
+  const threads = Array.from({ length }, () => ParserThread.take());
   /** Fresh memory for each batch would cost more than the copy. */
   const spareMemory: BatchMemory[] = [];
   /** Known once the stage has the frontier's options too. */
@@ -79,7 +80,7 @@ export function parserPool(options: RunOptions): ParserPool {
   let isAbandoned = false;
 
   function leastBusyThread(): ParserThread {
-    for (const [at, thread] of threads.entries()) if (thread.hasEnded) threads[at] = new ParserThread();
+    for (const [at, thread] of threads.entries()) if (thread.hasEnded) threads[at] = ParserThread.take();
     return threads.reduce((best, thread) => (thread.tasks < best.tasks ? thread : best));
   }
 
@@ -159,9 +160,11 @@ export function parserPool(options: RunOptions): ParserPool {
       reader = crawl;
       return read(page);
     },
-    async close() {
+    async close(hasEnded) {
       isClosed = isAbandoned = true;
-      await Promise.all(threads.map((thread) => thread.stop('the stage was destroyed')));
+      await Promise.all(
+        threads.splice(0).map((thread) => (hasEnded ? thread.release() : thread.stop('the stage was destroyed'))),
+      );
     },
   };
 }

@@ -18,6 +18,12 @@ export interface Spent {
 /** Those of this process that have a task. */
 const working = new Set<ParserThread>();
 
+/** Starting a thread costs as much as reading some hundred pages. */
+const resting = new Map<ParserThread, NodeJS.Timeout>();
+const REST_MS = 1000;
+/** A thread that has read more holds memory that ranking may need. */
+const MOST_BYTES_TO_REST = 16 * 2 ** 20;
+
 function processCpuMs(): number {
   const { user, system } = process.cpuUsage();
   return (user + system) / 1000;
@@ -41,9 +47,22 @@ export class ParserThread {
   /** Set once it has died or been stopped. */
   #end: string | null = null;
   readonly #pool: Tinypool;
+  #bytesRead = 0;
   #destroyed: Promise<void> | undefined;
 
-  constructor() {
+  /** A warm one if there is any. */
+  static take(): ParserThread {
+    for (const [thread, timer] of resting) {
+      clearTimeout(timer);
+      resting.delete(thread);
+      if (thread.hasEnded) continue;
+      for (const worker of thread.#pool.threads) worker.ref?.();
+      return thread;
+    }
+    return new ParserThread();
+  }
+
+  private constructor() {
     this.#pool = new Tinypool({
       filename: libFile('extract/bundle/worker.js').href,
       minThreads: 1,
@@ -80,6 +99,7 @@ export class ParserThread {
     }, TICK_MS);
     working.add(this);
     this.tasks++;
+    this.#bytesRead += task.ends.at(-1)!;
     try {
       return (await this.#pool.run(task)) as TaskResult;
     } catch (error) {
@@ -89,6 +109,18 @@ export class ParserThread {
       clearInterval(watch);
       if (--this.tasks === 0) working.delete(this);
     }
+  }
+
+  /** An idle thread waits a moment for another stage, as that of a recrawl's next run or of an output. It keeps no process alive. */
+  async release(): Promise<void> {
+    if (this.tasks > 0 || this.hasEnded || this.#bytesRead > MOST_BYTES_TO_REST)
+      return this.stop('the stage was destroyed');
+    for (const worker of this.#pool.threads) worker.unref?.();
+    const end = (): void => {
+      resting.delete(this);
+      void this.stop('it was not needed again');
+    };
+    resting.set(this, setTimeout(end, REST_MS).unref());
   }
 
   stop(cause: string): Promise<void> {

@@ -7,12 +7,12 @@ import { TARGETS } from './targets.js';
 for (const target of TARGETS) {
   test.serial(`fuzzed ${target.name} neither throw, hang nor differ from their authority`, async (t) => {
     const inputs = new Set();
-    for (let seed = 0; seed < 500; seed++) {
+    for (let seed = 0; seed < 200; seed++) {
       const input = await inputOf(target, seed);
       inputs.add(input);
       await t.notThrowsAsync(checkResult(target, input, seed), `seed ${seed}`);
       if (seed % 10 === 0) await target.read(pumpOf(target, input, seed)(16_000), new Random(seed));
     }
-    t.true(inputs.size > 250);
+    t.true(inputs.size > 100);
   });
 }

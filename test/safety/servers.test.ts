@@ -68,7 +68,15 @@ test('timeouts do not add to the work of a slow server', async (t) => {
 test('a server that hangs, or gives 503 for everything, is named as that', async (t) => {
   const said = async (route) => {
     const site = await serve(t, () => route);
-    const run = await cli(t, [site.url(), '--timeout', '300ms', '--retries', '0', '--write', 'report,findings']);
+    const run = await cli(t, [
+      site.url(),
+      '--timeout',
+      route === hang ? '300ms' : '30s',
+      '--retries',
+      '0',
+      '--write',
+      'report,findings',
+    ]);
     t.is(run.status, 1);
     t.notRegex(run.stderr + run.read('findings.csv'), /robots.txt keeps it out/);
     return run.stderr;

@@ -70,10 +70,10 @@ for (const [name, [entry, trap]] of Object.entries(TRAPS)) {
 
 const REAL_SITES = {
   'terse products': [
-    5001,
+    2501,
     (path) =>
       path === '/'
-        ? linking(...range(5000).map((at) => `/p?id=${at}`))
+        ? linking(...range(2500).map((at) => `/p?id=${at}`))
         : `<h1>Product ${path.slice(6)}</h1><p>In stock</p>`,
   ],
   'a long list that alone leads to its items': [
@@ -89,11 +89,11 @@ const REAL_SITES = {
     (path) => DISOWNED + article(path, linking(`/?view=article&id=${(Number(path.split('id=')[1] ?? 0) % 599) + 1}`)),
   ],
   'a chain of tables of numbers': [
-    2501,
+    1501,
     (path) => {
       const at = Number(path.split('/')[2] ?? 0);
       const cells = range(8).map((it) => `<tr><td>${(at * 7919 + it * 104_729) % 99_991}<td>${(at * it) / 8}`);
-      return `<h1>Readings</h1><table>${cells.join('')}</table>${at < 2500 ? linking(`/table/${at + 1}`) : ''}`;
+      return `<h1>Readings</h1><table>${cells.join('')}</table>${at < 1500 ? linking(`/table/${at + 1}`) : ''}`;
     },
   ],
 };

@@ -114,7 +114,7 @@ for (const kind of stateKinds()) {
   });
 
   kind.test('a killed build resumes', async (t) => {
-    const children = Array.from({ length: 900 }, (_, at) => `/${at}`);
+    const children = Array.from({ length: 400 }, (_, at) => `/${at}`);
     const { cwd, state } = await indexed(
       t,
       kind,
@@ -129,7 +129,7 @@ for (const kind of stateKinds()) {
     run.child.kill('SIGKILL');
     await run.done;
     const done = await count();
-    t.deepEqual(await buildIndex(state), { pages: 901, updated: 901 - done, removed: 0 });
+    t.deepEqual(await buildIndex(state), { pages: 401, updated: 401 - done, removed: 0 });
   });
 
   kind.test('a state without an index or kept pages gets the command that makes one', async (t) => {

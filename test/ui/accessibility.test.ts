@@ -36,6 +36,7 @@ for (const [name, device] of Object.entries({ wide: {}, 'dark phone': { ...PHONE
       const views = {
         overview: '.rows',
         findings: '.group',
+        suggestions: '.list',
         pages: '.grid',
         urls: '.grid',
         domains: '.grid',

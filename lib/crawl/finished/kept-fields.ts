@@ -63,8 +63,8 @@ export class KeptFields {
     return pages.map((page) => page.outcome !== 'ok' || this.names.length === 0 || whole.includes(page));
   }
 
-  async close(): Promise<void> {
-    await this.#reader?.close();
+  async close(hasEnded?: boolean): Promise<void> {
+    await this.#reader?.close(hasEnded);
   }
 
   async #holdings(urls: readonly string[]): Promise<Map<string, Holding>> {
@@ -93,6 +93,7 @@ export async function* withKeptFields(
       highWaterMark: 1,
     } as object))
       yield* pages as Page[];
+    await fields.close(true);
   } finally {
     await fields.close();
   }

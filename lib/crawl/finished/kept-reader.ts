@@ -39,8 +39,8 @@ export class KeptReader {
     return Promise.all(readings.map((reading) => this.#read(reading)));
   }
 
-  async close(): Promise<void> {
-    await this.#pool?.close();
+  async close(hasEnded?: boolean): Promise<void> {
+    await this.#pool?.close(hasEnded);
   }
 
   async #read(reading: Reading): Promise<Reread> {
