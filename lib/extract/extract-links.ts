@@ -198,7 +198,9 @@ export function extractLinks<const Kept extends readonly Keep[] = []>(
       unref?.();
     },
     // A command need not wait for the threads to end before it ranks.
-    close: options.hasNoReader ? async () => void pool.close() : () => pool.close(),
+    close: options.hasNoReader
+      ? async () => void pool.close(stage.readableEnded)
+      : () => pool.close(stage.readableEnded),
     signal: options.signal,
   });
   unfedExtractors.add(stage.once('close', () => unfedExtractors.delete(stage)));
