@@ -198,9 +198,10 @@ export function extractLinks<const Kept extends readonly Keep[] = []>(
       unref?.();
     },
     // A command need not wait for the threads to end before it ranks.
-    close: options.hasNoReader
-      ? async () => void pool.close(stage.readableEnded)
-      : () => pool.close(stage.readableEnded),
+    close(): Promise<void> {
+      const closing = pool.close(stage.readableEnded);
+      return options.hasNoReader ? Promise.resolve() : closing;
+    },
     signal: options.signal,
   });
   unfedExtractors.add(stage.once('close', () => unfedExtractors.delete(stage)));
