@@ -195,6 +195,7 @@ test('--add-links takes a list as users save it, and names a link that fits no p
     t.like(await exported(text), { pages });
   t.regex((await exported(`${a},${b}\n${a},${b}x`)).stderr, /line 2: .* is no page of the crawl; 1 such link left out/);
   t.like(await exported(`${a},${b}x`), { status: 1 });
+  t.regex((await exported('source,target\n')).stderr, /it has no link/);
   t.regex((await cli(t, ['export', 'c.db', '--write', 'suggestions'], { cwd })).stderr, /needs kept pages/);
 });
 

@@ -35,6 +35,7 @@ export function readAddedLinks(path: string, links: LinkStore, options: RankOpti
       }
     if (faults > 0 && added.size === 0) throw new InputError(`none of its links joins two pages; ${firstFault}`);
     if (faults > 0) warn(options, `--add-links ${path}: ${firstFault}; ${counted(faults, 'such link')} left out`);
+    else if (added.size === 0) warn(options, `--add-links ${path}: it has no link, so the ranks are as without it`);
     return added;
   });
 }

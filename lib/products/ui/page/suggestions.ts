@@ -69,7 +69,7 @@ export function suggestions(): View {
     'Download these links',
     () => void shown.list('suggestions', params('q')).then(saveSuggestions, complain),
   );
-  const body = el('div', {}, el('div', { class: 'toolbar' }, words.element, order.element, save), list.element);
+  const body = el('div', {}, el('div', { class: 'fields' }, words.element, order.element, save), list.element);
   return {
     element: el(
       'div',
