@@ -1,4 +1,5 @@
 import { InputError } from '../core/input-error.js';
+import type { RunContext } from '../core/options/run-context.js';
 import { ARGUMENTS_VARIABLE } from '../products/ui/protocol.js';
 import { readCommandLine, flagIn } from './command-line.js';
 import { COMMANDS, crawlCommand } from './command-table.js';
@@ -7,7 +8,7 @@ import { Terminal } from './terminal.js';
 import { tuneProcess } from './tuning.js';
 
 /** Runs the command line and returns the exit status. */
-export async function main(written: readonly string[]): Promise<number> {
+export async function main(written: readonly string[], context: RunContext = {}): Promise<number> {
   const handed = process.env[ARGUMENTS_VARIABLE];
   const args = handed ? (JSON.parse(handed) as string[]) : written;
   // Progress that nobody reads is no reason to lose a crawl.
@@ -19,7 +20,7 @@ export async function main(written: readonly string[]): Promise<number> {
     const row = Object.hasOwn(COMMANDS, first) ? COMMANDS[first] : undefined;
     const command = await (row?.load() ?? crawlCommand());
     const line = await readCommandLine(row ? first : 'crawl', command.usage, row ? rest : args);
-    return await command.run({ ...line, commands: Object.keys(COMMANDS) });
+    return await command.run({ ...line, given: { ...line.given, ...context }, commands: Object.keys(COMMANDS) });
   } catch (error) {
     // Commander throws once it has printed the help or the version.
     if ((error as { exitCode?: number }).exitCode === 0) return 0;

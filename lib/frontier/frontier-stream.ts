@@ -1,5 +1,6 @@
 import { addAbortSignal, Readable, type Writable } from 'node:stream';
 import Denque from 'denque';
+import { clockOf } from '../core/clock.js';
 import { InputError } from '../core/input-error.js';
 import type { RunOptions } from '../core/options/options.js';
 import type { Page, Visit } from '../core/records.js';
@@ -45,7 +46,7 @@ export class FrontierStream extends Readable {
   readonly #feed: SeedFeed;
   readonly #watchdog: Watchdog;
   readonly #trust = new SeedTrust();
-  readonly #timers = new Timers(() => this.#advance());
+  readonly #timers: Timers;
   readonly #stored = new Denque<Page>();
   /** Both are there once the store has opened. */
   #scheduler!: Scheduler;
@@ -65,6 +66,7 @@ export class FrontierStream extends Readable {
     super({ objectMode: true, highWaterMark: 0 });
     this.#given = given;
     this.#setup = setup;
+    this.#timers = new Timers(clockOf(given), () => this.#advance());
     this.#feed = new SeedFeed(seeds, given, (error) => this.destroy(error));
     this.#watchdog = this.#newWatchdog();
     for (const seed of namedSeeds(given.namedSeeds ?? seeds)) this.#trust.name(seed);
@@ -109,7 +111,7 @@ export class FrontierStream extends Readable {
     const { maxTimeMs, graceMs = GRACE_MS } = this.#given;
     if (this.#state === 'new') {
       this.#state = 'running';
-      if (maxTimeMs) this.#timers.at(performance.now() + maxTimeMs, () => this.#stop(graceMs));
+      if (maxTimeMs) this.#timers.after(maxTimeMs, () => this.#stop(graceMs));
     }
     this.#isWanted = true;
     this.#advance();
@@ -132,7 +134,7 @@ export class FrontierStream extends Readable {
     this.wasStopped = true;
     this.#stopping.abort();
     for (const plugin of this.#plugins) plugin.onStopping?.();
-    this.#timers.at(performance.now() + graceMs, () => this.#cancelRequests());
+    this.#timers.after(graceMs, () => this.#cancelRequests());
     this.#advance();
   }
 

@@ -170,7 +170,7 @@ export class TaskLease implements Lease {
   }
 
   #noteStart(): void {
-    this.#startedAt = performance.now();
+    this.#startedAt = this.#scheduler.clock.now();
     this.#grant.task.subrequest?.onStart?.();
     this.#answeredBy = this.#scheduler.outages.whatAnswered(this.#grant.host, this.#grant.task);
   }
@@ -187,7 +187,7 @@ export class TaskLease implements Lease {
       lastModified: firstHeader(headers, 'last-modified'),
       detail: answer.detail,
     };
-    const attempt = { startedAt: this.#startedAt, endedAt: performance.now(), answeredBy: this.#answeredBy };
+    const attempt = { startedAt: this.#startedAt, endedAt: this.#scheduler.clock.now(), answeredBy: this.#answeredBy };
     if (!refusal && !answer.source) this.#learnFrom(answer, attempt);
     if (!refusal && (answer.source ?? 'folder') === 'folder' && reason !== 'cancelled')
       scheduler.onAnswer(answer, attempt.endedAt - attempt.startedAt);

@@ -110,7 +110,7 @@ export class Outages {
       if (!health)
         return attempt.answeredBy || this.#probeUrls.length === 0 ? settle('up') : this.#network.judge(attempt, settle);
       // It has said itself that it is away for longer.
-      if (pace.pausedUntil > performance.now() + this.#patienceMs) return settle('down');
+      if (pace.pausedUntil > this.#timers.now() + this.#patienceMs) return settle('down');
       health.isUnreached = answer.fault?.isUnreached === true || answer.reason === 'dns';
       health.availability.judge(attempt, settle);
     };
@@ -164,7 +164,7 @@ export class Outages {
   }
 
   #probeNetwork(round: number, done: () => void): void {
-    const startedAt = performance.now();
+    const startedAt = this.#timers.now();
     const mayAsk = (url: string): boolean => {
       const { givenUp } = this.#hosts.directory.hostOf(url).pace;
       return !givenUp || givenUp.isAway === true;

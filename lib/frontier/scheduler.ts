@@ -1,3 +1,4 @@
+import { type Clock, clockOf } from '../core/clock.js';
 import { LinkedList } from '../core/collections/linked-list.js';
 import { factOptionsOf } from '../core/facts/content.js';
 import type { Answer, Cancellation } from '../core/http/messages.js';
@@ -57,6 +58,7 @@ export interface Progress {
 export interface Scheduler extends Driver, Crawl {
   trust: SeedTrust;
   options: RunOptions;
+  clock: Clock;
   folders: Folders;
   hosts: HostQueues;
   activeHosts: ActiveHosts;
@@ -109,6 +111,7 @@ export function assembleScheduler(store: Store, options: RunOptions, timers: Tim
   return {
     ...driver,
     options,
+    clock: clockOf(options),
     folders: client.folders,
     hosts,
     activeHosts,

@@ -2,10 +2,9 @@ import { join } from 'node:path';
 import test from 'ava';
 import { fetchPages } from '../../lib/index.js';
 import { filesUnder, manual } from '../support/manual.js';
-import { cli, scratch } from '../support/run.js';
+import { cli, scratch, FAST_DEADLINES } from '../support/run.js';
 import { html, serve } from '../support/server.js';
 import { sql } from '../support/sql.js';
-import { FAST_DEADLINES } from '../support/run.js';
 
 /** Has each thread run a statement whenever it makes Markdown of a link to one of two addresses. */
 function faulty(t, slow, bad = '') {

@@ -1,9 +1,8 @@
 import { readFileSync } from 'node:fs';
 import test from 'ava';
 import { crawl } from '../../lib/index.js';
-import { cli, crawled, startCli } from '../support/run.js';
+import { cli, crawled, startCli, FAST_DEADLINES } from '../support/run.js';
 import { linking, serve, until } from '../support/server.js';
-import { FAST_DEADLINES } from '../support/run.js';
 
 const ICON = `<svg>${'<path d="M0 0h1" fill="none"></path>'.repeat(40)}<text>x</text></svg>`;
 const ONCE_FATAL = {

@@ -4,8 +4,8 @@ import tls from 'node:tls';
 import test from 'ava';
 import { fetchPages } from '../../lib/index.js';
 import { ending } from '../support/run.js';
-import { serveTls } from '../support/tls.js';
 import { until } from '../support/server.js';
+import { serveTls } from '../support/tls.js';
 
 os.availableParallelism = () => 2;
 syncBuiltinESMExports();

@@ -1,13 +1,18 @@
 import { setTimeout } from 'node:timers/promises';
 import test from 'ava';
 import { crawl } from '../../lib/index.js';
-import { cli, crawled, ending, listening, scratch } from '../support/run.js';
+import { fastClock } from '../support/clock.js';
+import { cli as cliAtSpeed, crawled as crawledBy, ending, listening, scratch } from '../support/run.js';
 import { closedPort, hang, html, inTurn, linking, reply, serve, text, until } from '../support/server.js';
 import { memory, stateKinds } from '../support/states.js';
 
 const FILES = ['pages.csv', 'links.csv', 'crawled_pages.csv', 'pagerank_results.csv'];
+const SPEED = 4;
+const cli = (t, args) => cliAtSpeed(t, args, { speed: SPEED });
+const crawled = (seeds, options) => crawledBy(seeds, { ...options, clock: fastClock(SPEED) });
 /** Longer than all the retries of a URL take. */
-const OUTAGE_MS = 3500;
+const OUTAGE_MS = 3500 / SPEED;
+const TIMEOUT_MS = 1000;
 const PAGES = 120;
 const kinds = stateKinds();
 const unbrokenByHosts = {};
@@ -49,7 +54,7 @@ const OUTAGES = {
   },
   'is silent': (web) => {
     web.instead = hang;
-    void setTimeout(2 * OUTAGE_MS).then(() => (web.instead = null));
+    void setTimeout(6 * TIMEOUT_MS + OUTAGE_MS).then(() => (web.instead = null));
   },
 };
 
@@ -65,7 +70,7 @@ for (const kind of [memory, ...kinds]) {
         const web = await serveTree(t, hosts);
         web.trouble = () => begin(web);
         const state = kind.fresh(scratch(t));
-        const run = await cli(t, [...web.args, '--timeout', '1s', ...(state ? ['--state', state] : [])]);
+        const run = await cli(t, [...web.args, '--timeout', `${TIMEOUT_MS}ms`, ...(state ? ['--state', state] : [])]);
         t.deepEqual([run.status, web.filesOf(run)], [0, web.unbroken]);
         t.regex(run.stderr, /stopped answering; waiting for up to 300s/);
         t.notRegex(run.stderr + run.read('stats.json'), /incomplete/);
@@ -166,7 +171,7 @@ test.serial('many dead hosts are no outage, and are not waited for', async (t) =
 test.serial('a URL that takes its server down each time fails in the end', async (t) => {
   const crash = () => {
     site.close();
-    void setTimeout(300).then(site.reopen);
+    void setTimeout(300 / SPEED).then(site.reopen);
   };
   const site = await serve(t, { '/': linking('/crash', '/1'), '/crash': crash, '/1': html('') });
   const pages = await crawled(site.url(), listening({ retries: 0, hostConcurrency: 1 }));
@@ -176,7 +181,7 @@ test.serial('a URL that takes its server down each time fails in the end', async
 test.serial('a time limit ends the wait, and what was held is no broken link', async (t) => {
   const web = await serveTree(t, 1);
   web.trouble = web.close;
-  const run = await cli(t, [...web.args, '--max-time', '4s']);
+  const run = await cliAtSpeed(t, [...web.args, '--max-time', '4s']);
   t.regex(run.stderr, / 0 failed[^]*still queued[^]*incomplete/);
 });
 

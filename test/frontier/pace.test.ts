@@ -6,6 +6,7 @@ import { backoffMs, retryAfterMs } from '../../lib/core/http/retry.js';
 import { Pace } from '../../lib/frontier/hosts/pace.js';
 import { trapIn } from '../../lib/frontier/traps/limits.js';
 import { crawl } from '../../lib/index.js';
+import { fastClock } from '../support/clock.js';
 import { crawled, ending, listening } from '../support/run.js';
 import { gaps, hang, inTurn, linking, redirect, reply, serve } from '../support/server.js';
 
@@ -67,6 +68,12 @@ test.serial('Retry-After pauses the whole host, and no other', async (t) => {
   const [a, b] = ['a.test', 'b.test'].map((name) => site.log.filter(({ host }) => host === name));
   t.true(gaps(a)[2] >= 2000);
   t.true(b.at(-1).start < a[3].start);
+});
+
+test.serial('a pause of minutes is kept to the full, and the crawl then goes on', async (t) => {
+  const site = await serve(t, { '/': inTurn(reply(429, { 'retry-after': '240' }), '') });
+  const pages = await crawled(site.url(), { clock: fastClock(1000), ignoreRobots: true });
+  t.deepEqual([pages['/'].outcome, gaps(site.log)[0] >= 240], ['ok', true]);
 });
 
 test.serial('a host that asks for too long a pause is given up, with a reason', async (t) => {

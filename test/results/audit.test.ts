@@ -1,11 +1,10 @@
 import { join } from 'node:path';
 import test from 'ava';
 import sax from 'sax';
-import { cli, crawled, ending, scratch } from '../support/run.js';
+import { cli, crawled, ending, scratch, BIN, start } from '../support/run.js';
 import { closedPort, gaps, html, linking, redirect, reply, serve, text } from '../support/server.js';
 import { sql } from '../support/sql.js';
 import { serveTls } from '../support/tls.js';
-import { BIN, start } from '../support/run.js';
 
 const local = (site, content) => content.replaceAll(site.url(''), '');
 

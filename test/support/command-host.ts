@@ -2,6 +2,7 @@
 import { createRequire } from 'node:module';
 import os from 'node:os';
 import { Readable } from 'node:stream';
+import { fastClock } from './clock.js';
 
 // The other cores are busy with other tests, and each parser thread loads its libraries anew.
 os.availableParallelism = () => 1;
@@ -11,13 +12,13 @@ const { main } = createRequire(import.meta.url)('../../lib/cli/bundle/main.cjs')
 process.on('disconnect', () => process.exit());
 process.on('message', (command) => void run(command));
 
-async function run({ args, cwd, stdin }) {
+async function run({ args, cwd, stdin, speed }) {
   process.chdir(cwd);
   Object.defineProperty(process, 'stdin', {
     value: Readable.from([Buffer.from(stdin)], { objectMode: false }),
     configurable: true,
   });
-  const status = await main(args);
+  const status = await main(args, speed && { clock: fastClock(speed) });
   process.removeAllListeners('SIGINT').removeAllListeners('SIGTERM');
   process.stdout.removeAllListeners('error').write('\0');
   process.stderr.removeAllListeners('error').write(`\0${status}\0`);

@@ -68,8 +68,8 @@ async function takeHost() {
   return fork(HOST, { env: environment(), execArgv: [], silent: true });
 }
 
-/** Runs the command to its end, in a process that may have run others. Use `startCli` where the process is the point. */
-export async function cli(t, args, { stdin = '', files, cwd = scratch(t, files), env } = {}) {
+/** Runs the command to its end, in a process that may have run others. Use `startCli` where the process is the point. `speed` is that of the frontier's clock. */
+export async function cli(t, args, { stdin = '', files, cwd = scratch(t, files), env, speed } = {}) {
   // The form of the log, which a config file may set too, holds for a process.
   if (env || typeof stdin !== 'string' || args.some((arg) => /^--(?:log|config)/.test(arg)))
     return startCli(t, args, { stdin, cwd, env }).done;
@@ -90,7 +90,7 @@ export async function cli(t, args, { stdin = '', files, cwd = scratch(t, files),
         setIdle(host, true);
         resolve();
       });
-    host.send({ args, cwd, stdin });
+    host.send({ args, cwd, stdin, speed });
   });
   return run;
 }

@@ -1,3 +1,4 @@
+import type { Clock } from '../clock.js';
 import type { FactName } from '../facts/names.js';
 import type { Transport } from '../http/messages.js';
 import type { Meter } from '../meter.js';
@@ -6,6 +7,7 @@ import type { FolderSeed } from '../url/folder.js';
 /** What our own code hands to the stages of one run, beside the user's options. No user sets any of it. */
 export interface RunContext {
   meter?: Meter;
+  clock?: Clock;
   /** How long requests in flight may go on after the time limit. */
   graceMs?: number;
   /** How many domains are kept in memory while others wait in the store. */

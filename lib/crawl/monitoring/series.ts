@@ -15,8 +15,7 @@ function causeOf(host: Host, now: number): 'pace' | 'retry-after' | 'outage' | n
 }
 
 /** Counts the hosts that have work and may not be asked now, by what they wait for. */
-function waitingHosts(hosts: Iterable<Host>): Record<string, number> {
-  const now = performance.now();
+function waitingHosts(hosts: Iterable<Host>, now: number): Record<string, number> {
   const counts = { pace: 0, 'retry-after': 0, outage: 0 };
   for (const host of hosts) {
     const cause = causeOf(host, now);
@@ -97,10 +96,10 @@ export class Series {
       this.#rows.inc({ outcome: this.#outcomeLabel(outcome) }, count);
   }
 
-  noteFrontier({ hosts, inFlight, progress: { fleet } }: PluginHost): void {
+  noteFrontier({ hosts, clock, inFlight, progress: { fleet } }: PluginHost): void {
     this.#queued.set(hosts.size - hosts.overhead);
     this.#inFlight.set([...inFlight.values()].length);
-    this.#setWaiting(waitingHosts(hosts.directory.hosts));
+    this.#setWaiting(waitingHosts(hosts.directory.hosts, clock.now()));
     if (!fleet) return;
     this.#fleet ??= {
       workers: this.#gauge('crawlrank_fleet_workers', 'Workers that share the crawl.'),
@@ -113,7 +112,7 @@ export class Series {
   /** No frontier is running. */
   noteIdle(): void {
     this.#inFlight.set(0);
-    this.#setWaiting(waitingHosts([]));
+    this.#setWaiting(waitingHosts([], 0));
   }
 
   noteProcess(): void {

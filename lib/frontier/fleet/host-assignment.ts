@@ -145,7 +145,7 @@ function noteOn({ name, hosts }: Domain, isGivenBack: boolean): RestNote {
   const paces = hosts.map(({ pace }) => pace);
   return {
     domain: name,
-    waitMs: Math.max(0, ...paces.map(({ restsUntil }) => restsUntil - performance.now())),
+    waitMs: Math.max(0, ...paces.map(({ restMs }) => restMs)),
     gapMs: Math.max(0, ...paces.map(({ gapMs }) => gapMs)),
     givenUp: Object.fromEntries(hosts.flatMap(({ name: host, pace }) => (pace.givenUp ? [[host, pace.givenUp]] : []))),
     isGivenBack,

@@ -52,7 +52,7 @@ export class Availability {
     if (startedAt < this.#awaySince) return;
     this.#awaySince = null;
     this.#isGone = false;
-    this.backAt = performance.now();
+    this.backAt = this.#timers.now();
     this.#settle('recovered');
   }
 
@@ -66,8 +66,8 @@ export class Availability {
 
   #probeAfter(waitMs: number, round: number): void {
     this.#isProbing = true;
-    this.#timers.at(performance.now() + waitMs, () => {
-      const startedAt = performance.now();
+    this.#timers.after(waitMs, () => {
+      const startedAt = this.#timers.now();
       if (this.#doubts.length === 0) this.#isProbing = false;
       else this.#prober.probe(round, () => this.#afterProbe(startedAt, round));
     });
@@ -77,7 +77,7 @@ export class Availability {
     if (this.answeredAt >= startedAt || this.#doubts.length === 0) return this.#probeAfter(this.#prober.graceMs, 0);
     const wasAway = this.isAway;
     this.#awaySince ??= this.#doubts[0]!.since;
-    const leftMs = this.#awaySince + this.#prober.patienceMs() - performance.now();
+    const leftMs = this.#awaySince + this.#prober.patienceMs() - this.#timers.now();
     if (leftMs > 0 && !wasAway) this.#prober.onAway();
     if (leftMs > 0) return this.#probeAfter(Math.min(backoffMs(round), MAX_PROBE_GAP_MS, leftMs), round + 1);
     this.#isProbing = false;

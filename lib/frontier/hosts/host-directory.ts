@@ -79,7 +79,7 @@ export class HostDirectory {
   }
 
   #keepPace(name: string, pace: Pace): void {
-    if (pace.restsUntil <= performance.now()) {
+    if (pace.restsUntil <= this.#timers.now()) {
       this.#resting.delete(name);
       if (pace.givenUp || pace.gapMs > (this.#options.delayMs ?? 0)) this.#rested.set(name, pace);
       else this.#rested.delete(name);

@@ -60,7 +60,7 @@ function byPriority(crowd: number, timers: Timers): HostOrder {
   let wakeAt = 0;
 
   function mustWait({ priority }: Host): boolean {
-    const now = performance.now();
+    const now = timers.now();
     for (const task of running) {
       if (task.until <= now) running.delete(task);
       else if (task.priority > priority * RICHER) {
@@ -91,7 +91,7 @@ function byPriority(crowd: number, timers: Timers): HostOrder {
     shift: (waiting) => (ready.size > 0 && waiting > crowd && mustWait(ready.peek()!) ? undefined : ready.pop()),
     noteStart({ priority }) {
       if (crowd === Infinity || priority === Infinity) return undefined;
-      const task = { priority, until: performance.now() + PATIENCE_MS };
+      const task = { priority, until: timers.now() + PATIENCE_MS };
       running.add(task);
       return () => running.delete(task);
     },

@@ -153,12 +153,12 @@ export class HostQueues {
     };
     this.#countTask(task, 1);
     domain.deferred++;
-    return (afterMs) => (afterMs > 0 ? this.#timers.at(performance.now() + afterMs, arrive) : arrive());
+    return (afterMs) => (afterMs > 0 ? this.#timers.after(afterMs, arrive) : arrive());
   }
 
   /** Has the frontier take another step soon, although nothing has happened. */
   lookAgain(): void {
-    this.#timers.at(performance.now(), () => {});
+    this.#timers.after(0, () => {});
   }
 
   /** The next task. A request takes a slot of its host's pace, and a page a reservation of its domain's budget. */
@@ -266,7 +266,7 @@ export class HostQueues {
     const readyAt = Math.max(host.pace.readyAt, host.domain.freeAt);
     const failure = givenUp?.isAway ? null : head.task.failure;
     if (givenUp) return { task: head.task, refusal: failure ?? bareAnswer('skipped', givenUp.reason) };
-    if (readyAt === 0 || readyAt <= performance.now()) {
+    if (readyAt === 0 || readyAt <= this.#timers.now()) {
       if (host.address === null || this.servers.hasRoom(host.address)) return head;
       this.servers.whenFree(host.address, host, () => this.review(host, isOwedTurn));
       return null;

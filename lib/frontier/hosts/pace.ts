@@ -1,6 +1,7 @@
+import { type Clock, clockOf } from '../../core/clock.js';
 import type { Answer } from '../../core/http/messages.js';
 import { isRetryable, retryAfterMs } from '../../core/http/retry.js';
-import { type CrawlOptions, DEFAULTS } from '../../core/options/options.js';
+import { DEFAULTS, type RunOptions } from '../../core/options/options.js';
 import type { GivenUp } from '../../store/coordinator.js';
 
 const MAX_RETRY_AFTER_MS = 5 * 60_000;
@@ -18,6 +19,7 @@ export class Pace {
   givenUp: GivenUp | null = null;
   /** `Retry-After` forbids any request before this time. */
   pausedUntil = 0;
+  readonly #clock: Clock;
   readonly #concurrency: number;
   #delayMs: number;
   #requests = 0;
@@ -28,9 +30,10 @@ export class Pace {
   #failures = 0;
   #lastStrike = -Infinity;
 
-  constructor({ hostConcurrency = DEFAULTS.hostConcurrency, delayMs = 0 }: CrawlOptions) {
-    this.#concurrency = hostConcurrency;
-    this.#delayMs = delayMs;
+  constructor(options: RunOptions) {
+    this.#clock = clockOf(options);
+    this.#concurrency = options.hostConcurrency ?? DEFAULTS.hostConcurrency;
+    this.#delayMs = options.delayMs ?? 0;
   }
 
   /** The earliest time for the next request; Infinity until a running one ends. */
@@ -43,6 +46,10 @@ export class Pace {
   /** The same, once no request is running. */
   get restsUntil(): number {
     return Math.max(this.#lastEnd + this.gapMs, this.pausedUntil);
+  }
+
+  get restMs(): number {
+    return Math.max(this.restsUntil - this.#clock.now(), 0);
   }
 
   get gapMs(): number {
@@ -74,12 +81,12 @@ export class Pace {
 
   /** For a request whose answer says nothing of the pace. */
   noteEnd(): void {
-    this.#lastEnd = performance.now();
+    this.#lastEnd = this.#clock.now();
   }
 
   /** Learns from an answer. A retry or a HEAD that fails says more about its URL than about the host. */
   note(answer: Answer, startedAt: number, isRetry: boolean): void {
-    const now = performance.now();
+    const now = this.#clock.now();
     this.#lastEnd = now;
     if (!isRetryable(answer)) {
       this.#rateLimits = this.#failures = 0;

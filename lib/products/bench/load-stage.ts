@@ -2,8 +2,8 @@ import { existsSync } from 'node:fs';
 import { Duplex } from 'node:stream';
 import { types } from 'node:util';
 import { asStream } from 'stream-chain';
-import { InputError } from '../../core/input-error.js';
 import { requireNow } from '../../core/files/package-files.js';
+import { InputError } from '../../core/input-error.js';
 
 /** Returns what makes a new stage for each run. It may be a stream, an async generator of all pages, or a function of one page. */
 export async function stageMaker(path: string): Promise<() => Promise<Duplex>> {
