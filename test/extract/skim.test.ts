@@ -20,7 +20,7 @@ const noise = fc.constantFrom(
 const link = fc.nat(999).map((number) => `/${number}`);
 const value = weighted(
   [4, link],
-  [1, words('refresh 0;url=/r text/html robots nofollow url(/u) canonical')],
+  [1, words('refresh 0;url=/r text/html robots nofollow url(/u) canonical main')],
   [3, joined(link, several(noise, 3))],
   [1, several(noise, 2)],
 );
@@ -35,7 +35,7 @@ const gap = weighted([12, fc.constant(' ')], [1, fc.constantFrom('', '/', '\n', 
 const attribute = joined(
   gap,
   words(
-    'href href href HREF hreflang src rel alt name type http-equiv content encoding color xlink:href id style srcset',
+    'href href href HREF hreflang src rel alt name type http-equiv content encoding color xlink:href id id ID style srcset role aria-label',
   ),
   assignment,
 );
@@ -44,9 +44,11 @@ const tagEnd = weighted([12, fc.constant('>')], [2, fc.constantFrom('/>', ' />',
 const startTag = joined(fc.constant('<'), names, attributes, tagEnd);
 const endTag = joined(fc.constant('</'), names, weighted([9, fc.constant('')], [1, attributes]), tagEnd);
 const anchor = joined(
-  link.map((href) => `<a href="${href}">`),
-  several(noise, 2),
-  fc.constantFrom('</a>', ''),
+  link.map((href) => `<a href="${href}"`),
+  weighted([3, fc.constant('')], [1, attribute]),
+  fc.constant('>'),
+  several(weighted([4, noise], [1, startTag], [1, endTag]), 3),
+  fc.constantFrom('</a>', '</a>', ''),
 );
 const piece = weighted([4, startTag], [3, endTag], [3, noise], [3, anchor]);
 const element = fc

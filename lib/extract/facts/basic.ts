@@ -57,6 +57,7 @@ export const headers: Fact<ResponseHeaders> = { tags: {}, collector: () => ({ va
 /** What a fragment can name, a line each. Null where that is not known. */
 export const ids: Fact<string | null> = {
   tags: { [ANY_TAG]: { id: true }, a: { name: true } },
+  unscannedTags: { a: { name: true } },
   collector() {
     const found: string[] = [];
     return {
@@ -64,6 +65,9 @@ export const ids: Fact<string | null> = {
         const [id, name] = [tag.attribute('id'), tag.name === 'a' && tag.attribute('name')];
         if (id) found.push(id);
         if (name) found.push(name);
+      },
+      scannedId(id) {
+        if (id) found.push(id);
       },
       value: () => found.join('\n'),
     };

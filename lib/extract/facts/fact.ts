@@ -34,6 +34,10 @@ export interface Collector<Value> {
   rawText?: (text: string, tag: Tag) => void;
   /** The pieces may be cut anywhere. Blocks begin and end with `BLOCK_EDGE`, so collapse white space. */
   text?(text: string, isInNoscript: boolean): void;
+  /** For a fact with `unscannedTags`: the id of a tag that it does not hear. */
+  scannedId?(id: string): void;
+  /** The same for a whole `a` with an href. It has heard the text already, as part of the page's. */
+  scannedLink?(href: string, line: number, text: string): void;
   value(page: PageContext): Value;
 }
 
@@ -63,6 +67,8 @@ export interface PageContext {
 export interface Fact<Value> {
   /** The tags that it reads, in lower case, and `/name` for an end tag. The fast path may pass over any other. */
   tags: Record<string, true | TagFilter>;
+  /** What it still has to hear where the scanner reports ids and links by itself, which is several times as fast. */
+  unscannedTags?: Record<string, true | TagFilter>;
   headers?: readonly string[];
   /** It hears all visible text, even while it is not listening. */
   readsText?: boolean;

@@ -79,17 +79,20 @@ function lacksAlt(tag: Tag): boolean {
   return !isDecoration && ['alt', 'aria-label', 'aria-labelledby'].every((name) => tag.attribute(name) === undefined);
 }
 
+const TAGS: Fact<unknown>['tags'] = {
+  ...Object.fromEntries(Object.keys(URL_ATTRIBUTES).map((name) => [name, true])),
+  '/a': true,
+  body: true,
+  link: true,
+  meta: { property: ['og:image'], name: ['og:image'], 'http-equiv': ['refresh'] },
+  style: true,
+  [ANY_TAG]: { style: ['url(', 'image-set('] },
+};
+
 /** Every place where the page names a URL. Null where that is not known. */
 export const references: Fact<ReferenceList | null> = {
-  tags: {
-    ...Object.fromEntries(Object.keys(URL_ATTRIBUTES).map((name) => [name, true])),
-    '/a': true,
-    body: true,
-    link: true,
-    meta: { property: ['og:image'], name: ['og:image'], 'http-equiv': ['refresh'] },
-    style: true,
-    [ANY_TAG]: { style: ['url(', 'image-set('] },
-  },
+  tags: TAGS,
+  unscannedTags: { ...TAGS, a: { 'aria-label': true } },
   headers: ['link', 'refresh'],
   readsLines: true,
   readsText: true,
@@ -147,6 +150,7 @@ export const references: Fact<ReferenceList | null> = {
         const style = tag.attribute('style');
         if (style) addCss(style, line);
       },
+      scannedLink: (href, line, text) => add('link', line, href, text),
       endTag: () => void (open = undefined),
       text(text, isInNoscript) {
         isInBody ||= !isInNoscript && /\S/.test(text);

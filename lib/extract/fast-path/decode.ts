@@ -6,6 +6,9 @@ type Entities = typeof import('entities/decode');
 
 let entities: Entities | undefined;
 
+/** Of markup that is viewed as Latin-1. */
+export const NEEDS_DECODING = /[\0\r&\x80-\xff]/;
+
 export function decodeUtf8(bytes: string): string {
   return /[\x80-\xff]/.test(bytes) ? Buffer.from(bytes, 'latin1').toString() : bytes;
 }

@@ -2,14 +2,25 @@ import { readFileSync } from 'node:fs';
 import { copyInto } from '../../core/collections/memory.js';
 import { libFile } from '../../core/files/package-files.js';
 import { BLOCKS } from '../parse/page-reader.js';
-import { decodeReferences, textOfRun } from './decode.js';
+import { decodeReferences, textOfRun, decodeUtf8, NEEDS_DECODING } from './decode.js';
+import type { TagTables } from './tag-tables.js';
 
 /** The functions of `wasm/`. */
 interface Wasm {
   memory: { buffer: ArrayBuffer; grow(pages: number): void };
   beginPage(spans: number): void;
   scan(from: number, end: number, kinds: number, notes: number): number;
-  scanText(from: number, end: number, kinds: number, notes: number, blocks: number, to: number): number;
+  scanText(
+    from: number,
+    end: number,
+    kinds: number,
+    notes: number,
+    blocks: number,
+    to: number,
+    sights: boolean,
+  ): number;
+  beginSightings(filters: number, from: number, end: number): void;
+  nextSighting(): number;
   textEnd(): number;
   addBlock(name: number, blocks: number): void;
   nextSpan(): number;
@@ -32,11 +43,14 @@ export const CONTEXT_COUNT = 18;
 const KINDS = 0;
 const CONTEXTS = 1 << 15;
 const BLOCK_NAMES = CONTEXTS + 1024;
-const TABLE = BLOCK_NAMES + 8 * 2 ** 9;
+const FILTERS = BLOCK_NAMES + 8 * 2 ** 9;
+const SIGHTINGS = FILTERS + 4096;
+const TABLE = SIGHTINGS + 2 ** 17;
 const PAGE = TABLE + SLOT_COUNT * SLOT_BYTES;
 /** What the searches stop at, and room for reading 64 bytes at a time. */
-const END_MARK = Buffer.from('<>"'.padEnd(72, '\0'));
+const END_MARK = Buffer.from(`<>"'`.padEnd(72, '\0'));
 const SPAN_BYTES = 20;
+const SIGHTING_BYTES = 20;
 const WASM_PAGE_BYTES = 1 << 16;
 
 /** What the scanner notes of an `a`. For `nothing` it stops there. */
@@ -51,6 +65,8 @@ function kindPlace(start: string): number {
   return KINDS + [0, 1, 2].reduce((sum, at) => sum * 32 + (start.charCodeAt(at) & 31), 0);
 }
 
+const copiedText = (copy: string): string => decodeReferences(copy, 'text').replaceAll('\0', '');
+
 /** Runs over the plain markup of one page at a time, 16 bytes a step, and notes its hrefs without making strings. */
 export class Scanner {
   readonly #wasm: Wasm;
@@ -59,7 +75,7 @@ export class Scanner {
   #end = PAGE;
   #spans = PAGE;
   #text = PAGE;
-  #notable: readonly string[] = [];
+  #tables: TagTables | undefined;
 
   /** Null on a processor too old for WebAssembly's vector instructions. */
   static create(): Scanner | null {
@@ -80,8 +96,8 @@ export class Scanner {
     return (this.#wasm.nextSpan() - this.#spans) / SPAN_BYTES;
   }
 
-  load(page: Buffer, notable: readonly string[]): void {
-    if (notable !== this.#notable) this.#stopAt((this.#notable = notable));
+  load(page: Buffer, tables: TagTables): void {
+    if (tables !== this.#tables) this.#stopAt((this.#tables = tables));
     this.#end = PAGE + page.length;
     this.#spans = this.#end + END_MARK.length;
     this.#text = this.#spans + Math.ceil(page.length / '<a href="">'.length) * SPAN_BYTES;
@@ -98,11 +114,33 @@ export class Scanner {
 
   /** The same, but it may also stop before a text. `hear` gets the text on the way, with its white space collapsed. */
   read(from: number, notes: Notes, hear: (text: string) => void): number {
-    const stop = this.#wasm.scanText(PAGE + from, this.#end, KINDS, NOTES[notes], BLOCK_NAMES, this.#text);
+    const sights = this.#tables!.attributeFilters !== null;
+    this.#wasm.beginSightings(FILTERS, SIGHTINGS, TABLE);
+    const stop = this.#wasm.scanText(PAGE + from, this.#end, KINDS, NOTES[notes], BLOCK_NAMES, this.#text, sights);
     const end = this.#wasm.textEnd();
-    if (end > this.#text)
-      hear(decodeReferences(this.#memory.toString('utf8', this.#text, end), 'text').replaceAll('\0', ''));
+    if (end > this.#text) hear(copiedText(this.#memory.toString('utf8', this.#text, end)));
     return stop - PAGE;
+  }
+
+  /** Tells of the ids and the links that the last `read` passed. A value is given by its start and end in the page. */
+  eachSighting(
+    seeId: (start: number, end: number) => void,
+    seeLink: (tag: number, start: number, end: number, text: string) => void,
+  ): void {
+    const [view, last] = [this.#view, this.#wasm.nextSighting()];
+    let copy: string | undefined;
+    for (let at = SIGHTINGS; at < last; at += SIGHTING_BYTES) {
+      const tag = view.getUint32(at, true);
+      const start = view.getUint32(at + 4, true) - PAGE;
+      const end = view.getUint32(at + 8, true) - PAGE;
+      if (tag === 0) {
+        seeId(start, end);
+        continue;
+      }
+      copy ??= this.#memory.toString('latin1', this.#text, this.#wasm.textEnd());
+      const text = copy.slice(view.getUint32(at + 12, true) - this.#text, view.getUint32(at + 16, true) - this.#text);
+      seeLink(tag - PAGE, start, end, NEEDS_DECODING.test(text) ? copiedText(decodeUtf8(text)) : text);
+    }
   }
 
   /** The text of an anchor that was noted. */
@@ -138,7 +176,12 @@ export class Scanner {
     return this.#view.getInt32(this.#spans + index * SPAN_BYTES + 8, true);
   }
 
-  #stopAt(names: readonly string[]): void {
+  #stopAt({ notable: names, attributeFilters }: TagTables): void {
+    const sized = (text: string): string => String.fromCharCode(text.length) + text;
+    const filters = attributeFilters?.map(
+      ({ tag, name, word }) => sized(name) + (tag === 'a' ? '\x01' : '\0') + sized(word),
+    );
+    this.#memory.write(`${filters?.join('') ?? ''}\0`, FILTERS, 'latin1');
     // This covers `<!` too, which has the same low bits.
     this.#memory.fill(0, KINDS, CONTEXTS).fill(WORTH_A_LOOK, kindPlace('a'), kindPlace('b'));
     // A short name is followed by the end of a name, and then by anything.

@@ -1,7 +1,7 @@
 import { lineCounter } from '../../core/facts/line-counter.js';
 import type { PageReader } from '../parse/page-reader.js';
 import { decodeAttributes, decodeText, parseWithSax } from '../parse/sax.js';
-import { decodeReferences, decodeUtf8, textOfRun } from './decode.js';
+import { decodeReferences, decodeUtf8, textOfRun, NEEDS_DECODING } from './decode.js';
 import type { Scanner } from './scanner.js';
 import { COMMENT, RAW_TEXT_ENDS, SVG_END, SVG_RUN, SVG_START } from './skim-patterns.js';
 import { TagReader } from './tag-reader.js';
@@ -9,7 +9,6 @@ import type { TagTables } from './tag-tables.js';
 
 /** A string of the whole page costs as much as scanning it, so the skimmer first tries a window of this size. */
 const WINDOW_BYTES = 2048;
-const NEEDS_DECODING = /[\0\r&\x80-\xff]/;
 
 /**
  * Tells the reader what `parseWithSax` would, many times faster.
@@ -20,10 +19,15 @@ const NEEDS_DECODING = /[\0\r&\x80-\xff]/;
  * `page` is UTF-8, and is viewed as Latin-1. Pieces are cut at ASCII characters, and only those that matter are decoded.
  * Nearly all of a page passes through the scanner. Without one, each tag is read here, or each plain run.
  */
-export function skim(page: Buffer, reader: PageReader, tables: TagTables, given: Scanner | null, firstLine = 1): void {
-  const scanner = tables.plainRun && !tables.wantsOnlyText ? null : given;
+export function skim(
+  page: Buffer,
+  reader: PageReader,
+  tables: TagTables,
+  scanner: Scanner | null,
+  firstLine = 1,
+): void {
   const skimmer = new Skimmer(page, reader, tables, scanner, firstLine);
-  scanner?.load(page, tables.notable);
+  scanner?.load(page, tables);
   for (let at = 0; at < page.length; ) at = skimmer.step(at);
 }
 
@@ -53,7 +57,8 @@ class Skimmer {
     this.#reader = reader;
     this.#tables = tables;
     this.#scanner = scanner;
-    if ((tables.plainRun && !scanner) || reader.isListening) this.#widen(0);
+    if ((tables.plainRun && !scanner) || tables.attributeFilters || reader.readsLines || reader.isListening)
+      this.#widen(0);
     if (reader.readsLines) this.#lineAt = lineCounter(this.#html, firstLine);
   }
 
@@ -65,11 +70,14 @@ class Skimmer {
     if (runEnd >= 0 && this.#reader.wantsText) this.#reader.text(textOfRun(this.#piece(at, runEnd)));
     if (runEnd >= 0 && this.#html[(at = runEnd)] !== '<') return at;
     if (this.#scanner && !this.#reader.isListening) {
-      const { links, isInTemplate } = this.#reader;
-      const notes = this.#tables.skipsAnchors && !isInTemplate ? links.plainNotes : 'nothing';
+      const { links, isInTemplate, isInAnchor } = this.#reader;
+      // A link that was read here has to be ended here, where its facts hear that.
+      const mayPass = this.#tables.skipsAnchors && !isInTemplate && !(isInAnchor && this.#tables.attributeFilters);
+      const notes = mayPass ? links.plainNotes : 'nothing';
       at = plainRun
         ? this.#scanner.read(from, notes, (text) => this.#reader.text(text))
         : this.#scanner.skip(from, notes);
+      if (this.#tables.attributeFilters) this.#scanner.eachSighting(this.#seeId, this.#seeLink);
       links.addScanned(this.#scanner.hrefCount);
       if (at === this.#page.length) return at;
     }
@@ -79,6 +87,18 @@ class Skimmer {
     }
     at -= this.#start;
     return this.#start + (this.#html[at] === '<' ? this.#markup(at) : this.#text(at));
+  }
+
+  readonly #seeId = (start: number, end: number): void => this.#reader.scannedId(this.#value(start, end));
+
+  readonly #seeLink = (tag: number, start: number, end: number, text: string): void =>
+    this.#reader.scannedLink(this.#value(start, end), this.#lineAt(tag), text);
+
+  #value(start: number, end: number): string {
+    const written = this.#html.slice(start, end);
+    return NEEDS_DECODING.test(written)
+      ? decodeReferences(decodeUtf8(written), 'attribute').replaceAll('\0', '\ufffd')
+      : written;
   }
 
   get #isWindowLast(): boolean {

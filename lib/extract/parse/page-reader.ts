@@ -57,6 +57,8 @@ export class PageReader {
   /** One for each fact. */
   readonly collectors: Collector<unknown>[] = [];
   readonly readsLines: boolean;
+  /** An `a` has started, and none has ended since. */
+  isInAnchor = false;
   readonly #subscriptions: Subscriptions;
   readonly #readsText: boolean;
   readonly #parse: Parse;
@@ -98,6 +100,7 @@ export class PageReader {
     if (this.#templates > 0) return;
     const tag = (this.#tag = new ReadTag(start, this.#isInNoscript));
     const isSvgLabel = content !== 'raw' && HIDDEN_IN_SVG.has(name);
+    this.isInAnchor ||= name === 'a';
     this.links.startTag(tag);
     const wanted = isSvgLabel ? 0 : this.#subscriptions.ofStartTag(tag);
     if (content === 'raw') this.#rawTextTakers = this.collectors.filter((it, at) => wanted & (1 << at) && it.rawText);
@@ -112,6 +115,7 @@ export class PageReader {
   endTag(name: string): void {
     if (name === 'template' && this.#templates > 0) this.#templates--;
     if (this.#templates > 0) return;
+    this.isInAnchor &&= name !== 'a';
     if (name === 'a') this.links.open = null;
     else if (name === this.#hiddenBy || name === 'svg') this.#hiddenBy = null;
     else if (BLOCKS.has(name)) this.text(BLOCK_EDGE);
@@ -130,6 +134,14 @@ export class PageReader {
       const collector = this.collectors[at]!;
       if (facts[at]!.readsText || collector.isListening) collector.text?.(text, this.#isInNoscript);
     }
+  }
+
+  scannedId(id: string): void {
+    if (this.#templates === 0) for (const collector of this.collectors) collector.scannedId?.(id);
+  }
+
+  scannedLink(href: string, line: number, text: string): void {
+    for (const collector of this.collectors) collector.scannedLink?.(href, line, text);
   }
 
   /** Of the element that has just started. */

@@ -32,7 +32,7 @@ const REL_IS: u64 = 0x3d6c6572; // rel=
 const REL: u64 = 0x6c6572; // rel
 const ENDS_AS_METHOD: u64 = 0x646f68; // hod
 const ENDS_AS_CONFIRM: u64 = 0x6d7269; // irm
-const ANCHOR_END: u32 = 0x3e612f3c; // </a>
+export const ANCHOR_END: u32 = 0x3e612f3c; // </a>
 const HREF_IS: u64 = 0x223d66657268; // href="
 const COMMENT_OPEN: u32 = 0x2d2d213c; // <!--
 const DASHES: u16 = 0x2d2d; // --
@@ -51,6 +51,10 @@ export function beginPage(spans: usize): void {
 /** Where the next href will be noted. */
 export function nextSpan(): usize {
   return span;
+}
+
+export function dropSpansFrom(at: usize): void {
+  span = at;
 }
 
 /**

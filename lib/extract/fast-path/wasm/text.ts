@@ -1,7 +1,8 @@
 // Scans as `scan.ts` does, but tag by tag, and copies the text on its way.
 
-import { AMPERSAND, GREATER, isSpace, LESS, SLASH } from './bytes';
-import { afterMarkup, UNSURE } from './scan';
+import { dropSightingsFrom, isInLink, nextSighting, noteLinkText, sightTag } from './attributes';
+import { AMPERSAND, GREATER, isLetter, isSpace, LESS, SLASH } from './bytes';
+import { afterMarkup, ANCHOR_END, dropSpansFrom, nextSpan, UNSURE } from './scan';
 
 const MULTIPLIER: u64 = (u64(0x9e3779b9) << 32) | 0x7f4a7c15;
 // `scanner.ts` makes room by the same number.
@@ -40,18 +41,38 @@ export function addBlock(name: usize, blocks: usize): void {
 /**
  * Copies the text to `to`, with one byte for each run of white space and tags of blocks. A NUL stands where a tag ends a
  * reference or a character. So it stops before a text that has a NUL of its own.
+ *
+ * With `sights`, it also reads attributes. A link is then reported whole or not at all, so a stop within one is before it.
  */
-export function scanText(from: usize, end: usize, kinds: usize, notes: u32, blocks: usize, to: usize): usize {
+export function scanText(
+  from: usize,
+  end: usize,
+  kinds: usize,
+  notes: u32,
+  blocks: usize,
+  to: usize,
+  sights: bool,
+): usize {
   let at = from;
   let out = to;
   let isAfterSpace = false;
+  // Where it would stop, and how far the spans and the sightings reach there.
+  let stop = at;
+  let spans = nextSpan();
+  let sightings = nextSighting();
   while (true) {
-    const start = at;
-    copied = out;
+    const wasInLink = isInLink();
+    if (!wasInLink) {
+      stop = at;
+      copied = out;
+      spans = nextSpan();
+      sightings = nextSighting();
+    }
     let mayBeOpen = false;
-    for (let byte: u8; (byte = load<u8>(at)) !== LESS; at++) {
+    let byte: u8;
+    for (; (byte = load<u8>(at)) !== LESS; at++) {
       if (byte <= SPACE) {
-        if (byte === 0) return start;
+        if (byte === 0) break;
         if (isSpace(byte)) {
           store<u8>(out, SPACE);
           out += usize(!isAfterSpace);
@@ -64,10 +85,18 @@ export function scanText(from: usize, end: usize, kinds: usize, notes: u32, bloc
       isAfterSpace = false;
       mayBeOpen = mayBeOpen || byte === AMPERSAND || byte >= 0x80;
     }
-    copied = out;
-    const after = at < end ? afterMarkup(at, end, kinds, notes) : UNSURE;
-    if (after === UNSURE) return at;
+    if (byte === 0) break;
+    if (!wasInLink) {
+      stop = at;
+      copied = out;
+    }
+    const endsLink = wasInLink && load<u32>(at) === ANCHOR_END;
+    if (at >= end || (sights && isLetter(load<u8>(at, 1)) && !sightTag(at, end))) break;
+    const after = endsLink ? at + 4 : afterMarkup(at, end, kinds, notes);
+    if (after === UNSURE) break;
+    if (endsLink) noteLinkText(out, true);
     if (mayBeOpen) store<u8>(out++, 0);
+    if (!wasInLink && isInLink()) noteLinkText(out, false);
     if (load<u64>(slotOf(hashOfName(at + (load<u8>(at, 1) === SLASH ? 2 : 1)), blocks)) !== 0) {
       if (isAfterSpace) out--;
       store<u8>(out++, BLOCK_EDGE);
@@ -75,4 +104,7 @@ export function scanText(from: usize, end: usize, kinds: usize, notes: u32, bloc
     }
     at = after;
   }
+  dropSpansFrom(spans);
+  dropSightingsFrom(sightings);
+  return stop;
 }
