@@ -30,11 +30,13 @@ export interface ReferenceList {
   packed: string;
 }
 
-const SEPARATORS = /[\t\n\r]/g;
+const SEPARATOR = /[\t\n\r]/;
+const without = (text: string, standIn: string): string =>
+  SEPARATOR.test(text) ? text.split(SEPARATOR).join(standIn) : text;
 
 export function packReference(role: Role, line: number, href: string, note = '', url = ''): string {
-  const more = note || url ? `\t${note.replace(SEPARATORS, ' ')}\t${url}` : '';
-  return `${role}\t${line}\t${href.replace(SEPARATORS, '')}${more}\n`;
+  const more = note || url ? `\t${without(note, ' ')}\t${url}` : '';
+  return `${role}\t${line}\t${without(href, '')}${more}\n`;
 }
 
 const LINK = 'link\t';

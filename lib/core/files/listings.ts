@@ -33,9 +33,11 @@ export class Listings {
   }
 
   kindOf(path: string): Kind {
-    let folder = '';
+    const parent = path.slice(0, path.lastIndexOf('/') + 1);
+    // Only a folder that was found has a listing.
+    let folder = this.#listings.has(parent) ? parent : '';
     let kind: Kind = 'folder';
-    for (const name of path.split('/')) {
+    for (const name of path.slice(folder.length).split('/')) {
       if (kind !== 'folder') return kind === 'file' ? 'missing' : kind;
       const listing = this.#listing(folder);
       const listed = listing ? (listing.get(name) ?? 'missing') : 'unreadable';

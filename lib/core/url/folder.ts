@@ -45,6 +45,8 @@ export class Folder {
   readonly path: string;
   readonly base: string;
   readonly listings: Listings;
+  /** Without its last slash. */
+  readonly #bareBase: string;
   readonly #hostingName: HostingName | undefined;
   #hosting: Hosting | undefined;
   #rules: RuleIndex | undefined;
@@ -53,6 +55,7 @@ export class Folder {
   constructor({ path, base }: FolderSeed, hosting?: HostingName) {
     this.path = path;
     this.base = comparable(base);
+    this.#bareBase = this.base.slice(0, -1);
     this.listings = new Listings(path);
     this.#hostingName = hosting;
   }
@@ -68,7 +71,7 @@ export class Folder {
 
   has(url: string): boolean {
     const plain = comparable(url);
-    return plain.startsWith(this.base) || `${withoutQuery(plain)}/` === this.base;
+    return plain.startsWith(this.#bareBase) && '/?#'.includes(plain.charAt(this.#bareBase.length));
   }
 
   /** The file that a URL spells, whether or not there is one. */
@@ -169,6 +172,7 @@ export class Folders {
   }
 
   at(url: string): Folder | undefined {
-    return this.all.length === 0 ? undefined : this.all.find((folder) => folder.has(url));
+    for (const folder of this.all) if (folder.has(url)) return folder;
+    return undefined;
   }
 }

@@ -103,10 +103,13 @@ async function runChecks(crawl: FinishedCrawl): Promise<Audit> {
     else for (const fault of check.ofSite?.(site) ?? []) add(kind, fault);
     if (!lack && check.ofOccurrence) perOccurrence.push({ kind, causeOf: check.ofOccurrence });
   }
+  const perGoodLink = perOccurrence.filter(({ kind }) => CHECKS[kind].readsGoodLinks);
   await eachOccurrence(site, (occurrence) => {
     cover(coverage, occurrence);
     const { referrer, role, href, line, note, url, fragment, target } = occurrence;
-    for (const { kind, causeOf } of perOccurrence) {
+    const isGoodLink =
+      role === 'link' && target?.verdict === 'good' && target.page !== null && target.hops.length === 0;
+    for (const { kind, causeOf } of isGoodLink ? perGoodLink : perOccurrence) {
       const cause = causeOf(occurrence, site);
       if (!cause) continue;
       const whole = url !== null && fragment ? `${url}#${encodedFragment(fragment)}` : (url ?? href);

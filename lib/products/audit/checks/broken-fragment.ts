@@ -28,6 +28,7 @@ export const brokenFragment: Check = {
   heading: 'Broken fragments',
   advice: 'Point the link to an id that the page has, or give the old id back to its heading.',
   lacks: needsAudit,
+  readsGoodLinks: true,
   subjectOf: (_, whole) => whole,
   ofOccurrence(occurrence, site) {
     const name = judgedFragment(occurrence);

@@ -7,7 +7,8 @@ import { type Check, isSignal, needsAudit } from './check.js';
 
 function whyBroken({ referrer, base, href, target }: Occurrence, { folders }: Site): string | false {
   if (target?.verdict === 'broken') return target.cause;
-  if (!/\/404(?:\.html)?$/.test(referrer.url) || !isPathRelative(href) || !folders.at(referrer.url)) return false;
+  const isErrorPage = referrer.url.endsWith('/404') || referrer.url.endsWith('/404.html');
+  if (!isErrorPage || !isPathRelative(href) || !folders.at(referrer.url)) return false;
   // Under a `base` element, a link does not depend on the page's URL.
   return base === referrer.url && 'it is relative, and a host serves 404.html at any depth';
 }
@@ -15,6 +16,7 @@ function whyBroken({ referrer, base, href, target }: Occurrence, { folders }: Si
 export const brokenLink: Check = {
   heading: 'Broken links',
   advice: 'Correct the link, redirect the old address, or remove the link.',
+  readsGoodLinks: true,
   ofOccurrence: (occurrence, site) =>
     !isAsset(occurrence.role) && !isSignal(occurrence.role) && whyBroken(occurrence, site),
 };
