@@ -3,6 +3,8 @@ const AFTER_START_MS = 200;
 const SMALL_HEAP_BYTES = 64 * 2 ** 20;
 /** The flag holds for the parser threads too, whose heaps show only in this. */
 const SMALL_PROCESS_BYTES = 256 * 2 ** 20;
+/** From here on, the room that the heap keeps for growing is most of what a crawl could save. */
+const LARGE_HEAP_BYTES = 192 * 2 ** 20;
 const HEAP_CHECK_MS = 250;
 
 const V8_VERSION = Number.parseInt(process.versions.v8, 10);
@@ -36,9 +38,10 @@ export function tuneProcess(): void {
 }
 
 /** Left alone, V8 collects a small heap every few megabytes, and lets a large one grow fourfold. The reverse suits a crawl. */
-function paceCollections(): void {
-  const isSmall =
-    v8().getHeapStatistics().used_heap_size < SMALL_HEAP_BYTES && process.memoryUsage.rss() < SMALL_PROCESS_BYTES;
-  v8().setFlagsFromString(`--heap-growing-percent=${isSmall ? 300 : 70}`);
-  if (isSmall) setTimeout(paceCollections, HEAP_CHECK_MS).unref();
+function paceCollections(wasSmall = true): void {
+  const used = v8().getHeapStatistics().used_heap_size;
+  const isSmall = wasSmall && used < SMALL_HEAP_BYTES && process.memoryUsage.rss() < SMALL_PROCESS_BYTES;
+  const percent = isSmall ? 300 : used < LARGE_HEAP_BYTES ? 70 : 25;
+  v8().setFlagsFromString(`--heap-growing-percent=${percent}`);
+  if (used < LARGE_HEAP_BYTES) setTimeout(paceCollections, HEAP_CHECK_MS, isSmall).unref();
 }

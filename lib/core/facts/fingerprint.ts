@@ -105,6 +105,15 @@ export function blocksOf(fingerprint: string): Block[] | null {
   });
 }
 
+/** How many words stand in the blocks whose `bag` is none of these. */
+export function wordsOutside(fingerprint: string, bags: ReadonlySet<number>): number {
+  const bytes = partOf(fingerprint, 1);
+  let words = 0;
+  for (let at = 0; at < bytes.length; at += BLOCK_BYTES)
+    if (!bags.has(bytes.readInt32LE(at))) words += bytes.readUInt16LE(at + 6);
+  return words;
+}
+
 /** What these words add to the `bag` of a block. */
 export function termSum(text: string): number {
   return blocksOf(fingerprintOf(text.replaceAll('\v', ' ')))![0]?.bag ?? 0;

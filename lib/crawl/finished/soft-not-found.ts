@@ -13,7 +13,7 @@ const LOGIN = /log-?in|sign-?in|auth|sso/i;
 /** A `shell` may yet be filled by scripts, which did not run. */
 export type SoftAnswer = 'missing' | 'shell' | null;
 
-type Seen = Pick<PageSummary, 'title' | 'hash' | 'fingerprint'> & { url: string };
+export type Seen = Pick<PageSummary, 'title' | 'hash' | 'fingerprint'> & { url: string };
 
 /** What a page may say of its own URL, as the share that this has in a block's `bag`. */
 function echoesOf(url: string, probeUrl: string): number[] {

@@ -74,11 +74,11 @@ export function alikePages(pages: readonly SitePage[], mayPair: (a: SitePage, b:
   const firstByHash = new Map<string, number>();
   const buckets = new Buckets(pages.length);
   for (const [place, page] of pages.entries()) {
-    const bins = binsOf(page.fingerprint);
+    const bins = binsOf(page.fingerprint());
     const bands = bandsOf(bins);
     const others = Array.from(bands, (hash) => (hash === 0 ? [] : buckets.pagesWith(hash)));
     const isAlike = (other: number): boolean =>
-      similarity(bins, binsOf(pages[other]!.fingerprint)) >= LEAST_SIMILARITY && mayPair(page, pages[other]!);
+      similarity(bins, binsOf(pages[other]!.fingerprint())) >= LEAST_SIMILARITY && mayPair(page, pages[other]!);
     const first = firstByHash.get(page.hash) ?? [...new Set(others.flat())].find(isAlike) ?? place;
     if (first !== place) {
       if (!groups.has(first)) groups.set(first, [pages[first]!]);
@@ -95,12 +95,9 @@ export function alikePages(pages: readonly SitePage[], mayPair: (a: SitePage, b:
 
 /** Whether two pages are alike only since a template that no markup sets apart makes up nearly all of both. */
 export function shareOnlyTemplate(a: SitePage, b: SitePage, template: ReadonlySet<number>): boolean {
-  const [own, others] = [a, b].map(({ fingerprint }) => contentBlocks(fingerprint, template) ?? []) as [
-    Block[],
-    Block[],
-  ];
+  const [own, others] = [a, b].map((page) => contentBlocks(page.fingerprint(), template) ?? []) as [Block[], Block[]];
   const wordsIn = (blocks: Block[]): number => blocks.reduce((sum, { words }) => sum + words, 0);
   const shared = own.filter(({ bag }) => others.some((other) => other.bag === bag));
-  const isSmall = wordsIn(own) < (1 - LEAST_SIMILARITY) * wordsIn(blocksOf(a.fingerprint) ?? []);
+  const isSmall = wordsIn(own) < (1 - LEAST_SIMILARITY) * wordsIn(blocksOf(a.fingerprint()) ?? []);
   return isSmall && wordsIn(shared) < LEAST_SIMILARITY * Math.max(wordsIn(own), wordsIn(others));
 }

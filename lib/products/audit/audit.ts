@@ -1,4 +1,5 @@
 import { join, relative, sep } from 'node:path';
+import { detached } from '../../core/collections/memory.js';
 import { FINDING_KINDS, type FindingKind, parseIgnored } from '../../core/options/finding-kinds.js';
 import { listOf } from '../../core/options/rules.js';
 import { withoutControls, withoutPasswords } from '../../core/printable.js';
@@ -72,23 +73,32 @@ async function runChecks(crawl: FinishedCrawl): Promise<Audit> {
   const ignored = listOf(site.options.ignore).map((text) => parseIgnored(text)!);
   const fileOf = fileFinder(site.folders);
   const findings: Finding[] = [];
+  // Many findings have one cause, which is then one string.
+  const texts = new Map<string, string>();
+  function shared(text: string): string {
+    if (texts.has(text)) return texts.get(text)!;
+    // A part of a page's references would keep all of them in memory.
+    const own = detached(shown(text));
+    texts.set(own === text ? own : detached(text), own);
+    return own;
+  }
   function add(kind: FindingKind, fault: PageFault, href: string | null = null, line = 0, words = ''): void {
     const { url: page, stake } = fault.referrer;
-    const [target, cause] = [shown(fault.target ?? ''), shown(fault.cause)];
+    const [target, cause] = [shared(fault.target ?? ''), shared(fault.cause)];
     const matches = (pattern: RegExp | null): boolean => !pattern || pattern.test(page) || pattern.test(target);
-    const subject = fault.subject === undefined ? cause : shown(fault.subject);
+    const subject = fault.subject === undefined ? cause : shared(fault.subject);
     if (ignored.some((rule) => rule.kind === kind && matches(rule.pattern))) coverage.ignored++;
     else
       findings.push({
         kind,
         page,
         target,
-        href: href && shown(href),
+        href: href && shared(href),
         cause,
         code: fault.code ?? '',
         file: fileOf(fault.referrer),
         line: line || null,
-        words,
+        words: shared(words),
         stake,
         subject,
       });

@@ -1,3 +1,4 @@
+import { listAt } from '../../core/collections/lists.js';
 import { FINDING_KINDS, type FindingKind, severityOf, SEVERITIES } from '../../core/options/finding-kinds.js';
 
 /** One thing to mend. */
@@ -64,10 +65,10 @@ function byUrgency(a: FindingGroup, b: FindingGroup): number {
   );
 }
 
-function countsBy(findings: readonly Finding[], keyOf: (finding: Finding) => string): (finding: Finding) => number {
-  const counts = new Map<string, number>();
-  for (const finding of findings) counts.set(keyOf(finding), (counts.get(keyOf(finding)) ?? 0) + 1);
-  return (finding) => counts.get(keyOf(finding))!;
+function countsOf(findings: readonly Finding[], field: 'href' | 'subject'): Map<string | null, number> {
+  const counts = new Map<string | null, number>();
+  for (const finding of findings) counts.set(finding[field], (counts.get(finding[field]) ?? 0) + 1);
+  return counts;
 }
 
 /**
@@ -75,15 +76,21 @@ function countsBy(findings: readonly Finding[], keyOf: (finding: Finding) => str
  * another spelling for one target. So a link goes with its href or with its target, whichever more findings share.
  */
 export function groupsOf(findings: readonly Finding[]): FindingGroup[] {
-  const withHref = countsBy(findings, ({ kind, href }) => `${kind} ${href}`);
-  const withSubject = countsBy(findings, ({ kind, subject }) => `${kind} ${subject}`);
-  const groups = new Map<string, FindingGroup>();
-  for (const finding of findings.toSorted(byPlace)) {
-    const { kind, href, page, stake } = finding;
-    const subject = href !== null && withHref(finding) > withSubject(finding) ? href : finding.subject;
-    const group = groups.get(`${kind} ${subject}`) ?? { kind, subject, stake: 0, findings: [] };
-    if (group.findings.at(-1)?.page !== page) group.stake = Math.min(group.stake + stake, 1);
-    if (group.findings.push(finding) === 1) groups.set(`${kind} ${subject}`, group);
+  const groups: FindingGroup[] = [];
+  const byKind = new Map<FindingKind, Finding[]>();
+  for (const finding of findings) listAt(byKind, finding.kind).push(finding);
+  for (const [kind, ofKind] of byKind) {
+    const [withHref, withSubject] = [countsOf(ofKind, 'href'), countsOf(ofKind, 'subject')];
+    const bySubject = new Map<string, FindingGroup>();
+    for (const finding of ofKind.sort(byPlace)) {
+      const { href, page, stake } = finding;
+      const subject = href !== null && withHref.get(href)! > withSubject.get(finding.subject)! ? href : finding.subject;
+      const group = bySubject.get(subject) ?? { kind, subject, stake: 0, findings: [] };
+      if (group.findings.at(-1)?.page !== page) group.stake = Math.min(group.stake + stake, 1);
+      if (group.findings.push(finding) > 1) continue;
+      bySubject.set(subject, group);
+      groups.push(group);
+    }
   }
-  return [...groups.values()].sort(byUrgency);
+  return groups.sort(byUrgency);
 }

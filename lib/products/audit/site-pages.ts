@@ -1,4 +1,5 @@
 import { listAt } from '../../core/collections/lists.js';
+import { wordsOutside } from '../../core/facts/fingerprint.js';
 import type { PageFacts } from '../../core/facts/names.js';
 import {
   type Reference,
@@ -7,10 +8,11 @@ import {
   unpackReferences,
   IN_BODY,
 } from '../../core/facts/reference-list.js';
+import { SpillingList } from '../../core/files/spilling-list.js';
 import { NEEDS_SCRIPTS } from '../../core/http/evidence.js';
 import { fileForm } from '../../core/url/names.js';
 import type { FinishedCrawl } from '../../crawl/finished/finished-crawl.js';
-import { contentBlocks } from '../../crawl/finished/template.js';
+import type { Seen } from '../../crawl/finished/soft-not-found.js';
 import { referenceResolver } from '../../frontier/checks/reference-urls.js';
 import { inDegrees } from '../../graph/storage/digraph.js';
 
@@ -29,7 +31,7 @@ export type Resolved = Omit<Reference, 'url'> & { url: string | null };
 /** A page as the checks see it. What only an audit reads is null or empty without one. */
 export interface SitePage extends Referrer {
   /** The other URLs under which the same file was fetched. */
-  aliases: Pick<SitePage, 'url' | 'facts'>[];
+  aliases: readonly Pick<SitePage, 'url' | 'facts'>[];
   title: string;
   hash: string;
   status: number | null;
@@ -41,20 +43,23 @@ export interface SitePage extends Referrer {
   inlinks: number;
   facts: PageFacts | null;
   ids: string | null;
-  fingerprint: string;
+  fingerprint(): string;
   /** Its canonical URLs, translations and refreshes. */
-  pointers: Resolved[];
+  pointers: readonly Resolved[];
 }
 
 const POINTERS: Role[] = ['canonical', 'hreflang', 'refresh'];
 
-function pointersIn(list: ReferenceList | null | undefined): Resolved[] {
-  if (!list || !POINTERS.some((role) => list.packed.includes(`${role}\t`))) return [];
-  const urlOf = referenceResolver(list);
-  const pointers = unpackReferences(list, 'no links').filter(({ role }) => POINTERS.includes(role));
-  return pointers
-    .filter(({ note }) => !note.startsWith(IN_BODY))
-    .map((reference) => ({ ...reference, url: urlOf(reference) }));
+/** One for all pages, since most have none. */
+const NONE = Object.freeze([]);
+
+function pointersIn(list: ReferenceList | null | undefined): readonly Resolved[] {
+  const all = list ? unpackReferences(list, 'no links') : [];
+  const pointers = all.filter(({ role, note }) => POINTERS.includes(role) && !note.startsWith(IN_BODY));
+  if (pointers.length === 0) return NONE;
+  const urlOf = referenceResolver(list!);
+  // A part of the list would keep all of it in memory.
+  return structuredClone(pointers.map((reference) => ({ ...reference, url: urlOf(reference) })));
 }
 
 /** The lowest names a file: the URL that is canonical, or else the one that a folder would give it. */
@@ -68,24 +73,28 @@ function preference({ url, facts }: SitePage): number {
 
 /** A server gives one file under several URLs, and that is one page, as in a folder. */
 function withoutAliases(pages: SitePage[]): SitePage[] {
+  const counts = new Map<string, number>();
+  for (const { hash } of pages) counts.set(hash, (counts.get(hash) ?? 0) + 1);
+  const isAlone = ({ hash }: SitePage): boolean => hash === '' || counts.get(hash) === 1;
   const byFile = new Map<string, SitePage[]>();
   for (const page of pages)
-    listAt(byFile, page.hash ? `${fileForm(page.url).replace(/\/$/, '')} ${page.hash}` : page.url).push(page);
-  return Array.from(byFile.values(), (same) => {
+    if (!isAlone(page)) listAt(byFile, `${fileForm(page.url).replace(/\/$/, '')} ${page.hash}`).push(page);
+  const joined = Array.from(byFile.values(), (same) => {
     const [page, ...others] = same.sort((a, b) => preference(a) - preference(b)) as [SitePage, ...SitePage[]];
+    if (others.length > 0) page.aliases = others.map(({ url, facts }) => ({ url, facts }));
     for (const other of others) {
-      page.aliases.push({ url: other.url, facts: other.facts });
       page.stake += other.stake;
       page.inlinks += other.inlinks;
       if ((other.depth ?? Infinity) < (page.depth ?? Infinity)) page.depth = other.depth;
     }
     return page;
-  }).sort((a, b) => (a.url < b.url ? -1 : 1));
+  });
+  return [...pages.filter(isAlone), ...joined].sort((a, b) => (a.url < b.url ? -1 : 1));
 }
 
 /** A page's markup may not say what its template is, but the other pages do. */
 export function withContentWords(facts: PageFacts, fingerprint: string, template: ReadonlySet<number>): PageFacts {
-  const words = contentBlocks(fingerprint, template)?.reduce((sum, block) => sum + block.words, 0);
+  const words = wordsOutside(fingerprint, template);
   return words ? { ...facts, words } : facts;
 }
 
@@ -93,7 +102,7 @@ export function withContentWords(facts: PageFacts, fingerprint: string, template
 export async function sitePages(
   crawl: FinishedCrawl,
   template: ReadonlySet<number>,
-  isPage: (page: SitePage) => boolean,
+  isPage: (page: Seen) => boolean,
 ): Promise<SitePage[]> {
   const {
     store,
@@ -101,17 +110,19 @@ export async function sitePages(
   } = crawl;
   const inlinks = inDegrees(graph);
   const pages: SitePage[] = [];
+  const fingerprints = new SpillingList<string>();
+  let node = -1;
   for (const urls of graph.names.slices()) {
     const [figures, stored] = [await store.figures(urls), await store.facts(urls)];
     for (const [at, url] of urls.entries()) {
       const { title, hash, status, depth, detail } = figures[at]!;
       const { facts = null, ids = null, fingerprint = '', h1Count = 0, references } = stored[at]!;
-      const node = pages.length;
-      const pointers = pointersIn(references);
+      node++;
+      if (!isPage({ url, title, hash, fingerprint })) continue;
       pages.push({
         url,
         stake: scores[node]!,
-        aliases: [],
+        aliases: NONE,
         title,
         hash,
         status,
@@ -121,10 +132,10 @@ export async function sitePages(
         inlinks: inlinks[node]!,
         facts: facts && withContentWords(facts, fingerprint, template),
         ids,
-        fingerprint,
-        pointers,
+        fingerprint: fingerprints.at.bind(fingerprints, fingerprints.push(fingerprint)),
+        pointers: pointersIn(references),
       });
     }
   }
-  return withoutAliases(pages.filter(isPage));
+  return withoutAliases(pages);
 }

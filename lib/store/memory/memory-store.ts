@@ -3,9 +3,10 @@ import { type Heap, type Prioritized, priorityHeap } from '../../core/collection
 import { HintedLookup } from '../../core/collections/link-hints.js';
 import { listAt } from '../../core/collections/lists.js';
 import type { StoredFacts } from '../../core/facts/names.js';
+import { SpillingList } from '../../core/files/spilling-list.js';
 import { PAGE_DETAILS } from '../../core/http/evidence.js';
 import type { Result } from '../../core/http/messages.js';
-import type { Details, Link } from '../../core/records.js';
+import type { Link } from '../../core/records.js';
 import { comparable, hostOf } from '../../core/url/names.js';
 import { depthOf, type Entries, type Entry, FAR, inLoop, type Onward, Step } from '../admission.js';
 import { type Resource, resourceKey } from '../resource.js';
@@ -30,7 +31,8 @@ interface Settled extends Omit<Result, 'redirectTo'>, Onward<MemoryEntry> {
   title: string;
   detail: string | undefined;
   isInLoop: boolean;
-  facts: Details['facts'];
+  /** Their place in the list of facts. */
+  facts: number | undefined;
   /** Kept only with the hashes. */
   figures?: Pick<PageFigures, 'hash' | 'latencyMs'>;
   /** Packed, where the links came with them. */
@@ -59,6 +61,7 @@ export class MemoryStore implements Store {
   readonly #queues = new Map<string, Heap<MemoryEntry>>();
   readonly #outside = new Map<string, MemoryEntry[]>();
   readonly #seeds = new Map<string, StoredSeed>();
+  readonly #facts = new SpillingList<StoredFacts>();
   #maxRedirects = Infinity;
   #turns = 0;
 
@@ -108,7 +111,7 @@ export class MemoryStore implements Store {
         redirect,
         isInLoop: false,
         targets,
-        facts,
+        facts: facts && this.#facts.push(facts),
         anchors,
       };
       if (contentHash)
@@ -264,7 +267,10 @@ export class MemoryStore implements Store {
   }
 
   async facts(urls: readonly string[]): Promise<StoredFacts[]> {
-    return urls.map((url) => this.#entryOf(url).settled!.facts ?? {});
+    return urls.map((url) => {
+      const { facts } = this.#entryOf(url).settled!;
+      return facts === undefined ? {} : this.#facts.at(facts);
+    });
   }
 
   async has(url: string): Promise<boolean> {
