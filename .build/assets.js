@@ -1,6 +1,9 @@
 // Builds what tsc does not: the two bundles, the scripts for browsers and the scanner.
+import { writeFileSync } from 'node:fs';
+import { setFlagsFromString } from 'node:v8';
 import asc from 'assemblyscript/asc';
 import { build } from 'esbuild';
+import { BYTECODE, bundleScript } from '../dist/lib/cli/load-bundle.js';
 
 const common = { bundle: true, logLevel: 'warning' };
 const forNode = { ...common, platform: 'node', target: 'node20.19', packages: 'external' };
@@ -52,3 +55,9 @@ await Promise.all([
   }),
   buildScanner(),
 ]);
+
+// Every function is compiled now. The flag has to be as usual again when the bytecode is made, or V8 would refuse that.
+setFlagsFromString('--no-lazy');
+const script = bundleScript();
+setFlagsFromString('--lazy');
+writeFileSync(BYTECODE, script.createCachedData());

@@ -1,13 +1,13 @@
 // Runs one command after another, which spares each the start of Node and the compiling of the bundle.
-import { createRequire } from 'node:module';
 import os from 'node:os';
 import { Readable } from 'node:stream';
 import { fastClock } from './clock.js';
+import { loadBundle } from '../../lib/cli/load-bundle.js';
 
 // The other cores are busy with other tests, and each parser thread loads its libraries anew.
 os.availableParallelism = () => 1;
 
-const { main } = createRequire(import.meta.url)('../../lib/cli/bundle/main.cjs');
+const { main } = loadBundle();
 
 process.on('disconnect', () => process.exit());
 process.on('message', (command) => void run(command));

@@ -1,9 +1,10 @@
 import { isUtf8 } from 'node:buffer';
-import { getEncoding, ResultType, Sniffer } from 'encoding-sniffer/sniffer';
 import { requireNow } from '../files/package-files.js';
 import { mediaTypeOf } from './media-type.js';
 import type { ResponseHeaders } from './messages.js';
 
+// The main thread needs this only for some outputs.
+let sniffing: typeof import('encoding-sniffer/sniffer') | undefined;
 // Pages in UTF-8 need neither.
 const decoders = (): typeof import('@exodus/bytes/encoding.js') => requireNow('@exodus/bytes/encoding.js');
 const encoders = (): typeof import('@exodus/bytes/whatwg.js') => requireNow('@exodus/bytes/whatwg.js');
@@ -20,6 +21,9 @@ const NO_ENCODER = new Set(['UTF-16LE', 'UTF-16BE', 'replacement']);
 
 /** The name of a page's encoding: by its byte-order mark, its header, or its own declaration, in that order. */
 function encodingOf(body: Buffer, headerLabel: string | undefined, isXml: boolean): string {
+  const { getEncoding, ResultType, Sniffer } = (sniffing ??= requireNow('encoding-sniffer/sniffer') as NonNullable<
+    typeof sniffing
+  >);
   const sniffer = new Sniffer({ transportLayerEncodingLabel: headerLabel });
   // XML has no say after its declaration.
   const end = Math.min((isXml && body.indexOf('>') + 1) || body.length, PRESCAN_BYTES);
