@@ -168,7 +168,8 @@ test('alike pages are found among many that share a template', (t) => {
   const pageOf = (url, words) => {
     const collector = fingerprint.collector();
     collector.text(`${prose(0, 100)} ${words}`, false);
-    return { url, hash: url, fingerprint: collector.value() };
+    const value = collector.value();
+    return { url, hash: url, fingerprint: () => value };
   };
   const originals = Array.from({ length: 2000 }, (_, at) => pageOf(`${at}`, prose(at + 1)));
   const copies = Array.from({ length: 50 }, (_, at) => pageOf(`${at} copy`, `${prose(at + 1)} and so on`));
