@@ -10,7 +10,7 @@ import { checkRace, checkScale } from './scenarios/check.js';
 import { corpusScenario } from './scenarios/corpus.js';
 import { fleet, fleetDistance, fleetJdk, fleetLatency, fleetScale } from './scenarios/fleet.js';
 import { fuzz } from './scenarios/fuzz.js';
-import { generated, scale } from './scenarios/generated.js';
+import { auditScale, generated, scale } from './scenarios/generated.js';
 import { longList, manyHosts } from './scenarios/hosts.js';
 import { longCrawl } from './scenarios/long-crawl.js';
 import { markdownRace, questions } from './scenarios/markdown.js';
@@ -48,6 +48,7 @@ const SCENARIOS = new Map<string, Described>([
   ['render-auto', [renderAuto, 'what --render auto costs a site that needs no browser']],
   ['render-memory', [renderMemory, 'memory over 2,000 rendered routes']],
   ['order', [order, 'how many of the best pages a small budget gets']],
+  ['audit-scale', [auditScale, 'the memory of an audit of 200,000 small pages']],
   ['scale', [scale, 'the generated web at ten times its size']],
   ['state', [state, 'the generated web with and without --state']],
   ['jdk-state', [corpusScenario('jdk', { flags: ['--state', 'crawl.db'] }), "the JDK's docs with --state"]],
@@ -118,7 +119,7 @@ const command = new Command('npm run bench --')
   .argument('[scenario...]', 'from the list below', ['generated', 'stages'])
   .addHelpText(
     'after',
-    `\nScenarios:${Array.from(SCENARIOS, ([name, [, text]]) => `\n  ${name.padEnd(17)}${text}`).join('')}`,
+    `\nScenarios:${Array.from(SCENARIOS, ([name, [, text]]) => `\n  ${name.padEnd(19)}${text}`).join('')}`,
   )
   .option('--runs <n>', 'rounds to take the median of', numberFrom(1), 5)
   .option('--json <file>', 'where the figures go as JSON', join(tmpdir(), 'crawlrank-bench.json'))

@@ -51,3 +51,6 @@ export const scale: Scenario = ({ runs, web }) =>
     { name: 'small', web },
     { name: 'ten times as large', web: { ...web, pages: web.pages * 10 } },
   ]);
+
+export const auditScale: Scenario = ({ runs, web }) =>
+  compareCrawls(runs, [{ name: 'audit', web: { ...web, pages: 200_000, pageBytes: 2048 }, flags: ['--audit'] }]);

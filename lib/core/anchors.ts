@@ -25,3 +25,16 @@ export function anchoredLinks(packed: string, urlAt: (place: number) => string):
     rel: relOf(anchor),
   }));
 }
+
+/** The links of several pages, in a form that is cheap to send to a thread. */
+export interface PackedLinks {
+  urls: Map<number, string>;
+  /** Each page's targets, as keys of `urls`, and its packed anchors if it has any. */
+  pages: [targets: number[], anchors: string | null][];
+}
+
+export function unpackLinks(urls: PackedLinks['urls'], [targets, anchors]: PackedLinks['pages'][number]): Link[] {
+  return anchors
+    ? anchoredLinks(anchors, (at) => urls.get(targets[at]!)!)
+    : targets.map((target) => ({ url: urls.get(target)! }));
+}

@@ -1,3 +1,4 @@
+import type { PackedLinks } from '../core/anchors.js';
 import type { StoredFacts } from '../core/facts/names.js';
 import type { Ending } from '../core/http/evidence.js';
 import type { Validators } from '../core/http/messages.js';
@@ -152,6 +153,7 @@ export interface StoredResults {
   otherRows(): AsyncIterable<Row[]>;
   /** The links of settled URLs, in the order asked. */
   links(urls: readonly string[]): Promise<Link[][]>;
+  packedLinks(urls: readonly string[]): Promise<PackedLinks>;
   /** What the report needs of pages, in the order asked. The hash is empty where none was kept. */
   figures(urls: readonly string[]): Promise<PageFigures[]>;
   /** The facts that are kept of pages, in the order asked. */

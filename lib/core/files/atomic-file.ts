@@ -6,17 +6,21 @@ import type { Writable } from 'node:stream';
 import { makeFolder, openReplacement, replaceFile } from './files.js';
 
 /** Lets `write` fill a temporary file beside `path`, then renames it. After a failure `path` is as it was. */
-export async function writeAtomically(path: string, write: (file: Writable) => Promise<void>): Promise<void> {
+export async function writeAtomically(
+  path: string,
+  write: (file: Writable, descriptor: number) => Promise<void>,
+): Promise<void> {
   const temporary = join(dirname(path), `.${basename(path)}.${process.pid}-${randomUUID().slice(0, 8)}.tmp`);
   makeFolder(dirname(path));
+  const descriptor = openReplacement(temporary, path);
   const file = createWriteStream(temporary, {
-    fd: openReplacement(temporary, path),
+    fd: descriptor,
     highWaterMark: 256 * 1024,
     flush: true,
   });
   const closed = new Promise<void>((resolve) => file.on('close', resolve));
   try {
-    await write(file);
+    await write(file, descriptor);
     await closed;
     await replaceFile(temporary, path);
   } catch (error) {

@@ -13,17 +13,10 @@ import { writeMarkdown } from '../markdown/files.js';
 import { foreignMarkdown } from '../markdown/foreign.js';
 import { wordsTable } from '../words/count-words.js';
 import { graphml } from './graphml.js';
+import { linksTable } from './links/table.js';
+import { writeLinks } from './links/write-aside.js';
 import { foreignSitemap, writeSitemap } from './sitemap.js';
-import {
-  brokenTable,
-  edgesTable,
-  extractedTable,
-  linksTable,
-  pagesTable,
-  scoresTable,
-  visitsTable,
-  itemsTable,
-} from './tables.js';
+import { brokenTable, edgesTable, extractedTable, pagesTable, scoresTable, visitsTable, itemsTable } from './tables.js';
 
 type Text = (crawl: FinishedCrawl, meter: Meter) => Iterable<string> | AsyncIterable<string>;
 
@@ -35,9 +28,12 @@ interface Lasting {
   findForeign(out: string): string | undefined;
 }
 
+/** Writes the file, and calls `onFree` if the next may begin before this one is done. */
+type WriteAside = (crawl: FinishedCrawl, path: string, onFree: () => void) => Promise<void>;
+
 /** A CSV or Parquet file is given as its rows, and any other as its text, unless it writes itself. */
 export type Content =
-  | { table: (crawl: FinishedCrawl) => Table | Promise<Table> }
+  | { table: (crawl: FinishedCrawl) => Table | Promise<Table>; writeAside?: WriteAside }
   | { parquet: (crawl: FinishedCrawl) => Table | Promise<Table> }
   | { text: Text }
   | Lasting;
@@ -73,7 +69,7 @@ const ITEMS: Output = { files: { 'items.csv': { table: itemsTable } } };
 
 /** By their names in `--write`. Statistics come last, so that they can time the rest. */
 const OUTPUTS = {
-  links: { files: { 'links.csv': { table: linksTable } }, needs: ['anchors'] },
+  links: { files: { 'links.csv': { table: linksTable, writeAside: writeLinks } }, needs: ['anchors'] },
   parquet: {
     files: { 'pages.parquet': { parquet: pagesTable }, 'links.parquet': { parquet: linksTable } },
     needs: ['anchors'],

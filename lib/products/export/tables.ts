@@ -1,9 +1,8 @@
-import { slices, hasSorted } from '../../core/collections/lists.js';
+import { slices } from '../../core/collections/lists.js';
 import { itemColumns } from '../../core/options/extraction.js';
 import type { FinishedCrawl } from '../../crawl/finished/finished-crawl.js';
 import { brokenLinks } from '../../crawl/finished/link-targets.js';
 import { domainRows } from '../../graph/by-domain.js';
-import { ContentLinks } from '../../graph/content-links.js';
 import type { Ranking } from '../../graph/ranking.js';
 import { inDegrees, outDegree, targetsOf } from '../../graph/storage/digraph.js';
 import { type Cells, mapped, type Table } from '../../sinks/table.js';
@@ -11,7 +10,6 @@ import type { Row } from '../../store/store.js';
 
 /** Each batch is a round trip to a database. */
 const PAGE_ROWS_A_BATCH = 2048;
-const LINK_ROWS_A_BATCH = 512;
 
 export function visitsTable({ domainRanks: domains, visits }: FinishedCrawl): Table {
   return {
@@ -59,55 +57,6 @@ export function pagesTable({ store, pageRanks: pages }: FinishedCrawl): Table {
   }
   const columns = 'url outcome status depth title inlinks outlinks pagerank redirect_to reason'.split(' ');
   return { columns: [...columns, ...pages.measures.keys()], batches: batches() };
-}
-
-/** For each page the ids of the URLs that its content links to. Null unless the crawl has noted where its links stand. */
-async function contentTargets({
-  store,
-  state,
-  graph,
-  options,
-}: FinishedCrawl): Promise<Map<number, Uint32Array> | null> {
-  if (!(state ? state.storedFacts.includes('linkPlaces') : options.links === 'content')) return null;
-  const [content, rows] = [new ContentLinks(options.memoryBytes), graph.rows()];
-  for (const ids of slices(graph.pageIds.view()))
-    for (const { linkPlaces = '' } of await store.facts(ids.map((id) => graph.table.nameOf(id)))) {
-      const [page, targets] = rows.next().value!;
-      content.add(page, [...targets], linkPlaces, graph.table);
-    }
-  const targets = new Map<number, Uint32Array>();
-  content.eachRow((page, ids) => targets.set(page, new Uint32Array(ids).sort()));
-  return targets;
-}
-
-export async function linksTable(crawl: FinishedCrawl): Promise<Table> {
-  const {
-    store,
-    pageRanks: pages,
-    graph: { table },
-  } = crawl;
-  const inContent = await contentTargets(crawl);
-  async function* batches(): AsyncGenerator<Cells[]> {
-    for (const sources of pages.graph.names.slices()) {
-      let rows: Cells[] = [];
-      for (const [at, links] of (await store.links(sources)).entries()) {
-        const own = inContent?.get(table.find(sources[at]!));
-        for (const { url, text = '', rel = '' } of links)
-          rows.push({
-            source: sources[at]!,
-            target: url,
-            text,
-            rel,
-            content: own ? String(hasSorted(own, table.find(url))) : null,
-          });
-        if (rows.length < LINK_ROWS_A_BATCH) continue;
-        yield rows;
-        rows = [];
-      }
-      yield rows;
-    }
-  }
-  return { columns: ['source', 'target', 'text', 'rel', ...(inContent ? ['content'] : [])], batches: batches() };
 }
 
 export function edgesTable({ domainRanks: { graph } }: FinishedCrawl): Table {

@@ -76,24 +76,35 @@ export async function writeFiles(
 ): Promise<{ paths: string[]; failure?: InputError }> {
   if (crawl.state) await checkKeptPages(crawl.state, options);
   const out = options.out ?? '.';
-  async function write(path: string, content: Content): Promise<string[]> {
+  async function write(path: string, content: Content, onFree: () => void): Promise<string[]> {
     if ('write' in content) return content.write(crawl, out);
-    if ('table' in content) await writeTable(await content.table(crawl), path);
+    if ('table' in content)
+      await (content.writeAside?.(crawl, path, onFree) ?? writeTable(await content.table(crawl), path));
     else if ('parquet' in content) await writeParquet(await content.parquet(crawl), path);
     else await writeAtomically(path, (stream) => pipeline(content.text(crawl, meter), stream));
     return [path];
   }
-  const written: Awaited<ReturnType<typeof writeFiles>> = { paths: [] };
+  const writes: Promise<string[] | InputError>[] = [];
   for (const [name, content] of filesOf(options)) {
-    try {
-      written.paths.push(...(await meter.time('output', () => write(join(out, name), content))));
-    } catch (error) {
-      const failure = error instanceof OutputHeld ? error : explained(error, `cannot write ${join(out, name)}`);
-      if (!(failure instanceof InputError)) throw failure;
-      written.failure ??= failure;
-    }
+    const path = join(out, name);
+    const begin = (onFree: () => void): Promise<string[] | InputError> =>
+      write(path, content, onFree).catch((error: unknown) => {
+        const failure = error instanceof OutputHeld ? error : explained(error, `cannot write ${path}`);
+        if (failure instanceof InputError) return failure;
+        throw failure;
+      });
+    await meter.time(
+      'output',
+      () =>
+        new Promise<void>((free, fail) => {
+          writes.push(begin(free));
+          writes.at(-1)!.then(() => free(), fail);
+        }),
+    );
   }
-  return written;
+  const results = await Promise.all(writes);
+  const failure = results.find((result) => result instanceof InputError);
+  return { paths: results.filter((result) => Array.isArray(result)).flat(), ...(failure && { failure }) };
 }
 
 /** Ranks a stored crawl and writes the command's files, as `crawlrank export` does. Resolves to their paths. */

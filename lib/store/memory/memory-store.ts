@@ -1,4 +1,4 @@
-import { anchoredLinks, packAnchors } from '../../core/anchors.js';
+import { anchoredLinks, packAnchors, type PackedLinks } from '../../core/anchors.js';
 import { type Heap, type Prioritized, priorityHeap } from '../../core/collections/heap.js';
 import { HintedLookup } from '../../core/collections/link-hints.js';
 import { listAt } from '../../core/collections/lists.js';
@@ -319,6 +319,16 @@ export class MemoryStore implements Store {
         ? anchoredLinks(anchors, (at) => targets[at]!.url)
         : targets.map((target) => ({ url: target.url }));
     });
+  }
+
+  async packedLinks(urls: readonly string[]): Promise<PackedLinks> {
+    const keys = new Map<MemoryEntry, number>();
+    const keyOf = (target: MemoryEntry): number => keys.get(target) ?? keys.set(target, keys.size).size - 1;
+    const pages = urls.map((url): PackedLinks['pages'][number] => {
+      const { anchors, targets } = this.#entryOf(url).settled!;
+      return [targets.map(keyOf), anchors];
+    });
+    return { urls: new Map(Array.from(keys, ([{ url }, key]) => [key, url])), pages };
   }
 
   async close(): Promise<void> {}

@@ -1,4 +1,4 @@
-import { anchoredLinks, unpackAnchors } from '../../core/anchors.js';
+import { type PackedLinks, unpackAnchors, unpackLinks } from '../../core/anchors.js';
 import { slices } from '../../core/collections/lists.js';
 import { type FactName, keptOf, type StoredFacts } from '../../core/facts/names.js';
 import { PAGE_DETAILS } from '../../core/http/evidence.js';
@@ -172,6 +172,11 @@ export class StateReader implements StoredResults {
   }
 
   async links(urls: readonly string[]): Promise<Link[][]> {
+    const packed = await this.packedLinks(urls);
+    return packed.pages.map((page) => unpackLinks(packed.urls, page));
+  }
+
+  async packedLinks(urls: readonly string[]): Promise<PackedLinks> {
     const rows = await this.#crawled<[string, string]>('targets, anchors', urls);
     const targets = rows.map(([ids]) => JSON.parse(ids) as number[]);
     const urlOf = new Map(
@@ -180,7 +185,7 @@ export class StateReader implements StoredResults {
         JSON.stringify([...new Set(targets.flat())]),
       ),
     );
-    return rows.map(([, anchors], page) => anchoredLinks(anchors, (at) => urlOf.get(targets[page]![at]!)!));
+    return { urls: urlOf, pages: rows.map(([, anchors], page) => [targets[page]!, anchors]) };
   }
 
   /** The anchor text of each link of these pages. */
