@@ -73,6 +73,30 @@ db.dbTest('a page that is mentioned and never linked gets a link, only where one
   t.true(Math.abs((after.score / before.score - 1) / rows[0].gain - 1) < 0.01);
 });
 
+test("neither a section's heading nor the site's everyday words stand for a page", async (t) => {
+  const notes = Array.from({ length: 20 }, (_, at) => [
+    `${at}.html`,
+    post(`Note${at}`, `<p>Day${at} needs flour${at < 4 ? ', and a white bowl' : ''}.`),
+  ]);
+  const pages = withIndex({
+    ...Object.fromEntries(notes),
+    'sections.html':
+      '<title>Ovens</title><main><h1>The problem</h1><p>Steam cracks a stone.<h1>The cure</h1><p>Dry the stone.',
+    'long.html': post(
+      'AutoLyse, lamination, scoring and retarding with white flour',
+      '<p>AutoLyse rests white flour. AutoLyse softens white flour, so white flour stretches after AutoLyse.',
+    ),
+    'plain.html': post('Monday', '<p>It rests and softens, so white flour stretches after that.'),
+    'source.html': post('Diary', '<p>The problem is steam on a stone. AutoLyse rests and softens the white flour.'),
+  });
+  const files = Object.fromEntries(Object.entries(pages).map(([name, html]) => [`site/${name}`, html]));
+  const { read } = await cli(t, ['site', '--write', 'suggestions'], { files });
+  t.deepEqual(
+    (await rowsOf(read('suggestions.csv'))).map(({ anchor, target }) => [anchor, target]),
+    [['AutoLyse', 'http://localhost/long.html']],
+  );
+});
+
 test('German and Japanese mentions are found, in their own forms and not inside other words', async (t) => {
   const sites = {
     de: [

@@ -191,7 +191,10 @@ export class Confidence {
       5 * Math.sqrt(related) -
       1 -
       4 * spread;
-    if (!this.#weights) return Math.min(probability([odds], [1]), MOST_BY_NAME);
+    // The more titles there are, the more often a piece of one turns up by chance.
+    const byChance =
+      !isTaught && meaning.naming.endsWith('of title') ? Math.min(this.#survey.pages.length / 50, 0.8) : 0;
+    if (!this.#weights) return Math.min(probability([odds - byChance], [1]), MOST_BY_NAME);
     // Editors who link much have passed over these words on every page that has them.
     const passedOver = Math.log1p(pagesOfPhrase - linkers) * (isSpecific ? 0.6 : 1.5) + (isSpecific ? 0 : 1);
     return MOST_AGAINST_EDITORS * probability([odds - passedOver], [1]);

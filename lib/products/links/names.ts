@@ -13,7 +13,8 @@ const IDENTIFIER = /^[\p{L}_][\p{L}\p{N}_]*(?:[._:][\p{L}\p{N}_:]+)*/u;
 /** No part of a title starts or ends with one of these, or with a word that most pages have. */
 const SMALL_WORDS =
   /^(?:a|an|and|are|as|at|by|for|from|how|i|in|is|it|my|not|of|on|or|our|the|to|vs|we|what|why|with|you|your|das|dem|den|der|des|die|eine?[mnrs]?|für|im|ist|mit|oder|und|von|was|wie|zum?|zur)$/i;
-const COMMON_SPREAD = 0.5;
+const [RARE_SPREAD, COMMON_SPREAD] = [0.1, 0.5];
+const LEAST_SHARE_OF_A_TITLE = 0.3;
 const MOST_WORDS_OF_A_PART = 4;
 
 export const titleParts = (title: string): string[] => title.split(TITLE_PARTS).filter(Boolean);
@@ -40,7 +41,9 @@ export function addressesOf(url: string): Name[] {
 /** `isSiteName` tells a part of a title that many pages have. */
 export function namesOf(title: string, prose: Prose, isSiteName: (part: string) => boolean): Name[] {
   const names = JSON.parse(prose.names) as PartName[];
-  const headline = names.find(([, level]) => level === 1)?.[0] ?? '';
+  const topHeadings = names.filter(([, level]) => level === 1).map(([text]) => text);
+  // Several are the headings of sections, such as "The problem", unless the title begins with the first.
+  const headline = topHeadings.length === 1 || title.startsWith(topHeadings[0]!) ? topHeadings[0]! : '';
   const own = [...new Set([title, headline].flatMap(titleParts))].filter((part) => !isSiteName(part));
   const ofParts = names.flatMap(([text, level, anchor]): Name[] => {
     if (anchor === '' || text === headline) return [];
@@ -74,6 +77,11 @@ export function keyPhrases(words: Words, vocabulary: Vocabulary): [first: number
     end - first > 1 &&
     first === edges.indexOf(true) &&
     end === edges.lastIndexOf(true) + 1;
+  // On a site about git, "git repo" says little of "How to annex a file that is already in a git repo".
+  const spreads = edges.map((is, word) => (is ? vocabulary.spreadOf(slotOf(words, word)) : 1));
+  const rarityOf = (some: number[]): number => some.reduce((sum, spread) => sum - Math.log(spread + 0.01), 0);
+  const isGist = (some: number[]): boolean =>
+    Math.min(...some) < RARE_SPREAD || rarityOf(some) >= LEAST_SHARE_OF_A_TITLE * rarityOf(spreads);
   for (let first = 0; first < words.count; first++) {
     const isUnspaced = words.isUnspaced(first);
     const last = Math.min(first + MOST_WORDS_OF_A_PART * (isUnspaced ? 4 : 1), words.count);
@@ -85,6 +93,7 @@ export function keyPhrases(words: Words, vocabulary: Vocabulary): [first: number
       if (
         isTelling &&
         isEdge(end - 1) &&
+        (vocabulary.pages < 10 || isGist(spreads.slice(first, end))) &&
         !words.isInsideNoun(end) &&
         end - first < words.count &&
         (!isUnspaced || end - first > 1)
