@@ -239,6 +239,7 @@ test('a byline is no content, an audited state knows that, and links.csv says it
     ['part 0', 'part 1', 'part 2'],
   );
   t.is(links.filter(({ content }) => content === 'false').length, 6);
+  t.is((await cli(t, [site.url('/0'), '--audit', '--write', 'links'])).read('links.csv'), read('links.csv'));
   t.regex((await rowsOf(read('pages.csv')))[2].url, /\/\d$/);
 });
 

@@ -5,11 +5,11 @@ import { PageSpool } from '../../crawl/finished/page-spool.js';
 import { withFolders } from '../../frontier/seeds/folder-seeds.js';
 import type { Seeds } from '../../frontier/seeds/seed-feed.js';
 import { linkGraph } from '../../graph/link-graph.js';
+import { memoryStoreFor } from '../../products/export/memory-store.js';
 import { neededFor } from '../../products/export/outputs.js';
 import { checkStoredFacts } from '../../products/export/write-results.js';
-import { MemoryStore } from '../../store/memory/memory-store.js';
 import { openStore } from '../../store/open-state.js';
-import { type Opening, storedFactsOf } from '../../store/stored-options.js';
+import type { Opening } from '../../store/stored-options.js';
 import type { CommandLine, Usage } from '../command-line.js';
 import { conclude } from '../conclude.js';
 import { HeapGuard } from '../heap-guard.js';
@@ -80,7 +80,7 @@ export async function crawlAndConclude(
   const state = given.state === undefined ? null : await openStore(given.state, given, opening);
   const settings = state?.options ?? given;
   const needs = neededFor(settings);
-  const store = state?.store ?? new MemoryStore({ hashes: needs.includes('hashes'), facts: storedFactsOf(settings) });
+  const store = state?.store ?? memoryStoreFor(settings);
   try {
     if (state) checkStoredFacts(state.store, settings);
     const source = await openSource(settings);

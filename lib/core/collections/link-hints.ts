@@ -4,7 +4,10 @@ interface HasUrl {
 
 const SLOTS = 1 << 16;
 
-/** For a list of links, a number for each. Equal URLs tend to have equal numbers, and nothing depends on it but speed. */
+/**
+ * For a list of links, a number for each. Equal URLs tend to have equal numbers, and nothing depends on it but speed. Numbers that
+ * could be trusted would have to be shared by all threads and kept from users' stages, and would make a crawl only 2% faster.
+ */
 export const linkHints = new WeakMap<readonly HasUrl[], readonly number[]>();
 
 /** Stands in front of a map from URLs, whose lookups would be the largest cost of a link. Its values must not change until it is cleared. */

@@ -9,9 +9,8 @@ import { finishedCrawl, finishedState } from '../../crawl/finished/finished-craw
 import { PageSpool } from '../../crawl/finished/page-spool.js';
 import { assemble, setupOf } from '../../crawl/pipeline.js';
 import { linkGraph } from '../../graph/link-graph.js';
-import { MemoryStore } from '../../store/memory/memory-store.js';
 import { openStore } from '../../store/open-state.js';
-import { storedFactsOf } from '../../store/stored-options.js';
+import { memoryStoreFor } from '../export/memory-store.js';
 import { type FileChoice, neededFor } from '../export/outputs.js';
 import { type WriteOptions, writeFiles } from '../export/write-results.js';
 import { type Bottleneck, Waits } from './waits.js';
@@ -57,7 +56,7 @@ export async function measured(seeds: string[], given: BenchOptions, stage?: Dup
   const [meter, cpu, needs] = [new Meter(), process.cpuUsage(), neededFor(given)];
   const state =
     given.state === undefined ? null : await openStore(given.state, given, { purpose: 'crawl', inherits: false });
-  const store = state?.store ?? new MemoryStore({ hashes: needs.includes('hashes'), facts: storedFactsOf(given) });
+  const store = state?.store ?? memoryStoreFor(given);
   const [graph, spool] = [linkGraph(given), new PageSpool(state ? [] : rereadAmong(needs))];
   const options = { ...(state?.options ?? given), meter, spooledFacts: spool.names, hasNoReader: !stage };
   const waits = new Waits(meter);

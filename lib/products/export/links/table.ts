@@ -11,7 +11,7 @@ async function contentTargets({
   graph,
   options,
 }: FinishedCrawl): Promise<Map<number, Uint32Array> | null> {
-  if (!(state ? state.storedFacts.includes('linkPlaces') : options.links === 'content')) return null;
+  if (!(state ? state.storedFacts.includes('linkPlaces') : options.links === 'content' || options.audit)) return null;
   const [content, rows] = [new ContentLinks(options.memoryBytes), graph.rows()];
   for (const ids of slices(graph.pageIds.view()))
     for (const { linkPlaces = '' } of await store.facts(ids.map((id) => graph.table.nameOf(id)))) {
