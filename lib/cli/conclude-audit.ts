@@ -75,6 +75,10 @@ export async function concludeAudit(
     terminal.warn(
       `the pages say that they are published at ${published}; with --base-url ${published} their absolute links are looked up in the folder`,
     );
+  if (isInBaseline && findings.length === all.length && all.length > 0 && site.folders.all.length > 0)
+    terminal.say(
+      'No finding is in the baseline. If it should have some, check that it was made with the same --base-url.',
+    );
   const hidden = [
     isInBaseline && `${formatCount(all.length - findings.length)} more in the baseline.`,
     coverage.ignored > 0 && `${formatCount(coverage.ignored)} ignored.`,

@@ -60,6 +60,11 @@ export async function conclude(
   const shortfall = await shortfallOf(crawl.store);
   // A link checker that passes must not hide this, even when quiet.
   if (shortfall) terminal[settings.failOnBroken ? 'error' : 'warn'](shortfallLine(shortfall, state !== null));
+  const isRepeat = state && pages === 0 && hasPages && !crawl.run?.isRecrawl && !settings.archive;
+  if (isRepeat && (settings.audit || settings.failOnBroken))
+    terminal.error(
+      `no page was fetched again, so this is the site as ${state.sql.name} holds it; to check it anew, run: crawlrank recrawl ${state.sql.name} --all`,
+    );
   const failure = error ?? unwritten ?? interruption?.stdoutError;
   if (failure) throw failure;
   if (!hasResults) terminal.error(await whyNoPage(crawl, tally));

@@ -1,6 +1,7 @@
 import { counted, formatCount, formatDuration } from '../core/format.js';
 import { causeOf } from '../core/http/messages.js';
 import { codeOf, wordsFor } from '../core/http/reasons.js';
+import { Folders } from '../core/url/folder.js';
 import { crawledDomains, type FinishedCrawl } from '../crawl/finished/finished-crawl.js';
 import type { BrokenLink } from '../crawl/finished/link-targets.js';
 import type { Tally } from '../crawl/finished/stats.js';
@@ -78,7 +79,7 @@ export async function summary(
   return [
     ...lines,
     ...best('Best pages:', crawl.pageRanks),
-    ...(isAudit ? [] : ['', ...templateHint(crawl), ...(settings.archive ? [] : [hint])]),
+    ...(isAudit ? [] : ['', ...templateHint(crawl), ...(settings.archive || settings.scope === 'all' ? [] : [hint])]),
   ];
 }
 
@@ -87,11 +88,14 @@ export function summaryFields({ outcomes, reasons }: Tally, queued: number, run?
   return { event: 'summary', outcomes, reasons: Object.fromEntries(reasons), queued, ...ofRun };
 }
 
-export async function whyNoPage({ store, visits }: FinishedCrawl, tally: Tally): Promise<string> {
+export async function whyNoPage({ store, visits, options }: FinishedCrawl, tally: Tally): Promise<string> {
   if (visits.length === 0) return 'no seeds: give a URL as an argument, or a list with --seeds FILE or on stdin';
   for await (const rows of store.otherRows()) {
     const row = rows.find(({ reason }) => reason !== null) ?? rows[0];
     if (!row) continue;
+    const folder = row.status === 404 && new Folders(options).at(row.url);
+    if (folder)
+      return `no page was crawled: none was found in ${folder.path}; name the folder that the site was built into`;
     const count = [...tally.reasons.values()].reduce((sum, more) => sum + more, 0);
     const [what, todo] = wordsFor(codeOf(row));
     const first = `${row.url}: ${codeOf(row).startsWith('robots ') ? row.detail!.replace(/^.*: /, '') : causeOf(row)}${todo && ` (${what}). ${todo}`}`;

@@ -161,3 +161,15 @@ test.serial('a sitemap lists the indexable, canonical pages, in parts above 50,0
     ['sitemap.xml', ['https://a.test/sitemap-1.xml', 'https://a.test/sitemap-2.xml']],
   ]);
 });
+
+test('a check that reads an old state, an empty folder or a baseline of another address says so', async (t) => {
+  const cwd = scratch(t, { 'site/index.html': '<a href=gone.html>Gone</a>', 'empty/notes.txt': '' });
+  const stderrOf = async (...args) => (await cli(t, [...args, '--offline'], { cwd })).stderr;
+  t.notRegex(await stderrOf('check', 'site', '--state', 'c.db', '--write', 'findings'), /recrawl/);
+  t.regex(await stderrOf('check', 'site', '--state', 'c.db', '--quiet'), /crawlrank recrawl c\.db --all/);
+  t.notRegex(await stderrOf('recrawl', 'c.db'), /no page was fetched again/);
+  t.regex(await stderrOf('check', 'empty'), /none was found in .*empty/);
+  const withBaseline = ['check', 'site', '--baseline', 'findings.csv'];
+  t.notRegex(await stderrOf(...withBaseline), /--base-url/);
+  t.regex(await stderrOf(...withBaseline, '--base-url', 'https://a.test/'), /the same --base-url/);
+});

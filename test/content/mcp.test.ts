@@ -82,7 +82,7 @@ test('a tool call opens no private address, folder or state that the command lin
   const folder = scratch(t, { 'index.html': '<p>Private' });
   const { call, crawled } = await connect(t, '--allow', allowed.url());
   t.like(await crawled(site.url()), { phase: 'failed', pages: 0 });
-  t.regex((await call('read', { url: site.url() })).error, /private/);
+  t.regex((await call('read', { url: site.url() })).error, /private.*--allow/);
   for (const url of [folder, `file://${folder}`, '--version']) t.true((await call('crawl', { url })).isError, url);
   t.regex((await call('findings', { site: join(folder, 'crawl.db') })).error, /no site is named/);
   t.deepEqual(site.log, []);

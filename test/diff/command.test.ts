@@ -1,3 +1,4 @@
+import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import test from 'ava';
 import { parseString } from 'fast-csv';
@@ -339,3 +340,24 @@ for (const kind of [sqlite, postgres]) {
     t.is((await (await cli(t, ['export', now])).rows('pages.csv')).length, 13);
   });
 }
+
+test('--verify reads a folder as it is now, whatever its crawl holds', async (t) => {
+  const cwd = scratch(t, {
+    'old/index.html': home('/a.html', '/b.html', '/c.html'),
+    ...Object.fromEntries(['a', 'b', 'c'].map((name) => [`old/${name}.html`, words(name)])),
+    'new/index.html': home('/a/', '/b/', '/b.html', '/c.html'),
+    'new/a/index.html': words('a'),
+    'new/b/index.html': words('b'),
+    'new/c.html': words('c'),
+  });
+  for (const name of ['old', 'new']) await cli(t, [name, '--audit', '--state', `${name}.db`], { cwd });
+  async function gone() {
+    const { stdout } = await cli(t, ['diff', 'old.db', 'new.db', '--verify'], { cwd });
+    return Array.from(stdout.matchAll(/localhost(\S*?),gone/g), ([, path]) => path).sort();
+  }
+  t.deepEqual(await gone(), ['/a.html', '/b.html']);
+  writeFileSync(join(cwd, 'new/_redirects'), '/a.html /a/ 301\n/b.html /b/ 301\n');
+  t.deepEqual(await gone(), []);
+  for (const path of ['new/a/index.html', 'new/c.html']) rmSync(join(cwd, path));
+  t.deepEqual(await gone(), ['/a.html', '/c.html']);
+});

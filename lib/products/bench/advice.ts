@@ -11,7 +11,7 @@ export function adviceOn(
     server: `The crawl waits for the server's answers; if the server is yours, raise --host-concurrency from ${hostConcurrency}, and for many hosts --concurrency.`,
     politeness: delayMs
       ? 'The crawl waits out its own --delay; lower that if the site allows it, or crawl more hosts at once.'
-      : 'The crawl keeps to the pace that the site asks for, by Crawl-delay or by its answers, so only more hosts at once make it faster.',
+      : 'The crawl waits between requests, for Crawl-delay, for Retry-After or to try a failed URL again; crawl more hosts at once, or lower --retries if URLs fail.',
     fetch:
       'The main thread is busy with requests and links, so this process goes no faster; several workers can share a crawl on PostgreSQL.',
     extract:

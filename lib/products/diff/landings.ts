@@ -22,16 +22,17 @@ export interface Landing {
   temporary?: number;
 }
 
-/** What a URL that is no page of the crawl answered. */
+/** What a URL answered, unless that is the crawl's page. */
 function answerAt(landing: Landing, side: Side, rows: Map<string, Result>): Result | undefined {
   const { url, page } = landing;
-  const move = rows.has(url) ? undefined : side.moves.get(url);
-  const refreshTo = side.refreshes.get(page) ?? move?.summary?.refreshTo;
+  const move = side.areMovesNewer || (page < 0 && !rows.has(url)) ? side.moves.get(url) : undefined;
+  const summary = move?.summary;
+  const refreshTo = move ? summary?.refreshTo : side.refreshes.get(page);
   if (refreshTo !== undefined) return { outcome: 'redirect', status: 301, reason: null, redirectTo: refreshTo };
-  if (side.softPages.has(page) || (move?.summary && side.soft.ofPage({ ...move.summary, url }) === 'missing'))
-    return SOFT;
-  landing.summary = move?.summary;
-  return page >= 0 ? undefined : move ? { ...move, redirectTo: move.hops[0] ?? null } : rows.get(url);
+  if (move ? summary && side.soft.ofPage({ ...summary, url }) === 'missing' : side.softPages.has(page)) return SOFT;
+  if (page >= 0 && (!move || summary)) return undefined;
+  landing.summary = summary;
+  return move ? { ...move, redirectTo: move.hops[0] ?? null } : rows.get(url);
 }
 
 /** Follows the stored redirects of each URL. */

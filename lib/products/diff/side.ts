@@ -28,6 +28,8 @@ export class Side {
   soft = new SoftNotFound([]);
   /** What `--verify` got, by URL. */
   moves = new Map<string, Resource>();
+  /** Stored ones may be older than a recrawl, and only fill its gaps. */
+  areMovesNewer = false;
   /** The pages that stand in for a redirect, with their targets, and those that answer for a missing page. */
   readonly refreshes = new Map<number, string>();
   readonly softPages = new Set<number>();

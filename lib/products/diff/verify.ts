@@ -22,26 +22,24 @@ async function seedsOf({ store }: State): Promise<StoredSeed[]> {
   return seeds;
 }
 
-/** The URLs at which the way from an old page ends without an answer. What an earlier run of this stored does not count. */
-async function unrequested(before: Side, after: Side, map: UrlMap): Promise<Set<string>> {
+/** The old pages' URLs in a folder, and those at which the way from one ends without an answer. What an earlier run of this stored does not count. */
+async function urlsToAsk(before: Side, after: Side, map: UrlMap, folders: Folders): Promise<Set<string>> {
   const urls = new Set<string>();
   after.moves.clear();
   for (const pages of slices(
     before.crawl.pageRanks.order.filter((page) => before.isCompared(page)),
     1024,
   )) {
-    const landings = await landingsIn(
-      after,
-      pages.map((page) => map.apply(before.urlOf(page))),
-      map,
-    );
-    for (const { url, page, result } of landings) if (page < 0 && !result) urls.add(url);
+    const starts = pages.map((page) => map.apply(before.urlOf(page)));
+    for (const url of starts) if (folders.at(url)) urls.add(url);
+    for (const { url, page, result } of await landingsIn(after, starts, map)) if (page < 0 && !result) urls.add(url);
   }
   return urls;
 }
 
 /**
  * Requests the old pages that the new crawl did not, with its options. Each redirect is followed until it meets that crawl.
+ * A folder is built again between runs and costs no request, so there nothing is taken from the crawl.
  * The answers are put into `after.moves`, and are outside its budgets and its graph.
  */
 export async function verify(
@@ -60,12 +58,13 @@ export async function verify(
     extract: [],
     hasNoReader: true,
   };
-  const [oldSeeds, newSeeds, urls] = [await seedsOf(old), await seedsOf(now), await unrequested(before, after, map)];
+  const [oldSeeds, newSeeds] = [await seedsOf(old), await seedsOf(now)];
   const [oldFolders, newFolders, whyExcluded] = [
     new Folders(old.options),
     new Folders(now.options),
     exclusions(options),
   ];
+  const urls = await urlsToAsk(before, after, map, newFolders);
   const newDomains = new Set(newSeeds.filter(({ url }) => !newFolders.at(url)).map(({ url }) => domainOf(url)));
   const isOfNewSite = (url: string): boolean => newFolders.at(url) !== undefined || newDomains.has(domainOf(url));
   // The URL at which an old folder stood is no server's.
@@ -88,9 +87,10 @@ export async function verify(
         after.moves.set(url, move);
         const target = redirectTo ?? summary?.refreshTo;
         const next = target && nextUrl(url, target, after, map);
-        if (!next || hops >= MOST_HOPS || urls.has(next) || after.pageAt(next) >= 0) return;
+        if (!next || hops >= MOST_HOPS || urls.has(next)) return;
         urls.add(next);
-        if ((await now.store.rows([next])).length === 0) ask(frontier, next, hops + 1);
+        const isCrawled = after.pageAt(next) >= 0 || (await now.store.rows([next])).length > 0;
+        if (!isCrawled || newFolders.at(next)) ask(frontier, next, hops + 1);
       },
     });
   }
@@ -104,4 +104,5 @@ export async function verify(
   });
   const store = new MemoryStore({ hashes: true, facts: now.store.isAudited ? ['fingerprint'] : [] });
   await assemble([], options, () => ({ store, options, plugins: [plugin] }), { consume: () => true }).done;
+  after.areMovesNewer = true;
 }

@@ -12,12 +12,17 @@ const NOTICE =
 const LONGEST_VALUE = 2000;
 
 /** As JSON, no text of a page can pass for a part of the answer around it. */
-function resultOf(answer: object, isError = false): CallToolResult {
+function resultOf(answer: { error?: string }, isError = false): CallToolResult {
+  // The flag that a crawl names would open every private address to the agent.
+  const error = answer.error?.replace(
+    'see --private-addresses',
+    'a private one opens if the server starts with --allow URL',
+  );
   const bounded = (key: string, value: unknown): unknown =>
     typeof value === 'string' && key !== 'text' && value.length > LONGEST_VALUE
       ? `${value.slice(0, LONGEST_VALUE)}…`
       : value;
-  const text = JSON.stringify({ notice: NOTICE, ...answer }, bounded);
+  const text = JSON.stringify({ notice: NOTICE, ...answer, error }, bounded);
   return { content: [{ type: 'text', text }], structuredContent: JSON.parse(text) as Record<string, unknown>, isError };
 }
 
