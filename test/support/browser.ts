@@ -3,10 +3,12 @@ import { delimiter, join } from 'node:path';
 import test from 'ava';
 import { chromium } from 'playwright-core';
 
-const candidates = (process.env.PATH ?? '')
-  .split(delimiter)
-  .flatMap((folder) => ['chromium', 'chromium-browser'].map((name) => join(folder, name)));
-export const executablePath = process.env.CHROMIUM ?? candidates.find((path) => existsSync(path));
+const onPath = (...names) =>
+  (process.env.PATH ?? '')
+    .split(delimiter)
+    .flatMap((folder) => names.map((name) => join(folder, name)))
+    .find((path) => existsSync(path));
+export const executablePath = process.env.CHROMIUM ?? onPath('chromium', 'chromium-browser');
 const NO_BROWSER = 'no Chromium on PATH or in $CHROMIUM';
 
 /** A test that needs a browser. In CI it may not be skipped. */
@@ -26,7 +28,8 @@ test.after.always(() => browser?.close());
 export function browserTest(title, run, device = {}) {
   renderTest(title, async (t) => {
     browser ??= await chromium.launch({
-      executablePath,
+      // The whole browser builds a window for each context, which costs more than most tests.
+      executablePath: process.env.CHROMIUM ?? onPath('chromium-headless-shell') ?? executablePath,
       args: ['--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'],
     });
     const page = await browser.newPage(device);
