@@ -4,7 +4,8 @@ import { once } from 'node:events';
 import { fileURLToPath } from 'node:url';
 import { postgresFolder, startCluster } from './support/cluster.js';
 
-const cluster = postgresFolder() ? await startCluster(['fsync = off', 'max_connections = 300']) : undefined;
+const SETTINGS = ['fsync = off', 'full_page_writes = off', 'autovacuum = off', 'max_connections = 300'];
+const cluster = postgresFolder() ? await startCluster(SETTINGS) : undefined;
 const ava = fileURLToPath(new URL('cli.mjs', import.meta.resolve('ava')));
 // Node would parse those certificates at every start.
 const env = { ...process.env, NODE_EXTRA_CA_CERTS: undefined, TEST_POSTGRES_PORT: String(cluster?.port ?? '') };

@@ -1,7 +1,6 @@
-import { readdirSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { readdirSync } from 'node:fs';
 import test from 'ava';
-import { BIN, cli, start } from '../support/run.js';
+import { BIN, scratch, start, startCli } from '../support/run.js';
 import { serve } from '../support/server.js';
 
 // Each page links to every other, which makes enough links for a thread.
@@ -20,7 +19,7 @@ test('a large links.csv is whole and in order, beside the other files, in memory
     othersOf(path).map((other) => `${site.url(path)},${site.url(other)},"'=é, ""${other}""",\n`),
   );
   for (const flags of [[], ['--state', 'c.db']]) {
-    const run = await cli(t, [site.url(PATHS[0]), '--write', 'links,broken,report', ...flags]);
+    const run = await startCli(t, [site.url(PATHS[0]), '--write', 'links,broken,report', ...flags]).done;
     t.is(run.status, 0);
     t.true(run.read('links.csv') === `source,target,text,rel\n${rows.join('')}`);
     t.regex(run.read('report.html'), /<\/html>/);
@@ -29,8 +28,7 @@ test('a large links.csv is whole and in order, beside the other files, in memory
 
 test('a disk that fills under a large links.csv is named, and the old file and the other results are kept', async (t) => {
   const site = await denseSite(t);
-  const { cwd } = await cli(t, [site.url(PATHS[0]), '--write', 'links']);
-  writeFileSync(join(cwd, 'links.csv'), 'source,target,text,rel\n');
+  const cwd = scratch(t, { 'links.csv': 'source,target,text,rel\n' });
   const args = [process.execPath, BIN, site.url(PATHS[0]), '--write', 'links,broken'];
   const run = await start(t, 'sh', ['-c', 'ulimit -f 1000; exec "$@"', 'sh', ...args], { cwd }).done;
   t.is(run.status, 1);
