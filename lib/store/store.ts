@@ -1,5 +1,5 @@
 import type { PackedLinks } from '../core/anchors.js';
-import type { StoredFacts } from '../core/facts/names.js';
+import type { FactName, StoredFacts } from '../core/facts/names.js';
 import type { Ending } from '../core/http/evidence.js';
 import type { Validators } from '../core/http/messages.js';
 import type { Details, Link, Needs, Page } from '../core/records.js';
@@ -154,6 +154,7 @@ export interface StoredResults {
   /** The links of settled URLs, in the order asked. */
   links(urls: readonly string[]): Promise<Link[][]>;
   packedLinks(urls: readonly string[]): Promise<PackedLinks>;
+  readonly storedFacts: FactName[];
   /** What the report needs of pages, in the order asked. The hash is empty where none was kept. */
   figures(urls: readonly string[]): Promise<PageFigures[]>;
   /** The facts that are kept of pages, in the order asked. */

@@ -360,4 +360,12 @@ test('--verify reads a folder as it is now, whatever its crawl holds', async (t)
   t.deepEqual(await gone(), []);
   for (const path of ['new/a/index.html', 'new/c.html']) rmSync(join(cwd, path));
   t.deepEqual(await gone(), ['/a.html', '/c.html']);
+
+  // What --verify saw of a crawled page must not outlive that page.
+  writeFileSync(join(cwd, 'new/c.html'), words('c'));
+  t.deepEqual(await gone(), ['/a.html']);
+  rmSync(join(cwd, 'new/c.html'));
+  writeFileSync(join(cwd, 'new/index.html'), home('/b/'));
+  await cli(t, ['recrawl', 'new.db', '--all', '--accept-losses'], { cwd });
+  t.regex((await cli(t, ['diff', 'old.db', 'new.db'], { cwd })).stdout, /c\.html,gone/);
 });

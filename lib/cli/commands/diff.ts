@@ -8,7 +8,6 @@ import { REDIRECTS_FILE } from '../../core/hosting/redirects-file.js';
 import { InputError } from '../../core/input-error.js';
 import type { CrawlOptions } from '../../core/options/options.js';
 import { listOf } from '../../core/options/rules.js';
-import { Folders } from '../../core/url/folder.js';
 import { foreignFile } from '../../products/audit/missing-pages.js';
 import { differingFlags, gapsOf } from '../../products/diff/caveats.js';
 import { COLUMNS, Comparison, type ChangeRow, flowInWords } from '../../products/diff/comparison.js';
@@ -76,10 +75,7 @@ async function pair(old: State, now: State, options: DiffOptions & Secrets, term
     await verify([old, now], [before, after], map, { header, cookies, proxy }).finally(() => terminal.endProgress());
     await saveMoves(now.store.sql, [...after.moves.values()]);
     const others = `Other answers are those in ${after.name}; if the site has changed since, run: crawlrank recrawl ${after.name} --all`;
-    terminal.say(
-      `Requested ${counted(after.moves.size, 'URL')}.`,
-      ...(new Folders(now.options).all.length > 0 ? [] : [others]),
-    );
+    terminal.say(`Requested ${counted(after.moves.size, 'URL')}.`, ...(now.options.folders?.length ? [] : [others]));
   }
   return Pairing.of(before, after, map);
 }

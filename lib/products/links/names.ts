@@ -77,6 +77,7 @@ export function keyPhrases(words: Words, vocabulary: Vocabulary): [first: number
     end - first > 1 &&
     first === edges.indexOf(true) &&
     end === edges.lastIndexOf(true) + 1;
+  const isSmallSite = vocabulary.pages < 10;
   // On a site about git, "git repo" says little of "How to annex a file that is already in a git repo".
   const spreads = edges.map((is, word) => (is ? vocabulary.spreadOf(slotOf(words, word)) : 1));
   const rarityOf = (some: number[]): number => some.reduce((sum, spread) => sum - Math.log(spread + 0.01), 0);
@@ -88,12 +89,11 @@ export function keyPhrases(words: Words, vocabulary: Vocabulary): [first: number
     let isTelling = false;
     for (let end = first + 1; end <= last && isEdge(first) && !words.isInsideNoun(first); end++) {
       if (end > first + 1 && !words.isJoined(end - 1)) break;
-      isTelling ||=
-        isEdge(end - 1) && (vocabulary.pages < 10 || vocabulary.spreadOf(slotOf(words, end - 1)) < COMMON_SPREAD);
+      isTelling ||= isEdge(end - 1) && (isSmallSite || spreads[end - 1]! < COMMON_SPREAD);
       if (
         isTelling &&
         isEdge(end - 1) &&
-        (vocabulary.pages < 10 || isGist(spreads.slice(first, end))) &&
+        (isSmallSite || isGist(spreads.slice(first, end))) &&
         !words.isInsideNoun(end) &&
         end - first < words.count &&
         (!isUnspaced || end - first > 1)

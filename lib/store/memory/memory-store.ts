@@ -51,6 +51,7 @@ const targetOf = (entry: Entry): Target => ({
 
 export class MemoryStore implements Store {
   readonly keeps: Store['keeps'];
+  readonly storedFacts: Store['storedFacts'];
   phase = 'crawl' as const;
   readonly backlog = new MemoryBacklog((url) => this.#queue(this.#entryOf(url)));
   readonly #checks = new Map<string, Row>();
@@ -123,6 +124,7 @@ export class MemoryStore implements Store {
 
   constructor({ hashes = false, facts = [] }: Partial<Store['keeps']> = {}) {
     this.keeps = { anchors: false, hashes, bodies: false, facts };
+    this.storedFacts = [...facts];
   }
 
   async resume(): Promise<Resumption> {

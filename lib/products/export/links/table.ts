@@ -5,13 +5,8 @@ import type { Table } from '../../../sinks/table.js';
 import { type LinkBatch, linkRows } from './rows.js';
 
 /** For each page the ids of the URLs that its content links to. Null unless the crawl has noted where its links stand. */
-async function contentTargets({
-  store,
-  state,
-  graph,
-  options,
-}: FinishedCrawl): Promise<Map<number, Uint32Array> | null> {
-  if (!(state ? state.storedFacts.includes('linkPlaces') : options.links === 'content' || options.audit)) return null;
+async function contentTargets({ store, graph, options }: FinishedCrawl): Promise<Map<number, Uint32Array> | null> {
+  if (!store.storedFacts.includes('linkPlaces')) return null;
   const [content, rows] = [new ContentLinks(options.memoryBytes), graph.rows()];
   for (const ids of slices(graph.pageIds.view()))
     for (const { linkPlaces = '' } of await store.facts(ids.map((id) => graph.table.nameOf(id)))) {

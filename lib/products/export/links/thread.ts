@@ -1,6 +1,6 @@
 // Writes the rows of the batches that it is sent to an open file, and answers each batch when it has used it. Null ends them.
 import { on } from 'node:events';
-import { fsyncSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { Writable } from 'node:stream';
 import { parentPort, workerData } from 'node:worker_threads';
 import { writeTable } from '../../../sinks/table.js';
@@ -24,4 +24,3 @@ const file = new Writable({
   },
 });
 await writeTable({ columns, batches: linkRows(batches()) }, file);
-fsyncSync(descriptor);
