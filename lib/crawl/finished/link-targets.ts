@@ -2,7 +2,7 @@ import { slices } from '../../core/collections/lists.js';
 import type { Link } from '../../core/records.js';
 import type { Row } from '../../store/store.js';
 import type { FinishedCrawl } from './finished-crawl.js';
-import { isBroken } from './verdict.js';
+import { verdictOn } from './verdict.js';
 
 export interface BrokenLink {
   target: string;
@@ -48,7 +48,8 @@ export async function linksTo(
 /** Every source of every broken target, by target, then source. A link to a redirect counts for where it ends. */
 export async function brokenLinks(crawl: FinishedCrawl): Promise<BrokenLink[]> {
   const rows = await otherRowsOf(crawl);
-  const sourcesOf = new Map([...rows.values()].filter(isBroken).map(({ url }) => [url, new Map<string, string>()]));
+  const broken = [...rows.values()].filter((row) => verdictOn(row, 'plain') === 'broken');
+  const sourcesOf = new Map(broken.map(({ url }) => [url, new Map<string, string>()]));
   const sourcesVia = (url: string): Map<string, string> | undefined => sourcesOf.get(chainFrom(url, rows).at(-1)!);
   for (const { url, source, text = '' } of await linksTo(crawl, new Set([...rows.keys()].filter(sourcesVia)))) {
     const sources = sourcesVia(url)!;

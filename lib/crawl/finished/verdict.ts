@@ -1,44 +1,64 @@
 import { type Ending, GIVEN_UP_REASONS } from '../../core/http/evidence.js';
-import type { Result } from '../../core/http/messages.js';
 import { codeOf, wordsFor } from '../../core/http/reasons.js';
-import { targetOf } from '../../core/url/names.js';
-import type { Row } from '../../store/store.js';
 
 /** `incomplete` is the crawl's failure on the site itself. `left out` was not asked for, as the options say. */
 export type Verdict = 'good' | 'broken' | 'loop' | 'blocked' | 'unchecked' | 'incomplete' | 'left out';
 
-export function causeInWords(ending: Omit<Ending, 'outcome'>): string {
-  return ending.reason === 'http-status' ? `status ${ending.status}` : wordsFor(codeOf(ending))[0];
-}
+/** Whose standard a URL is held to. `broken_links.csv` and `--fail-on-broken` know no scope, and use `plain`. */
+export type Standard = 'inScope' | 'outside' | 'plain';
 
-const UNREAD_REASONS = new Set(['unreadable', 'too-large', 'empty-shell']);
+/** The one definition of a broken link: for each way in which a request can end, the verdict by each standard. */
+const VERDICTS = {
+  answered: { inScope: 'good', outside: 'good', plain: 'good' },
+  notAsked: { inScope: 'left out', outside: 'left out', plain: 'left out' },
+  skipped: { inScope: 'unchecked', outside: 'unchecked', plain: 'unchecked' },
+  walledOff: { inScope: 'incomplete', outside: 'blocked', plain: 'blocked' },
+  notRead: { inScope: 'incomplete', outside: 'unchecked', plain: 'unchecked' },
+  notFinished: { inScope: 'incomplete', outside: 'unchecked', plain: 'broken' },
+  needsHttp2: { inScope: 'blocked', outside: 'blocked', plain: 'broken' },
+  notLetIn: { inScope: 'blocked', outside: 'blocked', plain: 'blocked' },
+  forbidden: { inScope: 'broken', outside: 'blocked', plain: 'blocked' },
+  turnedAway: { inScope: 'broken', outside: 'blocked', plain: 'broken' },
+  away: { inScope: 'broken', outside: 'unchecked', plain: 'broken' },
+  endless: { inScope: 'loop', outside: 'loop', plain: 'broken' },
+  failed: { inScope: 'broken', outside: 'broken', plain: 'broken' },
+} satisfies Record<string, Record<Standard, Verdict>>;
+
+/** These say that we are not let in, and nothing of the link. */
+const NOT_LET_IN = new Set([401, 429, 999]);
+/** Paywalls and captchas answer with these, too. */
+const TURNED_AWAY = new Set([402, 405, 406, 407, 412, 417, 418, 423, 428, 498]);
 /** These come and go on other people's hosts. */
 const AWAY_REASONS = new Set(['connection', 'timeout', 'proxy']);
 /** From 520 on, Cloudflare says that the server behind it is away. */
 const AWAY_STATUSES = new Set([408, 502, 503, 504, 520, 521, 522, 523, 524, 530]);
-/** Paywalls and captchas answer with these, too. */
-const TURNED_AWAY = new Set([402, 405, 406, 407, 412, 417, 418, 423, 428, 498]);
 
-/** What the result at the end of a URL's redirects says of the links to it. */
-export function verdictOn({ outcome, status, reason }: Omit<Result, 'redirectTo'>, isInScope: boolean): Verdict {
-  if (reason === null || reason === 'not-html') return 'good';
-  if (reason === 'offline' || reason === 'action' || reason === 'hosted') return 'left out';
-  if (reason === 'redirect-loop') return 'loop';
-  if (reason === 'bot-challenge' || reason === 'shut-out') return isInScope ? 'incomplete' : 'blocked';
-  if (reason === 'missing-intermediate' || reason === 'http2-only') return 'blocked';
-  if (GIVEN_UP_REASONS.has(reason) || UNREAD_REASONS.has(reason)) return isInScope ? 'incomplete' : 'unchecked';
-  if (outcome === 'skipped') return 'unchecked';
-  if (BLOCKED.has(status!)) return isInScope && status === 403 ? 'broken' : 'blocked';
-  if (!isInScope && TURNED_AWAY.has(status!)) return 'blocked';
-  return !isInScope && (AWAY_REASONS.has(reason) || AWAY_STATUSES.has(status!)) ? 'unchecked' : 'broken';
+function kindOf({ outcome, status, reason }: Ending): keyof typeof VERDICTS {
+  if (reason === null || reason === 'not-html') return 'answered';
+  if (reason === 'offline' || reason === 'action' || reason === 'hosted') return 'notAsked';
+  if (reason === 'redirect-loop') return 'endless';
+  if (reason === 'bot-challenge' || reason === 'shut-out') return 'walledOff';
+  if (reason === 'missing-intermediate') return 'notLetIn';
+  if (reason === 'http2-only') return 'needsHttp2';
+  if (reason === 'unreadable' || GIVEN_UP_REASONS.has(reason)) return 'notRead';
+  if (reason === 'too-large' || reason === 'empty-shell') return outcome === 'failed' ? 'notFinished' : 'notRead';
+  if (outcome === 'skipped') return 'skipped';
+  if (status === 403) return 'forbidden';
+  if (NOT_LET_IN.has(status!)) return 'notLetIn';
+  if (TURNED_AWAY.has(status!)) return 'turnedAway';
+  return AWAY_REASONS.has(reason) || AWAY_STATUSES.has(status!) ? 'away' : 'failed';
 }
 
-/** These say that we are not let in, and nothing of the link. */
-export const BLOCKED = new Set([401, 403, 429, 999]);
-/** Cloudflare puts this in the place of a mail address, and its script puts the address back. */
-export const MAIL_STAND_IN = '/cdn-cgi/l/email-protection';
+/** Cloudflare puts this URL in the place of a mail address, and its script puts the address back. */
+export function isMailStandIn(url: string): boolean {
+  return url.endsWith('/cdn-cgi/l/email-protection');
+}
 
-/** For `broken_links.csv` and `--fail-on-broken`, which know no scope: every failure counts, unless it is a refusal or our own. */
-export function isBroken({ url, outcome, status, reason }: Row): boolean {
-  return outcome === 'failed' && reason !== 'unreadable' && !BLOCKED.has(status!) && targetOf(url) !== MAIL_STAND_IN;
+/** What the result at the end of a URL's redirects says of the links to it. */
+export function verdictOn(result: Ending & { url: string }, standard: Standard): Verdict {
+  return VERDICTS[isMailStandIn(result.url) ? 'notAsked' : kindOf(result)][standard];
+}
+
+export function causeInWords(ending: Omit<Ending, 'outcome'>): string {
+  return ending.reason === 'http-status' ? `status ${ending.status}` : wordsFor(codeOf(ending))[0];
 }

@@ -3,7 +3,6 @@ import { listAt } from '../../core/collections/lists.js';
 import { requireNow } from '../../core/files/package-files.js';
 import { withoutControls } from '../../core/printable.js';
 import { fileForm, targetOf } from '../../core/url/names.js';
-import { verdictOn } from '../../crawl/finished/verdict.js';
 import type { Finding } from './finding.js';
 import { Site } from './site.js';
 import { withSubPath } from './sub-path.js';
@@ -47,7 +46,7 @@ export function nearMisses(site: Site): (finding: Finding) => string | null {
       Array.from(folder.listings.files(), (path) => folder.urlOf(path)),
     );
     const answered = [...site.rows, ...site.resources].filter(
-      (it) => !('isHtml' in it && it.isHtml) && it.outcome !== 'redirect' && verdictOn(it, true) === 'good',
+      (it) => !('isHtml' in it && it.isHtml) && it.outcome !== 'redirect' && site.verdictOn(it) === 'good',
     );
     for (const url of new Set([...files.sort(), ...[...site.pages, ...answered].map((it) => it.url)])) {
       const [folder, name] = placeOf(url);

@@ -1,5 +1,6 @@
 import { forbidsIndexing } from '../../core/facts/directives.js';
 import type { Role } from '../../core/facts/reference-list.js';
+import type { Ending } from '../../core/http/evidence.js';
 import { type AnyOptions, DEFAULTS } from '../../core/options/options.js';
 import { Folders } from '../../core/url/folder.js';
 import { fileForm, originOf } from '../../core/url/names.js';
@@ -8,7 +9,7 @@ import { otherRowsOf } from '../../crawl/finished/link-targets.js';
 import { failsCheck, type Shortfall, shortfallOf } from '../../crawl/finished/shortfall.js';
 import { ERROR_PAGE, type SoftAnswer, SoftNotFound } from '../../crawl/finished/soft-not-found.js';
 import { templateOf } from '../../crawl/finished/template.js';
-import type { Verdict } from '../../crawl/finished/verdict.js';
+import { type Verdict, verdictOn } from '../../crawl/finished/verdict.js';
 import { Scope } from '../../frontier/scope.js';
 import { type Resource, resourceKey } from '../../store/resource.js';
 import type { Row } from '../../store/store.js';
@@ -80,6 +81,10 @@ export class Site {
 
   isInScope(url: string): boolean {
     return this.#scope.has(url);
+  }
+
+  verdictOn(result: Ending & { url: string }): Verdict {
+    return verdictOn(result, this.isInScope(result.url) ? 'inScope' : 'outside');
   }
 
   targetOf(url: string, role: Role = 'link'): Target {

@@ -3,7 +3,7 @@ import type { Result } from '../../core/http/messages.js';
 import { codeOf, wordsFor } from '../../core/http/reasons.js';
 import { UrlIndex } from '../../core/url/url-index.js';
 import type { SoftAnswer, SoftNotFound } from '../../crawl/finished/soft-not-found.js';
-import { MAIL_STAND_IN, causeInWords, type Verdict, verdictOn } from '../../crawl/finished/verdict.js';
+import { causeInWords, isMailStandIn, type Verdict } from '../../crawl/finished/verdict.js';
 import { isFollowed, mayLeaveScopeFor, namesPage, isAsset } from '../../frontier/checks/reference-urls.js';
 import { exclusions, inclusions } from '../../frontier/link-rules.js';
 import { UrlNaming } from '../../frontier/url-naming.js';
@@ -104,13 +104,13 @@ export class Targets {
       if (known.status !== 200) hops = [...hops, url];
       known = this.#known.get(url);
     }
-    if (url.endsWith(MAIL_STAND_IN)) return bareTarget('left out', '', hops);
+    if (isMailStandIn(url)) return bareTarget('left out', '', hops);
     if (!known) return this.#withoutResult(url, url === start ? role : 'link', hops);
     const soft = known.soft ?? (url !== start && known.page ? this.#soft.ofRedirect(start, first!.status, url) : null);
     if (soft) return softTarget(isAsset(role) && role !== 'frame' ? 'missing' : soft, hops);
     if (known.page) return { verdict: 'good', cause: '', code: '', hops, page: known.page, isHtml: url !== start };
 
-    const verdict = known.outcome === 'redirect' ? 'loop' : verdictOn(known, this.#site.isInScope(url));
+    const verdict = known.outcome === 'redirect' ? 'loop' : this.#site.verdictOn({ ...known, url });
     hops = [...hops, ...(known.hops ?? (known.redirectTo && verdict !== 'loop' ? [known.redirectTo] : []))];
     const end = hops.at(-1);
     const page = (end && this.#known.get(end)?.page) || null;

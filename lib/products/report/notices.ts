@@ -3,7 +3,6 @@ import { GIVEN_UP_REASONS, isLost } from '../../core/http/evidence.js';
 import { codeOf } from '../../core/http/reasons.js';
 import { hostOf } from '../../core/url/names.js';
 import { shortfallLine } from '../../crawl/finished/shortfall.js';
-import { verdictOn } from '../../crawl/finished/verdict.js';
 import type { Site } from '../audit/site.js';
 import type { Notice } from './catalog/types.js';
 
@@ -45,7 +44,7 @@ function cutShort({ waiting, unfetched, crawl }: Site): Notice | null {
 
 /** Those that the crawl lost have a notice already. */
 function unjudged(site: Site): Notice | null {
-  const rows = site.rows.filter((row) => !isLost(row) && verdictOn(row, site.isInScope(row.url)) === 'unchecked');
+  const rows = site.rows.filter((row) => !isLost(row) && site.verdictOn(row) === 'unchecked');
   if (rows.length === 0) return null;
   const text = `${counted(rows.length, 'URL')} could not be checked, so links there may work or not.`;
   return { text, links: linksTo(rows.map(codeOf)) };

@@ -2,7 +2,7 @@
 import { counted } from '../../../core/format.js';
 import { codeOf } from '../../../core/http/reasons.js';
 import { failsCheck } from '../../../crawl/finished/shortfall.js';
-import { causeInWords, verdictOn } from '../../../crawl/finished/verdict.js';
+import { causeInWords } from '../../../crawl/finished/verdict.js';
 import { CUT_BY_LIMIT, CUT_BY_STOP } from '../targets.js';
 import type { Check } from './check.js';
 import { isLocalLink } from './links.js';
@@ -12,7 +12,7 @@ export const incomplete: Check = {
   advice: 'Run the crawl again, or resume it: what it lost was not checked.',
   *ofSite(site) {
     const results = [...site.rows, ...site.resources];
-    const lost = results.filter((result) => verdictOn(result, site.isInScope(result.url)) === 'incomplete');
+    const lost = results.filter((result) => site.verdictOn(result) === 'incomplete');
     for (const result of lost)
       yield { referrer: { url: result.url, stake: 0 }, cause: causeInWords(result), code: codeOf(result) };
     // The rest left no trace in a result: a robots.txt that could not be read, a revisit or a script's request.
