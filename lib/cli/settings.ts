@@ -7,7 +7,7 @@ import { checkItem } from '../core/options/extraction.js';
 import { listOf } from '../core/options/rules.js';
 import type { Monitor } from '../crawl/monitoring/monitor.js';
 import { readCookies } from '../fetch/cookies/read-cookies.js';
-import { teleportsOf } from '../graph/edge-lists/teleports.js';
+import { checkedTeleport } from '../graph/edge-lists/teleports.js';
 import type { Finding } from '../products/audit/finding.js';
 import { readBaseline } from '../products/audit/read-baseline.js';
 import { type FileChoice, filesOf, neededFor } from '../products/export/outputs.js';
@@ -68,7 +68,7 @@ export async function prepareFiles(settings: FullSettings): Promise<void> {
     settings.isInBaseline = await explaining(`--baseline ${baseline}`, async () =>
       readBaseline(await openInput(baseline)),
     );
-  await teleportsOf(settings);
+  settings.teleport = await checkedTeleport(settings);
   const files = [...filesOf(settings).keys()];
   if (files.length > 0) await prepareFolder('--out', out, files);
   await explaining(`--out ${out}`, async () => checkOwnFiles(settings));

@@ -21,10 +21,7 @@ export interface DomainRow {
 }
 
 /** With the number of pages that were crawled on each domain. */
-export function rankableDomains(
-  links: LinkStore,
-  options: RankOptions & GroupOptions,
-): Rankable & { visits: Uint32Array } {
+function rankableDomains(links: LinkStore, options: RankOptions & GroupOptions): Rankable & { visits: Uint32Array } {
   const groupOf = options.groupBy === 'site' ? siteOfHost : domainOfHost;
   const domains = new NameTable();
   const nodeOf = new Int32Array(links.table.length);

@@ -19,8 +19,11 @@ const isName = (value: unknown): boolean => (typeof value === 'string' && value 
 /** Gathers the edges, or arrays of edges, that are written to it, for `pageRank`. */
 export function edgeGraph(options: Pick<RankOptions, 'memoryBytes'> = {}): Writable & Graph {
   checkOptions(options);
-  const store = new EdgeStore(options, true);
+  return graphOver(new EdgeStore(options, true));
+}
 
+/** @internal The same for a store that a reader of edge lists fills by itself. */
+export function graphOver(store: EdgeStore): Writable & Graph {
   function add(edge: Edge): void {
     const { source, target, weight: written = 1 } = edge ?? {};
     const weight = typeof written === 'string' && written.trim() !== '' ? Number(written) : written;

@@ -14,6 +14,8 @@ export interface Rankable {
   nodesNamed(name: string): number[];
   /** What its nodes are, for a message. */
   noun: 'node' | 'page' | 'domain';
+  /** For domains: how many pages were crawled on each. */
+  visits?: Uint32Array;
 }
 
 /** What `pageRank` can rank: a `linkGraph`, `byDomain` of one, or an `edgeGraph`. */

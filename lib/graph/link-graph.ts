@@ -25,7 +25,7 @@ function pagesOn(domain: string, names: Names): number[] {
 }
 
 /** A URL means the page where it ends, and a bare domain all its pages. */
-export function rankablePages(links: LinkStore, options: RankOptions): Rankable {
+function rankablePages(links: LinkStore, options: RankOptions): Rankable {
   const { table, redirectTargets, pageNames: names } = links;
   const nodeOf = names.nodesById();
   const standIns = standInsOf(links, options);

@@ -1,8 +1,8 @@
+import { slices } from '../core/collections/lists.js';
 import { checkOptions, type RankOptions } from '../core/options/options.js';
-import { lazyRows, type Source } from '../core/stream/record-streams.js';
-import { teleportsOf } from './edge-lists/teleports.js';
+import { closable, type Source } from '../core/stream/record-streams.js';
 import type { Graph } from './graph.js';
-import { measuresIn, rank } from './ranking.js';
+import { measuresIn, type Ranking, rank } from './ranking.js';
 
 export interface Rank {
   node: string;
@@ -12,20 +12,30 @@ export interface Rank {
   indegree?: number;
 }
 
+export type Ranks = Source<Rank> & {
+  /** @internal The same scores by node, for what joins them with other data. */
+  ranking(): Promise<Ranking>;
+};
+
 /** The nodes of a graph with their scores, best first. The graph is ranked as it is when the stream is first read. */
-export function pageRank(graph: Graph, options: RankOptions = {}): Source<Rank> {
+export function pageRank(graph: Graph, options: RankOptions = {}): Ranks {
   checkOptions(options);
+  let ranking: Promise<Ranking> | undefined;
+  return ranksOf(() => (ranking ??= rank(graph, options)), options);
+}
+
+/** @internal The stream of `pageRank` once more, without ranking again. */
+export function ranksOf(ranking: () => Promise<Ranking>, options: RankOptions): Ranks {
   const { precision } = options;
   const rounded = (value: number): number => (precision ? Number(value.toPrecision(precision)) : value);
-  return lazyRows<Rank>(['node', 'score', ...measuresIn(options)], async function* () {
-    const teleports = await teleportsOf(options);
-    const ranking = await rank(graph.rankable(options), teleports, options);
-    for (const node of ranking.order) {
-      if (!ranking.hasRank(node)) return;
-      const row: Rank = { node: ranking.graph.names.at(node), score: rounded(ranking.scores[node]!) };
-      for (const [name, values] of ranking.measures)
-        row[name] = values instanceof Uint32Array ? values[node]! : rounded(values[node]!);
-      yield row;
+  async function* batches(): AsyncGenerator<Rank[], void> {
+    const { graph, order, rankedCount, scores, measures } = await ranking();
+    function rowOf(node: number): Rank {
+      const row: Rank = { node: graph.names.at(node), score: rounded(scores[node]!) };
+      for (const [name, values] of measures) row[name] = name === 'indegree' ? values[node]! : rounded(values[node]!);
+      return row;
     }
-  });
+    for (const nodes of slices(order.subarray(0, rankedCount))) yield nodes.map(rowOf);
+  }
+  return Object.assign(closable(batches()), { columns: ['node', 'score', ...measuresIn(options)], ranking });
 }

@@ -1,8 +1,9 @@
 import type { RankOptions } from '../core/options/options.js';
 import { listOf } from '../core/options/rules.js';
 import type { MeasureName } from '../core/options/table.js';
-import type { Rankable } from './graph.js';
-import { jumpsIn, type Teleports } from './jumps.js';
+import { teleportsOf } from './edge-lists/teleports.js';
+import type { Graph, Rankable } from './graph.js';
+import { jumpsIn } from './jumps.js';
 import { harmonic, type Measure } from './measures/harmonic.js';
 import { pageRankScores } from './measures/page-rank.js';
 import { decimalsFor, printedScore, roundingFor, type ScoreFormat } from './score-format.js';
@@ -12,9 +13,7 @@ import { largestFirst } from './storage/sort-by-words.js';
 /** In the order of their columns. */
 const MEASURES: Record<MeasureName, Measure> = { harmonic, indegree: inDegrees };
 
-const MEASURE_DECIMALS = 6;
-
-export interface Ranking extends Pick<Rankable, 'counted' | 'standIns'> {
+export interface Ranking extends Pick<Rankable, 'counted' | 'standIns' | 'visits'> {
   /** With every edge. */
   graph: Digraph;
   /** `counted`, or its reverse. */
@@ -22,6 +21,8 @@ export interface Ranking extends Pick<Rankable, 'counted' | 'standIns'> {
   scores: Float64Array;
   /** The nodes by printed score, best first, then by name. Those without a rank come last. */
   order: Uint32Array;
+  /** How many nodes have a rank. */
+  rankedCount: number;
   format: ScoreFormat;
   /** The further measures that were asked for, in the order of their columns. */
   measures: Map<MeasureName, Float64Array | Uint32Array>;
@@ -29,15 +30,17 @@ export interface Ranking extends Pick<Rankable, 'counted' | 'standIns'> {
   hasRank(node: number): boolean;
   /** Empty for a node that has no rank. */
   printed(node: number): string;
-  printedMeasures(node: number): Record<string, string | number | null>;
 }
 
 export function measuresIn({ measure }: RankOptions): MeasureName[] {
   return (Object.keys(MEASURES) as MeasureName[]).filter((name) => listOf(measure).includes(name));
 }
 
-export async function rank(graph: Rankable, teleports: Teleports | null, options: RankOptions): Promise<Ranking> {
-  const { whole, counted, standIns } = graph;
+/** The work of the `pageRank` stage. */
+export async function rank(source: Pick<Graph, 'rankable'>, options: RankOptions): Promise<Ranking> {
+  const teleports = await teleportsOf(options);
+  const graph = source.rankable(options);
+  const { whole, counted, standIns, visits } = graph;
   const { precision, onProgress } = options;
   const ranked = options.reverse ? reversed(counted) : counted;
   const jumps = jumpsIn(graph, teleports, options);
@@ -45,7 +48,6 @@ export async function rank(graph: Rankable, teleports: Teleports | null, options
   const scores = await pageRankScores(ranked, jumps, options);
 
   const format = precision ? { precision } : { decimals: decimalsFor(scores) };
-  const measureFormat = precision ? format : { decimals: MEASURE_DECIMALS };
   const hasRank = (node: number): boolean => !standIns || standIns[node] === node;
   const rounded = roundingFor(format);
   onProgress?.('Sorting the scores');
@@ -56,20 +58,14 @@ export async function rank(graph: Rankable, teleports: Teleports | null, options
     counted,
     ranked,
     standIns,
+    visits,
     scores,
     order,
+    rankedCount: standIns?.filter((standIn, node) => standIn === node).length ?? order.length,
     format,
     measures,
     hasRank,
     printed: (node) => (hasRank(node) ? printedScore(scores[node]!, format) : ''),
-    printedMeasures(node) {
-      const cells: ReturnType<Ranking['printedMeasures']> = {};
-      for (const [name, values] of measures) {
-        const value = values instanceof Uint32Array ? values[node]! : printedScore(values[node]!, measureFormat);
-        cells[name] = hasRank(node) ? value : null;
-      }
-      return cells;
-    },
   };
 }
 

@@ -4,7 +4,7 @@ import test from 'ava';
 import { byDomain, crawl, linkGraph, pageRank, readState, writeResults } from '../../lib/index.js';
 import { page } from '../support/pages.js';
 import { useCluster } from '../support/postgres.js';
-import { cli, scratch } from '../support/run.js';
+import { BIN, cli, scratch, start } from '../support/run.js';
 import { linking, serve } from '../support/server.js';
 
 const db = useCluster();
@@ -91,6 +91,22 @@ test.serial('a state or a graph that lacks what an option needs names that optio
   const before = site.log.length;
   t.regex((await cli(t, [site.url(), '--teleport', 'none.csv'])).stderr, /--teleport none.csv: no such file/);
   t.is(site.log.length, before);
+});
+
+test.serial('--teleport from a pipe ranks as from a file, in a crawl, an export and an edge list', async (t) => {
+  const site = await serve(t, { '/': linking('/a', '/b'), '/a': linking('/b'), '/b': '' });
+  const files = {
+    'jumps.csv': `${site.url('/a')},1\nconstructor,2\n${site.url('/a')},2\n${site.url('/b')},1\n`,
+    'edges.csv': `${site.url('/a')},constructor\nconstructor,${site.url('/b')}\n`,
+  };
+  const outputWith = async (jumps) => {
+    const run = (args) => `"${process.execPath}" "${BIN}" ${args} --quiet --teleport ${jumps}`;
+    const commands = [`${site.url()} --state crawl.db`, 'export crawl.db --ndjson', 'rank edges.csv'].map(run);
+    return start(t, 'bash', ['-c', `${commands.join(' && ')} && cat pages.csv`], { files }).done;
+  };
+  const { stdout } = await outputWith('jumps.csv');
+  t.regex(stdout, /constructor,0\.\d+\n[^]*url,outcome/);
+  t.like(await outputWith('<(cat jumps.csv)'), { status: 0, stderr: '', stdout });
 });
 
 test.serial('duplicates are one node, which has the links of all', async (t) => {

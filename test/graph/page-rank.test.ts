@@ -12,7 +12,7 @@ function ranking(names, edges) {
   const store = new EdgeStore({}, false);
   for (const name of names) store.names.idOf(name);
   for (const [from, to] of edges) store.add(from, to, 1);
-  return rank(store.rankable({}), null, {});
+  return rank(store, {});
 }
 
 async function graphOf(...pages) {

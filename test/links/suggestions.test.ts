@@ -3,11 +3,8 @@ import { join } from 'node:path';
 import test from 'ava';
 import fc from 'fast-check';
 import { parseString } from 'fast-csv';
-import { rankablePages } from '../../lib/graph/link-graph.js';
-import { LinkStore } from '../../lib/graph/link-store.js';
 import { linkGains } from '../../lib/graph/measures/link-gain.js';
-import { rank } from '../../lib/graph/ranking.js';
-import { suggestLinks } from '../../lib/index.js';
+import { linkGraph, pageRank, suggestLinks } from '../../lib/index.js';
 import { useCluster } from '../support/postgres.js';
 import { cli, scratch } from '../support/run.js';
 import { serve } from '../support/server.js';
@@ -164,8 +161,9 @@ test('a gain is what a full ranking with that link gives, under any options', as
   const node = fc.nat(11);
   const options = fc.record({ reverse: fc.boolean(), damping: fc.constantFrom(0.5, 0.85, 0.95) });
   async function holds(edges, link, given, teleport) {
+    const graph = linkGraph();
     const [links, url, chosen] = [
-      new LinkStore({}),
+      graph.links,
       (at) => `http://a.test/${at.toString(16)}`,
       { ...given, tolerance: 1e-12 },
     ];
@@ -175,17 +173,8 @@ test('a gain is what a full ranking with that link gives, under any options', as
         outcome: 'ok',
         links: edges.flatMap(([from, to]) => (from === at ? { url: url(to) } : [])),
       });
-    const ranked = () =>
-      rank(
-        rankablePages(links, chosen),
-        teleport === null
-          ? null
-          : [
-              [url(teleport), 1],
-              [url(link[1]), 0.1],
-            ],
-        chosen,
-      );
+    const jumps = teleport === null ? undefined : { [url(link[1])]: 0.1, [url(teleport)]: 1 };
+    const ranked = () => pageRank(graph, { ...chosen, teleport: jumps }).ranking();
     const before = await ranked();
     const [gain] = linkGains(before, [link], chosen);
     links.added.set(links.table.find(url(link[0])), [links.table.find(url(link[1]))]);

@@ -95,7 +95,7 @@ export async function crawlAndConclude(
     await state?.store.freeze();
     settings.meter.lookups = state?.store.lookups;
     const crawl = await settings.meter.time('rank', () =>
-      memory ? finishedCrawl(memory.graph.links, store, settings) : finishedState(state!.store, settings),
+      memory ? finishedCrawl(memory.graph, store, settings) : finishedState(state!.store, settings),
     );
     return await conclude(
       {

@@ -31,7 +31,7 @@ export async function run(line: CommandLine): Promise<number> {
     if (settings.ndjson) await checkKept(store, settings);
     const files = onlyPrints ? { ...settings, extract: undefined, item: undefined } : settings;
     await prepareFiles(files);
-    const crawl = await settings.meter.time('rank', () => finishedState(store, settings, given));
+    const crawl = await settings.meter.time('rank', () => finishedState(store, files, given));
     if (settings.ndjson) {
       for await (const page of rankedPages(store, crawl.pageRanks, settings)) {
         if (!(await printData(`${JSON.stringify(page)}\n`))) break;

@@ -3,13 +3,15 @@ import { buffer } from 'node:stream/consumers';
 import { explaining } from '../../core/files/file-errors.js';
 import { InputError } from '../../core/input-error.js';
 import { peek } from '../../core/input/peek.js';
+import { graphOver } from '../../graph/edge-graph.js';
 import { readEdgeList } from '../../graph/edge-lists/edge-list.js';
 import { edgeSink } from '../../graph/edge-lists/edge-sink.js';
 import { readParquetEdges } from '../../graph/edge-lists/parquet-edges.js';
-import { teleportsOf } from '../../graph/edge-lists/teleports.js';
+import { checkedTeleport } from '../../graph/edge-lists/teleports.js';
 import { readVertices } from '../../graph/edge-lists/vertices.js';
 import { EdgeStore } from '../../graph/edge-store.js';
-import { rank } from '../../graph/ranking.js';
+import type { Graph } from '../../graph/graph.js';
+import { pageRank } from '../../graph/page-rank.js';
 import { scoresTable } from '../../products/export/tables.js';
 import { writeTable } from '../../sinks/table.js';
 import type { CommandLine, Usage } from '../command-line.js';
@@ -27,7 +29,7 @@ export const usage: Usage = {
 /** The signature, and the first byte of what follows it, which no text has. */
 const PARQUET_START = Buffer.from('PAR1\x15');
 
-async function readGraph(path: string, settings: Settings, terminal: Terminal): Promise<EdgeStore> {
+async function readGraph(path: string, settings: Settings, terminal: Terminal): Promise<Graph> {
   const { weighted = false, vertices: verticesPath } = settings;
   if (path === '-' && verticesPath === '-') throw new InputError('--vertices: stdin holds the edges already');
   const store = new EdgeStore(settings, weighted);
@@ -50,7 +52,7 @@ async function readGraph(path: string, settings: Settings, terminal: Terminal): 
   });
   if (store.names.length === 0) terminal.warn(`${name} holds no edges`);
   store.names.seal();
-  return store;
+  return graphOver(store);
 }
 
 export async function run(line: CommandLine): Promise<number> {
@@ -67,11 +69,11 @@ export async function run(line: CommandLine): Promise<number> {
     onProgress: (text) => terminal.showStep(text),
   };
   try {
-    const teleports = await teleportsOf(settings);
-    const store = await readGraph(line.operands[0] ?? '-', settings, terminal);
-    const ranking = await rank(store.rankable(settings), teleports, settings);
+    settings.teleport = await checkedTeleport(settings);
+    const graph = await readGraph(line.operands[0] ?? '-', settings, terminal);
+    const table = await scoresTable(pageRank(graph, settings), 'node');
     terminal.endProgress();
-    await printing(() => writeTable(scoresTable(ranking, 'node'), process.stdout));
+    await printing(() => writeTable(table, process.stdout));
     return 0;
   } finally {
     terminal.endProgress();

@@ -290,7 +290,8 @@ const TELEPORT = valueWhere<string | readonly string[] | Readonly<Record<string,
       ? path('').accepts(value)
       : Array.isArray(value)
         ? value.every((name) => typeof name === 'string')
-        : value?.constructor === Object && Object.values(value).every((it) => Number.isFinite(it) && it >= 0),
+        : Object.getPrototypeOf(value ?? 0) === Object.prototype &&
+          Object.values(value as Record<string, number>).every((it) => Number.isFinite(it) && it >= 0),
   { placeholder: 'file' },
 );
 

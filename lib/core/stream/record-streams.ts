@@ -55,7 +55,7 @@ export function gathering<T>(add: (record: T) => void): Writable {
 }
 
 /** Like `Readable.from`, which cannot be destroyed while its generator waits for input. `close` has to end that wait. */
-export function closable<T>(batches: AsyncGenerator<T[], void>, close: () => void): Source<T> {
+export function closable<T>(batches: AsyncGenerator<T[], void>, close?: () => void): Source<T> {
   return new Readable({
     objectMode: true,
     read() {
@@ -65,9 +65,18 @@ export function closable<T>(batches: AsyncGenerator<T[], void>, close: () => voi
       );
     },
     destroy(error, destroyed) {
-      close();
+      close?.();
       batches.return().catch(() => {});
       destroyed(error);
     },
   });
+}
+
+/** The records of a stream, as many at a time as it holds. That spares a promise for each. */
+export async function* inBatches<T>(records: Source<T>): AsyncGenerator<T[]> {
+  for await (const first of records as AsyncIterable<T>) {
+    const batch: T[] = [first];
+    for (let left = records.readableLength; left > 0; left--) batch.push(records.read() as T);
+    yield batch;
+  }
 }

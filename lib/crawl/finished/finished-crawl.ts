@@ -2,16 +2,16 @@ import { slices } from '../../core/collections/lists.js';
 import { factsAmong, type Keep, keptOf, rereadAmong, type SpooledValues } from '../../core/facts/names.js';
 import { PARTLY_RENDERED } from '../../core/http/evidence.js';
 import { InputError } from '../../core/input-error.js';
-import type { AnyOptions } from '../../core/options/options.js';
+import { type AnyOptions, warningOnce } from '../../core/options/options.js';
 import { barePage, type Page, type PageWith } from '../../core/records.js';
 import { withoutAnchor } from '../../core/url/route.js';
 import { notASeed, parseSeed } from '../../core/url/seed.js';
-import { rankableDomains } from '../../graph/by-domain.js';
+import { byDomain } from '../../graph/by-domain.js';
 import { readAddedLinks } from '../../graph/edge-lists/added-links.js';
-import { teleportsOf } from '../../graph/edge-lists/teleports.js';
-import { rankablePages } from '../../graph/link-graph.js';
+import type { LinkGraph } from '../../graph/link-graph.js';
 import type { LinkStore } from '../../graph/link-store.js';
-import { type Ranking, rank } from '../../graph/ranking.js';
+import { pageRank } from '../../graph/page-rank.js';
+import type { Ranking } from '../../graph/ranking.js';
 import { type LastRun, lastRunOf } from '../../store/sql/last-run.js';
 import { StateReader } from '../../store/sql/reader.js';
 import { saveScores } from '../../store/sql/scores.js';
@@ -31,6 +31,9 @@ export interface FinishedCrawl {
   /** What its rows do not show. A state remembers some of it. */
   run?: LastRun & { wasStopped?: boolean; missedSitemaps?: boolean; isRecrawl?: boolean; isRunning?: boolean };
   spool?: PageSpool;
+  /** What `pageRank` takes, to rank it in another way. */
+  linkGraph: LinkGraph;
+  /** The links in it. */
   graph: LinkStore;
   pageRanks: Ranking;
   domainRanks: Ranking;
@@ -75,28 +78,31 @@ async function* pagesOf(crawl: FinishedCrawl, keep: readonly Keep[], urls: Itera
 
 /** Ranks the pages and the domains. */
 export async function finishedCrawl(
-  graph: LinkStore,
+  linkGraph: LinkGraph,
   store: StoredResults,
   options: AnyOptions,
 ): Promise<FinishedCrawl> {
+  const graph = linkGraph.links;
   const seeds: string[] = [];
   for await (const batch of store.seeds())
     for (const seed of batch) seeds.push(seed.hasFallenBack ? seed.fallbackUrl! : seed.url);
   // A seed beyond the budget has no record, and its domain still counts.
   for (const url of seeds) graph.table.idOf(url);
   if (options.addLinks !== undefined) graph.added = await readAddedLinks(options.addLinks, graph, options);
-  const domains = rankableDomains(graph, options);
-  const teleports = await teleportsOf(options);
+  const ofBoth = { ...options, onWarning: warningOnce(options) };
+  const pageRanks = await pageRank(linkGraph, ofBoth).ranking();
+  const domainRanks = await pageRank(byDomain(linkGraph, options), ofBoth).ranking();
   return {
     store,
     state: store instanceof StateReader ? store : null,
     options,
+    linkGraph,
     graph,
     seeds,
     seedTargets: [...new Set(graph.redirectTargetsOf(seeds))],
-    pageRanks: await rank(rankablePages(graph, options), teleports, options),
-    domainRanks: await rank(domains, teleports, options),
-    visits: domains.visits,
+    pageRanks,
+    domainRanks,
+    visits: domainRanks.visits!,
     pages(this: FinishedCrawl, { keep, urls = this.pageRanks.graph.names.all }) {
       return pagesOf(this, keep as readonly Keep[], urls) as AsyncIterable<never>;
     },
@@ -106,7 +112,7 @@ export async function finishedCrawl(
 
 /** For what needs no ranks of domains. */
 export async function pageRanksOf(state: StateReader, options: AnyOptions): Promise<Ranking> {
-  return rank(rankablePages(await storedLinks(state, options), options), await teleportsOf(options), options);
+  return pageRank(await storedLinks(state, options), options).ranking();
 }
 
 export async function finishedState(

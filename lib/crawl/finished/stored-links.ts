@@ -7,7 +7,7 @@ import { hashOf } from '../../core/hashes.js';
 import { type AnyOptions, warn } from '../../core/options/options.js';
 import { listOf, PATTERNS } from '../../core/options/rules.js';
 import { exclusions } from '../../frontier/link-rules.js';
-import { LinkStore } from '../../graph/link-store.js';
+import { type LinkGraph, linkGraph } from '../../graph/link-graph.js';
 import { IdList } from '../../graph/storage/id-list.js';
 import { type LinkRow, linkRows, urlsOfIds } from '../../store/sql/link-rows.js';
 import { hexOf, type StateReader } from '../../store/sql/reader.js';
@@ -21,7 +21,7 @@ export async function storedLinks(
   state: StateReader,
   options: AnyOptions,
   omissions: Omissions = {},
-): Promise<LinkStore> {
+): Promise<LinkGraph> {
   const { sql } = state;
   checkRankable(sql.name, { ...options, storedFacts: state.storedFacts });
   const { mergeDuplicates, onProgress } = options;
@@ -31,7 +31,8 @@ export async function storedLinks(
     PATTERNS.store!(omissions.exclude).filter((it) => !PATTERNS.store!(options.exclude).includes(it)),
   );
   const wantsContent = options.links === 'content';
-  const links = new LinkStore(options);
+  const graph = linkGraph(options);
+  const { links } = graph;
   links.dropsLinks = obeyNofollow;
   const whyExcluded = exclusions({ exclude });
   if (listOf(exclude).length > 0) links.isExcluded = (url) => whyExcluded(url) !== null;
@@ -86,5 +87,5 @@ export async function storedLinks(
     }
     onProgress?.(`Reading the links of ${formatCount(links.pageIds.length)} pages`);
   }
-  return links;
+  return graph;
 }

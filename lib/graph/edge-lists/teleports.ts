@@ -1,4 +1,4 @@
-import { createReadStream } from 'node:fs';
+import { createReadStream, statSync } from 'node:fs';
 import { explaining } from '../../core/files/file-errors.js';
 import { counted } from '../../core/format.js';
 import { InputError } from '../../core/input-error.js';
@@ -36,4 +36,14 @@ export async function teleportsOf(options: RankOptions): Promise<Teleports | nul
   if (teleport === undefined || teleport === 'none') return null;
   if (typeof teleport === 'string') return explaining(`--teleport ${teleport}`, () => readTeleports(teleport, options));
   return Array.isArray(teleport) ? teleport.map((name: string) => [name, 1]) : Object.entries(teleport);
+}
+
+/** Finds a fault in the file before any long work. A pipe can be read only once, so its rows take the place of its path. */
+export async function checkedTeleport(options: RankOptions): Promise<RankOptions['teleport']> {
+  const { teleport } = options;
+  const rows = await teleportsOf(options);
+  if (!rows || typeof teleport !== 'string' || statSync(teleport).isFile()) return teleport;
+  const weights = new Map<string, number>();
+  for (const [name, weight] of rows) weights.set(name, (weights.get(name) ?? 0) + weight);
+  return Object.fromEntries(weights);
 }

@@ -96,7 +96,7 @@ export async function measured(seeds: string[], given: BenchOptions, stage?: Dup
     if (pages === 0) return last!;
     await state?.store.freeze();
     const crawl = await meter.time('rank', () =>
-      state ? finishedState(state.store, options) : finishedCrawl(graph.links, store, options),
+      state ? finishedState(state.store, options) : finishedCrawl(graph, store, options),
     );
     const { failure } = await writeFiles({ ...crawl, spool }, options, meter);
     if (failure) throw failure;

@@ -16,7 +16,15 @@ import { graphml } from './graphml.js';
 import { linksTable } from './links/table.js';
 import { writeLinks } from './links/write-aside.js';
 import { foreignSitemap, writeSitemap } from './sitemap.js';
-import { brokenTable, edgesTable, extractedTable, pagesTable, scoresTable, visitsTable, itemsTable } from './tables.js';
+import {
+  brokenTable,
+  domainScoresTable,
+  edgesTable,
+  extractedTable,
+  itemsTable,
+  pagesTable,
+  visitsTable,
+} from './tables.js';
 
 type Text = (crawl: FinishedCrawl, meter: Meter) => Iterable<string> | AsyncIterable<string>;
 
@@ -59,7 +67,7 @@ async function* stats(crawl: FinishedCrawl, meter: Meter): AsyncGenerator<string
 const ALWAYS: Output = {
   files: {
     'crawled_pages.csv': { table: visitsTable },
-    'pagerank_results.csv': { table: (crawl) => scoresTable(crawl.domainRanks, 'domain') },
+    'pagerank_results.csv': { table: domainScoresTable },
     'pages.csv': { table: pagesTable },
   },
 };

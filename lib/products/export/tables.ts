@@ -1,15 +1,20 @@
 import { slices } from '../../core/collections/lists.js';
 import { itemColumns } from '../../core/options/extraction.js';
+import type { MeasureName } from '../../core/options/table.js';
+import { inBatches } from '../../core/stream/record-streams.js';
 import type { FinishedCrawl } from '../../crawl/finished/finished-crawl.js';
 import { brokenLinks } from '../../crawl/finished/link-targets.js';
 import { domainRows } from '../../graph/by-domain.js';
+import { type Rank, type Ranks, ranksOf } from '../../graph/page-rank.js';
 import type { Ranking } from '../../graph/ranking.js';
+import { printedScore } from '../../graph/score-format.js';
 import { inDegrees, outDegree, targetsOf } from '../../graph/storage/digraph.js';
 import { type Cells, mapped, type Table } from '../../sinks/table.js';
 import type { Row } from '../../store/store.js';
 
 /** Each batch is a round trip to a database. */
 const PAGE_ROWS_A_BATCH = 2048;
+const MEASURE_FORMAT = { decimals: 6 };
 
 export function visitsTable({ domainRanks: domains, visits }: FinishedCrawl): Table {
   return {
@@ -22,19 +27,39 @@ export function visitsTable({ domainRanks: domains, visits }: FinishedCrawl): Ta
   };
 }
 
-export function scoresTable(ranking: Ranking, nameColumn: string): Table {
-  const { graph, order, measures } = ranking;
-  function cellsOf(node: number): Cells {
-    const cells = ranking.printedMeasures(node);
-    cells[nameColumn] = graph.names.at(node);
-    cells.pagerank_score = ranking.printed(node);
+function measureCell(name: MeasureName, value: number, { format }: Ranking): string | number {
+  return name === 'indegree' ? value : printedScore(value, 'precision' in format ? format : MEASURE_FORMAT);
+}
+
+/** The rows of a `pageRank` stream as they are printed, and then the nodes that have no rank. */
+export async function scoresTable(ranks: Ranks, nameColumn: string): Promise<Table> {
+  const ranking = await ranks.ranking();
+  const { graph, order, rankedCount, format } = ranking;
+  const measures = [...ranking.measures.keys()];
+  function cellsOf(rank: Rank): Cells {
+    const cells: Cells = { pagerank_score: printedScore(rank.score, format) };
+    cells[nameColumn] = rank.node;
+    for (const name of measures) cells[name] = measureCell(name, rank[name]!, ranking);
     return cells;
   }
-  return { columns: [nameColumn, 'pagerank_score', ...measures.keys()], batches: mapped(order, cellsOf) };
+  async function* batches(): AsyncGenerator<Cells[]> {
+    for await (const rows of inBatches(ranks)) yield rows.map(cellsOf);
+    yield* mapped(order.subarray(rankedCount), (node) => ({ [nameColumn]: graph.names.at(node) }));
+  }
+  return { columns: [nameColumn, 'pagerank_score', ...measures], batches: batches() };
+}
+
+export function domainScoresTable({ domainRanks, options }: FinishedCrawl): Promise<Table> {
+  return scoresTable(
+    ranksOf(async () => domainRanks, options),
+    'domain',
+  );
 }
 
 export function pagesTable({ store, pageRanks: pages }: FinishedCrawl): Table {
   const inlinks = inDegrees(pages.graph);
+  const measuresOf = (node: number): Cells =>
+    Object.fromEntries(Array.from(pages.measures, ([name, values]) => [name, measureCell(name, values[node]!, pages)]));
   const cellsOf = (row: Row, node?: number): Cells => ({
     url: row.url,
     outcome: row.outcome,
@@ -46,7 +71,7 @@ export function pagesTable({ store, pageRanks: pages }: FinishedCrawl): Table {
     pagerank: node === undefined ? null : pages.printed(node) || null,
     redirect_to: row.redirectTo,
     reason: row.reason,
-    ...(node !== undefined && pages.printedMeasures(node)),
+    ...(node !== undefined && pages.measures.size > 0 && pages.hasRank(node) && measuresOf(node)),
   });
   async function* batches(): AsyncGenerator<Cells[]> {
     for (const nodes of slices(pages.order, PAGE_ROWS_A_BATCH)) {

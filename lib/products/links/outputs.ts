@@ -4,9 +4,7 @@ import { counted, gainInWords } from '../../core/format.js';
 import { type CrawlOptions, checkOptions, type RankOptions } from '../../core/options/options.js';
 import { lazyRows, type Source } from '../../core/stream/record-streams.js';
 import { type FinishedCrawl, finishedState } from '../../crawl/finished/finished-crawl.js';
-import { teleportsOf } from '../../graph/edge-lists/teleports.js';
-import { rankablePages } from '../../graph/link-graph.js';
-import { rank } from '../../graph/ranking.js';
+import { pageRank } from '../../graph/page-rank.js';
 import { mapped, type Table } from '../../sinks/table.js';
 import { reading } from '../../store/open-state.js';
 import { refusal } from '../../store/state-name.js';
@@ -51,9 +49,8 @@ export async function suggestionsSummary(crawl: FinishedCrawl): Promise<string[]
   const before = graph.added;
   graph.added = new Map(Array.from(before, ([page, targets]) => [page, [...targets]]));
   for (const { nodes } of suggestions) listAt(graph.added, names.ids[nodes[0]]!).push(names.ids[nodes[1]]!);
-  const rankable = rankablePages(graph, options);
+  const { scores } = await pageRank(crawl.linkGraph, { ...options, measure: [], onWarning() {} }).ranking();
   graph.added = before;
-  const { scores } = await rank(rankable, await teleportsOf(options), { ...options, measure: [], onWarning() {} });
   const gains = [...new Set(suggestions.map(({ nodes }) => pageRanks.standIns?.[nodes[1]] ?? nodes[1]))]
     .map((node) => ({ node, gain: scores[node]! / pageRanks.scores[node]! - 1 }))
     .filter(({ gain }) => Number.isFinite(gain))
