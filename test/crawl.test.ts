@@ -2,9 +2,11 @@ import { pipeline } from 'node:stream/promises';
 import test from 'ava';
 import { chain, none } from 'stream-chain';
 import batch from 'stream-chain/utils/batch.js';
+import { crawlWithin } from '../lib/crawl/crawl.js';
 import * as library from '../lib/index.js';
 import { LIBRARY, start } from './support/run.js';
-import { hang, linking, serve, settled, until } from './support/server.js';
+import { hang, linking, serve, until } from './support/server.js';
+import { watchedRun } from './support/standstill.js';
 
 const { crawl, linkGraph, pageRank } = library;
 
@@ -16,8 +18,8 @@ function tree(size, filler = '') {
   };
 }
 
-const crawlOf = (site, options) =>
-  crawl(site.url('/0', 'host0.test'), { scope: 'all', resolve: site.resolve, ...options });
+const crawlOf = (site, options, context = {}) =>
+  crawlWithin(site.url('/0', 'host0.test'), { scope: 'all', resolve: site.resolve, ...options }, context);
 
 test('the library exports its stages and nothing else', (t) => {
   t.is(
@@ -51,9 +53,11 @@ test.serial('a page is plain data', async (t) => {
 
 test.serial('a stalled reader stops the fetching within 400 pages, and can go on', async (t) => {
   const site = await serve(t, tree(4000));
-  const pages = crawlOf(site)[Symbol.asyncIterator]();
+  const { context, standstill } = watchedRun();
+  const pages = crawlOf(site, {}, context)[Symbol.asyncIterator]();
   await pages.next();
-  const fetched = await settled(() => site.paths().length, 50);
+  await standstill(50);
+  const fetched = site.paths().length;
   t.log(`fetched ${fetched}`);
   t.true(fetched <= 400);
   let count = 1;
@@ -63,8 +67,10 @@ test.serial('a stalled reader stops the fetching within 400 pages, and can go on
 
 test.serial('a stalled reader of large pages stops the fetching by bytes', async (t) => {
   const site = await serve(t, tree(500, ' '.repeat(2 ** 21)));
-  const pages = crawlOf(site, { keep: ['html'], concurrency: 4 });
-  const fetched = await settled(() => site.paths().length, 5);
+  const { context, standstill } = watchedRun();
+  const pages = crawlOf(site, { keep: ['html'], concurrency: 4 }, context);
+  await standstill(5);
+  const fetched = site.paths().length;
   pages.destroy();
   t.log(`fetched ${fetched}`);
   t.true(fetched <= 24);

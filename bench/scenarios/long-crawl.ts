@@ -25,7 +25,7 @@ const URLS_A_STEP = 256;
 
 /** Microseconds to add a new URL to the finished state: with the Bloom filter, and without it. */
 async function timeNewUrls(state: string, web: GeneratedWeb, pages: number): Promise<number[]> {
-  const store = new SqliteStore(openStateFile(state, 'write'), {});
+  const store = new SqliteStore(openStateFile(state, 'write'), { options: {}, facts: [] });
   const rules = linkRules(new Scope('all', new Folders({})), {});
   const { filter } = store.urls;
   const mayHave = filter.mayHave.bind(filter);

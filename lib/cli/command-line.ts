@@ -1,5 +1,6 @@
 import { Command } from 'commander';
 import { VERSION } from '../core/files/package-files.js';
+import type { RunContext } from '../core/options/run-context.js';
 import { InputError } from '../core/input-error.js';
 import { quoted } from '../core/printable.js';
 import { readConfig } from './config-file.js';
@@ -28,6 +29,8 @@ export interface CommandLine {
   help(): void;
   /** The names of all commands. */
   commands: string[];
+  /** What the caller of `main` brings to the run, such as a test's clock. */
+  context: RunContext;
 }
 
 /** Reads the arguments of one command. `--help` and `--version` print, then throw a `CommanderError`. */
@@ -35,7 +38,7 @@ export async function readCommandLine(
   commandName: string,
   usage: Usage,
   args: readonly string[],
-): Promise<Omit<CommandLine, 'commands'>> {
+): Promise<Omit<CommandLine, 'commands' | 'context'>> {
   const given: Record<string, unknown> = {};
   const name = commandName === 'crawl' ? 'crawlrank' : `crawlrank ${commandName}`;
   const command = new Command(name)

@@ -7,9 +7,8 @@ import { writeFiles } from '../products/export/write-results.js';
 import { updateIndex } from '../products/search/build-index.js';
 import { holdsAny } from './files.js';
 import type { Interruption } from './interruption.js';
-import type { FullSettings } from './settings.js';
+import type { CommandContext, FullSettings } from './settings.js';
 import { brokenLines, indexLine, summary, summaryFields, whyNoPage } from './summary.js';
-import type { Terminal } from './terminal.js';
 
 export interface Ending {
   /** What this run fetched, if it fetched. */
@@ -23,14 +22,14 @@ export interface Ending {
 export async function conclude(
   crawl: FinishedCrawl,
   settings: FullSettings,
-  terminal: Terminal,
+  { terminal, meter, monitor, archive }: CommandContext,
   { pages, interruption, error }: Ending = {},
 ): Promise<number> {
-  const { out, meter } = settings;
+  const { out } = settings;
   terminal.endProgress();
   const { state } = crawl;
   const tally = await finalTally(crawl);
-  settings.monitor?.noteResults(tally);
+  monitor?.noteResults(tally);
   const hasPages = tally.outcomes.ok > 0;
   const hasResults = hasPages || tally.outcomes.file !== undefined;
 
@@ -40,7 +39,7 @@ export async function conclude(
   const { paths, failure: unwritten } = isWritten ? await writeFiles(crawl, settings, meter) : { paths: [] };
   if (pages !== undefined) await saveRanks(crawl);
   if (interruption?.isStdoutClosed) return interruption.exitStatus ?? 0;
-  const run = pages === undefined ? undefined : { pages, elapsedMs: meter.elapsedMs };
+  const run = pages === undefined ? undefined : { pages, elapsedMs: meter.elapsedMs, isImport: archive !== undefined };
   if (hasResults && !settings.isCheck) {
     const waiting = await crawl.store.waitingCount();
     terminal.report(summaryFields(tally, waiting, run), ...(await summary(crawl, tally, waiting, settings, run)), '');
@@ -60,7 +59,7 @@ export async function conclude(
   const shortfall = await shortfallOf(crawl.store);
   // A link checker that passes must not hide this, even when quiet.
   if (shortfall) terminal[settings.failOnBroken ? 'error' : 'warn'](shortfallLine(shortfall, state !== null));
-  const isRepeat = state && pages === 0 && hasPages && !crawl.run?.isRecrawl && !settings.archive;
+  const isRepeat = state && pages === 0 && hasPages && !crawl.run?.isRecrawl && !archive;
   if (isRepeat && (settings.audit || settings.failOnBroken))
     terminal.error(
       `no page was fetched again, so this is the site as ${state.sql.name} holds it; to check it anew, run: crawlrank recrawl ${state.sql.name} --all`,

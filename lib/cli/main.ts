@@ -20,7 +20,7 @@ export async function main(written: readonly string[], context: RunContext = {})
     const row = Object.hasOwn(COMMANDS, first) ? COMMANDS[first] : undefined;
     const command = await (row?.load() ?? crawlCommand());
     const line = await readCommandLine(row ? first : 'crawl', command.usage, row ? rest : args);
-    return await command.run({ ...line, given: { ...line.given, ...context }, commands: Object.keys(COMMANDS) });
+    return await command.run({ ...line, context, commands: Object.keys(COMMANDS) });
   } catch (error) {
     // Commander throws once it has printed the help or the version.
     if ((error as { exitCode?: number }).exitCode === 0) return 0;

@@ -10,14 +10,13 @@ import type { LinkGraph } from '../graph/link-graph.js';
 import type { CrawlStore } from '../store/coordinator.js';
 import { isUnjudged } from '../store/store.js';
 import { pageFields, pageLine, progressLine } from './progress.js';
-import type { FullSettings } from './settings.js';
+import type { CommandContext, FullSettings } from './settings.js';
 import { printPage } from './stdout.js';
-import { Terminal } from './terminal.js';
 
 export interface Run {
   store: CrawlStore;
   settings: FullSettings;
-  terminal: Terminal;
+  context: CommandContext;
   stopped: AbortSignal;
   /** These take what a store in memory does not hold. A state has it all. */
   graph?: LinkGraph;
@@ -29,17 +28,13 @@ export interface Run {
 /** Runs the pipeline with what a terminal shows of it. */
 export async function runStages(
   seeds: Seeds,
-  { store, settings, terminal, stopped, graph, spool, print }: Run,
+  { store, settings, context, stopped, graph, spool, print }: Run,
 ): Promise<{ pages: number; tried: number; hasReadSitemaps: boolean; wasStopped: boolean }> {
   const asked = settings.ndjson ? listOf(settings.keep) : withoutReread(listOf(settings.keep));
   const spooled = spool?.names ?? [];
-  const options = {
-    ...settings,
-    keep: asked,
-    spooledFacts: spooled,
-    stopSignal: settings.stopSignal ?? stopped,
-    hasNoReader: settings.hasNoReader ?? !settings.ndjson,
-  };
+  const options = { ...settings, keep: asked, stopSignal: settings.stopSignal ?? stopped };
+  const ofStages = { ...context, spooledFacts: spooled, hasNoReader: !settings.ndjson };
+  const { terminal } = context;
   const tally = new Tally();
   let tried = 0;
   function count(page: Page): void {
@@ -51,7 +46,7 @@ export async function runStages(
     for (const name of spooled) if (!asked.includes(name as Keep)) page[name] = undefined;
   }
   const log = (page: Page): void => terminal.report(pageFields(page), pageLine(page));
-  const { frontier, done } = assemble(seeds, options, () => setupOf({ store, options }, settings.monitor), {
+  const { frontier, done } = assemble(seeds, options, ofStages, () => setupOf({ store, options }, context), {
     steps: [count, ...(spooled.length > 0 ? [gather] : []), ...(settings.verbose ? [log] : [])],
     consume: settings.ndjson ? (print ?? ((page) => printPage(page, stopped))) : () => true,
     sink: graph,

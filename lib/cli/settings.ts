@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { type Keep, rereadAmong, storedAmong } from '../core/facts/names.js';
+import type { RunContext } from '../core/options/run-context.js';
 import { explaining } from '../core/files/file-errors.js';
 import { InputError } from '../core/input-error.js';
 import { Meter } from '../core/meter.js';
@@ -19,19 +20,24 @@ import type { Settings } from './flags.js';
 import { Terminal } from './terminal.js';
 
 export interface FullSettings extends Settings, Pick<FileChoice, 'writesOnlyNamed'> {
-  meter: Meter;
-  monitor?: Monitor;
   out: string;
   /** The summary is about the findings, and not about ranks. */
   isCheck?: boolean;
   isInBaseline?: (finding: Finding) => boolean;
 }
 
+/** What a command has for its run, beside the settings. */
+export interface CommandContext extends RunContext {
+  terminal: Terminal;
+  meter: Meter;
+  monitor?: Monitor;
+}
+
 /** Joins the config file, what the operands imply and the flags, each of which wins over the one before. */
 export function settingsOf(
-  { configured, given }: CommandLine,
+  { configured, given, context }: CommandLine,
   implied: Settings = {},
-): { settings: FullSettings; terminal: Terminal } {
+): { settings: FullSettings; terminal: Terminal; context: CommandContext } {
   if (given.quiet && given.verbose) throw new InputError('--quiet and --verbose: give only one of them');
   const chosen = { out: '.', ...configured, ...(given.verbose && { quiet: false }), ...implied, ...given };
   const terminal = new Terminal(chosen.quiet);
@@ -51,19 +57,19 @@ export function settingsOf(
     settings: {
       ...chosen,
       keep,
-      meter: new Meter(),
       onWarning: (message) => terminal.warn(message),
       onProgress: (text) => terminal.showStep(text),
     },
     terminal,
+    context: { meter: new Meter(), ...context, terminal },
   };
 }
 
 /** Reads the user's files and proves that everything can be written, before the first request. */
-export async function prepareFiles(settings: FullSettings): Promise<void> {
+export async function prepareFiles(settings: FullSettings, context: RunContext): Promise<void> {
   const { out, save, cache, baseline, cookies, seeds } = settings;
   if (settings.extract !== undefined || settings.state === undefined) checkItem(settings);
-  if (cookies !== undefined) settings.givenCookies = await readCookies(cookies, settings);
+  if (cookies !== undefined) context.givenCookies = await readCookies(cookies, settings);
   if (baseline !== undefined)
     settings.isInBaseline = await explaining(`--baseline ${baseline}`, async () =>
       readBaseline(await openInput(baseline)),

@@ -18,6 +18,7 @@ const ACTIONS_NOTE =
 export interface RunFigures {
   pages: number;
   elapsedMs: number;
+  isImport: boolean;
 }
 
 function best(heading: string, ranking: Ranking): string[] {
@@ -55,12 +56,10 @@ export async function summary(
   ];
   const total = `${counted(ok, 'page')} on ${counted(crawled, group)}${file ? ` and ${counted(file, 'file')}` : ''}`;
   const took = run ? `in ${formatDuration(run.elapsedMs)}` : '';
-  const fetched = run
-    ? ` This run ${settings.archive ? 'imported' : 'fetched'} ${formatCount(run.pages)} ${took}.`
-    : '';
+  const fetched = run ? ` This run ${run.isImport ? 'imported' : 'fetched'} ${formatCount(run.pages)} ${took}.` : '';
   const lines = [
     run && !settings.state
-      ? `${settings.archive ? 'Imported' : 'Crawled'} ${total} ${took}.`
+      ? `${run.isImport ? 'Imported' : 'Crawled'} ${total} ${took}.`
       : `The crawl holds ${total}.${fetched}`,
     `${others.join(', ')}.`,
     ...(waiting > 0 ? [`${counted(waiting, 'URL')} still queued.`] : []),
@@ -79,7 +78,7 @@ export async function summary(
   return [
     ...lines,
     ...best('Best pages:', crawl.pageRanks),
-    ...(isAudit ? [] : ['', ...templateHint(crawl), ...(settings.archive || settings.scope === 'all' ? [] : [hint])]),
+    ...(isAudit ? [] : ['', ...templateHint(crawl), ...(run?.isImport || settings.scope === 'all' ? [] : [hint])]),
   ];
 }
 

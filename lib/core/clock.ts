@@ -1,12 +1,8 @@
-/** The time by which the frontier paces hosts, retries and waits out outages. A test brings one that runs faster. */
+/** The time by which a crawl paces hosts, retries, waits out outages and fills batches. A test brings its own. */
 export interface Clock {
   /** In milliseconds. It never goes back. */
   now(): number;
   setTimeout(action: () => void, ms: number): NodeJS.Timeout;
 }
 
-const SYSTEM_CLOCK: Clock = { now: () => performance.now(), setTimeout: (action, ms) => setTimeout(action, ms) };
-
-export function clockOf({ clock = SYSTEM_CLOCK }: { clock?: Clock }): Clock {
-  return clock;
-}
+export const SYSTEM_CLOCK: Clock = { now: () => performance.now(), setTimeout: (action, ms) => setTimeout(action, ms) };

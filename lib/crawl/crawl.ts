@@ -1,6 +1,7 @@
 import { AUDIT_FACTS, type Keep, type FactValues } from '../core/facts/names.js';
 import { InputError } from '../core/input-error.js';
 import { type CrawlOptions, warnOfMisspelt } from '../core/options/options.js';
+import type { RunContext } from '../core/options/run-context.js';
 import type { Emitted, Page, PageWith, Visit } from '../core/records.js';
 import { handedOver } from '../core/stream/handed-over.js';
 import type { Source } from '../core/stream/record-streams.js';
@@ -50,7 +51,7 @@ function openSetup(options: CrawlOptions): Setup | Promise<Setup> {
 /** The URLs to fetch, each once, as the pace and the limits allow. The stream ends when none is left. */
 export function frontier(seeds: Seeds, options: CrawlOptions = {}): Frontier {
   [seeds, options] = withFolders(seeds, options);
-  return new FrontierStream(seeds, options, open(options));
+  return new FrontierStream(seeds, options, {}, open(options));
 }
 
 /** A page for each URL as it is done: `frontier`, `fetchPages` and `extractLinks`, joined. */
@@ -58,7 +59,11 @@ export function crawl<const Kept extends readonly Keep[] = []>(
   seeds: Seeds,
   options: CrawlOptions & { keep?: Kept } = {},
 ): Source<Emitted<PageWith<Kept>>, PageWith<Kept> & (number extends Kept['length'] ? FactValues : unknown)> {
+  return crawlWithin(seeds, options, {}) as Source<never>;
+}
+
+/** @internal `crawl` within a run of our own. */
+export function crawlWithin(seeds: Seeds, options: CrawlOptions, context: RunContext): Source<Page> {
   [seeds, options] = withFolders(seeds, options);
-  const pages = handedOver<Page>((consume) => assemble(seeds, options, () => open(options), { consume }));
-  return pages as Source<never>;
+  return handedOver<Page>((consume) => assemble(seeds, options, context, () => open(options), { consume }));
 }

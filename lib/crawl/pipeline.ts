@@ -1,11 +1,12 @@
 import { type Duplex, Writable } from 'node:stream';
 import { finished } from 'node:stream/promises';
 import { requireNow } from '../core/files/package-files.js';
-import { isRendering, warn, type RunOptions } from '../core/options/options.js';
+import { isRendering, warn, type CrawlOptions } from '../core/options/options.js';
+import type { RunContext } from '../core/options/run-context.js';
 import { listOf } from '../core/options/rules.js';
 import type { Page } from '../core/records.js';
-import { extractLinks } from '../extract/extract-links.js';
-import { fetchPages } from '../fetch/fetch-pages.js';
+import { extractor } from '../extract/extract-links.js';
+import { fetcher } from '../fetch/fetch-pages.js';
 import { renderer } from '../fetch/render/renderer.js';
 import { actionRows } from '../frontier/actions.js';
 import { assetChecks } from '../frontier/checks/asset-checks.js';
@@ -21,11 +22,13 @@ import type { Opened } from '../store/stored-options.js';
 import type { Monitor } from './monitoring/monitor.js';
 
 /** A store with the plugins that the options call for. */
-export function setupOf({ store, options }: Opened<CrawlStore, RunOptions>, monitor?: Monitor): Setup {
+export function setupOf(
+  { store, options }: Opened<CrawlStore, CrawlOptions>,
+  { archive, monitor }: RunContext & { monitor?: Monitor } = {},
+): Setup {
   const { fleet } = store;
   const plugins: PluginFactory[] = fleet ? [(scheduler) => new FleetWorker(fleet, scheduler)] : [];
   if (listOf(options.folders).length > 0) plugins.push(unlinkedFiles);
-  const { archive } = options;
   if (archive) plugins.push(archiveSeeds(archive, store));
   plugins.push(actionRows(store));
   // In a fleet the checks are only listed here. Each worker then claims some.
@@ -60,18 +63,19 @@ export interface Tail {
 /** The one place where the stages are joined. The library's `crawl` and every command that crawls run this. */
 export function assemble(
   seeds: Seeds,
-  options: RunOptions,
+  options: CrawlOptions,
+  context: RunContext,
   open: () => Setup | Promise<Setup>,
   { steps = [], consume, sink }: Tail,
 ): Pipeline {
   // A proxy variable or a missing browser can make these throw, and by then no file or thread should be open.
-  const fetching = fetchPages(options);
+  const fetching = fetcher(options, context);
   // A state may turn out to be one that renders.
   const mayRender = options.render === undefined ? options.state !== undefined : isRendering(options);
   if (!mayRender && options.renderWait) warn(options, '--render-wait has no effect without --render');
   const rendering = mayRender ? [renderer(options, 'never')] : [];
-  const frontier = new FrontierStream(seeds, options, open());
-  const extracting = extractLinks({ ...options, reportsReading: true } as RunOptions);
+  const frontier = new FrontierStream(seeds, options, context, open());
+  const extracting = extractor(options, { ...context, reportsReading: true });
   // It loads only now, while the parser threads start.
   const { asStream, chainUnchecked, gen, none } = requireNow('stream-chain') as typeof import('stream-chain');
   function read(page: Page): unknown {
@@ -84,7 +88,7 @@ export function assemble(
   }
   const functions = gen(...steps.map((step) => (page: Page) => (step(page), page)), read);
   // With room for more, the crawl could end, and close its state, before the last pages were read.
-  const reading = asStream(functions, { writableHighWaterMark: options.hasNoReader ? 16 : 1 });
+  const reading = asStream(functions, { writableHighWaterMark: context.hasNoReader ? 16 : 1 });
   const stages = [frontier, fetching, ...rendering, extracting, reading, sink ?? new Writable({ objectMode: true })];
   const streams = chainUnchecked(stages, { skipEvents: true }).streams as Duplex[];
 

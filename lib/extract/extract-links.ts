@@ -4,7 +4,8 @@ import type { Keep } from '../core/facts/names.js';
 import { PARTLY_RENDERED, NEEDS_SCRIPTS, REFRESHES } from '../core/http/evidence.js';
 import type { Answer } from '../core/http/messages.js';
 import { InputError } from '../core/input-error.js';
-import { type CrawlOptions, checkOptions, inherited, sparingWarner, type RunOptions } from '../core/options/options.js';
+import { type CrawlOptions, checkOptions, inherited, sparingWarner } from '../core/options/options.js';
+import type { RunContext } from '../core/options/run-context.js';
 import { type Arrival, bodyBytes, furtherFields, UNSEEN, visitOf, withFileBody } from '../core/own-records.js';
 import { quoted } from '../core/printable.js';
 import {
@@ -71,14 +72,19 @@ function settleUnparsed(page: Page, answer: Answer, lease: Lease, detail: string
 export function extractLinks<const Kept extends readonly Keep[] = []>(
   own: CrawlOptions & { keep?: Kept } = {},
 ): Stage<Emitted<PageWith<Kept>>, { body: unknown } | { status: unknown }> {
+  return extractor(own, {});
+}
+
+/** @internal `extractLinks` within a run of our own. */
+export function extractor(own: CrawlOptions, context: RunContext): Stage<never> {
   checkOptions(own);
   // The frontier's are added when its first record comes.
-  const options: RunOptions = { ...own };
+  const options = { ...own };
   let isFirst = true;
-  const pool = parserPool(options);
+  const pool = parserPool(options, context);
   const warn = sparingWarner(options);
   const warnOfShell = sparingWarner(options);
-  let kept = needsOf(options);
+  let kept = needsOf(options, context);
   const trust = new SeedTrust();
   const unread = new Map<Page, Crawl>();
   // The crawl stays open until the reader is done with the last page, so that it can still `add` a URL.
@@ -87,7 +93,7 @@ export function extractLinks<const Kept extends readonly Keep[] = []>(
   /** The first record brings the frontier's options. */
   function begin({ options: ofFrontier }: Crawl): void {
     isFirst = false;
-    kept = needsOf(Object.assign(options, inherited(own, ofFrontier)));
+    kept = needsOf(Object.assign(options, inherited(own, ofFrontier)), context);
     unfedExtractors.delete(stage);
   }
 
@@ -124,7 +130,7 @@ export function extractLinks<const Kept extends readonly Keep[] = []>(
       if (!kept.anchors && page.links[0]?.text !== undefined && crawl.needs.anchors)
         page.links = page.links.map(({ url }) => ({ url }));
       withEmptyFacts(page, kept.facts);
-      if (!options.reportsReading) unread.set(page, crawl);
+      if (!context.reportsReading) unread.set(page, crawl);
     }
     return pages;
   }
@@ -149,7 +155,7 @@ export function extractLinks<const Kept extends readonly Keep[] = []>(
     const { content, links, needs } = parsed;
     if (content.hasTooManyLinks) return lease.complete(asTrap(page), { detail: 'too many links' });
     const detail = detailOf(page, content);
-    if (detail === NEEDS_SCRIPTS && !options.archive)
+    if (detail === NEEDS_SCRIPTS && !context.archive)
       warnOfShell(hostOf(url), `its page ${targetOf(url)} is empty without JavaScript; crawl it with --render auto`);
     if (content.whyUnconverted) warn(url, `not converted to Markdown: ${content.whyUnconverted}`);
     if (content.whyUnconverted && hasDispensable(kept.facts)) page.incomplete = 'conversion';
@@ -191,7 +197,7 @@ export function extractLinks<const Kept extends readonly Keep[] = []>(
     inputBytes: bodyBytes,
     outputBytes: ({ links, body, text = '', html = '', markdown = '' }) =>
       links.length * LINK_BYTES + (body?.length ?? 0) + text.length + html.length + markdown.length,
-    onRead: options.reportsReading ? undefined : noteRead,
+    onRead: context.reportsReading ? undefined : noteRead,
     onIdle() {
       const unref = unrefCrawl;
       unrefCrawl = null;
@@ -200,7 +206,7 @@ export function extractLinks<const Kept extends readonly Keep[] = []>(
     // A command need not wait for the threads to end before it ranks.
     close(): Promise<void> {
       const closing = pool.close(stage.readableEnded);
-      return options.hasNoReader ? Promise.resolve() : closing;
+      return context.hasNoReader ? Promise.resolve() : closing;
     },
     signal: options.signal,
   });

@@ -1,21 +1,17 @@
 import { factOptionsOf } from '../core/facts/content.js';
 import { type FactName, factsAmong, impliedFacts } from '../core/facts/names.js';
 import { firstHeader, type ResponseHeaders } from '../core/http/messages.js';
-import { isRendering, type RunOptions } from '../core/options/options.js';
+import { isRendering, type CrawlOptions } from '../core/options/options.js';
+import type { RunContext } from '../core/options/run-context.js';
 import { listOf } from '../core/options/rules.js';
 import type { Details, Needs, Page } from '../core/records.js';
 import { FACTS } from './facts/list.js';
 import type { PageContent, PageSource } from './page-parser.js';
 
 /** What the options ask for, with what a crawl needs. */
-export function needsOf(options: RunOptions, crawl?: Needs): Needs {
+export function needsOf(options: CrawlOptions, { spooledFacts }: RunContext = {}, crawl?: Needs): Needs {
   const { keep, audit, obeyNofollow = false } = options;
-  const kept = [
-    ...listOf(keep),
-    ...listOf(options.spooledFacts),
-    ...(audit ? ['facts'] : []),
-    ...impliedFacts(options),
-  ];
+  const kept = [...listOf(keep), ...listOf(spooledFacts), ...(audit ? ['facts'] : []), ...impliedFacts(options)];
   return {
     anchors: kept.includes('anchors') || crawl?.anchors === true,
     hashes: crawl?.hashes ?? false,

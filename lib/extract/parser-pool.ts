@@ -1,7 +1,8 @@
 import { availableParallelism } from 'node:os';
 import { setTimeout } from 'node:timers/promises';
 import { lengthOf } from '../core/http/messages.js';
-import type { RunOptions } from '../core/options/options.js';
+import type { CrawlOptions } from '../core/options/options.js';
+import type { RunContext } from '../core/options/run-context.js';
 import type { Crawl, Link, Needs } from '../core/records.js';
 import { batched } from '../core/stream/batched.js';
 import { gzippedBody } from '../store/kept-body.js';
@@ -50,14 +51,15 @@ export interface ParserPool {
 }
 
 /** The main thread needs a core, unless it waits for parsers that read all text. It cannot feed more than a few. */
-function defaultThreads(options: RunOptions): number {
-  const readsText = options.audit || needsOf(options).facts.some((name) => FACTS[name].readsText || FACTS[name].isSlow);
+function defaultThreads(options: CrawlOptions, context: RunContext): number {
+  const readsText =
+    options.audit || needsOf(options, context).facts.some((name) => FACTS[name].readsText || FACTS[name].isSlow);
   return Math.min(Math.max(availableParallelism() - (readsText ? 0 : 1), 1), 4);
 }
 
 /** Whether a reader or a function of the user's may look at a link's anchor. A store takes them packed. */
-function showsAnchors(options: RunOptions): boolean {
-  const isRead = needsOf(options).anchors && !options.hasNoReader;
+function showsAnchors(options: CrawlOptions, context: RunContext): boolean {
+  const isRead = needsOf(options, context).anchors && !context.hasNoReader;
   return isRead || (options.follow ?? options.priority) !== undefined;
 }
 
@@ -67,8 +69,8 @@ async function addBody(content: ReadContent | Unreadable, { head, parts }: Readi
 }
 
 /** Reads pages on other threads. They travel in batches, and a page that costs a thread costs no other page. */
-export function parserPool(options: RunOptions): ParserPool {
-  const length = options.threads ?? defaultThreads(options);
+export function parserPool(options: CrawlOptions, context: RunContext): ParserPool {
+  const length = options.threads ?? defaultThreads(options, context);
   const threads = Array.from({ length }, () => ParserThread.take());
   /** Fresh memory for each batch would cost more than the copy. */
   const spareMemory: BatchMemory[] = [];
@@ -85,7 +87,7 @@ export function parserPool(options: RunOptions): ParserPool {
   }
 
   async function run(pages: Reading[]): Promise<Read[]> {
-    const needs = needsOf(options, reader.needs);
+    const needs = needsOf(options, context, reader.needs);
     const bytes = lengthOf(pages[0]!.parts);
     const isLarge = bytes > BATCH_BYTES;
     const memory = isLarge ? BatchMemory.holding(bytes) : (spareMemory.pop() ?? BatchMemory.holding(BATCH_BYTES));
@@ -109,13 +111,13 @@ export function parserPool(options: RunOptions): ParserPool {
         : spent.workMs >= DEADLINE_MS + (msPerMb * lengthOf(pages[place]!.parts)) / 2 ** 20,
     );
     blamelessLosses = 0;
-    if (options.meter) options.meter.stageMs.extract += result.elapsedMs;
+    if (context.meter) context.meter.stageMs.extract += result.elapsedMs;
     applyDelta(thread.urls, result.delta);
     // Before any wait: the thread's next answer may number its URLs anew.
     const reads = result.contents.map((content) =>
       'whyUnreadable' in content
         ? content
-        : { content, links: linksFrom(content, thread.urls, (withAnchors ??= showsAnchors(options))), needs },
+        : { content, links: linksFrom(content, thread.urls, (withAnchors ??= showsAnchors(options, context))), needs },
     );
     if (needs.bodies) await Promise.all(result.contents.map((content, at) => addBody(content, pages[at]!)));
     if (!isLarge) spareMemory.push(memory);
@@ -124,7 +126,7 @@ export function parserPool(options: RunOptions): ParserPool {
 
   async function readBatch(pages: Reading[]): Promise<Read[]> {
     if (pages.length === 0 || isAbandoned) return pages.map(() => null);
-    const running = options.meter?.running ?? { extract: 0 };
+    const running = context.meter?.running ?? { extract: 0 };
     running.extract++;
     try {
       return await run(pages);
@@ -136,7 +138,7 @@ export function parserPool(options: RunOptions): ParserPool {
       if (error.place < 0 || isAbandoned) return readBatch(pages);
       blamelessLosses = 0;
       const { head } = pages[error.place]!;
-      if (!head.whyUnconverted && hasDispensable(needsOf(options, reader.needs).facts)) {
+      if (!head.whyUnconverted && hasDispensable(needsOf(options, context, reader.needs).facts)) {
         head.whyUnconverted = error.message;
         return readBatch(pages);
       }
@@ -154,6 +156,7 @@ export function parserPool(options: RunOptions): ParserPool {
     defer: setImmediate,
     // Waking a thread costs as much as reading a small page, and a polite crawl gets its pages one or two at a time.
     mayWait: () => reader.hasBacklog?.() ?? false,
+    clock: context.clock,
   });
   return {
     read(page, crawl) {

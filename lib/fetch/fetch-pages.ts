@@ -1,6 +1,7 @@
 import { KEPT_FACTS } from '../core/facts/names.js';
 import { type Answer, bodyOf } from '../core/http/messages.js';
 import { type CrawlOptions, checkOptions, inherited, isRendering } from '../core/options/options.js';
+import type { RunContext } from '../core/options/run-context.js';
 import { type Arrival, bodyBytes, hasFurtherFields, UNSEEN, visitOf } from '../core/own-records.js';
 import type { Fetched, Emitted, Visit } from '../core/records.js';
 import type { Stage } from '../core/stream/record-streams.js';
@@ -18,9 +19,14 @@ const MAX_UNREAD_BYTES = 8 * 2 ** 20;
  * like any other. Without a frontier there is no robots.txt, pace or retry, and a redirect is reported but not followed.
  */
 export function fetchPages(options: CrawlOptions = {}): Stage<Emitted<Fetched>> {
+  return fetcher(options, {});
+}
+
+/** @internal `fetchPages` within a run of our own. */
+export function fetcher(options: CrawlOptions, context: RunContext): Stage<Emitted<Fetched>> {
   checkOptions(options);
   // It is opened at once, so that a bad proxy throws here, and again if the frontier turns out to have further options.
-  let network = openTransport(options);
+  let network = openTransport(options, context);
   let isFirst = true;
   const trust = new SeedTrust();
   const stage: Stage<Emitted<Fetched>> & Watched = unordered<Visit, Emitted<Fetched>>({
@@ -30,7 +36,7 @@ export function fetchPages(options: CrawlOptions = {}): Stage<Emitted<Fetched>> 
       isFirst = false;
       if (all !== options) {
         network.close();
-        network = openTransport(all);
+        network = openTransport(all, context);
       }
       const answer = await visit.lease.fetch(network.send, stage);
       if (!answer) return [];

@@ -1,5 +1,6 @@
 import { acceptsAny } from '../core/http/accepted.js';
-import type { RunOptions } from '../core/options/options.js';
+import type { CrawlOptions } from '../core/options/options.js';
+import type { RunContext } from '../core/options/run-context.js';
 import { withCookies } from './cookies/cookies.js';
 import { type Network, network } from './network/network.js';
 import { withCache } from './transports/cache.js';
@@ -11,10 +12,8 @@ import type { Wrapper } from './transports/wrapper.js';
 import { withWarc } from './warc/warc.js';
 
 /** In an import the archive gives every answer, so nothing reaches the network. */
-const withArchive: Wrapper = (next, options) => {
-  const { archive } = options;
-  return archive ? async (request) => ({ ...(await archive.answer(request)), source: 'archive' }) : next;
-};
+const withArchive: Wrapper = (next, _options, { archive }) =>
+  archive ? async (request) => ({ ...(await archive.answer(request)), source: 'archive' }) : next;
 
 /** A request brings the frontier's `accept`, which a state may have given it. One without takes the fetcher's. */
 const withAccept: Wrapper = (next, { accept }) => {
@@ -36,11 +35,12 @@ const WRAPPERS: Wrapper[] = [
 ];
 
 /** The network behind every wrapper that the options call for. */
-export function openTransport(options: RunOptions): Network {
-  const { send, concurrency, close } = network(options);
+export function openTransport(options: CrawlOptions, context: RunContext = {}): Network {
+  const { send, concurrency, close } = network(options, context.meter);
   const closers = [close];
+  const run = { ...context, onClose: (closer: () => void) => closers.push(closer) };
   return {
-    send: WRAPPERS.reduceRight((next, wrap) => wrap(next, options, (closer) => closers.push(closer)), send),
+    send: WRAPPERS.reduceRight((next, wrap) => wrap(next, options, run), send),
     concurrency,
     close: () => closers.forEach((closer) => closer()),
   };

@@ -3,15 +3,14 @@ import { unescape } from 'node:querystring';
 import { unpackAnchors } from '../core/anchors.js';
 import { slices } from '../core/collections/lists.js';
 import { bareAnswer } from '../core/http/messages.js';
-import type { RunOptions } from '../core/options/options.js';
+import type { CrawlOptions } from '../core/options/options.js';
 import { listOf } from '../core/options/rules.js';
 import { barePage, type Details, type LinkMarks, type Page } from '../core/records.js';
 import { hostOf, targetOf } from '../core/url/names.js';
 import type { Trust } from '../core/url/seed-trust.js';
 import { siteOfHost } from '../core/url/site.js';
 import { isUnjudged, type Store } from '../store/store.js';
-import type { PluginFactory } from './plugin.js';
-import type { UrlNaming } from './url-naming.js';
+import type { PluginFactory, PluginHost } from './plugin.js';
 
 const LOGOUT =
   '(?:log|sign)[-_ ]?(?:out|off)|abmelden|ausloggen|d[eé]connexion|cerrar[-_ ]sesi[oó]n|uitloggen|ログアウト|退出登录|выйти';
@@ -36,7 +35,7 @@ const SAYS_DELETE = new RegExp(`^\\W*(?:${DELETE})(?:\\s+\\S+){0,2}\\W*$`, 'iu')
 const NAMES_A_THING = /\?|\/\d+(?:\/|$)/;
 
 /** A `fetch` hook counts, since it may log in. */
-export function hasCredentials({ cookies, header, fetch }: RunOptions, trust: Trust): boolean {
+export function hasCredentials({ cookies, header, fetch }: CrawlOptions, trust: Trust): boolean {
   const isSecret = (line: string): boolean => /^[\w-]*(?:auth|cookie|token|key|session)/i.test(line.trim());
   return cookies !== undefined || fetch !== undefined || trust.hasCredentials || listOf(header).some(isSecret);
 }
@@ -60,20 +59,20 @@ export function marksOf({ links }: Page): LinkMarks {
 export function actionsOf(
   page: Page,
   { marks, anchors }: Details,
-  { options, trust, naming }: { options: RunOptions; trust: Trust; naming: UrlNaming },
+  { options, context, trust, store }: PluginHost,
 ): Set<number> | undefined {
   const isLoggedIn = hasCredentials(options, trust);
   if (options.followActions || !(marks?.length || isLoggedIn)) return undefined;
   const { url, links, redirectTo } = page;
   if (redirectTo !== null) return isLoggedIn && logsOutOrDeletes(redirectTo) ? new Set([0]) : undefined;
-  const isOwnQuery = (target: string): boolean => naming.nameOf(target).includes('?') && isSameSite(url, target);
+  const isOwnQuery = (target: string): boolean => store.naming.nameOf(target).includes('?') && isSameSite(url, target);
   const places = (marks ?? []).flatMap(([place, mark]) =>
     mark === 'acts' || isOwnQuery(links[place]!.url) ? place : [],
   );
   const texts = isLoggedIn ? (anchors ? unpackAnchors(anchors) : links) : [];
   for (const [place, { text }] of texts.entries()) if (logsOutOrDeletes(links[place]!.url, text)) places.push(place);
   // An import requests nothing, and what the archive holds has been fetched.
-  return new Set(places.filter((place) => !options.archive?.has(links[place]!.url)));
+  return new Set(places.filter((place) => !context.archive?.has(links[place]!.url)));
 }
 
 /** Gives each action its row. That comes last, since until then an ordinary link to the URL may turn up. */

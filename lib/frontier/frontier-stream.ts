@@ -1,8 +1,9 @@
 import { addAbortSignal, Readable, type Writable } from 'node:stream';
 import Denque from 'denque';
-import { clockOf } from '../core/clock.js';
+import { SYSTEM_CLOCK } from '../core/clock.js';
 import { InputError } from '../core/input-error.js';
-import type { RunOptions } from '../core/options/options.js';
+import type { CrawlOptions } from '../core/options/options.js';
+import type { RunContext } from '../core/options/run-context.js';
 import type { Page, Visit } from '../core/records.js';
 import { watched } from '../core/stream/watched.js';
 import { notASeed, parseSeed, type Seed } from '../core/url/seed.js';
@@ -26,7 +27,7 @@ const GRACE_MS = 1000;
 const MAX_BYPASSING = 16;
 
 /** What a frontier runs on. */
-export interface Setup extends Opened<Store, RunOptions> {
+export interface Setup extends Opened<Store, CrawlOptions> {
   plugins: PluginFactory[];
   /** Called once the frontier is done with the store. `hasEnded` is false for one that was destroyed. */
   close?(hasEnded: boolean): Promise<void>;
@@ -41,7 +42,8 @@ export class FrontierStream extends Readable {
   readonly progress: Progress = { pagesBefore: 0, fleet: null };
   /** A time limit or an interruption cut it short. */
   wasStopped = false;
-  readonly #given: RunOptions;
+  readonly #given: CrawlOptions;
+  readonly #context: RunContext;
   readonly #setup: Setup | Promise<Setup>;
   readonly #feed: SeedFeed;
   readonly #watchdog: Watchdog;
@@ -62,14 +64,15 @@ export class FrontierStream extends Readable {
   #resuming: Promise<void> | null;
   #closing: Promise<void> | undefined;
 
-  constructor(seeds: Seeds, given: RunOptions, setup: Setup | Promise<Setup>) {
+  constructor(seeds: Seeds, given: CrawlOptions, context: RunContext, setup: Setup | Promise<Setup>) {
     super({ objectMode: true, highWaterMark: 0 });
     this.#given = given;
+    this.#context = context;
     this.#setup = setup;
-    this.#timers = new Timers(clockOf(given), () => this.#advance());
+    this.#timers = new Timers(context.clock ?? SYSTEM_CLOCK, () => this.#advance());
     this.#feed = new SeedFeed(seeds, given, (error) => this.destroy(error));
     this.#watchdog = this.#newWatchdog();
-    for (const seed of namedSeeds(given.namedSeeds ?? seeds)) this.#trust.name(seed);
+    for (const seed of namedSeeds(context.namedSeeds ?? seeds)) this.#trust.name(seed);
     this.#resuming = this.#holding(async () => this.#resume(setup instanceof Promise ? await setup : setup));
     if (given.signal) addAbortSignal(given.signal, this);
     given.stopSignal?.addEventListener('abort', this.#interrupt);
@@ -108,10 +111,10 @@ export class FrontierStream extends Readable {
   }
 
   override _read(): void {
-    const { maxTimeMs, graceMs = GRACE_MS } = this.#given;
+    const { maxTimeMs } = this.#given;
     if (this.#state === 'new') {
       this.#state = 'running';
-      if (maxTimeMs) this.#timers.after(maxTimeMs, () => this.#stop(graceMs));
+      if (maxTimeMs) this.#timers.after(maxTimeMs, () => this.#stop(this.#context.graceMs ?? GRACE_MS));
     }
     this.#isWanted = true;
     this.#advance();
@@ -228,6 +231,7 @@ export class FrontierStream extends Readable {
 
   async #resume({ store: opened, options, plugins }: Setup): Promise<void> {
     const scheduler = (this.#scheduler = assembleScheduler(opened, options, this.#timers, {
+      context: this.#context,
       trust: this.#trust,
       progress: this.progress,
       watchdog: this.#watchdog,

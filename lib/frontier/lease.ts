@@ -144,7 +144,7 @@ export class TaskLease implements Lease {
 
   /** Adds what only the frontier knows to the details that the store gets. */
   #describe(page: Page, details: Details | undefined): void {
-    const { options, prechecks, store, traps, trust } = this.#scheduler;
+    const { prechecks, store, traps } = this.#scheduler;
     const { url, depth } = this.#grant.task;
     page.url = url;
     const { etag, lastModified, detail, latencyMs } = this.#details;
@@ -153,8 +153,7 @@ export class TaskLease implements Lease {
     else all.feeds = undefined;
     // What the server sends may stay the same while its scripts bring other content, and a 304 would clear a detail.
     if (page.rendered || PAGE_DETAILS.has(all.detail)) all.etag = all.lastModified = undefined;
-    if (page.redirectTo === null || depth !== 0)
-      all.actions = actionsOf(page, all, { options, trust, naming: store.naming });
+    if (page.redirectTo === null || depth !== 0) all.actions = actionsOf(page, all, this.#scheduler);
     if (page.outcome === 'ok' && !store.isRevisiting) all.isBarren = traps?.isBarren(page, all.sketch);
     if (store.tracksReading) all.unread = unreadFields(page);
   }

@@ -1,12 +1,13 @@
 import { inspect } from 'node:util';
 import { InputError } from '../core/input-error.js';
-import { DEFAULTS, type RunOptions } from '../core/options/options.js';
+import { DEFAULTS, type CrawlOptions } from '../core/options/options.js';
+import type { Archive } from '../core/options/run-context.js';
 import { listOf } from '../core/options/rules.js';
 import type { Link } from '../core/records.js';
 import type { Rules } from '../store/store.js';
 import type { Scope } from './scope.js';
 
-function compile(patterns: RunOptions['include']): RegExp[] {
+function compile(patterns: CrawlOptions['include']): RegExp[] {
   // With `g` or `y` a pattern would remember where its last match ended.
   return listOf(patterns).map((pattern) =>
     typeof pattern === 'string' ? new RegExp(pattern) : new RegExp(pattern, pattern.flags.replace(/[gy]/g, '')),
@@ -14,7 +15,7 @@ function compile(patterns: RunOptions['include']): RegExp[] {
 }
 
 /** Returns the function that says why the options keep a URL out unless it is a seed, in the words that `why` prints. */
-export function exclusions(options: RunOptions): (url: string) => string | null {
+export function exclusions(options: CrawlOptions): (url: string) => string | null {
   const exclude = compile(options.exclude);
   return (url) => {
     const match = exclude.find((pattern) => pattern.test(url));
@@ -24,7 +25,7 @@ export function exclusions(options: RunOptions): (url: string) => string | null 
 }
 
 /** Returns the function that says whether `include` lets a URL in. */
-export function inclusions(options: RunOptions): (url: string) => boolean {
+export function inclusions(options: CrawlOptions): (url: string) => boolean {
   const include = compile(options.include);
   return (url) => include.length === 0 || include.some((pattern) => pattern.test(url));
 }
@@ -34,10 +35,9 @@ export function shownPattern(pattern: string | RegExp): string {
 }
 
 /** Decides which links are followed. */
-export function linkRules(scope: Scope, options: RunOptions): Rules {
+export function linkRules(scope: Scope, options: CrawlOptions, archive?: Archive): Rules {
   const isIncluded = inclusions(options);
   const whyExcluded = exclusions(options);
-  const { archive } = options;
 
   function isRefused(link: Link): boolean {
     if (!options.follow) return false;

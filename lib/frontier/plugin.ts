@@ -6,6 +6,7 @@ import type { Scheduler } from './scheduler.js';
 export type PluginHost = Pick<
   Scheduler,
   | 'options'
+  | 'context'
   | 'clock'
   | 'hosts'
   | 'activeHosts'

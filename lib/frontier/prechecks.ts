@@ -1,5 +1,6 @@
 import { type Answer, bareAnswer, type Subrequest } from '../core/http/messages.js';
-import type { RunOptions } from '../core/options/options.js';
+import type { CrawlOptions } from '../core/options/options.js';
+import type { RunContext } from '../core/options/run-context.js';
 import { Folders } from '../core/url/folder.js';
 import { originOf } from '../core/url/names.js';
 import { withoutFragment } from '../core/url/resolve-link.js';
@@ -25,12 +26,18 @@ export class Prechecks {
   /** Origins of earlier runs, whose sitemaps are read once their robots.txt is. */
   readonly #resumed = new Set<string>();
 
-  constructor(options: RunOptions, hosts: HostQueues, store: StoreClient, traps: TrapDetector | null) {
+  constructor(
+    options: CrawlOptions,
+    { archive }: RunContext,
+    hosts: HostQueues,
+    store: StoreClient,
+    traps: TrapDetector | null,
+  ) {
     this.#traps = traps;
     this.#followsActions = options.followActions ?? false;
     const request = (url: string, subrequest: Subrequest): void => hosts.enqueue(subrequestTask(url, subrequest));
     this.#folders = store.folders;
-    this.#isImport = options.archive !== undefined;
+    this.#isImport = archive !== undefined;
     this.sitemaps = options.sitemaps && !this.#isImport ? new SitemapDiscovery(options, store, request) : null;
     // Even when its rules are ignored, robots.txt names the sitemaps.
     const readsRobots = (!options.ignoreRobots || options.sitemaps) && !this.#isImport;

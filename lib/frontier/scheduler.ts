@@ -1,8 +1,9 @@
-import { type Clock, clockOf } from '../core/clock.js';
+import type { Clock } from '../core/clock.js';
 import { LinkedList } from '../core/collections/linked-list.js';
 import { factOptionsOf } from '../core/facts/content.js';
 import type { Answer, Cancellation } from '../core/http/messages.js';
-import { isRendering, sparingWarner, type RunOptions } from '../core/options/options.js';
+import { isRendering, sparingWarner, type CrawlOptions } from '../core/options/options.js';
+import type { RunContext } from '../core/options/run-context.js';
 import type { Crawl, Page } from '../core/records.js';
 import type { Watched } from '../core/stream/watched.js';
 import { Folders } from '../core/url/folder.js';
@@ -30,6 +31,7 @@ const BACKLOG = 128;
 
 /** What the stream does for the scheduler. */
 export interface Driver extends Pick<Crawl, 'ref' | 'stopping' | 'isInterrupted' | 'noteExtractor'> {
+  context: RunContext;
   trust: SeedTrust;
   /** Holds the crawl during a store call, whose failure is the stream's. */
   holding: <T>(call: () => Promise<T>) => Promise<T | undefined>;
@@ -57,7 +59,7 @@ export interface Progress {
 /** The state of a frontier, which its leases and plug-ins act on. */
 export interface Scheduler extends Driver, Crawl {
   trust: SeedTrust;
-  options: RunOptions;
+  options: CrawlOptions;
   clock: Clock;
   folders: Folders;
   hosts: HostQueues;
@@ -81,9 +83,10 @@ export interface Scheduler extends Driver, Crawl {
   warnOfWall(subject: string, message: string): void;
 }
 
-export function assembleScheduler(store: Store, options: RunOptions, timers: Timers, driver: Driver): Scheduler {
+export function assembleScheduler(store: Store, options: CrawlOptions, timers: Timers, driver: Driver): Scheduler {
+  const { context } = driver;
   const chains = new RedirectChains();
-  const client: StoreClient = new StoreClient(store, options, {
+  const client: StoreClient = new StoreClient(store, options, context, {
     onResumed: (waiting) => activeHosts.resume(waiting),
     onQueued: (urls, areSeeds) => activeHosts.count(urls, areSeeds),
     onRaised: (raises) => activeHosts.raise(raises),
@@ -101,17 +104,23 @@ export function assembleScheduler(store: Store, options: RunOptions, timers: Tim
       return prechecks.screen(task, host);
     },
   });
-  const activeHosts: ActiveHosts = new ActiveHosts(hosts, store.backlog, options, driver.onOtherDomain);
+  const activeHosts: ActiveHosts = new ActiveHosts(
+    hosts,
+    store.backlog,
+    options,
+    driver.onOtherDomain,
+    context.activeDomains,
+  );
   const recall: Recall = (host, wantsOthers, found) =>
     void driver.holding(async () => found(await client.pageOn(host), wantsOthers ? await client.recentPages() : []));
-  const traps = options.followTraps || options.archive ? null : new TrapDetector(options, store, driver.holding);
-  const prechecks: Prechecks = new Prechecks(options, hosts, client, traps);
+  const traps = options.followTraps || context.archive ? null : new TrapDetector(options, store, driver.holding);
+  const prechecks: Prechecks = new Prechecks(options, context, hosts, client, traps);
   const budget = new Budget(options.maxPages);
   const isOldestFirst = options.order !== 'rank' && !options.priority;
   return {
     ...driver,
     options,
-    clock: clockOf(options),
+    clock: timers.clock,
     folders: client.folders,
     hosts,
     activeHosts,

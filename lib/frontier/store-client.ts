@@ -1,6 +1,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Meter } from '../core/meter.js';
-import { DEFAULTS, type RunOptions } from '../core/options/options.js';
+import { DEFAULTS, type CrawlOptions } from '../core/options/options.js';
+import type { RunContext } from '../core/options/run-context.js';
 import type { Page } from '../core/records.js';
 import { batched } from '../core/stream/batched.js';
 import { Folders } from '../core/url/folder.js';
@@ -53,13 +54,13 @@ export class StoreClient {
   readonly #read: string[] = [];
   #marking = Promise.resolve();
 
-  constructor(store: Store, options: RunOptions, hooks: StoreClientHooks) {
+  constructor(store: Store, options: CrawlOptions, context: RunContext, hooks: StoreClientHooks) {
     this.#store = store;
-    this.tracksReading = store.unread !== undefined && !options.hasNoReader;
+    this.tracksReading = store.unread !== undefined && !context.hasNoReader;
     this.folders = new Folders(options);
     this.#scope = new Scope(options.scope ?? DEFAULTS.scope, this.folders);
     this.#rules = {
-      ...linkRules(this.#scope, options),
+      ...linkRules(this.#scope, options, context.archive),
       // The later runs of a recrawl have the listings of its revisits.
       usesSitemaps: options.sitemaps === true && (store.phase === 'crawl' || store.phase === 'revisit'),
       comparesContent: options.compare === 'content',
@@ -67,32 +68,36 @@ export class StoreClient {
       learn: (seeds, landings) => this.#scope.widen([...this.#openedBy(seeds), ...landings]),
     };
     this.naming = new UrlNaming(options, this.folders);
-    this.#meter = options.meter;
+    this.#meter = context.meter;
     this.#hooks = hooks;
   }
 
   readonly take = batched<string, Waiting[]>((hosts) =>
-    this.#store.take(hosts, this.#store.backlog ? TAKE_SIZE : SHARED_TAKE_SIZE),
+    this.#metered(() => this.#store.take(hosts, this.#store.backlog ? TAKE_SIZE : SHARED_TAKE_SIZE)),
   );
 
   readonly settle = batched<Settlement, Settled>(
-    async (settlements) => {
-      const start = performance.now();
-      if (this.#meter) this.#meter.running.store++;
-      for (const { page } of settlements) page.redirectTo &&= this.naming.nameOf(page.redirectTo);
-      const changes = await this.#store.settle(settlements, this.#rules);
-      await this.#apply(changes, false);
-      for (const url of changes.wronged ?? []) await this.reopen(url);
-      if (this.#meter) {
-        this.#meter.running.store--;
-        this.#meter.stageMs.store += performance.now() - start;
-      }
-      return settlements.map(({ page: { redirectTo } }) =>
-        changes.isRefused ? 'refused' : changes.awaited?.includes(redirectTo!) ? 'awaited' : 'stored',
-      );
-    },
+    (settlements) =>
+      this.#metered(async () => {
+        for (const { page } of settlements) page.redirectTo &&= this.naming.nameOf(page.redirectTo);
+        const changes = await this.#store.settle(settlements, this.#rules);
+        await this.#apply(changes, false);
+        for (const url of changes.wronged ?? []) await this.reopen(url);
+        return settlements.map(({ page: { redirectTo } }) =>
+          changes.isRefused ? 'refused' : changes.awaited?.includes(redirectTo!) ? 'awaited' : 'stored',
+        );
+      }),
     { defer: setImmediate },
   );
+
+  async #metered<T>(call: () => Promise<T>): Promise<T> {
+    const meter = this.#meter;
+    if (!meter) return call();
+    meter.running.store++;
+    const result = await meter.time('store', call);
+    meter.running.store--;
+    return result;
+  }
 
   readonly pageOn = batched<string, string | null>(async (hosts) =>
     this.isRevisiting ? hosts.map(() => null) : this.#store.pagesOn(hosts),

@@ -2,7 +2,7 @@ import type { RankOptions } from '../core/options/options.js';
 import { listOf } from '../core/options/rules.js';
 import type { MeasureName } from '../core/options/table.js';
 import { teleportsOf } from './edge-lists/teleports.js';
-import type { Graph, Rankable } from './graph.js';
+import type { Rankable } from './graph.js';
 import { jumpsIn } from './jumps.js';
 import { harmonic, type Measure } from './measures/harmonic.js';
 import { pageRankScores } from './measures/page-rank.js';
@@ -37,7 +37,10 @@ export function measuresIn({ measure }: RankOptions): MeasureName[] {
 }
 
 /** The work of the `pageRank` stage. */
-export async function rank(source: Pick<Graph, 'rankable'>, options: RankOptions): Promise<Ranking> {
+export async function rank(
+  source: { rankable(options: RankOptions): Rankable },
+  options: RankOptions,
+): Promise<Ranking> {
   const teleports = await teleportsOf(options);
   const graph = source.rankable(options);
   const { whole, counted, standIns, visits } = graph;

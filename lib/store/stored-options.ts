@@ -52,15 +52,33 @@ export interface StoredOptions {
   hadCookies?: boolean;
 }
 
-export function toStored(options: AnyOptions): StoredOptions {
-  const fixed = FIXED.map(([name, row]) => [name, row.rule.store?.(options[name]) ?? options[name] ?? unset(row)]);
+/** What a run on a state goes by. */
+export interface Terms<Options = AnyOptions> {
+  /** The given options, completed by those that the state holds. */
+  options: Options;
+  /** The facts that the state stores for each page. */
+  facts: FactName[];
+}
+
+/** The options that cannot change during a crawl, in the form in which they are stored. */
+export function fixedOf(options: AnyOptions): StoredOptions['fixed'] {
+  return Object.fromEntries(
+    FIXED.map(([name, row]) => [name, row.rule.store?.(options[name]) ?? options[name] ?? unset(row)]),
+  );
+}
+
+function hasSecrets({ header, proxy }: AnyOptions): boolean {
+  return listOf(header).length > 0 || Boolean(proxy);
+}
+
+export function toStored({ options, facts }: Terms): StoredOptions {
   const remembered = REMEMBERED.filter(([name]) => (options[name] ?? Infinity) !== Infinity);
   return {
-    fixed: Object.fromEntries(fixed) as StoredOptions['fixed'],
+    fixed: fixedOf(options),
     remembered: Object.fromEntries(remembered.map(([name]) => [name, options[name]])),
     keepPages: keepsPages(options),
-    facts: storedFactsOf(options),
-    hadSecrets: listOf(options.header).length > 0 || Boolean(options.proxy),
+    facts,
+    hadSecrets: hasSecrets(options),
     ...(options.cookies !== undefined && { hadCookies: true }),
   };
 }
@@ -75,27 +93,25 @@ function comparedFacts({ compare }: AnyOptions): FactName[] {
 }
 
 /** What a run stores of the pages that it fetches. That covers its `keep`, so that they can be emitted from the state. */
-export function keptInState(options: AnyOptions): Store['keeps'] {
-  const facts = storedAmong([...storedFactsOf(options), ...listOf(options.keep)]);
+export function keptInState({ options, facts: stored }: Terms): Store['keeps'] {
+  const facts = storedAmong([...stored, ...listOf(options.keep)]);
   const bodies = keepsPages(options);
   // A digest costs a conversion, which the outputs can then use.
   if (bodies && facts.includes('contentDigest')) facts.push('content');
   return { anchors: true, hashes: true, bodies, facts };
 }
 
-/** Of a state that exists, or else of one that these options start. */
-export function storedFactsOf(options: AnyOptions): FactName[] {
-  const { storedFacts, keep, audit, state } = options;
+/** The terms of a crawl that these options start. */
+export function started<Options extends AnyOptions>(options: Options): Terms<Options> {
+  const { keep, audit, state } = options;
   // A state may be ranked in another way later.
   const compared = state === undefined ? [] : [...comparedFacts(options), ...(audit ? ['linkPlaces'] : [])];
-  return (
-    storedFacts ?? storedAmong([...listOf(keep), ...(audit ? AUDIT_FACTS : []), ...impliedFacts(options), ...compared])
-  );
+  const facts = storedAmong([...listOf(keep), ...(audit ? AUDIT_FACTS : []), ...impliedFacts(options), ...compared]);
+  return { options, facts };
 }
 
 /** Throws if a state has not stored what the options of ranking need. It always has the hashes of its pages. */
-export function checkRankable(name: string, options: AnyOptions): void {
-  const stored = storedFactsOf(options);
+export function checkRankable(name: string, { options, facts: stored }: Terms): void {
   const lacking =
     (options.links === 'content' &&
       !stored.includes('linkPlaces') &&
@@ -115,7 +131,7 @@ function shown(value: unknown): string {
 function conflict({ fixed, remembered }: StoredOptions, options: AnyOptions): string | null {
   const differs = (name: keyof AnyOptions, was: unknown): string =>
     `${name === 'folders' ? 'the list of folders' : `--${flagName(name)}`} was ${shown(was)} in this crawl, and cannot change; leave it out, or use a new state`;
-  const given = toStored(options).fixed;
+  const given = fixedOf(options);
   for (const [name, row] of FIXED) {
     const was = fixed[name] ?? unset(row);
     if (options[name] !== undefined && !isDeepStrictEqual(given[name], was)) return differs(name, was);
@@ -133,12 +149,12 @@ function conflict({ fixed, remembered }: StoredOptions, options: AnyOptions): st
   return null;
 }
 
-/** The options of a run on a stored crawl. `inherits` fills in the remembered ones too. */
+/** The terms of a run on a stored crawl. `inherits` fills in the remembered ones too. */
 export function continued<Options extends AnyOptions>(
   stored: StoredOptions,
   options: Options,
   inherits: boolean,
-): Options {
+): Terms<Options> {
   const { remembered, keepPages, facts = [] } = stored;
   const fixed = FIXED.map(([name, row]) => {
     const value = stored.fixed[name] ?? unset(row);
@@ -146,35 +162,35 @@ export function continued<Options extends AnyOptions>(
   });
   const held = REMEMBERED.filter(([name, { holds }]) => holds && (holds === true || holds === remembered[name]));
   const given = Object.fromEntries(Object.entries(options).filter(([, value]) => value !== undefined)) as Options;
-  return {
+  const completed = {
     ...(inherits ? remembered : Object.fromEntries(held.map(([name]) => [name, remembered[name]]))),
     ...given,
     ...(Object.fromEntries(fixed) as AnyOptions),
-    storedFacts: facts,
     keepPages: keepPages || options.keepPages,
   };
+  return { options: completed, facts };
 }
 
-/** The options of a run that writes to a stored crawl. Throws if they contradict it. */
+/** The terms of a run that writes to a stored crawl. Throws if they contradict it. */
 export function resumed<Options extends AnyOptions>(
   name: string,
   stored: StoredOptions,
   given: Options,
   inherits: boolean,
-): Options {
+): Terms<Options> {
   const why = conflict(stored, given);
   if (why) throw refusal({ name }, why);
-  if (stored.hadSecrets && !toStored(given).hadSecrets)
+  if (stored.hadSecrets && !hasSecrets(given))
     warn(given, `${name}: the last run had --header or --proxy, which are not stored; give them again if they matter`);
   if (stored.hadCookies && given.cookies === undefined)
     warn(given, `${name}: the last run had --cookies, which are not stored; give them again if they matter`);
-  const options = continued(stored, given, inherits);
+  const { options, facts } = continued(stored, given, inherits);
   // Digests may begin with any run, since a recrawl can tell which pages have none. They then stay on.
-  options.storedFacts = factsAmong([...options.storedFacts!, ...comparedFacts(options)]);
-  checkRankable(name, options);
+  const terms = { options, facts: factsAmong([...facts, ...comparedFacts(options)]) };
+  checkRankable(name, terms);
   const gone = options.folders!.find(({ path }) => !isFolder(path));
   if (gone) throw refusal({ name }, `its folder ${gone.path} is not there`);
-  return options;
+  return terms;
 }
 
 /** The same for a worker that joins others. It takes their limits and pace. */
@@ -183,7 +199,7 @@ export function joined<Options extends AnyOptions>(
   stored: StoredOptions,
   given: Options,
   inherits: boolean,
-): Options {
+): Terms<Options> {
   const theirs: AnyOptions = { ...stored.remembered, keepPages: stored.keepPages };
   const common = SHARED.map(([option, row]) => {
     const value = theirs[option] ?? unset(row) ?? Infinity;
@@ -194,7 +210,8 @@ export function joined<Options extends AnyOptions>(
       `${is}; leave it out, or stop them first (one that was killed counts until its lease ends)`,
     );
   });
-  return { ...resumed(name, stored, given, inherits), ...(Object.fromEntries(common) as AnyOptions) };
+  const { options, facts } = resumed(name, stored, given, inherits);
+  return { options: { ...options, ...(Object.fromEntries(common) as AnyOptions) }, facts };
 }
 
 /** Throws if the other workers no longer have the limits and the pace of one that comes back. */

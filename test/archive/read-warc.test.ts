@@ -4,8 +4,7 @@ import { brotliCompressSync, deflateSync, gzipSync } from 'node:zlib';
 import test from 'ava';
 import { readWarc } from '../../lib/index.js';
 import { gzipEach, message, record, response } from '../support/archives.js';
-import { ending, listening, ROOT, scratch } from '../support/run.js';
-import { settled } from '../support/server.js';
+import { ending, LIBRARY, listening, ROOT, scratch, start } from '../support/run.js';
 
 const at = (path) => `http://a.test/${path}`;
 const fileOf = (t, bytes) => join(scratch(t, { 'a.warc': bytes }), 'a.warc');
@@ -136,10 +135,14 @@ test.serial('a file that is missing or no archive is refused before any page', a
 
 test.serial('a reader that waits holds the file up', async (t) => {
   const records = Array.from({ length: 2000 }, (_, index) => response(at(index), BODY));
-  const options = listening({ threads: 1 });
-  const pages = readWarc(fileOf(t, Buffer.concat([...records, Buffer.from('WARC/1.0')])), options);
-  await settled(() => (pages.read(0), pages.readableLength), 1);
-  t.deepEqual(options.warnings, []);
-  t.is((await pages.toArray()).length, 2000);
-  t.is(options.warnings.length, 1);
+  const file = fileOf(t, Buffer.concat([...records, Buffer.from('WARC/1.0')]));
+  // The file's end gives a warning. A process that has nothing left to do has read as far as it ever will.
+  const script = `
+    import { readWarc } from '${LIBRARY}';
+    let warnings = 0;
+    const pages = readWarc(${JSON.stringify(file)}, { threads: 1, onWarning: () => warnings++ });
+    pages.read(0);
+    process.once('beforeExit', async () =>
+      console.log(pages.readableLength > 0, warnings, (await pages.toArray()).length, warnings));`;
+  t.like(await start(t, process.execPath, ['--input-type=module', '-e', script]).done, { stdout: 'true 0 2000 1\n' });
 });

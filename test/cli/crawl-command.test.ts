@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs';
 import test from 'ava';
-import { BIN, cli, start, startCli } from '../support/run.js';
-import { hang, linking, redirect, serve, settled, until } from '../support/server.js';
+import { BIN, cli, start, startCli, startStalling } from '../support/run.js';
+import { hang, linking, redirect, serve, until } from '../support/server.js';
 
 const endless = (path) => linking(`${path}a`, `${path}b`);
 
@@ -166,10 +166,7 @@ test.serial('a second signal leaves at once', async (t) => {
 
 test.serial('a stalled stdout holds the crawl back, but not Ctrl-C', async (t) => {
   const site = await serve(t, endless);
-  const run = startCli(t, [site.url(), '--ndjson']);
-  run.child.stdout.pause();
-  await settled(() => site.log.length, 111);
-  run.child.kill('SIGINT');
+  const run = startStalling(t, [site.url(), '--ndjson'], 'SIGINT', 111);
   await until(() => run.child.exitCode !== null);
   t.is(run.child.exitCode, 130);
   t.true((await run.rows('pages.csv')).length > 100);

@@ -5,6 +5,7 @@ import { Duplex } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { gzipSync } from 'node:zlib';
 import test from 'ava';
+import { crawlWithin } from '../../lib/crawl/crawl.js';
 import {
   crawl,
   extractLinks,
@@ -16,7 +17,8 @@ import {
   savePages,
 } from '../../lib/index.js';
 import { cli, crawled, ending, ROOT, scratch, start } from '../support/run.js';
-import { inTurn, linking, redirect, reply, serve, settled } from '../support/server.js';
+import { inTurn, linking, redirect, reply, serve } from '../support/server.js';
+import { watchedRun } from '../support/standstill.js';
 import { memory, stateKinds } from '../support/states.js';
 
 // It is larger than what is read of an unwanted body, and would give a link if it were parsed.
@@ -124,8 +126,10 @@ test.serial('bodies that wait for the reader hold the crawl back', async (t) => 
   const paths = Array.from({ length: 60 }, (_, at) => `/${at}`);
   const large = typed(accept, Buffer.alloc(4 * 2 ** 20));
   const site = await serve(t, (path) => (path === '/' ? linking(...paths) : large));
-  for await (const _ of crawl(site.url(), { accept, threads: 1, ignoreRobots: true })) {
-    t.true((await settled(() => site.log.length, 5)) < 25);
+  const { context, standstill } = watchedRun();
+  for await (const _ of crawlWithin(site.url(), { accept, threads: 1, ignoreRobots: true }, context)) {
+    await standstill(5);
+    t.true(site.log.length < 25);
     break;
   }
 });

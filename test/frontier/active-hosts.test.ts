@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import test from 'ava';
-import { crawl, extractLinks, fetchPages, frontier } from '../../lib/index.js';
+import { crawlWithin } from '../../lib/crawl/crawl.js';
+import { extractLinks, fetchPages, frontier } from '../../lib/index.js';
 import { listening, scratch } from '../support/run.js';
 import { gaps, hang, linking, redirect, serve, text, until } from '../support/server.js';
 import { stateKinds } from '../support/states.js';
@@ -19,7 +20,11 @@ async function serveHosts(t, hosts, pages, more = {}) {
     return linking(next, site.url(next, `h${(at + 7) % hosts}.test`));
   });
   const run = (options) =>
-    crawl(site.url('/', 'start.test'), { scope: 'all', resolve: site.resolve, activeDomains: 8, ...options }).toArray();
+    crawlWithin(
+      site.url('/', 'start.test'),
+      { scope: 'all', resolve: site.resolve, ...options },
+      { activeDomains: 8 },
+    ).toArray();
   return { ...site, run, logOf: (at) => site.log.filter(({ host }) => host === `h${at}.test`) };
 }
 
@@ -77,8 +82,8 @@ for (const [name, stateOf] of Object.entries(STORES)) {
       return path === '/' ? linking(...range(20).map((at) => `/${at}`), site.url('/x', `out.${host}`)) : '';
     });
     const seeds = range(30).map((at) => site.url('/', `h${at}.test`));
-    const options = { state: stateOf(t), resolve: site.resolve, activeDomains: 4, sitemaps: true, checkLinks: true };
-    t.is((await crawl(seeds, listening(options)).toArray()).length, 30 * 63);
+    const options = { state: stateOf(t), resolve: site.resolve, sitemaps: true, checkLinks: true };
+    t.is((await crawlWithin(seeds, listening(options), { activeDomains: 4 }).toArray()).length, 30 * 63);
   });
 }
 

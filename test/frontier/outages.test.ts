@@ -9,7 +9,7 @@ import { memory, stateKinds } from '../support/states.js';
 const FILES = ['pages.csv', 'links.csv', 'crawled_pages.csv', 'pagerank_results.csv'];
 const SPEED = 4;
 const cli = (t, args) => cliAtSpeed(t, args, { speed: SPEED });
-const crawled = (seeds, options) => crawledBy(seeds, { ...options, clock: fastClock(SPEED) });
+const crawled = (seeds, options) => crawledBy(seeds, options, { clock: fastClock(SPEED) });
 /** Longer than all the retries of a URL take. */
 const OUTAGE_MS = 3500 / SPEED;
 const TIMEOUT_MS = 1000;

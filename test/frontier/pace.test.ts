@@ -72,7 +72,7 @@ test.serial('Retry-After pauses the whole host, and no other', async (t) => {
 
 test.serial('a pause of minutes is kept to the full, and the crawl then goes on', async (t) => {
   const site = await serve(t, { '/': inTurn(reply(429, { 'retry-after': '240' }), '') });
-  const pages = await crawled(site.url(), { clock: fastClock(1000), ignoreRobots: true });
+  const pages = await crawled(site.url(), { ignoreRobots: true }, { clock: fastClock(1000) });
   t.deepEqual([pages['/'].outcome, gaps(site.log)[0] >= 240], ['ok', true]);
 });
 
@@ -117,7 +117,7 @@ for (const [status, answers, reason] of [
   [500, 20, 'host-failing'],
 ]) {
   test(`a host that answers ${status} is slowed, then given up, unless it recovers`, (t) => {
-    const pace = new Pace({});
+    const pace = new Pace({}, fastClock(1));
     const note = (answer, count) => Array.from({ length: count }, () => pace.note(answer, performance.now(), false));
     note(failing(status), answers - 1);
     note(failing(404), 1);
@@ -130,7 +130,7 @@ for (const [status, answers, reason] of [
 }
 
 test('requests that fail together count once', (t) => {
-  const pace = new Pace({});
+  const pace = new Pace({}, fastClock(1));
   for (let count = 0; count < 50; count++) pace.note(failing(429), 0, false);
   t.is(pace.givenUp, null);
 });

@@ -8,7 +8,7 @@ import { scratch } from '../support/run.js';
 import { storeContract } from './contract.js';
 
 function open(t) {
-  const store = new SqliteStore(openStateFile(join(scratch(t), 'crawl.db'), 'create'), {});
+  const store = new SqliteStore(openStateFile(join(scratch(t), 'crawl.db'), 'create'), { options: {}, facts: [] });
   t.teardown(() => store.close());
   return store;
 }

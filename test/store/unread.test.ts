@@ -1,16 +1,18 @@
+import { once } from 'node:events';
 import { Writable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { setTimeout } from 'node:timers/promises';
+import { crawlWithin } from '../../lib/crawl/crawl.js';
 import { crawl, extractLinks, fetchPages, frontier, readState } from '../../lib/index.js';
-import { cli, scratch, startCli } from '../support/run.js';
-import { linking, redirect, serve, settled } from '../support/server.js';
+import { cli, scratch, startStalling } from '../support/run.js';
+import { linking, redirect, serve } from '../support/server.js';
+import { watchedRun } from '../support/standstill.js';
 import { stateKinds } from '../support/states.js';
 
 const PAGES = 150;
 const urlsOf = (pages) => pages.map(({ url }) => url).sort();
-
-/** Waits until the crawl has run well ahead of its reader, and stands still. */
-const stalled = (site) => settled(() => site.log.length, 81);
+/** With this many requests, a crawl has run well ahead of its reader. */
+const AHEAD = 81;
 
 async function prepare(t, kind, filler = '') {
   const paths = Array.from({ length: PAGES }, (_, at) => `/${at}`);
@@ -38,8 +40,12 @@ for (const kind of stateKinds()) {
   kind.test('after a break or a throw, the next loop starts with what the last did not finish', async (t) => {
     const { site, options, stored, all } = await prepare(t, kind);
     const finished = [];
-    for await (const page of crawl(site.url(), options)) {
-      if (finished.length === 5 && (await stalled(site))) break;
+    const { context, standstill } = watchedRun();
+    for await (const page of crawlWithin(site.url(), options, context)) {
+      if (finished.length === 5) {
+        await standstill(AHEAD);
+        break;
+      }
       finished.push(page);
     }
     const ahead = (await stored()).filter((url) => !urlsOf(finished).includes(url));
@@ -65,8 +71,12 @@ for (const kind of stateKinds()) {
   kind.test('a break at the very last page does not lose it', async (t) => {
     const { site, options, all } = await prepare(t, kind);
     const pages = [];
-    for await (const page of crawl(site.url(), options))
-      if (pages.push(page) === all.length && (await setTimeout(200, true))) break;
+    const { context, standstill } = watchedRun();
+    for await (const page of crawlWithin(site.url(), options, context)) {
+      if (pages.push(page) < all.length) continue;
+      await standstill(0);
+      break;
+    }
     t.deepEqual(await crawl(site.url(), options).toArray(), pages.slice(-1));
   });
 
@@ -119,10 +129,8 @@ for (const kind of stateKinds()) {
       'links',
       ...site.flags,
     ];
-    const killed = startCli(t, args);
-    killed.child.stdout.pause();
-    await stalled(site);
-    killed.child.kill('SIGKILL');
+    const killed = startStalling(t, args, 'SIGKILL', AHEAD);
+    await once(killed.child, 'exit');
     killed.child.stdout.resume();
     const printed = ({ stdout }) =>
       stdout

@@ -48,6 +48,15 @@ export function start(t, command, args, { stdin = '', files, cwd = scratch(t, fi
 
 export const startCli = (t, args, options) => start(t, process.execPath, [BIN, ...args], options);
 
+const STALLING = fileURLToPath(new URL('stalling-command.js', import.meta.url));
+
+/** Starts the command with a stdout that nobody reads. It gets the signal when, after `least` requests, that has stopped the crawl. */
+export function startStalling(t, args, signal, least) {
+  const run = start(t, process.execPath, [STALLING, signal, least, ...args]);
+  run.child.stdout.pause();
+  return run;
+}
+
 const HOST = fileURLToPath(new URL('command-host.js', import.meta.url));
 const HOST_WAIT_MS = 1000;
 const idleHosts = [];
@@ -96,10 +105,10 @@ export async function cli(t, args, { stdin = '', files, cwd = scratch(t, files),
 }
 
 /** The pages of a crawl, by path. */
-export async function crawled(seeds, options) {
+export async function crawled(seeds, options, context = {}) {
   // Files that only run commands need not load the library.
-  const { crawl } = await import(LIBRARY);
-  const pages = await crawl(seeds, { threads: 1, ...options }).toArray();
+  const { crawlWithin } = await import('../../lib/crawl/crawl.js');
+  const pages = await crawlWithin(seeds, { threads: 1, ...options }, context).toArray();
   return Object.fromEntries(pages.map((page) => [page.url.slice(page.url.indexOf('/', 8)), page]));
 }
 

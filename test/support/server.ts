@@ -91,17 +91,6 @@ export async function until(condition) {
   while (!(await condition())) await setTimeout(5);
 }
 
-/** Waits until a count has reached `least`, and stays as it is. On a busy machine, a slow start looks like a stall too. */
-export async function settled(count, least) {
-  await until(() => count() >= least);
-  let last;
-  do {
-    last = count();
-    await setTimeout(400);
-  } while (last !== count());
-  return last;
-}
-
 export const text = (body) => reply(200, { 'content-type': 'text/plain' }, body);
 
 /** Answers with each route in turn, and with the last from then on. */

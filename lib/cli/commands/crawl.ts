@@ -19,8 +19,7 @@ import { readOperands } from '../operands.js';
 import { RunJournal } from '../run-journal.js';
 import { runStages } from '../run-stages.js';
 import { hasPipedInput, openSeeds } from '../seed-source.js';
-import { type FullSettings, prepareFiles, settingsOf } from '../settings.js';
-import type { Terminal } from '../terminal.js';
+import { type CommandContext, type FullSettings, prepareFiles, settingsOf } from '../settings.js';
 
 export const usage: Usage = {
   operands: '[SEED...] [options]',
@@ -44,39 +43,40 @@ export async function runCrawl(
   manner: Pick<FullSettings, 'writesOnlyNamed' | 'isCheck'> = {},
 ): Promise<number> {
   const { seeds: named, implied } = readOperands(line);
-  const { settings: chosen, terminal } = settingsOf(line, implied);
+  const { settings: chosen, terminal, context } = settingsOf(line, implied);
   const [seeds, given] = withFolders(named, { ...chosen, ...manner });
-  given.namedSeeds = seeds;
+  context.namedSeeds = seeds;
   const namesNoSeed = seeds.length === 0 && given.seeds === undefined;
   if (namesNoSeed && given.state === undefined && process.stdin.isTTY) {
     line.help();
     return 0;
   }
-  await prepareCrawl(given);
+  await prepareCrawl(given, context);
   const opening = {
     purpose: 'crawl',
     inherits: namesNoSeed,
     bringsSeeds: namesNoSeed ? hasPipedInput : undefined,
   } as const;
-  return monitoring(given, terminal, () =>
-    crawlAndConclude(given, terminal, opening, (settings) => openSeeds(seeds, settings, terminal)),
+  return monitoring(given, context, () =>
+    crawlAndConclude(given, context, opening, (settings) => openSeeds(seeds, settings, terminal)),
   );
 }
 
 /** Finds what would spoil a crawl, before it starts. */
-export async function prepareCrawl(given: FullSettings): Promise<void> {
+export async function prepareCrawl(given: FullSettings, context: CommandContext): Promise<void> {
   if (given.keepPages && given.state === undefined)
     throw new InputError(`${given.index ? '--index' : '--keep-pages'}: needs --state FILE to keep the pages in`);
-  await prepareFiles(given);
+  await prepareFiles(given, context);
 }
 
 /** `openSource` gets the settings as a state has completed them. */
 export async function crawlAndConclude(
   given: FullSettings,
-  terminal: Terminal,
+  context: CommandContext,
   opening: Opening,
   openSource: (settings: FullSettings) => Promise<{ seeds: Seeds; error?: Error }>,
 ): Promise<number> {
+  const { terminal, meter } = context;
   const state = given.state === undefined ? null : await openStore(given.state, given, opening);
   const settings = state?.options ?? given;
   const needs = neededFor(settings);
@@ -86,31 +86,20 @@ export async function crawlAndConclude(
     const source = await openSource(settings);
     const interruption = new Interruption(terminal);
     const memory = state ? undefined : { graph: linkGraph(settings), spool: new PageSpool(rereadAmong(needs)) };
-    const stages = { store, settings, terminal, stopped: interruption.signal, ...memory };
+    const stages = { store, settings, context, stopped: interruption.signal, ...memory };
     const heap = state ? null : new HeapGuard(() => interruption.stop());
     const journal = await RunJournal.open(state?.store.sql, terminal);
     const { pages, wasStopped, hasReadSitemaps } = await runStages(source.seeds, stages).finally(() => heap?.close());
     const missedSitemaps = settings.sitemaps && !hasReadSitemaps;
     const lastRun = await journal.close(pages, interruption.signal.aborted);
     await state?.store.freeze();
-    settings.meter.lookups = state?.store.lookups;
-    const crawl = await settings.meter.time('rank', () =>
+    meter.lookups = state?.store.lookups;
+    const crawl = await meter.time('rank', () =>
       memory ? finishedCrawl(memory.graph, store, settings) : finishedState(state!.store, settings),
     );
-    return await conclude(
-      {
-        ...crawl,
-        spool: memory?.spool,
-        run: { ...crawl.run, ...lastRun, wasStopped: wasStopped || source.error !== undefined, missedSitemaps },
-      },
-      settings,
-      terminal,
-      {
-        pages,
-        interruption,
-        error: source.error ?? heap?.error,
-      },
-    );
+    const ran = { ...crawl.run, ...lastRun, wasStopped: wasStopped || source.error !== undefined, missedSitemaps };
+    const ending = { pages, interruption, error: source.error ?? heap?.error };
+    return await conclude({ ...crawl, spool: memory?.spool, run: ran }, settings, context, ending);
   } finally {
     await store.close();
   }

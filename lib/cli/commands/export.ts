@@ -17,7 +17,7 @@ export const usage: Usage = {
 };
 
 export async function run(line: CommandLine): Promise<number> {
-  const { settings: given, terminal } = settingsOf(line, {
+  const { settings: given, context } = settingsOf(line, {
     state: undefined,
     save: undefined,
     cache: undefined,
@@ -30,13 +30,13 @@ export async function run(line: CommandLine): Promise<number> {
     checkStoredFacts(store, given);
     if (settings.ndjson) await checkKept(store, settings);
     const files = onlyPrints ? { ...settings, extract: undefined, item: undefined } : settings;
-    await prepareFiles(files);
-    const crawl = await settings.meter.time('rank', () => finishedState(store, files, given));
+    await prepareFiles(files, context);
+    const crawl = await context.meter.time('rank', () => finishedState(store, files, given));
     if (settings.ndjson) {
       for await (const page of rankedPages(store, crawl.pageRanks, settings)) {
         if (!(await printData(`${JSON.stringify(page)}\n`))) break;
       }
     }
-    return conclude(crawl, files, terminal);
+    return conclude(crawl, files, context);
   });
 }

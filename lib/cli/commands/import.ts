@@ -25,18 +25,18 @@ export async function run(line: CommandLine): Promise<number> {
   // A config file may also hold a crawl's limits and pace, which would leave pages out or slow the import.
   const taken = new Set<string>(flagsOf('import').map(({ setting }) => setting));
   line.configured = Object.fromEntries(Object.entries(line.configured).filter(([name]) => taken.has(name)));
-  const { settings: given, terminal } = settingsOf(line, { proxy: '' });
-  await prepareCrawl(given);
+  const { settings: given, context } = settingsOf(line, { proxy: '' });
+  await prepareCrawl(given, context);
 
   const bodies = new BodyFile();
   try {
     const captures = await storeCaptures(paths, bodies, given);
     if (!captures.some(({ url, result }) => result.outcome === 'ok' && targetOf(url) !== '/robots.txt'))
       throw new InputError(`no HTML page was found in ${paths.length === 1 ? paths[0] : 'the archives'}`);
-    return await crawlAndConclude(given, terminal, { purpose: 'crawl', inherits: false }, async (settings) => {
+    return await crawlAndConclude(given, context, { purpose: 'crawl', inherits: false }, async (settings) => {
       // A state has the last word on how URLs are named.
       const naming = new UrlNaming(settings);
-      settings.archive = new ArchivedWeb(captures.splice(0), bodies, (url) => naming.nameOf(url), settings);
+      context.archive = new ArchivedWeb(captures.splice(0), bodies, (url) => naming.nameOf(url), settings);
       return { seeds: [] };
     });
   } finally {

@@ -10,12 +10,12 @@ export const usage: Usage = {
 };
 
 export async function run(line: CommandLine): Promise<number> {
-  const { settings, terminal } = settingsOf(line);
-  const { content, drop, threads, onWarning, meter } = settings;
+  const { settings, terminal, context } = settingsOf(line);
+  const { content, drop, threads, onWarning } = settings;
   terminal.say(
     indexLine(
       await buildIndex(stateOperand('index', line.operands), { content, drop, threads, onWarning }),
-      meter.elapsedMs,
+      context.meter.elapsedMs,
     ),
   );
   return 0;

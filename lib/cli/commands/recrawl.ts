@@ -20,9 +20,8 @@ import { Interruption } from '../interruption.js';
 import { monitoring } from '../monitoring.js';
 import { stateOperand } from '../operands.js';
 import { runStages } from '../run-stages.js';
-import { type FullSettings, prepareFiles, settingsOf } from '../settings.js';
+import { type CommandContext, type FullSettings, prepareFiles, settingsOf } from '../settings.js';
 import { printPage } from '../stdout.js';
-import type { Terminal } from '../terminal.js';
 
 /** Between rounds `--watch` waits for the next URL that is due, but looks at the sitemaps hourly. */
 const MIN_PAUSE_MS = 60_000;
@@ -43,23 +42,24 @@ export const usage: Usage = {
 export async function run(line: CommandLine): Promise<number> {
   const state = stateOperand('recrawl', line.operands);
   const implied = (line.given.changedOnly ?? line.configured.changedOnly) ? { ndjson: true } : {};
-  const { settings: given, terminal } = settingsOf(line, { state, cache: undefined, ...implied });
-  return monitoring(given, terminal, () => recrawlState(state, given, terminal));
+  const { settings: given, context } = settingsOf(line, { state, cache: undefined, ...implied });
+  return monitoring(given, context, () => recrawlState(state, given, context));
 }
 
-async function recrawlState(state: string, given: FullSettings, terminal: Terminal): Promise<number> {
+async function recrawlState(state: string, given: FullSettings, context: CommandContext): Promise<number> {
+  const { terminal } = context;
   const { store, options: settings } = await openStore(state, given, { purpose: 'recrawl', inherits: true });
   try {
     checkStoredFacts(store, settings);
-    await prepareFiles(settings);
+    await prepareFiles(settings, context);
     const interruption = new Interruption(terminal);
     let shareOf: ShareOf | undefined;
     for (let { all, acceptLosses } = settings; ; all = acceptLosses = false) {
       // `--accept-losses` is for the losses that the user has seen, and so for the first round only.
-      const ofRound = { ...settings, all, acceptLosses, meter: new Meter() };
+      const ofRound = { ...settings, all, acceptLosses };
       let [status, untilDueMs] = [0, RETRY_INTERVAL_MS];
       try {
-        const ended = await round(store, ofRound, terminal, interruption, shareOf);
+        const ended = await round(store, ofRound, { ...context, meter: new Meter() }, interruption, shareOf);
         status = ended.status;
         if (!settings.watch || interruption.signal.aborted) return status;
         shareOf = sharesBy(ended.crawl.pageRanks);
@@ -84,16 +84,18 @@ async function recrawlState(state: string, given: FullSettings, terminal: Termin
 function round(
   store: StateStore,
   settings: FullSettings,
-  terminal: Terminal,
+  context: CommandContext,
   interruption: Interruption,
   shareOf: ShareOf | undefined,
 ): Promise<{ status: number; crawl: FinishedCrawl }> {
+  const { terminal, meter } = context;
   const stopped = interruption.signal;
   return recrawlRound(
     store,
     { ...settings, stopSignal: stopped },
     {
       shareOf,
+      meter,
       reader: settings.ndjson
         ? {
             wantsAll: !settings.changedOnly,
@@ -102,14 +104,14 @@ function round(
           }
         : undefined,
       run: (options, print) =>
-        runStages([], { store, settings: { ...options, ndjson: print !== undefined }, terminal, stopped, print }),
+        runStages([], { store, settings: { ...options, ndjson: print !== undefined }, context, stopped, print }),
       async report({ changes, crawl, pages }) {
         const path = join(settings.out, 'changes.csv');
         const table = { columns: ['url', 'change'], batches: [changes.map(({ url, change }) => ({ url, change }))] };
         await explaining(`cannot write ${path}`, () => writeTable(table, path));
         const lastRun = { wasInterrupted: stopped.aborted, warnings: terminal.warnings };
         await noteRun(store.sql, lastRun);
-        const status = await conclude({ ...crawl, run: { ...crawl.run, ...lastRun } }, settings, terminal, {
+        const status = await conclude({ ...crawl, run: { ...crawl.run, ...lastRun } }, settings, context, {
           pages,
           interruption,
         });

@@ -30,17 +30,9 @@ A CONFIG.json, whose maxDepth counts the start pages as 1, where --max-depth cou
 
 function crawlSettings(config: WordsConfig): Settings {
   const maxTimeMs = config.timeoutSeconds * 1000;
-  const { concurrency, startPages: namedSeeds } = config;
-  // As in the Java crawler, a request that has started may finish, and has the crawl's time as its own.
-  return {
-    scope: 'all',
-    concurrency,
-    namedSeeds,
-    maxDepth: config.maxDepth - 1,
-    maxTimeMs,
-    timeoutMs: maxTimeMs,
-    graceMs: Infinity,
-  };
+  const { concurrency, maxDepth } = config;
+  // As in the Java crawler, a request has the crawl's time as its own.
+  return { scope: 'all', concurrency, maxDepth: maxDepth - 1, maxTimeMs, timeoutMs: maxTimeMs };
 }
 
 /** Written by hand, since an object would move keys such as `2024` to the front. */
@@ -58,9 +50,15 @@ function profileText(date: Date, { stageMs, elapsedMs }: Meter): string {
 export async function run(line: CommandLine): Promise<number> {
   const date = new Date();
   if (line.operands.length !== 1) throw new InputError('words: expected one file, as in crawlrank words config.json');
-  const { terminal } = settingsOf(line);
-  const config = await readWordsConfig(line.operands[0]!, (message) => terminal.warn(message));
-  const { settings } = settingsOf(line, { ...crawlSettings(config), state: undefined, ndjson: false });
+  const config = await readWordsConfig(line.operands[0]!, settingsOf(line).settings.onWarning!);
+  const { settings, terminal, context } = settingsOf(line, {
+    ...crawlSettings(config),
+    state: undefined,
+    ndjson: false,
+  });
+  context.namedSeeds = config.startPages;
+  // As in the Java crawler, a request that has started may finish.
+  context.graceMs = Infinity;
   const { resultPath, profileOutputPath } = config;
   for (const [key, path] of Object.entries({ resultPath, profileOutputPath })) {
     if (path !== '') await prepareFolder(key, dirname(path), [basename(path)]);
@@ -70,7 +68,7 @@ export async function run(line: CommandLine): Promise<number> {
   function count({ text }: Page): void {
     const start = performance.now();
     counts.add(text!);
-    settings.meter.stageMs.words += performance.now() - start;
+    context.meter.stageMs.words += performance.now() - start;
   }
   const interruption = new Interruption(terminal);
   let urlsVisited = 0;
@@ -82,15 +80,15 @@ export async function run(line: CommandLine): Promise<number> {
     const stages = {
       store: new MemoryStore(),
       settings: crawling,
-      terminal,
+      context,
       stopped: interruption.signal,
       spool: { names: ['text'] as const, add: count },
     };
-    urlsVisited = (await monitoring(crawling, terminal, () => runStages(seeds, stages))).tried;
+    urlsVisited = (await monitoring(crawling, context, () => runStages(seeds, stages))).tried;
   }
 
   const result = resultJson(counts.ranked(config.ignoredWords).slice(0, config.popularWordCount), urlsVisited);
-  const profile = profileText(date, settings.meter);
+  const profile = profileText(date, context.meter);
   if (resultPath === '') await printData(result);
   else
     await explaining(`cannot write ${resultPath}`, () =>

@@ -1,13 +1,16 @@
 import { inspect } from 'node:util';
 import { InputError } from '../input-error.js';
+import type { FolderSeed } from '../url/folder.js';
 import { checkItem } from './extraction.js';
 import type { Option, OptionsOf, OptionTable } from './option.js';
 import { badValue, listOf } from './rules.js';
-import type { RunContext } from './run-context.js';
 import { CRAWL_OPTIONS, GROUP_OPTIONS, type LINK_OPTIONS, OPTIONS, RANK_OPTIONS } from './table.js';
 
 /** Every crawling stage takes these and uses the ones that concern it. */
-export interface CrawlOptions extends OptionsOf<typeof CRAWL_OPTIONS>, OptionsOf<typeof LINK_OPTIONS> {}
+export interface CrawlOptions extends OptionsOf<typeof CRAWL_OPTIONS>, OptionsOf<typeof LINK_OPTIONS> {
+  /** @internal The folders among the seeds. A state stores them with the other options. */
+  folders?: readonly FolderSeed[];
+}
 
 export interface RankOptions extends OptionsOf<typeof RANK_OPTIONS>, WarningOptions {
   /** @internal Hears what a long ranking is doing. */
@@ -16,10 +19,7 @@ export interface RankOptions extends OptionsOf<typeof RANK_OPTIONS>, WarningOpti
 
 export interface GroupOptions extends OptionsOf<typeof GROUP_OPTIONS> {}
 
-/** For code that needs the run's context too. */
-export type RunOptions = CrawlOptions & RunContext;
-
-export type AnyOptions = RunOptions & RankOptions & GroupOptions;
+export type AnyOptions = CrawlOptions & RankOptions & GroupOptions;
 
 type WithDefault = {
   [Name in keyof typeof OPTIONS]: (typeof OPTIONS)[Name] extends { default: unknown } ? Name : never;

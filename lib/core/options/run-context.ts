@@ -2,9 +2,8 @@ import type { Clock } from '../clock.js';
 import type { FactName } from '../facts/names.js';
 import type { Transport } from '../http/messages.js';
 import type { Meter } from '../meter.js';
-import type { FolderSeed } from '../url/folder.js';
 
-/** What our own code hands to the stages of one run, beside the user's options. No user sets any of it. */
+/** What our own code hands to the stages of one run. It is an argument of its own, so no user's options can set any of it. */
 export interface RunContext {
   meter?: Meter;
   clock?: Clock;
@@ -12,8 +11,6 @@ export interface RunContext {
   graceMs?: number;
   /** How many domains are kept in memory while others wait in the store. */
   activeDomains?: number;
-  /** The facts that the store keeps, where a state has decided that. */
-  storedFacts?: FactName[];
   /** Facts beyond `keep` that go on each page, for the outputs. */
   spooledFacts?: readonly FactName[];
   /** Nobody takes the pages as they come, so a state need not keep track of which were read. */
@@ -24,8 +21,6 @@ export interface RunContext {
   givenCookies?: readonly GivenCookie[];
   /** The assembly tells the frontier which pages were read, so the extractor must not. */
   reportsReading?: boolean;
-  /** The folders among the seeds. */
-  folders?: readonly FolderSeed[];
   /** The seeds that the user named one by one, where they come mixed with a list. */
   namedSeeds?: readonly string[];
 }

@@ -1,4 +1,5 @@
 import Denque from 'denque';
+import { type Clock, SYSTEM_CLOCK } from '../clock.js';
 
 export interface BatchLimits<In> {
   /** Batches that run at once. Default 1. */
@@ -10,6 +11,7 @@ export interface BatchLimits<In> {
   defer?: (start: () => void) => void;
   /** While this holds, a batch waits a few milliseconds for more items. */
   mayWait?: () => boolean;
+  clock?: Clock;
 }
 
 const FULL_BATCH = 32;
@@ -24,7 +26,14 @@ interface Call<In, Out> {
 /** Turns single calls into batches. Unless it may wait, batches grow only while the lanes are busy. */
 export function batched<In, Out>(
   run: (items: In[]) => Promise<readonly Out[] | void>,
-  { lanes = 1, maxWeight = Infinity, weigh = () => 1, defer = queueMicrotask, mayWait }: BatchLimits<In> = {},
+  {
+    lanes = 1,
+    maxWeight = Infinity,
+    weigh = () => 1,
+    defer = queueMicrotask,
+    mayWait,
+    clock = SYSTEM_CLOCK,
+  }: BatchLimits<In> = {},
 ): (item: In) => Promise<Out> {
   const calls = new Denque<Call<In, Out>>();
   let busyLanes = 0;
@@ -53,7 +62,7 @@ export function batched<In, Out>(
   function fillLanes(hasWaited = false): void {
     while (calls.length > 0 && busyLanes < lanes) {
       if (!hasWaited && calls.length < FULL_BATCH && mayWait?.())
-        return void (waiting ??= setTimeout(() => ((waiting = undefined), fillLanes(true)), WAIT_MS));
+        return void (waiting ??= clock.setTimeout(() => ((waiting = undefined), fillLanes(true)), WAIT_MS));
       clearTimeout(waiting);
       waiting = undefined;
       void runBatch(nextBatch());

@@ -1,6 +1,6 @@
 import { factOptionsOf } from '../../core/facts/content.js';
 import type { FactName, StoredFacts } from '../../core/facts/names.js';
-import { type CrawlOptions, sparingWarner, type RunOptions } from '../../core/options/options.js';
+import { type CrawlOptions, sparingWarner } from '../../core/options/options.js';
 import type { Needs, Page } from '../../core/records.js';
 import { needsOf, pickFacts } from '../../extract/page-content.js';
 import { type ParserPool, parserPool, type Reading } from '../../extract/parser-pool.js';
@@ -15,7 +15,8 @@ type Reread = StoredFacts & Pick<Page, 'incomplete'>;
 /** Reads facts from the pages that a state has kept. Its threads start with the first page. */
 export class KeptReader {
   readonly #sql: Sql;
-  readonly #options: RunOptions;
+  readonly #options: CrawlOptions;
+  readonly #context: { spooledFacts: FactName[] };
   readonly #needs: Needs;
   readonly #warn: (subject: string, message: string) => void;
   #pool: ParserPool | undefined;
@@ -23,9 +24,10 @@ export class KeptReader {
   constructor(sql: Sql, facts: FactName[], options: CrawlOptions) {
     const { threads, render, onWarning } = options;
     this.#sql = sql;
+    this.#options = { threads, render, ...factOptionsOf(options) };
     // What is asked for decides the number of threads.
-    this.#options = { threads, render, spooledFacts: facts, ...factOptionsOf(options) };
-    this.#needs = needsOf(this.#options);
+    this.#context = { spooledFacts: facts };
+    this.#needs = needsOf(this.#options, this.#context);
     this.#warn = sparingWarner({ onWarning });
   }
 
@@ -45,14 +47,14 @@ export class KeptReader {
 
   async #read(reading: Reading): Promise<Reread> {
     const needs = this.#needs;
-    this.#pool ??= parserPool(this.#options);
+    this.#pool ??= parserPool(this.#options, this.#context);
     const parsed = (await this.#pool.read(reading, { needs, isInterrupted: () => false }))!;
     if ('whyUnreadable' in parsed) {
       this.#warn(reading.head.url, `unreadable: ${parsed.whyUnreadable}`);
       return { incomplete: 'conversion' };
     }
     const { whyUnconverted } = parsed.content;
-    const facts = pickFacts(parsed.content, parsed.needs, this.#options.spooledFacts!)!;
+    const facts = pickFacts(parsed.content, parsed.needs, this.#context.spooledFacts)!;
     if (!whyUnconverted) return facts;
     this.#warn(reading.head.url, `not converted to Markdown: ${whyUnconverted}`);
     return { ...facts, incomplete: 'conversion' };

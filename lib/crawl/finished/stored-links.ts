@@ -23,7 +23,7 @@ export async function storedLinks(
   omissions: Omissions = {},
 ): Promise<LinkGraph> {
   const { sql } = state;
-  checkRankable(sql.name, { ...options, storedFacts: state.storedFacts });
+  checkRankable(sql.name, { options, facts: state.storedFacts });
   const { mergeDuplicates, onProgress } = options;
   // One config file or object may serve a crawl and its export, so the crawl's own rules change nothing.
   const obeyNofollow = omissions.obeyNofollow === true && !options.obeyNofollow;

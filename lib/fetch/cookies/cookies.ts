@@ -8,7 +8,7 @@ import { readCookies } from './read-cookies.js';
 
 const nameOf = (pair: string): string => pair.split('=', 1)[0]!.trim();
 
-export const withCookies: Wrapper = (next, options) => {
+export const withCookies: Wrapper = (next, options, { givenCookies }) => {
   const cookies = new Cookies();
   const warnOfEnd = sparingWarner(options);
   const ofHeaders = listOf(options.header).flatMap((line) => /^\s*cookie:(.*)/i.exec(line)?.[1]!.split(';') ?? []);
@@ -28,7 +28,7 @@ export const withCookies: Wrapper = (next, options) => {
     cookies.remember(url, lines);
     return answer;
   };
-  const { cookies: path, givenCookies } = options;
+  const path = options.cookies;
   if (path === undefined) return send;
 
   const load = async (seed: string): Promise<void> => {

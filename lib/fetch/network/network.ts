@@ -1,6 +1,7 @@
 import { LinkedList } from '../../core/collections/linked-list.js';
 import { type Answer, bareAnswer, lengthOf, type OutgoingRequest, type Transport } from '../../core/http/messages.js';
-import { DEFAULTS, sparingWarner, type RunOptions } from '../../core/options/options.js';
+import type { Meter } from '../../core/meter.js';
+import { DEFAULTS, sparingWarner, type CrawlOptions } from '../../core/options/options.js';
 import { hostOf } from '../../core/url/names.js';
 import { Connections } from './connections.js';
 import { Dialer } from './dial.js';
@@ -14,7 +15,7 @@ export interface Network {
   close: () => void;
 }
 
-export function network(options: RunOptions): Network {
+export function network(options: CrawlOptions, meter?: Meter): Network {
   const fileLimit = openFileLimit();
   const sockets = socketLimits(options, fileLimit);
   const { concurrency, maxOpen } = sockets;
@@ -29,10 +30,11 @@ export function network(options: RunOptions): Network {
   if (concurrency < (options.concurrency ?? DEFAULTS.concurrency))
     warnOfFiles(`${fitting} the concurrency is ${concurrency}`);
   const exchanges = new LinkedList<Exchange>();
+  const running = meter?.running ?? { fetch: 0 };
   let isClosed = false;
 
   function noteEnd({ url }: OutgoingRequest, answer: Answer, advice: string | undefined, elapsedMs: number): void {
-    if (answer.reason !== 'cancelled') options.meter?.countRequest(elapsedMs, lengthOf(answer.parts));
+    if (answer.reason !== 'cancelled') meter?.countRequest(elapsedMs, lengthOf(answer.parts));
     if (answer.fault?.isShortage) {
       connections.keepIdle(0);
       warnOfFiles(advice!);
@@ -44,9 +46,11 @@ export function network(options: RunOptions): Network {
   function send(request: OutgoingRequest): Promise<Answer> {
     if (isClosed || !request.control.maySend()) return Promise.resolve(bareAnswer('failed', 'cancelled'));
     const start = performance.now();
+    running.fetch++;
     return new Promise((resolve) => {
       const exchange = new Exchange(request, limits, connections, (answer, advice) => {
         exchanges.remove(listed);
+        running.fetch--;
         noteEnd(request, answer, advice, performance.now() - start);
         resolve(answer);
       });

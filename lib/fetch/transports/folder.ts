@@ -4,7 +4,8 @@ import { requireNow } from '../../core/files/package-files.js';
 import { acceptsAny, isAccepted, UNKNOWN_TYPE } from '../../core/http/accepted.js';
 import { type Accept, type Answer, lengthOf, type OutgoingRequest, type Result } from '../../core/http/messages.js';
 import { answerTo, type FetchResponse } from '../../core/http/response.js';
-import { DEFAULTS, type RunOptions, isRendering } from '../../core/options/options.js';
+import type { Meter } from '../../core/meter.js';
+import { DEFAULTS, type CrawlOptions, isRendering } from '../../core/options/options.js';
 import { Folder, pageTypeOf } from '../../core/url/folder.js';
 import type { Wrapper } from './wrapper.js';
 
@@ -29,7 +30,7 @@ function acceptedTypeOf(path: string, accept: Accept | undefined): string | unde
 }
 
 /** Files are read at once: that costs a fraction of a round trip through the thread pool. */
-function served(folder: Folder, request: OutgoingRequest, options: RunOptions, url = request.url): Served {
+function served(folder: Folder, request: OutgoingRequest, options: CrawlOptions, url = request.url): Served {
   const { subrequest, accept } = request;
   const found = folder.find(url);
   if (found.kind === 'hosted') return { outcome: 'skipped', reason: 'hosted' };
@@ -63,11 +64,16 @@ function served(folder: Folder, request: OutgoingRequest, options: RunOptions, u
   }
 }
 
-async function answerFrom(folder: Folder, request: OutgoingRequest, options: RunOptions): Promise<Answer> {
+async function answerFrom(
+  folder: Folder,
+  request: OutgoingRequest,
+  options: CrawlOptions,
+  meter?: Meter,
+): Promise<Answer> {
   const start = performance.now();
   const response = served(folder, request, options);
   const answer = await answerTo(request, response);
-  options.meter?.countRequest(performance.now() - start, lengthOf(answer.parts));
+  meter?.countRequest(performance.now() - start, lengthOf(answer.parts));
   answer.source = 'folder';
   const { status, headers = {}, body } = response;
   if (request.isRecorded && status && !response.redirectTo) {
@@ -78,7 +84,9 @@ async function answerFrom(folder: Folder, request: OutgoingRequest, options: Run
 }
 
 /** Answers for the folders among the seeds. The request brings them, since a state may be what names them. */
-export const withFolder: Wrapper = (next, options) => (request) => {
-  const folder = request.folders?.at(request.url);
-  return folder ? answerFrom(folder, request, options) : next(request);
-};
+export const withFolder: Wrapper =
+  (next, options, { meter }) =>
+  (request) => {
+    const folder = request.folders?.at(request.url);
+    return folder ? answerFrom(folder, request, options, meter) : next(request);
+  };

@@ -12,7 +12,7 @@ function withoutCookies(transcript: Transcript): Transcript {
 }
 
 /** Records what really went over the network. */
-export const withWarc: Wrapper = (next, { warc, cookies, header, fetch }, onClose) => {
+export const withWarc: Wrapper = (next, { warc, cookies, header, fetch }, { onClose }) => {
   if (warc === undefined) return next;
   const mayLogIn = cookies !== undefined || listOf(header).length > 0 || fetch !== undefined;
   const file = new WarcFile(warc);

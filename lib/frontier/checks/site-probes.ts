@@ -81,9 +81,9 @@ export function ruleResources(folder: Folder): Resource[] {
 
 /** `known` are the resources that earlier runs have asked for. */
 export function probeSites(frontier: PluginHost, pages: readonly string[], known: readonly Resource[]): void {
-  const { folders, options } = frontier;
+  const { context, folders, options } = frontier;
   const probed = new Set(known.flatMap((it) => (it.kind === 'probe' && !isUnanswered(it) ? originOf(it.url) : [])));
-  for (const root of options.archive ? [] : rootsOf(pages)) {
+  for (const root of context.archive ? [] : rootsOf(pages)) {
     if (probed.has(originOf(root))) continue;
     const folder = folders.at(root);
     if (!folder || folder.hosting.rules.length > 0) probe(frontier, folder?.base ?? root, MADE_UP_NAMES);

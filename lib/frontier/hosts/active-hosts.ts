@@ -1,5 +1,5 @@
 import { LRUCache } from 'lru-cache';
-import type { RunOptions } from '../../core/options/options.js';
+import type { CrawlOptions } from '../../core/options/options.js';
 import { domainOf, domainOfHost, hostOf } from '../../core/url/names.js';
 import type { HostBacklog, ParkedHost } from '../../store/host-backlog.js';
 import type { Raise } from '../../store/store.js';
@@ -21,7 +21,7 @@ const NAMES_HEARD = 50_000;
 export class ActiveHosts {
   readonly #hosts: HostQueues;
   readonly #backlog: HostBacklog | undefined;
-  readonly #options: RunOptions;
+  readonly #options: CrawlOptions;
   readonly #onOtherDomain: () => void;
   readonly #limit: number;
   readonly #isOrdered: boolean;
@@ -33,12 +33,18 @@ export class ActiveHosts {
   #nextShedAt = 0;
 
   /** `onOtherDomain` hears, in a shared crawl, of URLs for a domain that this worker has not met lately. */
-  constructor(hosts: HostQueues, backlog: HostBacklog | undefined, options: RunOptions, onOtherDomain: () => void) {
+  constructor(
+    hosts: HostQueues,
+    backlog: HostBacklog | undefined,
+    options: CrawlOptions,
+    onOtherDomain: () => void,
+    limit = ACTIVE_DOMAINS,
+  ) {
     this.#hosts = hosts;
     this.#backlog = backlog;
     this.#options = options;
     this.#onOtherDomain = onOtherDomain;
-    this.#limit = options.activeDomains ?? ACTIVE_DOMAINS;
+    this.#limit = limit;
     this.#isOrdered = options.priority !== undefined || options.order === 'rank';
     hosts.directory.onNew = (domain) => this.#unpark(domain);
   }

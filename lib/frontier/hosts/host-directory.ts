@@ -71,7 +71,7 @@ export class HostDirectory {
     // `onNew` may have made it.
     let host = this.#hosts.get(name);
     if (host) return host;
-    const pace = this.#resting.get(name) ?? this.#rested.get(name) ?? new Pace(this.#options);
+    const pace = this.#resting.get(name) ?? this.#rested.get(name) ?? new Pace(this.#options, this.#timers.clock);
     host = new Host(name, domain, pace, this.#isShared);
     domain.hosts.push(host);
     this.#hosts.set(name, host);

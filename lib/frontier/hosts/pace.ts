@@ -1,7 +1,7 @@
-import { type Clock, clockOf } from '../../core/clock.js';
+import type { Clock } from '../../core/clock.js';
 import type { Answer } from '../../core/http/messages.js';
 import { isRetryable, retryAfterMs } from '../../core/http/retry.js';
-import { DEFAULTS, type RunOptions } from '../../core/options/options.js';
+import { DEFAULTS, type CrawlOptions } from '../../core/options/options.js';
 import type { GivenUp } from '../../store/coordinator.js';
 
 const MAX_RETRY_AFTER_MS = 5 * 60_000;
@@ -30,8 +30,8 @@ export class Pace {
   #failures = 0;
   #lastStrike = -Infinity;
 
-  constructor(options: RunOptions) {
-    this.#clock = clockOf(options);
+  constructor(options: CrawlOptions, clock: Clock) {
+    this.#clock = clock;
     this.#concurrency = options.hostConcurrency ?? DEFAULTS.hostConcurrency;
     this.#delayMs = options.delayMs ?? 0;
   }

@@ -58,7 +58,8 @@ export async function measured(seeds: string[], given: BenchOptions, stage?: Dup
     given.state === undefined ? null : await openStore(given.state, given, { purpose: 'crawl', inherits: false });
   const store = state?.store ?? memoryStoreFor(given);
   const [graph, spool] = [linkGraph(given), new PageSpool(state ? [] : rereadAmong(needs))];
-  const options = { ...(state?.options ?? given), meter, spooledFacts: spool.names, hasNoReader: !stage };
+  const options = state?.options ?? given;
+  const context = { meter, spooledFacts: spool.names, hasNoReader: !stage };
   const waits = new Waits(meter);
   let [pages, stageMs] = [0, 0];
   let last: Page | undefined;
@@ -78,6 +79,7 @@ export async function measured(seeds: string[], given: BenchOptions, stage?: Dup
     const { done, streams } = assemble(
       seeds,
       options,
+      context,
       () => ({ ...setup, plugins: [...setup.plugins, waits.plugin] }),
       {
         steps: [(page) => (pages += Number((last = page).outcome === 'ok')), (page) => spool.add(page)],

@@ -4,7 +4,7 @@ import { flagName } from '../../core/options/option.js';
 import type { AnyOptions } from '../../core/options/options.js';
 import { shortfallOf } from '../../crawl/finished/shortfall.js';
 import { readMeta } from '../../store/sql/sql.js';
-import { toStored } from '../../store/stored-options.js';
+import { fixedOf } from '../../store/stored-options.js';
 import type { State } from './side.js';
 
 /** Why a crawl may lack pages that its site had. Empty for a whole one. */
@@ -25,7 +25,7 @@ export async function gapsOf({ store, options: { maxDepth } }: State): Promise<s
 
 /** The flags that decide which URLs a crawl takes, and that two crawls had other values for. */
 export function differingFlags(a: State, b: State): string[] {
-  const [first, second] = [toStored(a.options).fixed, toStored(b.options).fixed];
+  const [first, second] = [fixedOf(a.options), fixedOf(b.options)];
   return (Object.keys(first) as (keyof AnyOptions)[])
     .filter((name) => name !== 'audit' && name !== 'folders' && !isDeepStrictEqual(first[name], second[name]))
     .map((name) => `--${flagName(name)}`);

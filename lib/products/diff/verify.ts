@@ -56,7 +56,6 @@ export async function verify(
     sitemaps: false,
     audit: false,
     extract: [],
-    hasNoReader: true,
   };
   const [oldSeeds, newSeeds] = [await seedsOf(old), await seedsOf(now)];
   const [oldFolders, newFolders, whyExcluded] = [
@@ -103,6 +102,7 @@ export async function verify(
     for (const url of Array.from(urls)) ask(frontier, url, 0);
   });
   const store = new MemoryStore({ hashes: true, facts: now.store.isAudited ? ['fingerprint'] : [] });
-  await assemble([], options, () => ({ store, options, plugins: [plugin] }), { consume: () => true }).done;
+  const setup = { store, options, plugins: [plugin] };
+  await assemble([], options, { hasNoReader: true }, () => setup, { consume: () => true }).done;
   after.areMovesNewer = true;
 }

@@ -1,12 +1,12 @@
 // One page or one section as Markdown, from the web or from a state.
 import { type Block, type Content, factOptionsOf, markdownOf } from '../../core/facts/content.js';
 import { InputError } from '../../core/input-error.js';
-import type { RunOptions } from '../../core/options/options.js';
+import type { CrawlOptions } from '../../core/options/options.js';
 import { quoted } from '../../core/printable.js';
 import type { Page } from '../../core/records.js';
 import { withoutAnchor } from '../../core/url/route.js';
 import { notASeed } from '../../core/url/seed.js';
-import { crawl } from '../../crawl/crawl.js';
+import { crawlWithin } from '../../crawl/crawl.js';
 import { type FinishedCrawl, pageUrlIn } from '../../crawl/finished/finished-crawl.js';
 import { SiteContent } from '../../crawl/finished/site-content.js';
 import { causeInWords } from '../../crawl/finished/verdict.js';
@@ -58,18 +58,18 @@ function excerptOf(
 }
 
 /** It follows redirects and keeps to robots.txt, like any crawl. */
-export async function readFromWeb(written: string, options: RunOptions): Promise<Excerpt> {
-  const only: RunOptions = {
+export async function readFromWeb(written: string, options: CrawlOptions): Promise<Excerpt> {
+  const only: CrawlOptions = {
     ...options,
     ...factOptionsOf(options),
     scope: 'all',
     maxDepth: 0,
     threads: 1,
     patienceMs: 0,
-    spooledFacts: ['content'],
   };
   let last: (Page & { content?: Content }) | undefined;
-  for await (const page of crawl(withoutAnchor(written), only)) if (last?.outcome !== 'ok') last = page;
+  for await (const page of crawlWithin(withoutAnchor(written), only, { spooledFacts: ['content'] }))
+    if (last?.outcome !== 'ok') last = page;
   if (!last) throw new InputError(notASeed(written));
   if (last.outcome !== 'ok') throw new InputError(`${last.url}: ${causeInWords(last)}`);
   return excerptOf(last, last.content!.blocks, written);

@@ -1,9 +1,8 @@
 import { addAbortSignal } from 'node:stream';
 import type { Keep } from '../../core/facts/names.js';
 import { InputError } from '../../core/input-error.js';
-import { Meter } from '../../core/meter.js';
 import type { OptionsOf } from '../../core/options/option.js';
-import { checkOptions, type RankOptions, warnOfMisspelt, type RunOptions } from '../../core/options/options.js';
+import { checkOptions, type RankOptions, warnOfMisspelt, type CrawlOptions } from '../../core/options/options.js';
 import { OPTIONS, RECRAWL_OPTIONS } from '../../core/options/table.js';
 import type { ChangedPage, Page } from '../../core/records.js';
 import { handedOver } from '../../core/stream/handed-over.js';
@@ -20,7 +19,7 @@ import type { Ran } from './revisits.js';
 import { recrawlRound } from './round.js';
 
 export interface RecrawlOptions
-  extends Omit<RunOptions, 'state' | 'cache'>,
+  extends Omit<CrawlOptions, 'state' | 'cache'>,
     RankOptions,
     OptionsOf<typeof RECRAWL_OPTIONS> {}
 
@@ -53,10 +52,10 @@ async function run(opened: State | Promise<State>, take: PageConsumer, signal: A
       monitor = await (await import('../../crawl/monitoring/monitor.js')).Monitor.open(options.metrics);
     await recrawlRound(
       store,
-      { ...options, signal, meter: new Meter() },
+      { ...options, signal },
       {
         reader: { wantsAll: false, take },
-        run: (ofRun) => runStages(store, { ...ofRun, hasNoReader: true }, monitor),
+        run: (ofRun) => runStages(store, ofRun, monitor),
         report: ({ crawl }) => saveRanks(crawl),
       },
     );
@@ -67,14 +66,20 @@ async function run(opened: State | Promise<State>, take: PageConsumer, signal: A
   }
 }
 
-async function runStages(store: StateStore, options: RunOptions, monitor?: Monitor): Promise<Ran> {
+async function runStages(store: StateStore, options: CrawlOptions, monitor?: Monitor): Promise<Ran> {
   options.signal?.throwIfAborted();
   let pages = 0;
   const count: PageConsumer = ({ outcome }) => {
     pages += Number(outcome === 'ok');
     return true;
   };
-  const { frontier, done } = assemble([], options, () => setupOf({ store, options }, monitor), { consume: count });
+  const { frontier, done } = assemble(
+    [],
+    options,
+    { hasNoReader: true },
+    () => setupOf({ store, options }, { monitor }),
+    { consume: count },
+  );
   await done;
   return { pages, hasReadSitemaps: frontier.hasReadSitemaps, wasStopped: frontier.wasStopped };
 }

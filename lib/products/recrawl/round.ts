@@ -2,7 +2,7 @@ import { slices } from '../../core/collections/lists.js';
 import { storedAmong, withoutReread } from '../../core/facts/names.js';
 import { counted } from '../../core/format.js';
 import { NOT_REVISITED } from '../../core/http/evidence.js';
-import type { Meter } from '../../core/meter.js';
+import { Meter } from '../../core/meter.js';
 import { type AnyOptions, warn, warningOnce } from '../../core/options/options.js';
 import { listOf } from '../../core/options/rules.js';
 import { type FinishedCrawl, pageRanksOf, finishedState } from '../../crawl/finished/finished-crawl.js';
@@ -27,13 +27,14 @@ import { completeDigests } from './digests.js';
 import { judgedRevisits, type Ran, type Runner } from './revisits.js';
 import { commitStagedFiles, dropStagedFiles, stagingFolder } from './staged-files.js';
 
-type RoundOptions = AnyOptions & { all?: boolean; acceptLosses?: boolean; meter: Meter };
+type RoundOptions = AnyOptions & { all?: boolean; acceptLosses?: boolean };
 
 /** What the command and the library each do in their own way. */
 export interface Round<Options, Result> {
   /** From the ranks of the round before, if they are at hand. */
   shareOf?: ShareOf;
   reader?: ChangeReader;
+  meter?: Meter;
   /** Runs the stages on the state. Without `consume`, nobody reads their pages. */
   run(options: Options, consume?: PageConsumer): Promise<Ran>;
   /** The changes are forgotten only once this has returned. */
@@ -57,7 +58,7 @@ export async function recrawlRound<Options extends RoundOptions, Result>(
   // Each run of the stages would repeat the warnings of the one before.
   const options = { ...given, onWarning: warningOnce(given) };
   const { sql } = store;
-  const { reader } = round;
+  const { reader, meter = new Meter() } = round;
   const comparesContent = options.compare === 'content';
   const undigested = comparesContent ? await completeDigests(store, options) : [];
   const shareOf = round.shareOf ?? sharesBy(await pageRanksOf(store, { ...options, measure: [], onWarning() {} }));
@@ -73,7 +74,9 @@ export async function recrawlRound<Options extends RoundOptions, Result>(
     // Whether anything still leads to a page is known only at the end, so a reader of changes alone gets them then.
     const consume = reader?.wantsAll ? feed!.pass : undefined;
     const keep = consume ? options.keep : withoutReread(listOf(options.keep));
-    ran = await runJudged(store, { ...options, keep }, (ofRun) => round.run(ofRun, consume));
+    ran = await runJudged(store, { ...options, keep }, (ofRun, isRead) =>
+      round.run(ofRun, isRead ? consume : undefined),
+    );
     changes = await changesOf(sql, comparesContent);
     if (changes.length > 0) await markIndexStale(sql);
     isDelivered = ((await feed?.deliver(changes)) ?? true) && !reader?.hasLeft?.();
@@ -83,7 +86,7 @@ export async function recrawlRound<Options extends RoundOptions, Result>(
   options.signal?.throwIfAborted();
   if (!ran.wasStopped) await dropDueResources(store);
 
-  const crawl = await options.meter.time('rank', () => finishedState(store, options));
+  const crawl = await meter.time('rank', () => finishedState(store, options));
   const result = await round.report({
     changes,
     crawl: { ...crawl, run: { ...crawl.run, wasStopped: ran.wasStopped, isRecrawl: true } },
@@ -119,14 +122,14 @@ async function catchUp(
 async function runJudged<Options extends RoundOptions>(
   store: StateStore,
   options: Options,
-  runStages: (options: Options) => Promise<Ran>,
+  runStages: (options: Options, isRead: boolean) => Promise<Ran>,
 ): Promise<Pick<Ran, 'pages' | 'wasStopped'>> {
   const { save, maxPages, maxPagesPerDomain } = options;
   const start = performance.now();
   const total = { pages: 0, wasStopped: false };
-  async function run(changed: Partial<RoundOptions>): Promise<Ran> {
+  async function run(changed: Partial<RoundOptions>, isRead = true): Promise<Ran> {
     const maxTimeMs = options.maxTimeMs && Math.max(options.maxTimeMs - (performance.now() - start), 1);
-    const ran = await runStages({ ...options, maxTimeMs, ...changed });
+    const ran = await runStages({ ...options, maxTimeMs, ...changed }, isRead);
     total.pages += ran.pages;
     total.wasStopped ||= ran.wasStopped;
     return ran;
@@ -151,7 +154,7 @@ async function runJudged<Options extends RoundOptions>(
   } else {
     if (save) await dropStagedFiles(save);
     // A run that is stopped from the start only traces the crawl again, which takes back what the staged answers queued.
-    await run({ stopSignal: AbortSignal.abort(), checkLinks: false, hasNoReader: true });
+    await run({ stopSignal: AbortSignal.abort(), checkLinks: false }, false);
   }
   if (verdict.is === 'held') throw verdict.error;
   const putOff = verdict.is === 'put off' ? '; what it saw looks like a bad day, so nothing was replaced' : '';

@@ -10,6 +10,7 @@ import {
   type Opened,
   type Opening,
   resumed,
+  started,
   type StoredOptions,
   toStored,
 } from '../stored-options.js';
@@ -69,24 +70,24 @@ export function openPostgresStore<Options extends AnyOptions>(
       if (bringsSeeds && !(await bringsSeeds())) await awaitFirstWorker(connection, given);
     }
     if ((await formatOf(connection)) !== FORMAT_VERSION) await migrate(connection);
-    let options = given;
+    let terms = started(given);
     const membership = new Membership(connection, purpose === 'recrawl', async (query, standing) => {
       const stored = (await readMeta<StoredOptions>(query, 'options'))!;
-      if (standing === 'rejoining') checkUnchanged(connection.name, stored, options);
-      else if (standing === 'joining') options = joined(connection.name, stored, given, inherits);
+      if (standing === 'rejoining') checkUnchanged(connection.name, stored, terms.options);
+      else if (standing === 'joining') terms = joined(connection.name, stored, given, inherits);
       // Until it has a seed, a state holds nothing that options could contradict.
       else if ((await query('SELECT FROM seeds LIMIT 1')).length > 0)
-        options = resumed(connection.name, stored, given, inherits);
-      connection.leaseMs = options.leaseMs ?? connection.leaseMs;
+        terms = resumed(connection.name, stored, given, inherits);
+      connection.leaseMs = terms.options.leaseMs ?? connection.leaseMs;
       if (standing === 'first') {
-        await writeMeta(query, 'options', toStored(options));
+        await writeMeta(query, 'options', toStored(terms));
         // As in a file, a new run gives every host a new chance.
         await query("UPDATE leases SET given_up = '{}' WHERE given_up != '{}'");
       }
-      return options.delayMs ?? 0;
+      return terms.options.delayMs ?? 0;
     });
     await membership.join();
-    return { store: new PostgresStore(connection, membership, options), options };
+    return { store: new PostgresStore(connection, membership, terms), options: terms.options };
   });
 }
 
@@ -102,8 +103,11 @@ export function openPostgresReader<Options extends AnyOptions>(
     if (access === 'write' && format < FORMAT_VERSION) await migrate(connection);
     await connection.freeze();
     const stored = await readMeta<StoredOptions>(connection.query, 'options');
-    const options = stored ? continued(stored, given, true) : given;
-    return { store: new StateReader(postgresSql(connection, undefined, access === 'write'), options), options };
+    const terms = stored ? continued(stored, given, true) : started(given);
+    return {
+      store: new StateReader(postgresSql(connection, undefined, access === 'write'), terms),
+      options: terms.options,
+    };
   });
 }
 

@@ -1,4 +1,3 @@
-import type { AnyOptions } from '../../core/options/options.js';
 import type { Page } from '../../core/records.js';
 import { hostOf } from '../../core/url/names.js';
 import type { Resource } from '../resource.js';
@@ -23,7 +22,7 @@ import {
   type UnreadPages,
   type Waiting,
 } from '../store.js';
-import { keptInState } from '../stored-options.js';
+import { keptInState, type Terms } from '../stored-options.js';
 import type { Connection } from './connection.js';
 import { noteListings } from './listings.js';
 import type { Membership } from './membership.js';
@@ -60,9 +59,9 @@ export class PostgresStore extends StateReader implements StateStore {
   /** Only this process knows what it has taken, so all of that is waiting again for the domain's next holder. */
   readonly #taken: Taken = new Map();
 
-  constructor(connection: Connection, membership: Membership, options: AnyOptions) {
-    super(postgresSql(connection, membership), options);
-    this.keeps = keptInState(options);
+  constructor(connection: Connection, membership: Membership, terms: Terms) {
+    super(postgresSql(connection, membership), terms);
+    this.keeps = keptInState(terms);
     const isOrphan = 'worker NOT IN (SELECT id FROM workers WHERE expires_at > now_ms())';
     this.unread = unreadPages(this, () => membership.id, isOrphan);
     this.#connection = connection;

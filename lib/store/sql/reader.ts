@@ -3,12 +3,11 @@ import { slices } from '../../core/collections/lists.js';
 import { type FactName, keptOf, type StoredFacts } from '../../core/facts/names.js';
 import { PAGE_DETAILS } from '../../core/http/evidence.js';
 import type { Outcome } from '../../core/http/messages.js';
-import type { AnyOptions } from '../../core/options/options.js';
 import { barePage, type Link, type Page, withEmptyFacts } from '../../core/records.js';
 import { inLoop } from '../admission.js';
 import type { Resource } from '../resource.js';
 import type { EndingCount, PageFigures, Row, Standing, StoredResults, StoredSeed, Target } from '../store.js';
-import { storedFactsOf } from '../stored-options.js';
+import type { Terms } from '../stored-options.js';
 import { UNCHECKED } from './earlier-runs.js';
 import { readDueResourceKeys, readResources } from './resources.js';
 import { paged, type Sql, type Truth } from './sql.js';
@@ -62,8 +61,8 @@ export class StateReader implements StoredResults {
   readonly storedFacts: FactName[];
   readonly isAudited: boolean;
 
-  constructor(sql: Sql, options: AnyOptions) {
-    this.storedFacts = storedFactsOf(options);
+  constructor(sql: Sql, { options, facts }: Terms) {
+    this.storedFacts = facts;
     this.isAudited = options.audit ?? false;
     this.sql = sql;
   }

@@ -1,6 +1,14 @@
 import type { AnyOptions } from '../../core/options/options.js';
 import { StateReader } from '../sql/reader.js';
-import { continued, type Opened, type Opening, resumed, type StoredOptions, toStored } from '../stored-options.js';
+import {
+  continued,
+  type Opened,
+  type Opening,
+  resumed,
+  started,
+  type StoredOptions,
+  toStored,
+} from '../stored-options.js';
 import { sqliteSql } from './sqlite-sql.js';
 import { SqliteStore } from './sqlite-store.js';
 import { openStateFile } from './state-file.js';
@@ -10,20 +18,20 @@ export function openSqliteStore<Options extends AnyOptions>(
   given: Options,
   { purpose, inherits }: Opening,
 ): Opened<SqliteStore, Options> {
-  let options = given;
+  let terms = started(given);
   const file = openStateFile(
     name,
     purpose === 'crawl' ? 'create' : 'write',
     (db) => {
       const stored = db.meta<StoredOptions>('options');
       // Until it has a seed, a state holds nothing that options could contradict.
-      if (stored && db.get('SELECT 1 FROM seeds')) options = resumed(name, stored, given, inherits);
+      if (stored && db.get('SELECT 1 FROM seeds')) terms = resumed(name, stored, given, inherits);
     },
     given,
   );
   try {
-    file.db.setMeta('options', toStored(options));
-    return { store: new SqliteStore(file, options), options };
+    file.db.setMeta('options', toStored(terms));
+    return { store: new SqliteStore(file, terms), options: terms.options };
   } catch (error) {
     file.close();
     throw error;
@@ -35,15 +43,15 @@ export function openSqliteReader<Options extends AnyOptions>(
   given: Options,
   access: 'read' | 'write',
 ): Opened<StateReader, Options> {
-  let options = given;
+  let terms = started(given);
   const file = openStateFile(
     name,
     access,
     (db) => {
       const stored = db.meta<StoredOptions>('options');
-      if (stored) options = continued(stored, given, true);
+      if (stored) terms = continued(stored, given, true);
     },
     given,
   );
-  return { store: new StateReader(sqliteSql(file), options), options };
+  return { store: new StateReader(sqliteSql(file), terms), options: terms.options };
 }

@@ -1,5 +1,4 @@
 import type { Validators } from '../../core/http/messages.js';
-import type { AnyOptions } from '../../core/options/options.js';
 import type { Page } from '../../core/records.js';
 import { depthOf, Step } from '../admission.js';
 import type { Resource } from '../resource.js';
@@ -22,7 +21,7 @@ import {
   type StoredSeed,
   type Waiting,
 } from '../store.js';
-import { keptInState } from '../stored-options.js';
+import { keptInState, type Terms } from '../stored-options.js';
 import type { Database } from './database.js';
 import { Queue } from './queue.js';
 import { ResultTable } from './result-table.js';
@@ -50,11 +49,11 @@ export class SqliteStore extends StateReader implements StateStore {
   /** After a failed transaction the cache is ahead of the file, so nothing more may be written. */
   #failure: unknown;
 
-  constructor(file: StateFile, options: AnyOptions) {
-    super(sqliteSql(file), options);
+  constructor(file: StateFile, terms: Terms) {
+    super(sqliteSql(file), terms);
     this.#db = file.db;
     this.#log = file.log;
-    this.keeps = keptInState(options);
+    this.keeps = keptInState(terms);
     this.urls = new UrlTable(this.#db);
     this.lookups = this.urls.lookups;
     this.backlog = new SqliteBacklog(this.#db);
