@@ -10,10 +10,14 @@ import { watchedRun } from './support/standstill.js';
 
 const { crawl, linkGraph, pageRank } = library;
 
-/** A binary tree of pages, spread over hosts. */
-function tree(size, filler = '') {
+/** In a narrower tree, a fetcher without backpressure would soon run out of URLs, and so stop as well. */
+const WIDE = 6;
+
+/** A tree of pages, spread over hosts. */
+function tree(size, width = 2, filler = '') {
   return (path) => {
-    const children = [1, 2].map((step) => Number(path.slice(1)) * 2 + step).filter((child) => child < size);
+    const first = Number(path.slice(1)) * width + 1;
+    const children = Array.from({ length: width }, (_, at) => first + at).filter((child) => child < size);
     return linking(...children.map((child) => `http://host${child % 50}.test:PORT/${child}`)) + filler;
   };
 }
@@ -52,7 +56,7 @@ test.serial('a page is plain data', async (t) => {
 });
 
 test.serial('a stalled reader stops the fetching within 400 pages, and can go on', async (t) => {
-  const site = await serve(t, tree(4000));
+  const site = await serve(t, tree(4000, WIDE));
   const { context, standstill } = watchedRun();
   const pages = crawlOf(site, {}, context)[Symbol.asyncIterator]();
   await pages.next();
@@ -66,7 +70,7 @@ test.serial('a stalled reader stops the fetching within 400 pages, and can go on
 });
 
 test.serial('a stalled reader of large pages stops the fetching by bytes', async (t) => {
-  const site = await serve(t, tree(500, ' '.repeat(2 ** 21)));
+  const site = await serve(t, tree(500, WIDE, ' '.repeat(2 ** 21)));
   const { context, standstill } = watchedRun();
   const pages = crawlOf(site, { keep: ['html'], concurrency: 4 }, context);
   await standstill(5);
