@@ -1,8 +1,12 @@
 import { cloudflare } from './cloudflare.js';
-import { github } from './github.js';
 import { CLOUDFLARE_PATH, type Hosting, usualRoute, withoutIndex } from './hosting.js';
 import { netlify, netlifyRedirects } from './netlify.js';
 import { vercel } from './vercel.js';
+
+/** GitHub Pages has no redirect rules, so a `_redirects` file does nothing there. */
+function github(): Hosting {
+  return { rules: [], route: usualRoute, pathOf: withoutIndex, ownPaths: [CLOUDFLARE_PATH] };
+}
 
 /** By their names in `--hosting`. Each gets the folder's path. */
 export const HOSTINGS = { netlify, cloudflare, github, vercel } satisfies Record<string, (folder: string) => Hosting>;

@@ -5,6 +5,7 @@ type Words = [what: string, todo: string];
 const ASK_AGAIN = 'Run the crawl again, or resume it, once the host is back.';
 const LOOK_BY_HAND = 'Open it in a browser to see whether it works.';
 const MEND_OR_REMOVE = 'Correct the address, redirect it, or remove what points to it.';
+export const SEE_PRIVATE_ADDRESSES = 'see --private-addresses';
 const SEE_LOG = "Look in the server's log, and check again later.";
 
 /** Why a URL gave nothing, and what to do about it. */
@@ -20,7 +21,7 @@ const REASONS: Record<string, Words> = {
   ],
   'not-html': ['it is not HTML', 'Nothing needs mending: only pages are read.'],
   'private-address': [
-    'its address is not public; see --private-addresses',
+    `its address is not public; ${SEE_PRIVATE_ADDRESSES}`,
     'Link to a public address, or allow private ones if you trust the site.',
   ],
   'rate-limited': ['its host was given up, because it limited our requests', 'Crawl again with a longer --delay.'],

@@ -43,7 +43,7 @@ type WriteAside = (crawl: FinishedCrawl, path: string, onFree: () => void) => Pr
 export type Content =
   | { table: (crawl: FinishedCrawl) => Table | Promise<Table>; writeAside?: WriteAside }
   | { parquet: (crawl: FinishedCrawl) => Table | Promise<Table> }
-  | { text: Text }
+  | { text: Text; timesOthers?: boolean }
   | Lasting;
 
 export interface Output {
@@ -105,7 +105,7 @@ const OUTPUTS = {
     files: { 'sitemap.xml': { write: writeSitemap, findForeign: foreignSitemap } },
     needs: ['facts', 'hashes'],
   },
-  stats: { files: { 'stats.json': { text: stats } } },
+  stats: { files: { 'stats.json': { text: stats, timesOthers: true } } },
 } satisfies Record<string, Output>;
 
 export type OutputName = keyof typeof OUTPUTS;

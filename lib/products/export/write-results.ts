@@ -87,6 +87,7 @@ export async function writeFiles(
   const writes: Promise<string[] | InputError>[] = [];
   for (const [name, content] of filesOf(options)) {
     const path = join(out, name);
+    if ('timesOthers' in content) await meter.time('output', () => Promise.all(writes));
     const begin = (onFree: () => void): Promise<string[] | InputError> =>
       write(path, content, onFree).catch((error: unknown) => {
         const failure = error instanceof OutputHeld ? error : explained(error, `cannot write ${path}`);

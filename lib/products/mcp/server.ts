@@ -1,6 +1,7 @@
 import { type CallToolResult, fromJsonSchema, McpServer } from '@modelcontextprotocol/server';
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import { VERSION } from '../../core/files/package-files.js';
+import { SEE_PRIVATE_ADDRESSES } from '../../core/http/reasons.js';
 import { InputError } from '../../core/input-error.js';
 import { type Context, TOOLS, type Tool } from './tools.js';
 
@@ -15,7 +16,7 @@ const LONGEST_VALUE = 2000;
 function resultOf(answer: { error?: string }, isError = false): CallToolResult {
   // The flag that a crawl names would open every private address to the agent.
   const error = answer.error?.replace(
-    'see --private-addresses',
+    SEE_PRIVATE_ADDRESSES,
     'a private one opens if the server starts with --allow URL',
   );
   const bounded = (key: string, value: unknown): unknown =>

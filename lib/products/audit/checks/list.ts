@@ -23,15 +23,17 @@ import {
   missingH1,
   missingTitle,
 } from './markup.js';
-import { deepPage } from './notices/deep-page.js';
-import { fewInlinks } from './notices/few-inlinks.js';
-import { heavyImage } from './notices/heavy-image.js';
-import { longDescription } from './notices/long-description.js';
-import { longTitle } from './notices/long-title.js';
-import { redirectedLink } from './notices/redirected-link.js';
-import { severalH1 } from './notices/several-h1.js';
-import { thinPage } from './notices/thin-page.js';
-import { vagueAnchor } from './notices/vague-anchor.js';
+import {
+  deepPage,
+  fewInlinks,
+  heavyImage,
+  longDescription,
+  longTitle,
+  redirectedLink,
+  severalH1,
+  thinPage,
+  vagueAnchor,
+} from './notices.js';
 
 export const CHECKS: Record<FindingKind, Check> = {
   'broken-link': brokenLink,
