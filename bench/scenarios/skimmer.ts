@@ -1,7 +1,7 @@
 import { setImmediate } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import { AUDITING, readPage } from '../../test/support/read-page.js';
-import { CORPORA, htmlFiles } from '../debian.js';
+import { type CORPORA, htmlFiles } from '../debian.js';
 import type { Figures, Scenario } from '../scenario.js';
 
 const CONTENT_TYPES = { jdk: ['text/html'], postgresql: ['text/html', 'application/xhtml+xml'], python: ['text/html'] };

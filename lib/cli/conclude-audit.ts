@@ -9,7 +9,7 @@ import { nearMisses } from '../products/audit/near-miss.js';
 import { FORMATTERS } from './finding-formats.js';
 import type { FullSettings } from './settings.js';
 import { printData } from './stdout.js';
-import { Terminal } from './terminal.js';
+import type { Terminal } from './terminal.js';
 
 function countsLine(findings: readonly Finding[]): string {
   const parts = SEVERITIES.map((severity) => {

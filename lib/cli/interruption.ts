@@ -1,6 +1,6 @@
 import { constants } from 'node:os';
 import { explained } from '../core/files/file-errors.js';
-import { InputError } from '../core/input-error.js';
+import type { InputError } from '../core/input-error.js';
 import type { Terminal } from './terminal.js';
 
 export function isClosedPipe(error: unknown): boolean {

@@ -15,9 +15,10 @@ import {
   type Page,
   type Visit,
 } from './records.js';
-import { resolveLink, withoutFragment } from './url/resolve-link.js';
+import { withoutFragment } from './url/names.js';
+import { resolveLink } from './url/resolve-link.js';
 import { parseSeed, withRoute } from './url/seed.js';
-import { SeedTrust } from './url/seed-trust.js';
+import type { SeedTrust } from './url/seed-trust.js';
 
 const OUR_FIELDS = new Set(
   'url depth purpose lease outcome status reason redirectTo headers body cached hash title links'.split(' '),

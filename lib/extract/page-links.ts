@@ -6,7 +6,7 @@ import type { Link, LinkMark, LinkMarks } from '../core/records.js';
 import type { Resolve } from '../core/url/resolve-link.js';
 import { LinkMemo } from './fast-path/link-memo.js';
 import type { Scanner } from './fast-path/scanner.js';
-import { type Anchor, LinkCollector, type MarkedHref } from './parse/links.js';
+import type { Anchor, LinkCollector, MarkedHref } from './parse/links.js';
 import { NO_URL, UrlDictionary } from './url-dictionary.js';
 
 /** Lists of numbers and strings cross between threads much faster than a list of objects. */

@@ -17,7 +17,7 @@ import { isRetryable } from '../core/http/retry.js';
 import { pageOf, unreadFields } from '../core/own-records.js';
 import { barePage, type Crawl, type Details, type Extracted, type Lease, type Page } from '../core/records.js';
 import type { Watched } from '../core/stream/watched.js';
-import { withoutFragment } from '../core/url/resolve-link.js';
+import { withoutFragment } from '../core/url/names.js';
 import { gzippedBody, keptHash } from '../store/kept-body.js';
 import { actionsOf, marksOf } from './actions.js';
 import { summaryOf } from './checks/page-request.js';

@@ -1,9 +1,8 @@
 import { type Answer, bareAnswer, type Subrequest } from '../core/http/messages.js';
 import type { CrawlOptions } from '../core/options/options.js';
 import type { RunContext } from '../core/options/run-context.js';
-import { Folders } from '../core/url/folder.js';
-import { originOf } from '../core/url/names.js';
-import { withoutFragment } from '../core/url/resolve-link.js';
+import type { Folders } from '../core/url/folder.js';
+import { originOf, withoutFragment } from '../core/url/names.js';
 import { ENDLESS_FAMILY, type Resumption } from '../store/store.js';
 import type { Host } from './hosts/host.js';
 import type { HostQueues } from './hosts/host-queues.js';

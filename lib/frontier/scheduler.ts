@@ -6,7 +6,7 @@ import { isRendering, sparingWarner, type CrawlOptions } from '../core/options/o
 import type { RunContext } from '../core/options/run-context.js';
 import type { Crawl, Page } from '../core/records.js';
 import type { Watched } from '../core/stream/watched.js';
-import { Folders } from '../core/url/folder.js';
+import type { Folders } from '../core/url/folder.js';
 import type { SeedTrust } from '../core/url/seed-trust.js';
 import type { FleetCounts } from '../store/coordinator.js';
 import type { Row, Store } from '../store/store.js';

@@ -1,5 +1,5 @@
 import type { CrawlOptions } from '../core/options/options.js';
-import { Folders } from '../core/url/folder.js';
+import type { Folders } from '../core/url/folder.js';
 import { comparable, domainOf, folderOf, hostOf, targetOf, withoutQuery } from '../core/url/names.js';
 import { siteOfHost } from '../core/url/site.js';
 

@@ -1,6 +1,6 @@
 import { type CrawlOptions, isRendering } from '../core/options/options.js';
 import { listOf } from '../core/options/rules.js';
-import { Folders } from '../core/url/folder.js';
+import type { Folders } from '../core/url/folder.js';
 import { ignoredParams, paramCutter } from '../core/url/ignored-params.js';
 import { comparable, withoutQuery } from '../core/url/names.js';
 import { type Seed, withRoute } from '../core/url/seed.js';

@@ -1,4 +1,4 @@
-import { checkOptions, type GroupOptions, type RankOptions } from '../core/options/options.js';
+import { checkGraphOptions, type GroupOptions, type RankOptions } from '../core/options/options.js';
 import { lazyRows, type Source } from '../core/stream/record-streams.js';
 import { domainOfHost, hostOf } from '../core/url/names.js';
 import { parseSeed } from '../core/url/seed.js';
@@ -62,7 +62,7 @@ export function* domainRows(graph: Digraph, visits: Uint32Array): Generator<Doma
 
 /** The graph of domains. Give it to `pageRank`, or read it for a row on each domain, most visited first. */
 export function byDomain(pages: LinkGraph, options: GroupOptions = {}): Source<DomainRow> & Graph {
-  checkOptions(options);
+  checkGraphOptions(options);
   const { groupBy } = options;
   const rows = lazyRows<DomainRow>(['domain', 'outgoingLinks', 'visitCount'], function* () {
     const { whole, visits } = rankableDomains(pages.links, { groupBy });

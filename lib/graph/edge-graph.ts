@@ -1,7 +1,7 @@
 import type { Writable } from 'node:stream';
 import { inspect } from 'node:util';
 import { InputError } from '../core/input-error.js';
-import { checkOptions, type RankOptions } from '../core/options/options.js';
+import { checkGraphOptions, type RankOptions } from '../core/options/options.js';
 import { quoted } from '../core/printable.js';
 import { gathering } from '../core/stream/record-streams.js';
 import { EdgeStore, isWeight } from './edge-store.js';
@@ -18,7 +18,7 @@ const isName = (value: unknown): boolean => (typeof value === 'string' && value 
 
 /** Gathers the edges, or arrays of edges, that are written to it, for `pageRank`. */
 export function edgeGraph(options: Pick<RankOptions, 'memoryBytes'> = {}): Writable & Graph {
-  checkOptions(options);
+  checkGraphOptions(options);
   return graphOver(new EdgeStore(options, true));
 }
 

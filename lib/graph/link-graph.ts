@@ -1,5 +1,5 @@
 import type { Writable } from 'node:stream';
-import { checkOptions, type RankOptions } from '../core/options/options.js';
+import { checkGraphOptions, type RankOptions } from '../core/options/options.js';
 import type { Page } from '../core/records.js';
 import { type Takes, gathering } from '../core/stream/record-streams.js';
 import { domainOf } from '../core/url/names.js';
@@ -26,16 +26,14 @@ function pagesOn(domain: string, names: Names): number[] {
 
 /** A URL means the page where it ends, and a bare domain all its pages. */
 function rankablePages(links: LinkStore, options: RankOptions): Rankable {
-  const { table, redirectTargets, pageNames: names } = links;
+  const names = links.pageNames;
   const nodeOf = names.nodesById();
   const standIns = standInsOf(links, options);
   function nodesNamed(name: string): number[] {
-    const { url = name, fallbackUrl = null, route = '' } = parseSeed(name) ?? {};
+    const url = parseSeed(name)?.url ?? name;
     if (!name.includes('/') && url !== name) return pagesOn(domainOf(url), names);
-    const nodes = [url + route, url, (fallbackUrl ?? url) + route, fallbackUrl ?? url].map(
-      (it) => nodeOf[redirectTargets[table.find(it)] ?? -1] ?? -1,
-    );
-    return nodes.filter((node) => node >= 0).slice(0, 1);
+    const id = links.pageIdOf(name);
+    return id < 0 ? [] : [nodeOf[id]!];
   }
   return {
     // Two pages are linked or not.
@@ -48,7 +46,7 @@ function rankablePages(links: LinkStore, options: RankOptions): Rankable {
 
 /** Gathers the links of the pages written to it. It also takes arrays of pages, as a batching stage emits them. */
 export function linkGraph(options: Pick<RankOptions, 'memoryBytes'> = {}): LinkGraph {
-  checkOptions(options);
+  checkGraphOptions(options);
   const links = new LinkStore(options);
   const stream = gathering((page: Page) => {
     if (typeof page.url !== 'string' || !Array.isArray(page.links))

@@ -3,6 +3,7 @@ import { listAt } from '../core/collections/lists.js';
 import type { StoredFacts } from '../core/facts/names.js';
 import type { RankOptions } from '../core/options/options.js';
 import type { Page } from '../core/records.js';
+import { readingsOf } from '../core/url/seed.js';
 import { ContentLinks } from './content-links.js';
 import { Duplicates } from './duplicates.js';
 import { IdList } from './storage/id-list.js';
@@ -64,6 +65,12 @@ export class LinkStore {
   /** For each id, the id where its redirects end. A URL that leads into a loop ends at itself. */
   get redirectTargets(): Uint32Array {
     return (this.#current.redirectTargets ??= redirectTargets(this.table.length, this.#redirects));
+  }
+
+  /** The id of the page where a URL ends, as a user writes it, or -1. */
+  pageIdOf(written: string): number {
+    const ids = readingsOf(written).map((url) => this.redirectTargets[this.table.find(url)] ?? -1);
+    return ids.find((id) => id >= 0 && this.isPage(id)) ?? -1;
   }
 
   isPage(id: number): boolean {

@@ -1,5 +1,5 @@
 import { slices } from '../core/collections/lists.js';
-import { checkOptions, type RankOptions } from '../core/options/options.js';
+import { checkGraphOptions, type RankOptions } from '../core/options/options.js';
 import { closable, type Source } from '../core/stream/record-streams.js';
 import type { Graph } from './graph.js';
 import { measuresIn, type Ranking, rank } from './ranking.js';
@@ -19,7 +19,7 @@ export type Ranks = Source<Rank> & {
 
 /** The nodes of a graph with their scores, best first. The graph is ranked as it is when the stream is first read. */
 export function pageRank(graph: Graph, options: RankOptions = {}): Ranks {
-  checkOptions(options);
+  checkGraphOptions(options);
   let ranking: Promise<Ranking> | undefined;
   return ranksOf(() => (ranking ??= rank(graph, options)), options);
 }

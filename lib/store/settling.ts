@@ -1,5 +1,5 @@
 // What an answer does to a store, and how a recrawl is traced again. A store loads the entries, and writes what it is told.
-import { type Entries, type Entry, type Onward, Step } from './admission.js';
+import type { Entries, Entry, Onward, Step } from './admission.js';
 import { comparison, type Earlier, type KeptResult, standing } from './revisit.js';
 import { FIRST_INTERVAL_MS } from './revisit-intervals.js';
 import { ENDLESS_FAMILY, type Settlement } from './store.js';

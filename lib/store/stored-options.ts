@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { AUDIT_FACTS, type FactName, factsAmong, impliedFacts, rereadAmong, storedAmong } from '../core/facts/names.js';
 import { productToken } from '../core/http/header-line.js';
+import { checkItem } from '../core/options/extraction.js';
 import { flagName, type Option } from '../core/options/option.js';
 import { type AnyOptions, DEFAULTS, warn } from '../core/options/options.js';
 import { listOf, SWITCH } from '../core/options/rules.js';
@@ -101,8 +102,9 @@ export function keptInState({ options, facts: stored }: Terms): Store['keeps'] {
   return { anchors: true, hashes: true, bodies, facts };
 }
 
-/** The terms of a crawl that these options start. */
+/** The terms of a crawl that these options start. Throws if they count on a state to complete them. */
 export function started<Options extends AnyOptions>(options: Options): Terms<Options> {
+  checkItem(options);
   const { keep, audit, state } = options;
   // A state may be ranked in another way later.
   const compared = state === undefined ? [] : [...comparedFacts(options), ...(audit ? ['linkPlaces'] : [])];

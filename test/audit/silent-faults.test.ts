@@ -79,6 +79,17 @@ test.serial('a hidden site is said first, and its pages are judged all the same'
     );
 });
 
+test.serial('a robots.txt that breaks off in a rule does not hide the site', async (t) => {
+  const site = await serve(t, {
+    '/': page(),
+    '/robots.txt': (_, response) =>
+      response.writeHead(200, { 'content-length': 99 }).write('User-agent: *\nDisallow: /', () => response.destroy()),
+  });
+  const { found } = await check(t, [site.url(), '--ignore-robots', '--retries', '0'], { origin: site.url('') });
+  t.true(site.log.some(({ path }) => path === '/robots.txt'));
+  t.deepEqual(found, []);
+});
+
 test.serial("another site's paywall, captcha or outage is no error", async (t) => {
   const other = await serve(t, (path) =>
     path === '/robots.txt' ? undefined : reply(Number(path.slice(1)), { 'content-type': 'text/html' }, 'captcha'),

@@ -149,3 +149,17 @@ test('a wrong selector is refused before the first request', async (t) => {
   t.like(await cli(t, [site.url(), '--extract', 'a=div[']), { status: 1 });
   t.deepEqual(site.log, []);
 });
+
+test('an export gives no file or chunk to a page that it excludes, and keeps the copy of one', async (t) => {
+  const article = '<main><p>The same words in two places.</p></main>';
+  const site = await serve(t, {
+    '/start': `<main><p>Start ${linking('/a', '/b')}</main>`,
+    '/a': article,
+    '/b': `<link rel=canonical href=/a>${article}`,
+  });
+  const { cwd } = await cli(t, [site.url('/start'), '--state', 'c.db', '--keep-pages']);
+  const flags = ['--exclude', '/(start|a)$', '--write', 'markdown,chunks', '--out', 'out'];
+  const { read } = await cli(t, ['export', 'c.db', ...flags], { cwd });
+  t.deepEqual(filesIn(join(cwd, 'out/markdown')), [`127.0.0.1_${site.port}/b.md`]);
+  t.is(JSON.parse(read('out/chunks.jsonl')).url, site.url('/b'));
+});

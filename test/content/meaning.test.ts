@@ -88,6 +88,7 @@ test('a formula is written once, unescaped', (t) =>
     '<p>So <span class=MathJax_Preview>x</span><script type="math/tex; mode=display">a<b</script>': 'So $$a< b$$',
     '<math display=block><mfrac><mn>1</mn><msup><mi>x</mi><mn>2</mn></msup></mfrac><mspace/></math> on':
       '$$\\frac{1}{x^{2}}$$ on',
+    '<math><msup><mi>x</mi></msup><mfrac></mfrac></math>': '$x^{}\\frac{}{}$',
   }));
 
 test('a style needs no entity in place of a letter or a space', (t) =>

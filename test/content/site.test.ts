@@ -131,6 +131,7 @@ test('read prints a page or a section, from the web or a state, and writes no fi
   const site = await serve(t, {
     ...routes(),
     '/api': `<main>${terms}`,
+    '/menu': '<main><h2>Tea</h2><p>Green.<h2 id=café>Coffee</h2><p>Black.',
     '/old': (_, response) => response.writeHead(301, { location: '/brewing' }).end(),
   });
   const section = await cli(t, ['read', site.url('/old#heat')]);
@@ -138,6 +139,7 @@ test('read prints a page or a section, from the web or a state, and writes no fi
   t.deepEqual(readdirSync(section.cwd), []);
   t.is((await cli(t, ['read', site.url('/api#a.f')])).stdout, 'f()\n\nDoes f.\n');
   t.regex((await cli(t, ['read', site.url('/brewing#none')])).stderr, /has no section "none"; it has .*#heat, #time/);
+  t.is((await cli(t, ['read', site.url('/menu#caf%C3%A9')])).stdout, '## Coffee\n\nBlack.\n');
   t.like(await cli(t, ['read', site.url('/gone')]), { status: 1, stdout: '' });
 
   const { cwd } = await cli(t, [site.url(), '--state', 'c.db', '--keep-pages']);
@@ -165,6 +167,9 @@ test('--item gives a row for each thing, with its own values', async (t) => {
   t.is(read('items.csv'), rows);
   t.deepEqual(JSON.parse(stdout).items[1], { name: 'Cup', price: '', id: '2' });
   t.is((await cli(t, ['export', 'c.db', '--out', 'again'], { cwd })).read('again/items.csv'), rows);
-  t.regex((await cli(t, [site.url(), '--item', '.p'])).stderr, /--item: needs --extract/);
+  for (const state of [[], ['--state', 'new.db']])
+    t.regex((await cli(t, [site.url(), '--item', '.p', ...state])).stderr, /--item: needs --extract/);
+  const files = { 'c.json': '{ "item": ".p" }' };
+  t.like(await cli(t, ['rank', '--config', 'c.json'], { files, stdin: 'a,b\n' }), { status: 0, stderr: '' });
   t.regex((await cli(t, [site.url(), '--item', '.p', '--extract', 'url=a'])).stderr, /another name/);
 });

@@ -93,7 +93,7 @@ test.serial('a state or a graph that lacks what an option needs names that optio
   t.is(site.log.length, before);
 });
 
-test.serial('--teleport from a pipe ranks as from a file, in a crawl, an export and an edge list', async (t) => {
+test.serial('--teleport from a pipe ranks as from a file, in every command', async (t) => {
   const site = await serve(t, { '/': linking('/a', '/b'), '/a': linking('/b'), '/b': '' });
   const files = {
     'jumps.csv': `${site.url('/a')},1\nconstructor,2\n${site.url('/a')},2\n${site.url('/b')},1\n`,
@@ -101,12 +101,20 @@ test.serial('--teleport from a pipe ranks as from a file, in a crawl, an export 
   };
   const outputWith = async (jumps) => {
     const run = (args) => `"${process.execPath}" "${BIN}" ${args} --quiet --teleport ${jumps}`;
-    const commands = [`${site.url()} --state crawl.db`, 'export crawl.db --ndjson', 'rank edges.csv'].map(run);
-    return start(t, 'bash', ['-c', `${commands.join(' && ')} && cat pages.csv`], { files }).done;
+    const commands = [
+      run(`${site.url()} --state crawl.db`),
+      run('recrawl crawl.db'),
+      run('export crawl.db --ndjson'),
+      run(`why crawl.db ${site.url('/b')}`).replace('--quiet', ''),
+      run('rank edges.csv'),
+      `"${process.execPath}" "${BIN}" export crawl.db --quiet`,
+      'cat pages.csv',
+    ];
+    return start(t, 'bash', ['-c', commands.join(' && ')], { files }).done;
   };
   const { stdout } = await outputWith('jumps.csv');
   t.regex(stdout, /constructor,0\.\d+\n[^]*url,outcome/);
-  t.like(await outputWith('<(cat jumps.csv)'), { status: 0, stderr: '', stdout });
+  t.like(await outputWith('<(cat jumps.csv)'), { status: 0, stdout });
 });
 
 test.serial('duplicates are one node, which has the links of all', async (t) => {

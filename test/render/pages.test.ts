@@ -224,6 +224,18 @@ renderTest('renderPages works behind our fetcher, behind your own, and with no f
   ]);
 });
 
+renderTest("renderPages takes the frontier's limit and user agent", async (t) => {
+  const site = await serve(t, {
+    '/': app(`document.title = navigator.userAgent; link('/large')`),
+    '/large': app(`document.body.append('x'.repeat(9000))`),
+  });
+  const visits = frontier(site.url(), { userAgent: 'ourbot', maxBodyBytes: 5000 });
+  const pages = await pipeline(visits, fetchPages(), renderPages(rendering()), extractLinks({ threads: 1 }), (all) =>
+    all.toArray(),
+  );
+  t.like(pages, [{ title: 'ourbot' }, { reason: 'too-large' }]);
+});
+
 test('without --render, a site that is empty without scripts gets one warning, and no other site does', async (t) => {
   const shells = [
     '<div id="root"></div><script type="module" src="/a.js"></script><noscript>Turn on <a href="http://js.test/">JavaScript</a></noscript>',

@@ -174,6 +174,13 @@ test.serial('why gives the chain and the shares of a page, and the very rule tha
   t.regex(await why('/old', 'b.db'), /reached --max-pages 1[^]*Linked from:\n {2}\/ {2}"First"/);
 });
 
+test.serial("a path that only ends as Cloudflare's stand-in for mail does is broken, in both lists", async (t) => {
+  const site = await serve(t, { '/': linking('/docs/cdn-cgi/l/email-protection') });
+  const { read } = await cli(t, [site.url(), '--write', 'broken,findings']);
+  t.regex(read('broken_links.csv'), /email-protection,404/);
+  t.regex(read('findings.csv'), /broken-link,.*email-protection/);
+});
+
 test.serial('what stops only a crawler is no broken link', async (t) => {
   const secure = await serveTls(t, { '/': '' }, { lacksIntermediate: true });
   const outside = ['/999', '/challenge', '/cdn-cgi/l/email-protection#0a1b'].map((path) => `http://b.test:PORT${path}`);

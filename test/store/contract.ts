@@ -64,6 +64,12 @@ export function storeContract(name, open, declare = test) {
     t.deepEqual(await all(store.seeds()), seeds(SEED));
   });
 
+  contract('knows a URL by any of its spellings', {}, async (t, { store, settle }) => {
+    await settle(page(SEED, at('~a'), at('%7eb')));
+    for (const path of ['~a', '%7Ea', '~b', '%7eb', '%7Eb']) t.true(await store.has(at(path)), path);
+    t.false(await store.has(at('~c')));
+  });
+
   contract('passes a shorter path on through stored links', { maxDepth: 2 }, async (t, { store, rules, settle }) => {
     await settle(page(SEED, ONE));
     await settle(page(ONE, TWO));

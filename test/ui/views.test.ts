@@ -1,5 +1,7 @@
 import { rankInWords } from '../../lib/core/format.js';
+import { app, RENDER } from '../support/apps.js';
 import { browserTest } from '../support/browser.js';
+import { cli } from '../support/run.js';
 import { linking, redirect, reply, serve } from '../support/server.js';
 import { page as html } from '../support/sites.js';
 import { bothOf, PHONE, pagedThrough, paths, press, reported, shows, tab, texts, wording } from '../support/views.js';
@@ -46,6 +48,19 @@ browserTest(
     t.deepEqual([await page.locator('img, a[href^=javascript]').count(), requests.length], [0, 1]);
   },
 );
+
+browserTest('a route has details of its own, and is the page that why and --add-links mean by it', async (t, page) => {
+  const site = await serve(t, { '/': app(`document.title = location.hash || 'Home'; link('#/about')`) });
+  const files = { 'add.csv': `a.test:${site.port}/#/about,a.test:${site.port}\n` };
+  const run = await reported(t, [site.url('/', 'a.test'), ...site.flags, ...RENDER], { files });
+  await page.goto(run.url);
+  await tab(page, 'Pages');
+  await page.locator('tbody a', { hasText: 'about' }).click();
+  await shows(t, texts(page.locator('dialog h2')), ['#/about']);
+  const why = ['why', 'crawl.db', `a.test:${site.port}`, '--add-links', 'add.csv'];
+  t.regex((await cli(t, why, { cwd: run.cwd })).stdout, /Its rank comes from:\n.*#\/about/);
+  t.regex((await cli(t, ['why', 'crawl.db', `a.test:${site.port}/#/about`], { cwd: run.cwd })).stdout, /^\S+#\/about /);
+});
 
 browserTest('every count and score equals the CSV files, to the last page of each list', async (t, page) => {
   const site = await serve(t, (path, host) => {

@@ -5,6 +5,7 @@ import { counted, formatCount, formatDuration } from '../../core/format.js';
 import { Meter } from '../../core/meter.js';
 import type { FinishedCrawl } from '../../crawl/finished/finished-crawl.js';
 import { shortfallOf } from '../../crawl/finished/shortfall.js';
+import { checkedTeleport } from '../../graph/edge-lists/teleports.js';
 import { checkStoredFacts } from '../../products/export/write-results.js';
 import { RecrawlHeld } from '../../products/recrawl/held.js';
 import { recrawlRound, sharesBy } from '../../products/recrawl/round.js';
@@ -48,6 +49,8 @@ export async function run(line: CommandLine): Promise<number> {
 
 async function recrawlState(state: string, given: FullSettings, context: CommandContext): Promise<number> {
   const { terminal } = context;
+  // The state remembers it.
+  given.teleport = await checkedTeleport(given);
   const { store, options: settings } = await openStore(state, given, { purpose: 'recrawl', inherits: true });
   try {
     checkStoredFacts(store, settings);

@@ -1,4 +1,4 @@
-import { Folders } from '../url/folder.js';
+import type { Folders } from '../url/folder.js';
 import type { Trust } from '../url/seed-trust.js';
 
 // What passes between the frontier and the transports.
@@ -26,6 +26,14 @@ export interface ByteSink {
   write(chunk: Buffer): void;
   end(): void;
   destroy?(): void;
+}
+
+/** For a subrequest's `open`: gathers the body in `chunks`. Each attempt starts afresh. */
+export function gatheringInto(chunks: Buffer[]): () => ByteSink {
+  return () => {
+    chunks.length = 0;
+    return { write: (chunk) => chunks.push(chunk), end() {} };
+  };
 }
 
 /** What is kept of a page that is no part of the crawl, to compare it with those that are. */

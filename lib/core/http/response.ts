@@ -6,7 +6,7 @@ import { isAccepted } from './accepted.js';
 import { subrequestSink } from './body.js';
 import { hasWallMarkup } from './bot-walls.js';
 import { botChallenge, classify, isDeclaredHtml, markNotHtml } from './classify.js';
-import { Failure } from './failure.js';
+import type { Failure } from './failure.js';
 import { mediaTypeOf } from './media-type.js';
 import {
   type Accept,

@@ -4,7 +4,7 @@ import type { FolderSeed } from '../url/folder.js';
 import { checkItem } from './extraction.js';
 import type { Option, OptionsOf, OptionTable } from './option.js';
 import { badValue, listOf } from './rules.js';
-import { CRAWL_OPTIONS, GROUP_OPTIONS, type LINK_OPTIONS, OPTIONS, RANK_OPTIONS } from './table.js';
+import { type CRAWL_OPTIONS, GROUP_OPTIONS, type LINK_OPTIONS, OPTIONS, RANK_OPTIONS } from './table.js';
 
 /** Every crawling stage takes these and uses the ones that concern it. */
 export interface CrawlOptions extends OptionsOf<typeof CRAWL_OPTIONS>, OptionsOf<typeof LINK_OPTIONS> {
@@ -53,7 +53,12 @@ export function checkOptions(options: AnyOptions, table: OptionTable = OPTIONS):
     if (withUnit) throw new InputError(`${name}: no such option; use ${withUnit}`);
   }
   // A state may have the selectors.
-  if (options.state === undefined) checkItem(options);
+  if ('item' in table && options.state === undefined) checkItem(options);
+}
+
+/** The same for the stages of the graph. They pass over the options of crawling, which a state may have filled in. */
+export function checkGraphOptions(options: RankOptions & GroupOptions): void {
+  checkOptions(options, { ...RANK_OPTIONS, ...GROUP_OPTIONS });
 }
 
 /** Letter case, dashes and underscores do not matter in a key. */

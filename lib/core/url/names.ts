@@ -1,4 +1,5 @@
 // These read URLs in the form that `resolveLink` gives: http or https, serialised, without credentials. A route may follow.
+// The browser compiles this file too, so it imports nothing.
 
 /** The host name, with the port when it is not the scheme's default. */
 export function hostOf(url: string): string {
@@ -59,4 +60,23 @@ export function comparable(url: string): string {
 /** One form for the URLs under which a static host may serve one file: `/a/` and `/a/index.html`, or `/a` and `/a.html`. */
 export function fileForm(url: string): string {
   return withoutQuery(comparable(url)).replace(/(?:(?<=\/)index)?(?:\.html)?$/, '');
+}
+
+export function withoutFragment(href: string): string {
+  const start = href.indexOf('#');
+  // White space before the `#` belongs to the URL, and would be trimmed without it.
+  return start < 0 || href.charCodeAt(start - 1) <= 0x20 ? href : href.slice(0, start);
+}
+
+/** A second `#` names a place on the route's page. `#!` alone is a common way to write a link that does nothing. */
+const ROUTE = /^[^#]*(#(?:\/|![^#\s])[^#]*)/;
+
+/** An href's route, with its `#`, as it is written. Empty if there is none. */
+export function writtenRoute(href: string): string {
+  return ROUTE.exec(href)?.[1] ?? '';
+}
+
+/** An href less what names a place on its page. */
+export function withoutAnchor(href: string): string {
+  return withoutFragment(href) + writtenRoute(href);
 }

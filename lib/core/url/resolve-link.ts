@@ -25,12 +25,6 @@ export function resolveLink(href: string, base?: string): string | null {
   return fragment < 0 ? url.href : url.href.slice(0, fragment);
 }
 
-export function withoutFragment(href: string): string {
-  const start = href.indexOf('#');
-  // White space before the `#` belongs to the URL, and would be trimmed without it.
-  return start < 0 || href.charCodeAt(start - 1) <= 0x20 ? href : href.slice(0, start);
-}
-
 /** Header values arrive as Latin-1. Browsers send their bytes back as they came. */
 export function resolveHeaderLink(value: string, base: string): string | null {
   return resolveLink(

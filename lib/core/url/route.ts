@@ -1,23 +1,11 @@
 // A route is a fragment by which a script chooses what to show. When rendering, it is part of a page's URL.
-import { encodedFragment, type Resolve, withoutFragment } from './resolve-link.js';
+import { withoutFragment, writtenRoute } from './names.js';
+import { encodedFragment, type Resolve } from './resolve-link.js';
 
-/** A second `#` names a place on the route's page. `#!` alone is a common way to write a link that does nothing. */
-const ROUTE = /^[^#]*(#(?:\/|![^#\s])[^#]*)/;
-
-/** With its `#`, as it is written. Empty if there is none. */
-export function writtenRoute(href: string): string {
-  return ROUTE.exec(href)?.[1] ?? '';
-}
-
-/** The same, as a URL holds it. */
+/** An href's route, with its `#`, as a URL holds it. Empty if there is none. */
 export function routeOf(href: string): string {
   const written = writtenRoute(href);
   return written && `#${encodedFragment(written.slice(1))}`;
-}
-
-/** An href less what names a place on its page. */
-export function withoutAnchor(href: string): string {
-  return withoutFragment(href) + writtenRoute(href);
 }
 
 /** Resolves the links of a page with their routes. A link to a place on the page stays on the page's own route. */

@@ -62,3 +62,9 @@ export function basicCredentials({ username, password }: URL): string | undefine
   if (username === '' && password === '') return undefined;
   return `Basic ${Buffer.from(unescape(`${username}:${password}`)).toString('base64')}`;
 }
+
+/** The URLs that a user may mean by a text, the likeliest first: with its route and without, and for a bare name by http too. */
+export function readingsOf(written: string): string[] {
+  const { url = written, fallbackUrl = null, route = '' } = parseSeed(written) ?? {};
+  return [url, fallbackUrl ?? url].flatMap((it) => [it + route, it]);
+}

@@ -1,6 +1,5 @@
-import { Folders } from './folder.js';
-import { comparable } from './names.js';
-import { writtenRoute } from './route.js';
+import type { Folders } from './folder.js';
+import { comparable, writtenRoute } from './names.js';
 
 /** Finds what is known of a URL under any of its spellings. For a folder it needs no disk, which may be gone by now. */
 export class UrlIndex<Value extends { status: number | null }> {

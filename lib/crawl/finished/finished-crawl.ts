@@ -4,10 +4,10 @@ import { PARTLY_RENDERED } from '../../core/http/evidence.js';
 import { InputError } from '../../core/input-error.js';
 import { type AnyOptions, warningOnce } from '../../core/options/options.js';
 import { barePage, type Page, type PageWith } from '../../core/records.js';
-import { withoutAnchor } from '../../core/url/route.js';
 import { notASeed, parseSeed } from '../../core/url/seed.js';
 import { byDomain } from '../../graph/by-domain.js';
 import { readAddedLinks } from '../../graph/edge-lists/added-links.js';
+import { checkedTeleport } from '../../graph/edge-lists/teleports.js';
 import type { LinkGraph } from '../../graph/link-graph.js';
 import type { LinkStore } from '../../graph/link-store.js';
 import { pageRank } from '../../graph/page-rank.js';
@@ -80,8 +80,12 @@ async function* pagesOf(crawl: FinishedCrawl, keep: readonly Keep[], urls: Itera
 export async function finishedCrawl(
   linkGraph: LinkGraph,
   store: StoredResults,
-  options: AnyOptions,
+  given: AnyOptions,
 ): Promise<FinishedCrawl> {
+  // Both rankings would give the same warnings.
+  const ofBoth = { ...given, onWarning: warningOnce(given) };
+  ofBoth.teleport = await checkedTeleport(ofBoth);
+  const options = { ...given, teleport: ofBoth.teleport };
   const graph = linkGraph.links;
   const seeds: string[] = [];
   for await (const batch of store.seeds())
@@ -89,7 +93,6 @@ export async function finishedCrawl(
   // A seed beyond the budget has no record, and its domain still counts.
   for (const url of seeds) graph.table.idOf(url);
   if (options.addLinks !== undefined) graph.added = await readAddedLinks(options.addLinks, graph, options);
-  const ofBoth = { ...options, onWarning: warningOnce(options) };
   const pageRanks = await pageRank(linkGraph, ofBoth).ranking();
   const domainRanks = await pageRank(byDomain(linkGraph, options), ofBoth).ranking();
   return {
@@ -141,9 +144,8 @@ export function crawledDomains({ visits }: FinishedCrawl): number {
 }
 
 /** The page that a user means by a URL, with or without its scheme. */
-export function pageUrlIn(crawl: FinishedCrawl, written: string): string | undefined {
-  const seed = parseSeed(written);
-  if (!seed) throw new InputError(notASeed(written));
-  const urls = [withoutAnchor(written), seed.url, seed.fallbackUrl ?? seed.url].map((url) => crawl.targetOf(url));
-  return urls.find((url) => crawl.pageRanks.graph.names.indexOf(url) >= 0);
+export function pageUrlIn({ graph }: FinishedCrawl, written: string): string | undefined {
+  if (!parseSeed(written)) throw new InputError(notASeed(written));
+  const id = graph.pageIdOf(written);
+  return id < 0 ? undefined : graph.table.nameOf(id);
 }

@@ -59,6 +59,7 @@ export class SiteContent {
   readonly #spool: PageSpool;
   readonly #repeated = new Map<string, RepeatedBlocks>();
   readonly #originals = new Map<string, string>();
+  readonly #excluded = new Set<string>();
   readonly #partlyRendered = new Set<string>();
 
   /** The outputs of one run share it. */
@@ -96,6 +97,11 @@ export class SiteContent {
     return this.#originals.has(url);
   }
 
+  /** It gets no file and no chunks: it is a copy, or an export excludes it. */
+  isLeftOut(url: string): boolean {
+    return this.isCopy(url) || this.#excluded.has(url);
+  }
+
   originalOf(url: string): string {
     const original = this.#originals.get(url);
     return original === undefined ? url : this.originalOf(original);
@@ -112,6 +118,8 @@ export class SiteContent {
   }
 
   #noteCopy(copy: string, original: string): void {
+    // The copy of an excluded page is all that is left of that content.
+    if (this.#excluded.has(original)) return;
     if (!this.isCopy(copy) && this.originalOf(original) !== copy) this.#originals.set(copy, original);
   }
 
@@ -128,13 +136,17 @@ export class SiteContent {
     const [byFile, canonicals] = [new Map<string, string>(), new Map<string, string>()];
     const perHost = new Map<string, number>();
     for (const url of urls) perHost.set(hostOf(url), (perHost.get(hostOf(url)) ?? 0) + 1);
-    standIns?.forEach((standIn, node) => this.#noteCopy(graph.names.at(node), graph.names.at(standIn)));
+    standIns?.forEach((standIn, node) => {
+      if (standIn < 0) this.#excluded.add(graph.names.at(node));
+      else this.#noteCopy(graph.names.at(node), graph.names.at(standIn));
+    });
     // Of the URLs of one file, the shortest stands for all, whatever the ranks of the day.
     for (const some of slices(urls.toSorted((a, b) => a.length - b.length))) {
-      const [figures, rows] = [await crawl.store.figures(some), await crawl.store.rows(some)];
+      const figures = await crawl.store.figures(some);
       for (const [at, url] of some.entries()) {
-        const [{ content }, { hash }, host] = [this.#stored(url), figures[at]!, hostOf(url)];
-        if (rows[at]!.detail === PARTLY_RENDERED) this.#partlyRendered.add(url);
+        if (this.#excluded.has(url)) continue;
+        const [{ content }, { hash, detail }, host] = [this.#stored(url), figures[at]!, hostOf(url)];
+        if (detail === PARTLY_RENDERED) this.#partlyRendered.add(url);
         const canonical = content.canonical && spellings.get(comparable(crawl.targetOf(content.canonical)));
         if (canonical && canonical !== url) canonicals.set(url, canonical);
         const file = `${fileForm(url).replace(/\/$/, '')} ${hash}`;

@@ -1,5 +1,6 @@
 import { type Ending, GIVEN_UP_REASONS } from '../../core/http/evidence.js';
 import { codeOf, wordsFor } from '../../core/http/reasons.js';
+import { targetOf } from '../../core/url/names.js';
 
 /** `incomplete` is the crawl's failure on the site itself. `left out` was not asked for, as the options say. */
 export type Verdict = 'good' | 'broken' | 'loop' | 'blocked' | 'unchecked' | 'incomplete' | 'left out';
@@ -49,9 +50,11 @@ function kindOf({ outcome, status, reason }: Ending): keyof typeof VERDICTS {
   return AWAY_REASONS.has(reason) || AWAY_STATUSES.has(status!) ? 'away' : 'failed';
 }
 
+const MAIL_STAND_IN = '/cdn-cgi/l/email-protection';
+
 /** Cloudflare puts this URL in the place of a mail address, and its script puts the address back. */
 export function isMailStandIn(url: string): boolean {
-  return url.endsWith('/cdn-cgi/l/email-protection');
+  return url.endsWith(MAIL_STAND_IN) && targetOf(url) === MAIL_STAND_IN;
 }
 
 /** What the result at the end of a URL's redirects says of the links to it. */

@@ -34,12 +34,13 @@ export function withFormulas(text: string, plain: (text: string) => string): str
 function texOf(node: Node): string {
   if (!isElement(node)) return node.trim();
   const parts = node.children.filter(isElement).map(texOf);
-  const [first, second, third] = parts.map((part) => `{${part}}`);
-  if (node.name === 'msup' || node.name === 'mover') return `${parts[0]}^${second}`;
-  if (node.name === 'msub' || node.name === 'munder') return `${parts[0]}_${second}`;
-  if (node.name === 'msubsup' || node.name === 'munderover') return `${parts[0]}_${second}^${third}`;
+  const [base = '', index = ''] = parts;
+  const [first = '{}', second = '{}', third = '{}'] = parts.map((part) => `{${part}}`);
+  if (node.name === 'msup' || node.name === 'mover') return `${base}^${second}`;
+  if (node.name === 'msub' || node.name === 'munder') return `${base}_${second}`;
+  if (node.name === 'msubsup' || node.name === 'munderover') return `${base}_${second}^${third}`;
   if (node.name === 'mfrac') return `\\frac${first}${second}`;
-  if (node.name === 'mroot') return `\\sqrt[${parts[1]}]${first}`;
+  if (node.name === 'mroot') return `\\sqrt[${index}]${first}`;
   if (node.name === 'msqrt') return `\\sqrt{${parts.join('')}}`;
   if (node.name.startsWith('annotation')) return '';
   return parts.length > 0

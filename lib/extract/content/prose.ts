@@ -1,6 +1,6 @@
 // Reads the running text of the main content: the paragraphs, items and cells in which a link may stand.
 import { CODE, PASSAGE_END, type PartName, type Prose } from '../../core/facts/prose.js';
-import { withoutAnchor } from '../../core/url/route.js';
+import { withoutAnchor } from '../../core/url/names.js';
 import { isCodeBlock } from './code-blocks.js';
 import { attribute, type Element, find, isElement, isHeading, type Node, textOf, lengthOfText } from './elements.js';
 import { CODE_TAGS } from './inline.js';

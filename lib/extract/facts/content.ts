@@ -2,8 +2,7 @@ import { chunksOf } from '../../core/facts/chunks.js';
 import { type Content, markdownOf, digestOf } from '../../core/facts/content.js';
 import { requireNow } from '../../core/files/package-files.js';
 import { sha256 } from '../../core/hashes.js';
-import { withoutFragment } from '../../core/url/resolve-link.js';
-import { writtenRoute } from '../../core/url/route.js';
+import { withoutFragment, writtenRoute } from '../../core/url/names.js';
 import { extractedOf } from './extracted.js';
 import type { Fact, PageContext } from './fact.js';
 

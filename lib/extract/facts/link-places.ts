@@ -1,7 +1,7 @@
 // Where each link of a page stands: in the template by the page's own markup, or else in a place that the site may repeat.
 import { hashesOf, type Place, packedPlaces } from '../../core/facts/link-places.js';
 import { hashOf } from '../../core/hashes.js';
-import { withoutAnchor } from '../../core/url/route.js';
+import { withoutAnchor } from '../../core/url/names.js';
 import { BLOCKS } from '../parse/page-reader.js';
 import type { Fact, Tag } from './fact.js';
 

@@ -2,7 +2,7 @@ import { forbidsIndexing } from '../../core/facts/directives.js';
 import type { Prose } from '../../core/facts/prose.js';
 import { requireNow } from '../../core/files/package-files.js';
 import { refreshTarget } from '../../core/http/header-links.js';
-import { withoutAnchor } from '../../core/url/route.js';
+import { withoutAnchor } from '../../core/url/names.js';
 import type { Fact, PageContext } from './fact.js';
 
 const load = (): typeof import('../content/convert.js') => requireNow('./extract/content/convert.js');

@@ -1,8 +1,7 @@
 import { isUnendorsed } from '../../core/facts/directives.js';
 import { refreshTarget } from '../../core/http/header-links.js';
 import type { LinkMark } from '../../core/records.js';
-import { withoutFragment } from '../../core/url/resolve-link.js';
-import { withoutAnchor } from '../../core/url/route.js';
+import { withoutAnchor, withoutFragment } from '../../core/url/names.js';
 import type { Fact, Tag } from '../facts/fact.js';
 
 const NOFOLLOW = /(?:^|[\s,])nofollow(?:[\s,]|$)/i;

@@ -1,6 +1,6 @@
 import { type Collector, type Tag, BLOCK_EDGE } from '../facts/fact.js';
-import { LinkCollector } from './links.js';
-import { Subscriptions } from './subscriptions.js';
+import type { LinkCollector } from './links.js';
+import type { Subscriptions } from './subscriptions.js';
 
 export const BLOCKS = new Set(
   `address article aside blockquote body br button caption center dd details dialog dir div dl dt fieldset figcaption

@@ -1,7 +1,7 @@
 import type { EndTag, SAXParser, StartTag, Text } from 'parse5-sax-parser';
 import { lineCounter } from '../../core/facts/line-counter.js';
 import { requireNow } from '../../core/files/package-files.js';
-import { type Attribute, PageReader } from './page-reader.js';
+import type { Attribute, PageReader } from './page-reader.js';
 
 /** parse5 loads when it is first asked, since the whole crawl waits for a thread's first page. */
 function newParser(sourceCodeLocationInfo = false): SAXParser {

@@ -3,7 +3,7 @@ import { decodedBody, formatOfPage } from '../../core/http/charset.js';
 import { InputError } from '../../core/input-error.js';
 import { type CrawlOptions, DEFAULTS } from '../../core/options/options.js';
 import { quoted } from '../../core/printable.js';
-import { withoutFragment } from '../../core/url/resolve-link.js';
+import { withoutFragment } from '../../core/url/names.js';
 import { routeOf } from '../../core/url/route.js';
 import { Deadline } from './deadline.js';
 import { MAX_BLOCKS } from './in-page.js';

@@ -1,4 +1,4 @@
-import { type Answer, bodyOf, firstHeader } from '../../core/http/messages.js';
+import { type Answer, bodyOf, firstHeader, plainRequest, sendUnlessDropped } from '../../core/http/messages.js';
 import { InputError } from '../../core/input-error.js';
 import { type CrawlOptions, checkOptions, DEFAULTS, inherited, sparingWarner } from '../../core/options/options.js';
 import { type Arrival, bodyBytes, UNSEEN, visitOf } from '../../core/own-records.js';
@@ -9,8 +9,9 @@ import { answerReaders, type Watched } from '../../core/stream/watched.js';
 import { hostOf, originOf } from '../../core/url/names.js';
 import { routeOf } from '../../core/url/route.js';
 import { SeedTrust } from '../../core/url/seed-trust.js';
+import type { Network } from '../network/network.js';
 import { openTransport } from '../open-transport.js';
-import { OwnRequests } from './own-requests.js';
+import { findBrowser } from './find-browser.js';
 import type { SentPage, Supplier } from './page-traffic.js';
 import { PageStuck, type Rendering, renderPage } from './render-page.js';
 import { ResourceLoader } from './resource-loader.js';
@@ -45,15 +46,14 @@ export function renderer(given: CrawlOptions, fallback: 'always' | 'never'): Sta
   // The frontier's are added when its first record comes.
   const options = { ...given };
   let isFirst = true;
-  const { render: mode, maxBodyBytes = DEFAULTS.maxBodyBytes } = options;
   // A missing browser is an error before the first request, unless a state has yet to say that one is needed.
-  let pool = (mode ?? fallback) === 'never' ? null : new TabPool(options);
-  const loader = new ResourceLoader(maxBodyBytes);
+  if ((options.render ?? fallback) !== 'never') findBrowser(options.browser);
+  // These are made only when they are needed, and so with the frontier's options too.
+  let pool: TabPool | undefined;
+  let loader: ResourceLoader | undefined;
+  let network: Network | undefined;
+  const maxBodyBytes = (): number => options.maxBodyBytes ?? DEFAULTS.maxBodyBytes;
   const sampling = new Sampling();
-  const own = new OwnRequests(
-    () => openTransport(options),
-    (error) => stage.destroy(error),
-  );
   const trust = new SeedTrust();
   const [warnOfPage, warnOfResource] = [sparingWarner(options), sparingWarner(options)];
   let frontier: Resources | null = null;
@@ -90,12 +90,26 @@ export function renderer(given: CrawlOptions, fallback: 'always' | 'never'): Sta
     }
   }
 
+  /** Requests what pages load where no frontier does. As with `fetchPages` alone, there is no robots.txt, pace or retry. */
+  const withoutFrontier = (crawl: Crawl): Pick<Resources, 'request'> => ({
+    request(url, subrequest) {
+      subrequest.onStart?.();
+      const { method = 'GET' } = subrequest;
+      const request = { ...plainRequest(url, crawl.trust), method, subrequest, wantsAnyBody: true };
+      sendUnlessDropped((network ??= openTransport(options)).send, request).then(
+        (answer) => subrequest.finish(url, answer),
+        (error: Error) => stage.destroy(error),
+      );
+    },
+  });
+
   async function replacementFor(page: SentPage, crawl: Crawl, isSample: boolean): Promise<Replacement> {
     const { url } = page;
     const tabs = (pool ??= new TabPool(options));
+    loader ??= new ResourceLoader(maxBodyBytes());
     if (!stopping) (stopping = crawl.stopping).addEventListener('abort', () => void tabs.close());
     const supplier: Supplier = {
-      load: (resource) => loader.load(resource, crawl.resources ?? own.trusting(crawl.trust)),
+      load: (resource) => loader!.load(resource, crawl.resources ?? withoutFrontier(crawl)),
       hasDelay: Boolean(options.delayMs),
       onMissing: (missing, cause) => warnOfResource(hostOf(missing), `pages are rendered without ${missing}: ${cause}`),
     };
@@ -117,7 +131,7 @@ export function renderer(given: CrawlOptions, fallback: 'always' | 'never'): Sta
   function judged({ url, headers }: SentPage, rendering: Rendering): Replacement {
     const { html, redirectTo, shortfall, failure, isChanged } = rendering;
     if (redirectTo) return { outcome: 'redirect', redirectTo, rendered: true, isChanged };
-    if (html === null || Buffer.byteLength(html) > maxBodyBytes) return failed('too-large');
+    if (html === null || Buffer.byteLength(html) > maxBodyBytes()) return failed('too-large');
     if (failure) warnOfPage(url, `${failure.isEmpty ? 'empty' : 'rendered only in part'}, since ${failure.cause}`);
     else if (shortfall) warnOfPage(url, `read as it stood, since ${shortfall}`);
     if (failure?.isEmpty) return failed('empty-shell', failure.cause);
@@ -131,18 +145,21 @@ export function renderer(given: CrawlOptions, fallback: 'always' | 'never'): Sta
     return failure ? { ...replacement, incomplete: 'rendering' } : replacement;
   }
 
-  const maxHeld = HELD_A_TAB * tabCount(options);
   const stage: Stage<unknown> & Watched = unordered<Arrival, Arrival>({
     run,
-    maxRunning: maxHeld,
-    maxHeld,
+    get maxRunning() {
+      return this.maxHeld;
+    },
+    get maxHeld() {
+      return HELD_A_TAB * tabCount(options);
+    },
     maxHeldBytes: MAX_HELD_BYTES,
     mustAdmit: (record) => Boolean(record.lease?.crawl?.resources),
     onFull: (isFull) => frontier?.pausePages(isFull),
     inputBytes: bodyBytes,
     outputBytes: bodyBytes,
     async close() {
-      own.close();
+      network?.close();
       await pool?.close();
     },
     signal: options.signal,

@@ -1,6 +1,6 @@
 import { LRUCache } from 'lru-cache';
 import { isLost } from '../../core/http/evidence.js';
-import { type Answer, bareAnswer, bodyOf, type Subrequest } from '../../core/http/messages.js';
+import { type Answer, bareAnswer, bodyOf, gatheringInto, type Subrequest } from '../../core/http/messages.js';
 import { isRetryable } from '../../core/http/retry.js';
 import type { Resources } from '../../core/records.js';
 
@@ -72,7 +72,7 @@ export class ResourceLoader {
     let onStart!: () => void;
     const started = new Promise<void>((resolve) => (onStart = resolve));
     const loaded = new Promise<Loaded>((resolve) => {
-      let chunks: Buffer[] = [];
+      const chunks: Buffer[] = [];
       resources.request(url, {
         purpose: 'resource',
         method,
@@ -84,10 +84,7 @@ export class ResourceLoader {
         onStart,
         // The browser follows a redirect itself, and so knows whose answer it gets.
         mayFollow: () => false,
-        open() {
-          chunks = [];
-          return { write: (chunk) => chunks.push(chunk), end() {} };
-        },
+        open: gatheringInto(chunks),
         finish(_, given) {
           onStart();
           const answer = given.isCut

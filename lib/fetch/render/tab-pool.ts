@@ -10,8 +10,10 @@ import { Tab } from './tab.js';
 const PAGES_A_TAB = 100;
 
 /** A tab mostly waits for its requests, so there are more tabs than cores. */
+const TABS = Math.min(availableParallelism() + 1, 16);
+
 export function tabCount({ renderConcurrency }: CrawlOptions): number {
-  return renderConcurrency ?? Math.min(availableParallelism() + 1, 16);
+  return renderConcurrency ?? TABS;
 }
 
 /** Lends out tabs. It starts the browser for the first, and again after a crash. */

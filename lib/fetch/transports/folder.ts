@@ -6,7 +6,7 @@ import { type Accept, type Answer, lengthOf, type OutgoingRequest, type Result }
 import { answerTo, type FetchResponse } from '../../core/http/response.js';
 import type { Meter } from '../../core/meter.js';
 import { DEFAULTS, type CrawlOptions, isRendering } from '../../core/options/options.js';
-import { Folder, pageTypeOf } from '../../core/url/folder.js';
+import { type Folder, pageTypeOf } from '../../core/url/folder.js';
 import type { Wrapper } from './wrapper.js';
 
 type Served = FetchResponse & Partial<Result> & { headers?: Record<string, string>; body?: Buffer };

@@ -4,7 +4,7 @@ import { hasBlocks } from '../../core/facts/fingerprint.js';
 import { packReference, type ReferenceList, unpackReferences } from '../../core/facts/reference-list.js';
 import { isDeclaredHtml, looksLikeHtml } from '../../core/http/classify.js';
 import { isUnanswered } from '../../core/http/evidence.js';
-import { bareAnswer, type Subrequest, lengthOf } from '../../core/http/messages.js';
+import { bareAnswer, gatheringInto, lengthOf, type Subrequest } from '../../core/http/messages.js';
 import { DEFAULTS } from '../../core/options/options.js';
 import { UrlIndex } from '../../core/url/url-index.js';
 import { type Resource, resourceKey, resourceOf } from '../../store/resource.js';
@@ -108,7 +108,7 @@ class AssetChecks {
     const cache = isStyle || store.isInScope(url) ? null : this.#frontier.linkCache;
     const cached = cache?.get(url);
     const hops = [...(cached?.hops ?? [])];
-    let chunks: Buffer[] = [];
+    const chunks: Buffer[] = [];
     let isOffLimits = false;
     const subrequest: Subrequest = {
       purpose: 'check',
@@ -140,11 +140,7 @@ class AssetChecks {
         this.#askFor(imported, depth + 1);
       },
     };
-    if (isStyle)
-      subrequest.open = () => {
-        chunks = [];
-        return { write: (chunk) => chunks.push(chunk), end() {} };
-      };
+    if (isStyle) subrequest.open = gatheringInto(chunks);
     hosts.enqueue({
       ...subrequestTask(url, subrequest),
       ending: cached ? bareAnswer('ok', null, cached.status) : null,

@@ -1,6 +1,6 @@
 import { isDeclaredHtml } from '../../core/http/classify.js';
 import { NEEDS_SCRIPTS, REFRESHES } from '../../core/http/evidence.js';
-import type { Answer, PageSummary, Subrequest } from '../../core/http/messages.js';
+import { type Answer, gatheringInto, type PageSummary, type Subrequest } from '../../core/http/messages.js';
 import { DEFAULTS } from '../../core/options/options.js';
 import type { Details, Page } from '../../core/records.js';
 import { subrequestTask } from '../hosts/task.js';
@@ -12,14 +12,11 @@ export function requestPage(
   url: string,
   { mayFollow, finish }: Pick<Subrequest, 'mayFollow' | 'finish'>,
 ): void {
-  let chunks: Buffer[] = [];
+  const chunks: Buffer[] = [];
   const subrequest: Subrequest = {
     purpose: 'check',
     maxBytes: options.maxBodyBytes ?? DEFAULTS.maxBodyBytes,
-    open() {
-      chunks = [];
-      return { write: (chunk) => chunks.push(chunk), end() {} };
-    },
+    open: gatheringInto(chunks),
     pageIn: ({ outcome, headers }: Answer) => (outcome === 'ok' && isDeclaredHtml(headers) ? chunks : null),
     mayFollow,
     finish,

@@ -1,6 +1,7 @@
 import type { Reference, ReferenceList, Role } from '../../core/facts/reference-list.js';
 import type { CrawlOptions } from '../../core/options/options.js';
-import { linkResolver, withoutFragment } from '../../core/url/resolve-link.js';
+import { withoutFragment } from '../../core/url/names.js';
+import { linkResolver } from '../../core/url/resolve-link.js';
 
 /** The crawl follows these, and so has their results. */
 export function isFollowed(role: Role): boolean {

@@ -3,7 +3,7 @@ import { relative } from 'node:path';
 import { listAt } from '../../core/collections/lists.js';
 import { packReference } from '../../core/facts/reference-list.js';
 import { isUnanswered } from '../../core/http/evidence.js';
-import { bareAnswer } from '../../core/http/messages.js';
+import { type Answer, bareAnswer, gatheringInto } from '../../core/http/messages.js';
 import type { Folder } from '../../core/url/folder.js';
 import { folderOf, originOf, parentFolder, targetOf } from '../../core/url/names.js';
 import { type Resource, resourceOf } from '../../store/resource.js';
@@ -46,12 +46,14 @@ function probe(frontier: PluginHost, root: string, [name, ...others]: string[]):
 function readRobots({ hosts, store }: PluginHost, root: string): void {
   const url = `${originOf(root)}/robots.txt`;
   const chunks: Buffer[] = [];
-  async function finish(): Promise<void> {
+  async function finish(_url: string, { outcome }: Answer): Promise<void> {
+    // A file that broke off may end in half a rule.
+    if (outcome !== 'ok') return;
     const rules = compileRules(parseRobots(Buffer.concat(chunks), 'googlebot'));
     if ([targetOf(root), targetOf(root) + MADE_UP_NAMES[0]].every((path) => forbiddingRule(rules, path)))
       await store.saveResource(resourceOf('robots', url, bareAnswer('ok', null, 200)));
   }
-  const open = (): { write(chunk: Buffer): void; end(): void } => ({ write: (chunk) => chunks.push(chunk), end() {} });
+  const open = gatheringInto(chunks);
   hosts.enqueue(
     subrequestTask(url, { purpose: 'check', maxBytes: MAX_ROBOTS_BYTES, mayFollow: () => false, open, finish }),
   );

@@ -1,7 +1,7 @@
 import { LRUCache } from 'lru-cache';
 import { HOST_TROUBLE, ROBOTS_UNREAD } from '../../core/http/evidence.js';
 import { parseHeaderLine, productToken } from '../../core/http/header-line.js';
-import { type Answer, bareAnswer, causeOf, type Subrequest } from '../../core/http/messages.js';
+import { type Answer, bareAnswer, causeOf, gatheringInto, type Subrequest } from '../../core/http/messages.js';
 import { type CrawlOptions, sparingWarner } from '../../core/options/options.js';
 import { listOf } from '../../core/options/rules.js';
 import { withoutControls } from '../../core/printable.js';
@@ -81,16 +81,13 @@ export class RobotsCache {
 
   #request(origin: string): void {
     this.#pending.add(origin);
-    let chunks: Buffer[] = [];
+    const chunks: Buffer[] = [];
     this.#hooks.request(`${origin}/robots.txt`, {
       purpose: 'robots',
       maxBytes: MAX_ROBOTS_BYTES,
       mayFollow: (target) => this.#hooks.mayFollow(target),
       cancel: () => this.#pending.delete(origin),
-      open() {
-        chunks = [];
-        return { write: (chunk) => chunks.push(chunk), end() {} };
-      },
+      open: gatheringInto(chunks),
       finish: (url, answer) => {
         const robots = answer.outcome === 'ok' ? parseRobots(Buffer.concat(chunks), this.#agent) : NO_RULES;
         this.#pending.delete(origin);

@@ -4,7 +4,7 @@ import { bareAnswer, causeOf, type Subrequest } from '../../core/http/messages.j
 import { isRetryable } from '../../core/http/retry.js';
 import { type CrawlOptions, sparingWarner } from '../../core/options/options.js';
 import { quoted } from '../../core/printable.js';
-import { Folder } from '../../core/url/folder.js';
+import type { Folder } from '../../core/url/folder.js';
 import { hostOf } from '../../core/url/names.js';
 import { resolveLink } from '../../core/url/resolve-link.js';
 import { type Resource, resourceOf } from '../../store/resource.js';

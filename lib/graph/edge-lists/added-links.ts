@@ -14,13 +14,6 @@ const LINKS: Wanted = {
   fits: (cells) => cells.length > 1 && cells.slice(0, 2).every((cell) => parseSeed(cell) !== null),
 };
 
-/** The id of the page where a URL ends, as a user writes it, or -1. */
-function pageIdOf(links: LinkStore, written: string): number {
-  const { url = written, fallbackUrl = null, route = '' } = parseSeed(written) ?? {};
-  const ids = [url + route, url, fallbackUrl ?? url].map((it) => links.redirectTargets[links.table.find(it)] ?? -1);
-  return ids.find((id) => id >= 0 && links.isPage(id)) ?? -1;
-}
-
 /** The links of `--add-links`, by the ids of their pages. */
 export function readAddedLinks(path: string, links: LinkStore, options: RankOptions): Promise<Map<number, number[]>> {
   return explaining(`--add-links ${path}`, async () => {
@@ -29,7 +22,7 @@ export function readAddedLinks(path: string, links: LinkStore, options: RankOpti
     for await (const rows of rowBatches(createReadStream(path), LINKS))
       for (const [line, ...urls] of rows) {
         if (!urls[1]) throw new InputError(`line ${line}: expected a source and a target`);
-        const ids = urls.map((url) => pageIdOf(links, url));
+        const ids = urls.map((url) => links.pageIdOf(url));
         if (!ids.includes(-1)) listAt(added, ids[0]!).push(ids[1]!);
         else if (faults++ === 0) firstFault = `line ${line}: ${quoted(urls[ids.indexOf(-1)]!)} is no page of the crawl`;
       }

@@ -4,7 +4,7 @@ import { requireNow } from '../../core/files/package-files.js';
 import { withoutControls } from '../../core/printable.js';
 import { fileForm, targetOf } from '../../core/url/names.js';
 import type { Finding } from './finding.js';
-import { Site } from './site.js';
+import type { Site } from './site.js';
 import { withSubPath } from './sub-path.js';
 
 /** Comparing a name with more than this many would cost more than the hint is worth. */

@@ -1,8 +1,6 @@
 import { slices } from '../../core/collections/lists.js';
 import { packReference, type ReferenceList, type Role, unpackReferences } from '../../core/facts/reference-list.js';
-import { folderOf, withoutQuery } from '../../core/url/names.js';
-import { withoutFragment } from '../../core/url/resolve-link.js';
-import { withoutAnchor } from '../../core/url/route.js';
+import { folderOf, withoutAnchor, withoutFragment, withoutQuery } from '../../core/url/names.js';
 import { UrlIndex } from '../../core/url/url-index.js';
 import { referenceResolver } from '../../frontier/checks/reference-urls.js';
 import type { Resource } from '../../store/resource.js';

@@ -1,5 +1,5 @@
 import type { FactName } from '../../core/facts/names.js';
-import { Meter } from '../../core/meter.js';
+import type { Meter } from '../../core/meter.js';
 import { flag } from '../../core/options/option.js';
 import { listFrom, listOf, path, SWITCH } from '../../core/options/rules.js';
 import { ACCEPT_LOSSES } from '../../core/options/table.js';

@@ -1,7 +1,7 @@
 // All that `why` says of a URL or a domain.
 import { InputError } from '../../core/input-error.js';
 import { isRendering } from '../../core/options/options.js';
-import { withoutAnchor } from '../../core/url/route.js';
+import { withoutAnchor } from '../../core/url/names.js';
 import { notASeed, parseSeed, withRoute } from '../../core/url/seed.js';
 import type { FinishedCrawl } from '../../crawl/finished/finished-crawl.js';
 import type { DomainExplanation, Explanation } from '../audit/explanation.js';

@@ -8,7 +8,7 @@ export async function* chunkLines(crawl: FinishedCrawl): AsyncGenerator<string> 
   const { store, pageRanks: ranking, options } = crawl;
   const site = await SiteContent.of(crawl);
   const { names } = ranking.graph;
-  for (const urls of slices(names.all.filter((url) => !site.isCopy(url)))) {
+  for (const urls of slices(names.all.filter((url) => !site.isLeftOut(url)))) {
     for (const page of await store.rows(urls)) {
       const { blocks, incomplete } = site.at(page.url);
       const pagerank = Number(ranking.printed(names.indexOf(page.url)));

@@ -123,7 +123,7 @@ function listed(out: string, mine: Entry[], theirs: Entry[][]): Entry[][] {
  */
 export async function writeMarkdown(crawl: FinishedCrawl, out: string): Promise<string[]> {
   const [content, site, withCopies] = [await SiteContent.of(crawl), await Site.of(crawl), await pagesOf(crawl)];
-  const pages = withCopies.filter(({ url }) => !content.isCopy(url));
+  const pages = withCopies.filter(({ url }) => !content.isLeftOut(url));
   const { own, mine, theirs } = divided(readHoldings(out), site);
   const present = mine.filter(({ path }) => existsSync(join(out, path)));
   const earlier = new Map(present.map((entry) => [entry.url, entry]));

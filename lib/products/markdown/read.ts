@@ -1,10 +1,11 @@
 // One page or one section as Markdown, from the web or from a state.
+import { unescape } from 'node:querystring';
 import { type Block, type Content, factOptionsOf, markdownOf } from '../../core/facts/content.js';
 import { InputError } from '../../core/input-error.js';
 import type { CrawlOptions } from '../../core/options/options.js';
 import { quoted } from '../../core/printable.js';
 import type { Page } from '../../core/records.js';
-import { withoutAnchor } from '../../core/url/route.js';
+import { withoutAnchor } from '../../core/url/names.js';
 import { notASeed } from '../../core/url/seed.js';
 import { crawlWithin } from '../../crawl/crawl.js';
 import { type FinishedCrawl, pageUrlIn } from '../../crawl/finished/finished-crawl.js';

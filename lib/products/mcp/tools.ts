@@ -1,7 +1,7 @@
 // Each tool: what an agent is told of it, its parameters as JSON Schema, and what it does.
 import { InputError } from '../../core/input-error.js';
 import { FINDING_KINDS, severityOf } from '../../core/options/finding-kinds.js';
-import { withoutAnchor } from '../../core/url/route.js';
+import { withoutAnchor } from '../../core/url/names.js';
 import { type FinishedCrawl, pageUrlIn } from '../../crawl/finished/finished-crawl.js';
 import { auditOf } from '../audit/audit.js';
 import { cellsOfFinding } from '../audit/finding.js';

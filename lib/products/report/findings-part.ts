@@ -1,7 +1,6 @@
 import { listAt, slices } from '../../core/collections/lists.js';
 import { FINDING_KINDS, severityOf } from '../../core/options/finding-kinds.js';
-import { withoutFragment } from '../../core/url/resolve-link.js';
-import { withoutAnchor } from '../../core/url/route.js';
+import { withoutAnchor, withoutFragment } from '../../core/url/names.js';
 import type { Audit } from '../audit/audit.js';
 import type { Finding } from '../audit/finding.js';
 import { nearMisses } from '../audit/near-miss.js';

@@ -111,7 +111,7 @@ async function findStale(
         .digest('base64');
       const ranked = names.indexOf(url);
       // A page that has no rank can still be found, after those that have.
-      const relativeRank = Math.max(scores[standIns?.[ranked] ?? ranked]! * names.length, LOWEST_RANK);
+      const relativeRank = Math.max((scores[standIns?.[ranked] ?? ranked] ?? 0) * names.length, LOWEST_RANK);
       const [knownSignature, knownRank] = unmatched.get(id) ?? [];
       unmatched.delete(id);
       if (knownSignature !== signature) stale.push({ id, url, title, node: nodes[at]!, hash, signature, relativeRank });

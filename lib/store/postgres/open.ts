@@ -12,6 +12,7 @@ import {
   resumed,
   started,
   type StoredOptions,
+  type Terms,
   toStored,
 } from '../stored-options.js';
 import { addressOf } from './address.js';
@@ -70,7 +71,7 @@ export function openPostgresStore<Options extends AnyOptions>(
       if (bringsSeeds && !(await bringsSeeds())) await awaitFirstWorker(connection, given);
     }
     if ((await formatOf(connection)) !== FORMAT_VERSION) await migrate(connection);
-    let terms = started(given);
+    let terms!: Terms<Options>;
     const membership = new Membership(connection, purpose === 'recrawl', async (query, standing) => {
       const stored = (await readMeta<StoredOptions>(query, 'options'))!;
       if (standing === 'rejoining') checkUnchanged(connection.name, stored, terms.options);
@@ -78,6 +79,7 @@ export function openPostgresStore<Options extends AnyOptions>(
       // Until it has a seed, a state holds nothing that options could contradict.
       else if ((await query('SELECT FROM seeds LIMIT 1')).length > 0)
         terms = resumed(connection.name, stored, given, inherits);
+      else terms = started(given);
       connection.leaseMs = terms.options.leaseMs ?? connection.leaseMs;
       if (standing === 'first') {
         await writeMeta(query, 'options', toStored(terms));
@@ -103,7 +105,7 @@ export function openPostgresReader<Options extends AnyOptions>(
     if (access === 'write' && format < FORMAT_VERSION) await migrate(connection);
     await connection.freeze();
     const stored = await readMeta<StoredOptions>(connection.query, 'options');
-    const terms = stored ? continued(stored, given, true) : started(given);
+    const terms = stored ? continued(stored, given, true) : { options: given, facts: [] };
     return {
       store: new StateReader(postgresSql(connection, undefined, access === 'write'), terms),
       options: terms.options,

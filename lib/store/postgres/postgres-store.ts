@@ -31,7 +31,7 @@ import { postgresSql } from './postgres-sql.js';
 import { applyLimits, recount, trace, unreadSince } from './resuming.js';
 import { LAST_OPENINGS, type Openings, Steps, sweep } from './steps.js';
 import { ids, json, keyOf } from './values.js';
-import { queueRow, type SharedEntry } from './working-set.js';
+import { queueRow, type SharedEntry, wasQueued } from './working-set.js';
 import { Writes } from './writes.js';
 
 type Text = string | null;
@@ -252,8 +252,8 @@ export class PostgresStore extends StateReader implements StateStore {
     return writeResources(this.sql, resources);
   }
 
-  async has(url: string): Promise<boolean> {
-    return (await this.sql.query('SELECT FROM urls WHERE url = $1 AND is_in', url)).length > 0;
+  has(url: string): Promise<boolean> {
+    return wasQueued(this.sql.query, url);
   }
 
   async queueRevisits(revisits: readonly Revisit[]): Promise<void> {

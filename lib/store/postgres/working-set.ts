@@ -22,6 +22,11 @@ function spellingsOf(urls: readonly string[]): string[] {
   return [...new Set([...urls, ...urls.map(comparable)])];
 }
 
+/** Whether the URL, in any spelling, was ever queued. */
+export async function wasQueued(query: Query, url: string): Promise<boolean> {
+  return (await query(`SELECT FROM (${BY_URL}) found WHERE is_in`, json(spellingsOf([url])))).length > 0;
+}
+
 /** The URLs that one step works on. They are loaded before `Step` asks for them, changed here, and written back together. */
 export class WorkingSet implements Entries<SharedEntry> {
   readonly writes = new Writes();

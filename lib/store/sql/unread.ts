@@ -1,6 +1,6 @@
 import { barePage, type Page } from '../../core/records.js';
 import type { UnreadPages } from '../store.js';
-import { StateReader } from './reader.js';
+import type { StateReader } from './reader.js';
 
 function fieldsIn(json: string): Partial<Page> {
   const { body, ...fields } = JSON.parse(json) as { body?: string };

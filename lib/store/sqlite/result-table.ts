@@ -4,7 +4,7 @@ import type { NewResult, StateWriter } from '../settling.js';
 import type { Value } from '../sql/sql.js';
 import type { StoredEntry } from '../sql/url-row.js';
 import type { Database } from './database.js';
-import { Queue } from './queue.js';
+import type { Queue } from './queue.js';
 
 /** The columns that `results` and `staged` share, in their order. */
 function cellsOf(id: number, { page, details, targets, redirect, intervalMs }: NewResult<StoredEntry>): Value[] {

@@ -2,7 +2,7 @@ import { listAt } from '../../../core/collections/lists.js';
 import { forbidsIndexing } from '../../../core/facts/directives.js';
 import type { Role } from '../../../core/facts/reference-list.js';
 import type { Occurrence } from '../occurrences.js';
-import { Site } from '../site.js';
+import type { Site } from '../site.js';
 import type { Referrer, SitePage } from '../site-pages.js';
 
 /** A finding that stands at a whole page, and at no line of it. */

@@ -1,3 +1,4 @@
+import { withoutAnchor } from '../../../core/url/names.js';
 import { waysTo } from './links.js';
 import { inFolder } from './matching.js';
 import { keyOf, sliced } from './slice.js';
@@ -31,7 +32,7 @@ function matching({ groups, aliases }: Findings, query: Query, leading = [query.
   if (!isInFolder && !url) return wanted;
   const own = aliases.find(([alias]) => alias === url)?.[1] ?? url;
   const isWanted = ([page, target, , , , file]: FindingRow): boolean =>
-    (isInFolder?.(page, file) ?? true) && (!url || page === own || leading.includes(target.replace(/#.*/s, '')));
+    (isInFolder?.(page, file) ?? true) && (!url || page === own || leading.includes(withoutAnchor(target)));
   return wanted.flatMap((group) => {
     const items = group.items.filter(isWanted);
     const stake = Math.min(sum([...new Map(items.map((row) => [row[0], row[8]])).values()]), 1);

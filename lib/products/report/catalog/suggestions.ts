@@ -1,4 +1,5 @@
 import { listAt } from '../../../core/collections/lists.js';
+import { withoutAnchor } from '../../../core/url/names.js';
 import { folded, matcher, readable } from './matching.js';
 import { sliced } from './slice.js';
 import type { Catalog, Query, Slice, SuggestionItem } from './types.js';
@@ -7,16 +8,15 @@ import type { Catalog, Query, Slice, SuggestionItem } from './types.js';
 export async function suggestionList(catalog: Catalog, query: Query): Promise<Slice<SuggestionItem>> {
   const { items, total } = await catalog.suggestions();
   const { url, by } = query;
-  const pageOf = (it: string): string => it.replace(/#(?![/!]).*/s, '');
   const isMatch = matcher(query.q);
   const found = items.filter(
     ({ source, target, anchor }) =>
-      (!url || source === url || pageOf(target) === url) &&
+      (!url || source === url || withoutAnchor(target) === url) &&
       (!isMatch || [target, source].some((it) => isMatch(folded(`${readable(it)}\n${anchor}`)))),
   );
   const groups = new Map<string, SuggestionItem[]>();
   for (const item of found) {
-    const key = by === 'target' || by === 'source' ? pageOf(item[by]) : '';
+    const key = by === 'target' || by === 'source' ? withoutAnchor(item[by]) : '';
     listAt(groups, key).push(item);
   }
   const missing = total > items.length && (url || isMatch) ? 'some' : total - items.length;

@@ -1,4 +1,5 @@
 import { formatCount, rankInWords } from '../../../core/format.js';
+import { withoutAnchor } from '../../../core/url/names.js';
 import type { ScoreFormat } from '../../../graph/score-format.js';
 import type { Explanation } from '../../audit/explanation.js';
 import type { Details } from '../../report/catalog/details.js';
@@ -17,7 +18,7 @@ const LINES_AT_ONCE = 20;
 /** As the crawl names it, however it was typed into the address. */
 function urlParam(): string {
   const written = param('url');
-  return URL.canParse(written) ? new URL(written).href.replace(/#.*/s, '') : written;
+  return URL.canParse(written) ? withoutAnchor(new URL(written).href) : written;
 }
 
 function pairs(entries: [name: string, value: string][]): HTMLElement {

@@ -1,6 +1,7 @@
 // How a URL, a share and a reason look, wherever they are shown.
 import { rankInWords } from '../../../core/format.js';
 import { wordsFor } from '../../../core/http/reasons.js';
+import { withoutAnchor } from '../../../core/url/names.js';
 import { printedScore, type ScoreFormat } from '../../../graph/score-format.js';
 import { readable } from '../../report/catalog/matching.js';
 import type { Summary } from '../../report/catalog/types.js';
@@ -36,7 +37,7 @@ export function pageLink(url: string): HTMLElement {
   link.addEventListener('click', (event) => {
     if (!isWeb(url) || event.ctrlKey || event.metaKey || event.shiftKey) return;
     event.preventDefault();
-    go(detailsAddress(url.replace(/#.*/s, '')));
+    go(detailsAddress(withoutAnchor(url)));
   });
   return link;
 }

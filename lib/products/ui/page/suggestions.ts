@@ -1,4 +1,5 @@
 import { gainInWords } from '../../../core/format.js';
+import { withoutAnchor } from '../../../core/url/names.js';
 import type { Query, SuggestionItem } from '../../report/catalog/types.js';
 import { param, params } from './address.js';
 import { choiceFilter, textFilter } from './controls.js';
@@ -36,7 +37,7 @@ function grouped(items: SuggestionItem[], by: 'source' | 'target'): Child {
   const sections: HTMLElement[] = [];
   let last = '';
   for (const item of items) {
-    const page = item[by].replace(/#(?![/!]).*/s, '');
+    const page = withoutAnchor(item[by]);
     if (page !== last)
       sections.push(
         el(
