@@ -1,8 +1,7 @@
-import { type Keep, withoutReread, type StoredFacts } from '../core/facts/names.js';
+import { type FactName, type Keep, type StoredFacts, withoutReread } from '../core/facts/names.js';
 import { counted } from '../core/format.js';
 import { listOf } from '../core/options/rules.js';
 import type { Page } from '../core/records.js';
-import type { PageSpool } from '../crawl/finished/page-spool.js';
 import { Tally } from '../crawl/finished/stats.js';
 import { assemble, type PageConsumer, setupOf } from '../crawl/pipeline.js';
 import type { Seeds } from '../frontier/seeds/seed-feed.js';
@@ -18,9 +17,10 @@ export interface Run {
   settings: FullSettings;
   context: CommandContext;
   stopped: AbortSignal;
-  /** These take what a store in memory does not hold. A state has it all. */
+  /** Gathers the links of a crawl in memory. A state has them already. */
   graph?: LinkGraph;
-  spool?: Pick<PageSpool, 'names' | 'add'>;
+  /** Gets each page with these facts, which are then printed only if `keep` names them. It is a spool, or a counter of words. */
+  factReader?: { names: readonly FactName[]; add(page: Page & StoredFacts): void };
   /** Takes the place of printing, for `--ndjson`. */
   print?: PageConsumer;
 }
@@ -28,10 +28,10 @@ export interface Run {
 /** Runs the pipeline with what a terminal shows of it. */
 export async function runStages(
   seeds: Seeds,
-  { store, settings, context, stopped, graph, spool, print }: Run,
+  { store, settings, context, stopped, graph, factReader, print }: Run,
 ): Promise<{ pages: number; tried: number; hasReadSitemaps: boolean; wasStopped: boolean }> {
   const asked = settings.ndjson ? listOf(settings.keep) : withoutReread(listOf(settings.keep));
-  const spooled = spool?.names ?? [];
+  const spooled = factReader?.names ?? [];
   const options = { ...settings, keep: asked, stopSignal: settings.stopSignal ?? stopped };
   const ofStages = { ...context, spooledFacts: spooled, hasNoReader: !settings.ndjson };
   const { terminal } = context;
@@ -42,7 +42,7 @@ export async function runStages(
     tried += Number(page.outcome !== 'skipped' || page.status !== null);
   }
   function gather(page: Page & StoredFacts): void {
-    spool!.add(page);
+    factReader!.add(page);
     for (const name of spooled) if (!asked.includes(name as Keep)) page[name] = undefined;
   }
   const log = (page: Page): void => terminal.report(pageFields(page), pageLine(page));

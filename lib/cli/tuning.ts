@@ -1,7 +1,7 @@
 /** By then the threads have started. Also, a changed flag makes V8 refuse the compiled form of Node's own modules. */
 const AFTER_START_MS = 200;
 const SMALL_HEAP_BYTES = 64 * 2 ** 20;
-/** The flag holds for the parser threads too, whose heaps show only in this. */
+/** `--heap-growing-percent` also applies to the parser threads. Their heaps show only in the resident memory, so that has a limit too. */
 const SMALL_PROCESS_BYTES = 256 * 2 ** 20;
 /** From here on, the room that the heap keeps for growing is most of what a crawl could save. */
 const LARGE_HEAP_BYTES = 192 * 2 ** 20;

@@ -10,17 +10,11 @@ import { isFolderSeed } from '../frontier/seeds/folder-seeds.js';
 import { wholeJavaPattern } from '../products/words/java-pattern.js';
 import { readJsonObject, nearest } from './json-file.js';
 
-export interface WordsConfig {
-  /** Less those that are ignored. */
-  startPages: string[];
+/** `startPages` leaves out those that are ignored. */
+export interface WordsConfig extends Omit<Written, 'ignoredUrls' | 'ignoredWords'> {
   ignoredUrls: RegExp[];
   ignoredWords: RegExp[];
   concurrency: number;
-  maxDepth: number;
-  timeoutSeconds: number;
-  popularWordCount: number;
-  resultPath: string;
-  profileOutputPath: string;
 }
 
 const TEXT = textWhere('text', 'a text', (text) => !text.includes('\0'));

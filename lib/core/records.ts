@@ -194,7 +194,7 @@ export interface Details extends Partial<Validators> {
   /** As JSON, what else a resume needs to emit the page again. */
   unread?: string;
   latencyMs?: number;
-  /** The very rule behind its reason. */
+  /** More than its `reason` says, such as the rule of robots.txt that kept the URL out. */
   detail?: string;
 }
 

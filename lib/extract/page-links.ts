@@ -89,7 +89,7 @@ export class LinkLister {
     return this.#each(hrefs, addWritten, add, identify, base) ? { urlIds: this.#urlIds } : null;
   }
 
-  /** Goes through what was gathered, in which a number stands for scanned links. False as soon as a visit gives that. */
+  /** Visits the links in order. A number stands for the scanned links below that index that are still unvisited. Stops and returns false when a visitor does. */
   #each<Written extends string | MarkedHref | Anchor>(
     found: Iterable<Written | number>,
     visitWritten: (link: Written) => boolean,

@@ -10,7 +10,7 @@ import { hostOf, targetOf } from '../core/url/names.js';
 import type { Trust } from '../core/url/seed-trust.js';
 import { siteOfHost } from '../core/url/site.js';
 import { isUnjudged, type Store } from '../store/store.js';
-import type { PluginFactory, PluginHost } from './plugin.js';
+import { onceWhenIdle, type PluginFactory, type PluginHost } from './plugin.js';
 
 const LOGOUT =
   '(?:log|sign)[-_ ]?(?:out|off)|abmelden|ausloggen|d[eé]connexion|cerrar[-_ ]sesi[oó]n|uitloggen|ログアウト|退出登录|выйти';
@@ -77,9 +77,10 @@ export function actionsOf(
 
 /** Gives each action its row. That comes last, since until then an ordinary link to the URL may turn up. */
 export function actionRows(results: Store): PluginFactory {
-  return ({ emit, holding, onStored, options, store }) => {
+  return (frontier) => {
+    const { emit, onStored, options, store } = frontier;
     const { maxDepth = Infinity, followActions = false } = options;
-    let isDone = followActions || isUnjudged(results.phase);
+    const isWanted = !followActions && !isUnjudged(results.phase);
     async function settleAll(): Promise<void> {
       const within = (await results.actions()).filter(({ depth }) => (depth ?? Infinity) <= maxDepth);
       for (const targets of slices(within.sort((a, b) => (a.url < b.url ? -1 : 1)))) {
@@ -90,13 +91,6 @@ export function actionRows(results: Store): PluginFactory {
         emit(pages);
       }
     }
-    return {
-      onIdle() {
-        if (isDone) return false;
-        isDone = true;
-        void holding(settleAll);
-        return true;
-      },
-    };
+    return onceWhenIdle(frontier, settleAll, () => isWanted);
   };
 }

@@ -50,3 +50,20 @@ export interface FrontierPlugin {
   onStopping?(): void;
   close?(): Promise<void>;
 }
+
+/** A plug-in that runs `start` the first time that the crawl is idle and `isWanted` holds. */
+export function onceWhenIdle(
+  { holding }: PluginHost,
+  start: () => Promise<void>,
+  isWanted = (): boolean => true,
+): FrontierPlugin {
+  let hasRun = false;
+  return {
+    onIdle() {
+      if (hasRun || !isWanted()) return false;
+      hasRun = true;
+      void holding(start);
+      return true;
+    },
+  };
+}

@@ -16,7 +16,7 @@ interface Chain {
 
 /** How often a URL is asked for again because its redirects came back with a cookie or a session id. */
 export const MAX_RETURNS = 2;
-/** A target's domain may be about to come to this worker. */
+/** How long a chain is held while its target's domain is not served here, in case this worker gets that domain. */
 const ELSEWHERE_MS = 2000;
 
 /**

@@ -5,7 +5,7 @@ import { unfedExtractors } from '../core/stream/watched.js';
 const TICK_MS = 250;
 /** While there is no sign of an extractor. A user's fetcher may be waiting for a slow host. */
 const FIRST_ANSWER_MS = { ourFetcher: 3000, other: 10_000 };
-/** Otherwise a stage further down may only be slow, which cannot be seen from here. */
+/** Once the pipeline has shown that it can work, a stall may be only a slow stage. So it gets a warning first, and fails much later. */
 const WARNING_MS = 10_000;
 const LAST_MS = 300_000;
 

@@ -35,13 +35,8 @@ export class ContentLinks {
       if (pattern > 0) seen.add(pattern);
       return pattern;
     };
-    const known =
-      linkPlaces === ''
-        ? []
-        : placesOf(
-            targets.map((target) => urls.nameOf(target)),
-            linkPlaces,
-          );
+    const urlOf = (target: number): string => urls.nameOf(target);
+    const known = linkPlaces === '' ? [] : placesOf(targets.map(urlOf), linkPlaces);
     const places = targets.flatMap((target, at) =>
       (known[at] ?? ANYWHERE).flatMap(({ link, list }) => [target, patternOf(link), patternOf(list)]),
     );

@@ -69,7 +69,7 @@ export class Step<E extends Entry> {
   readonly #lowered = new Set<E>();
   #hasRenamed = false;
 
-  /** What revisits queue waits for the second half of their recrawl, so the frontier does not hear of it. */
+  /** With `isRevisit`, `finish` reports no queued URLs to the frontier. A later phase of the recrawl fetches them. */
   constructor(entries: Entries<E>, results: { removeResult(entry: E): void }, rules: Rules, isRevisit = false) {
     this.#results = results;
     this.isRevisit = isRevisit;
@@ -253,7 +253,7 @@ export class Step<E extends Entry> {
     this.#takeIn(entry);
   }
 
-  /** Queues an entry that the rules now let in. One that has a result passes its place on in its stead. */
+  /** Queues an entry that the rules now let in. A settled entry is not queued: `spread` passes its depth on to its targets. */
   #takeIn(entry: E): void {
     const isTooFar = (entry.depth > this.#rules.maxDepth && !entry.isListed) || entry.hops > this.#rules.maxRedirects;
     if (entry.standing !== 'admitted' || isTooFar) return;

@@ -200,7 +200,7 @@ export interface Store extends StoredResults {
   recentPages(): Promise<string[]>;
   /** Admits the URLs under these scope keys that have come into scope. */
   widen(scopeKeys: readonly string[], rules: Rules): Promise<Changes>;
-  /** Removes up to `limit` URLs from the front of each host's queue: by priority, then redirect targets, then oldest first. */
+  /** Hands out up to `limit` URLs of each host: by priority, then redirect targets, then oldest first. A state keeps them queued until they are settled. */
   take(hosts: readonly string[], limit: number): Promise<Waiting[][]>;
   /** Stores pages that were taken, with their links. Updates each page's depth, and its outcome if it ends a loop. */
   settle(settlements: readonly Settlement[], rules: Rules): Promise<Changes>;

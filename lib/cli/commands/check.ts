@@ -1,6 +1,6 @@
 import { namesOnlyAuditFiles } from '../../products/export/outputs.js';
 import type { CommandLine, Usage } from '../command-line.js';
-import { runCrawl } from './crawl.js';
+import { run as runCrawl } from './crawl.js';
 
 export const usage: Usage = {
   operands: 'SEED|FOLDER... [options]',

@@ -16,7 +16,7 @@ import { HeapGuard } from '../heap-guard.js';
 import { Interruption } from '../interruption.js';
 import { monitoring } from '../monitoring.js';
 import { readOperands } from '../operands.js';
-import { RunJournal } from '../run-journal.js';
+import { openJournal } from '../run-journal.js';
 import { runStages } from '../run-stages.js';
 import { hasPipedInput, openSeeds } from '../seed-source.js';
 import { type CommandContext, type FullSettings, prepareFiles, settingsOf } from '../settings.js';
@@ -33,12 +33,8 @@ Examples:
   crawlrank --max-depth 0 < domains.txt               the front pages of a list`,
 };
 
-export async function run(line: CommandLine): Promise<number> {
-  return runCrawl(line);
-}
-
 /** `manner` is what sets `check` apart. */
-export async function runCrawl(
+export async function run(
   line: CommandLine,
   manner: Pick<FullSettings, 'writesOnlyNamed' | 'isCheck'> = {},
 ): Promise<number> {
@@ -86,12 +82,19 @@ export async function crawlAndConclude(
     const source = await openSource(settings);
     const interruption = new Interruption(terminal);
     const memory = state ? undefined : { graph: linkGraph(settings), spool: new PageSpool(rereadAmong(needs)) };
-    const stages = { store, settings, context, stopped: interruption.signal, ...memory };
+    const stages = {
+      store,
+      settings,
+      context,
+      stopped: interruption.signal,
+      graph: memory?.graph,
+      factReader: memory?.spool,
+    };
     const heap = state ? null : new HeapGuard(() => interruption.stop());
-    const journal = await RunJournal.open(state?.store.sql, terminal);
+    const closeJournal = await openJournal(state?.store.sql, terminal);
     const { pages, wasStopped, hasReadSitemaps } = await runStages(source.seeds, stages).finally(() => heap?.close());
     const missedSitemaps = settings.sitemaps && !hasReadSitemaps;
-    const lastRun = await journal.close(pages, interruption.signal.aborted);
+    const lastRun = await closeJournal(pages, interruption.signal.aborted);
     await state?.store.freeze();
     meter.lookups = state?.store.lookups;
     const crawl = await meter.time('rank', () =>

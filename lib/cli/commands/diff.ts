@@ -1,7 +1,6 @@
 import { join } from 'node:path';
-import { pipeline } from 'node:stream/promises';
 import { listAt } from '../../core/collections/lists.js';
-import { writeAtomically } from '../../core/files/atomic-file.js';
+import { writePieces } from '../../core/files/atomic-file.js';
 import { explaining } from '../../core/files/file-errors.js';
 import { counted, formatCount } from '../../core/format.js';
 import { REDIRECTS_FILE } from '../../core/hosting/redirects-file.js';
@@ -106,7 +105,7 @@ async function writeFiles(
     );
   if (write.includes('report')) {
     paths.push(join(out, 'report.html'));
-    await writeAtomically(paths.at(-1)!, (file) => pipeline([comparisonPage({ ...compared, proposals })], file));
+    await writePieces(paths.at(-1)!, [comparisonPage({ ...compared, proposals })]);
   }
   if (paths.length > 0) terminal.report({ event: 'files', paths }, `Wrote ${paths.join(', ')}`);
 }

@@ -1,7 +1,6 @@
 import { appendFile } from 'node:fs/promises';
 import { basename, dirname } from 'node:path';
-import { pipeline } from 'node:stream/promises';
-import { writeAtomically } from '../../core/files/atomic-file.js';
+import { writePieces } from '../../core/files/atomic-file.js';
 import { explaining } from '../../core/files/file-errors.js';
 import { InputError } from '../../core/input-error.js';
 import type { Meter } from '../../core/meter.js';
@@ -82,7 +81,7 @@ export async function run(line: CommandLine): Promise<number> {
       settings: crawling,
       context,
       stopped: interruption.signal,
-      spool: { names: ['text'] as const, add: count },
+      factReader: { names: ['text'] as const, add: count },
     };
     urlsVisited = (await monitoring(crawling, context, () => runStages(seeds, stages))).tried;
   }
@@ -90,10 +89,7 @@ export async function run(line: CommandLine): Promise<number> {
   const result = resultJson(counts.ranked(config.ignoredWords).slice(0, config.popularWordCount), urlsVisited);
   const profile = profileText(date, context.meter);
   if (resultPath === '') await printData(result);
-  else
-    await explaining(`cannot write ${resultPath}`, () =>
-      writeAtomically(resultPath, (file) => pipeline([result], file)),
-    );
+  else await explaining(`cannot write ${resultPath}`, () => writePieces(resultPath, [result]));
   if (profileOutputPath === '') await printData(profile);
   else await explaining(`cannot write ${profileOutputPath}`, () => appendFile(profileOutputPath, profile));
   return interruption.exitStatus ?? 0;

@@ -24,3 +24,23 @@ export function hasSorted(numbers: Uint32Array, wanted: number): boolean {
   }
   return numbers[low] === wanted;
 }
+
+/** How often each key occurs, in the order of first occurrence. */
+export function countsOf<Key>(keys: Iterable<Key>): Map<Key, number> {
+  const counts = new Map<Key, number>();
+  for (const key of keys) counts.set(key, (counts.get(key) ?? 0) + 1);
+  return counts;
+}
+
+/** Computes a value once for each object, or for each object that `keyOf` gives. */
+export function derived<From extends object, Value>(
+  compute: (from: From) => Value,
+  keyOf = (from: From): object => from,
+): (from: From) => Value {
+  const values = new WeakMap<object, Value>();
+  return (from) => {
+    const key = keyOf(from);
+    if (!values.has(key)) values.set(key, compute(from));
+    return values.get(key)!;
+  };
+}

@@ -9,7 +9,7 @@ export interface Place {
   list: number;
 }
 
-/** Each link is four words: two hashes of its URL, and its place. The template's place has no link. */
+/** Each link is four 32-bit numbers: two hashes of its URL, then `link` and `list` of its `Place`. `link` is 0 in the template. */
 const RECORD = 4;
 
 /** The crawl may keep a URL under another name: without a parameter, or as its folder. The second hash holds for those. */

@@ -3,6 +3,7 @@ import { createWriteStream } from 'node:fs';
 import { readdir, rm } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import type { Writable } from 'node:stream';
+import { pipeline } from 'node:stream/promises';
 import { makeFolder, openReplacement, replaceFile } from './files.js';
 
 /** Lets `write` fill a temporary file beside `path`, then renames it. After a failure `path` is as it was. */
@@ -45,4 +46,11 @@ export async function sweepTemporaries(folder: string): Promise<void> {
     const pid = /^\..+\.(\d+)-[\da-f]{8}\.tmp$/.exec(name)?.[1];
     if (pid && !isRunning(Number(pid))) await rm(join(folder, name), { force: true });
   }
+}
+
+type Piece = string | Uint8Array;
+
+/** The same for content that comes as pieces. */
+export function writePieces(path: string, pieces: Iterable<Piece> | AsyncIterable<Piece>): Promise<void> {
+  return writeAtomically(path, (file) => pipeline(pieces, file));
 }

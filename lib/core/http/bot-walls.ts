@@ -3,27 +3,21 @@ import type { ResponseHeaders } from './messages.js';
 /** Every mark in a body stands in the page's head, well within this. */
 export const WALL_BYTES = 16 * 1024;
 
-interface BotWall {
-  /** A header that only the wall sends, with the value and the status that go with it, if any. */
-  header?: { name: string; value?: RegExp; status?: number };
-  /** The id of a `script` element that only the wall's page has. */
-  scriptId?: string;
-}
-
-/** The marks are those that each vendor documents, or has in its source. */
-const BOT_WALLS: BotWall[] = [
+/** Headers that only a wall sends, each with its value and status, if any. Each vendor documents its marks, or has them in its source. */
+const HEADERS: { name: string; value?: RegExp; status?: number }[] = [
   // Cloudflare's docs, "Detect a Challenge Page response".
-  { header: { name: 'cf-mitigated', value: /^\s*challenge\s*$/i } },
+  { name: 'cf-mitigated', value: /^\s*challenge\s*$/i },
   // Cloudflare's docs on pay per crawl.
-  { header: { name: 'crawler-price', status: 402 } },
+  { name: 'crawler-price', status: 402 },
   // The AWS WAF developer guide, on the actions CAPTCHA (status 405) and Challenge (status 202).
-  { header: { name: 'x-amzn-waf-action', value: /^\s*(?:captcha|challenge)\s*$/i } },
-  // Anubis, web/index.templ. Its challenge and its refusal both come with status 200 by default.
-  { scriptId: 'anubis_challenge' },
+  { name: 'x-amzn-waf-action', value: /^\s*(?:captcha|challenge)\s*$/i },
 ];
 
-const HEADERS = BOT_WALLS.flatMap(({ header }) => header ?? []);
-const SCRIPT_IDS = BOT_WALLS.flatMap(({ scriptId }) => scriptId ?? []);
+/** Ids of `script` elements that only a wall's page has. */
+const SCRIPT_IDS = [
+  // Anubis, web/index.templ. Its challenge and its refusal both come with status 200 by default.
+  'anubis_challenge',
+];
 /** Every page is searched, and a search is several times faster when it starts with a rare character. */
 const NEEDLES = SCRIPT_IDS.map((id) => Buffer.from(id.replace(/^[a-z]+(?=_)/, '')));
 

@@ -181,7 +181,7 @@ export interface Answer extends Result {
   /** Absent for the network. Any other source says nothing of how the host is doing now. */
   source?: 'cache' | 'folder' | 'archive';
   hash?: string;
-  /** The very rule behind the reason. */
+  /** More than `reason` says, such as the rule of robots.txt that kept the URL out. */
   detail?: string;
   fault?: Fault;
   /** The body went on past a subrequest's limit. */

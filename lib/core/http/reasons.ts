@@ -77,16 +77,10 @@ const STATUSES: Record<string, Words> = {
   999: REFUSED,
 };
 
+type Ended = { status: number | null; reason: string | null; detail?: string | null };
+
 /** The reason of `pages.csv`, with the status where that is the reason, or with how an unread robots.txt failed. Empty for a good result. */
-export function codeOf({
-  status,
-  reason,
-  detail,
-}: {
-  status: number | null;
-  reason: string | null;
-  detail?: string | null;
-}): string {
+export function codeOf({ status, reason, detail }: Ended): string {
   const unread = reason === 'robots' ? /^the file could not be read: (.*)/.exec(detail ?? '')?.[1] : undefined;
   if (unread) return `robots ${unread.replace(/^status /, 'http-status ')}`;
   return reason === 'http-status' ? `${reason} ${status}` : (reason ?? '');

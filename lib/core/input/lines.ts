@@ -8,7 +8,7 @@ const MAX_LINE_BYTES = 2 ** 20;
 /** Enough lines to show a table's layout. */
 const SAMPLE_BYTES = 2 ** 18;
 const NOT_UTF8 = 'the file is not UTF-8 text; save it as CSV UTF-8 or plain UTF-8';
-/** A reader of words may look this far past a block. */
+/** Spare bytes after a block. The reader of edge lists reads several bytes at a time, and may read past the block's end. */
 const SLACK_BYTES = 8;
 
 /** The text of a file as it arrives: UTF-8, or what its byte-order mark says. */

@@ -25,7 +25,7 @@ export class KeptReader {
     const { threads, render, onWarning } = options;
     this.#sql = sql;
     this.#options = { threads, render, ...factOptionsOf(options) };
-    // What is asked for decides the number of threads.
+    // The pool chooses its default number of threads by these facts.
     this.#context = { spooledFacts: facts };
     this.#needs = needsOf(this.#options, this.#context);
     this.#warn = sparingWarner({ onWarning });

@@ -1,9 +1,7 @@
 // What a site repeats around its content. One page cannot tell a menu without markup from a list, but many pages can.
 import { type Block, type Content, LINK_END, plainText, linkShareOf } from '../../core/facts/content.js';
+import { templateThreshold } from './template.js';
 
-const FEWEST_PAGES = 3;
-/** The menu of one section is on this many pages, if not on most. */
-const MANY_PAGES = 20;
 /** Text without links is the template's only if nearly all pages have it, and it is longer than a price or a label. */
 const NEARLY_ALL = 0.8;
 const SHORTEST_TEXT = 30;
@@ -25,7 +23,7 @@ export class RepeatedBlocks {
 
   /** A page that has nothing of its own keeps all. */
   ownBlocks({ blocks, isMarked }: Content): Block[] {
-    const fewest = Math.max(Math.min(Math.floor(this.pages / 2) + 1, MANY_PAGES), FEWEST_PAGES);
+    const fewest = templateThreshold(this.pages);
     const counts = blocks.map((block) => this.#counts.get(block.key) ?? 0);
     const ownText = blocks.flatMap(({ heading }, at) => (counts[at]! < fewest && !heading ? at : []));
     if (counts.every((count) => count >= fewest)) return blocks;

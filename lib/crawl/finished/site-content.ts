@@ -1,4 +1,4 @@
-import { slices } from '../../core/collections/lists.js';
+import { countsOf, derived, slices } from '../../core/collections/lists.js';
 import { type Block, type Content, recipeOf } from '../../core/facts/content.js';
 import { formatCount } from '../../core/format.js';
 import { hashOf } from '../../core/hashes.js';
@@ -52,8 +52,6 @@ async function spoolContents(
   if (writing) await dropUnusedContents(writing);
 }
 
-const known = new WeakMap<FinishedCrawl, Promise<SiteContent>>();
-
 /** The main content of a crawl's pages, less what the site repeats, and with each page's copies known. */
 export class SiteContent {
   readonly #spool: PageSpool;
@@ -63,10 +61,9 @@ export class SiteContent {
   readonly #partlyRendered = new Set<string>();
 
   /** The outputs of one run share it. */
-  static of(crawl: FinishedCrawl): Promise<SiteContent> {
-    if (!known.has(crawl)) known.set(crawl, SiteContent.#read(crawl, crawl.pageRanks.graph.names.all));
-    return known.get(crawl)!;
-  }
+  static readonly of = derived(
+    (crawl: FinishedCrawl): Promise<SiteContent> => SiteContent.#read(crawl, crawl.pageRanks.graph.names.all),
+  );
 
   /** For one page. Only enough others of its host are read to know what the site repeats. */
   static around(crawl: FinishedCrawl, url: string): Promise<SiteContent> {
@@ -134,8 +131,7 @@ export class SiteContent {
     const { graph, standIns } = crawl.pageRanks;
     const spellings = new Map(urls.map((url) => [comparable(url), url]));
     const [byFile, canonicals] = [new Map<string, string>(), new Map<string, string>()];
-    const perHost = new Map<string, number>();
-    for (const url of urls) perHost.set(hostOf(url), (perHost.get(hostOf(url)) ?? 0) + 1);
+    const perHost = countsOf(urls.map(hostOf));
     standIns?.forEach((standIn, node) => {
       if (standIn < 0) this.#excluded.add(graph.names.at(node));
       else this.#noteCopy(graph.names.at(node), graph.names.at(standIn));

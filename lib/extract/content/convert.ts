@@ -45,15 +45,8 @@ function chosenContent(tree: Tree, { content, drop }: FactOptions): MainContent 
   if (chosen.size === 0) return mainContent(tree);
   const parts = [...chosen].filter(({ parent }) => !closest(parent, (it) => chosen.has(it)));
   for (const part of parts) eraseTemplate(part, true);
-  return {
-    root: measure(
-      element(
-        'div',
-        parts.map((part) => element('div', [part])),
-      ),
-    ),
-    isMarked: true,
-  };
+  const boxes = parts.map((part) => element('div', [part]));
+  return { root: measure(element('div', boxes)), isMarked: true };
 }
 
 function contentIn(tree: Tree, options: FactOptions): MainContent {

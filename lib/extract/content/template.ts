@@ -101,7 +101,7 @@ function isTemplate(element: Element, isInContent: boolean, previous: Element | 
   if (element.tag === null) return false;
   if (isHidden(element, previous) || (classes.length > 6 && DECORATION.test(classes))) return true;
   if (name === 'a') return isPermalink(element);
-  // That of a heading opens its section.
+  // A button in a heading, `dt` or `summary` unfolds a section, so its text is content.
   if (name === 'button') {
     if (/^(?:h\d|dt|summary)$/.test(parent!.name)) return element.length === 0;
     return roleOf(element) !== 'tab' && !isDisclosure(element) && !find(element, named('img'));

@@ -1,3 +1,4 @@
+import { derived } from '../../core/collections/lists.js';
 import { chunksOf } from '../../core/facts/chunks.js';
 import { type Content, markdownOf, digestOf } from '../../core/facts/content.js';
 import { requireNow } from '../../core/files/package-files.js';
@@ -20,16 +21,9 @@ function absolute(href: string, page: PageContext): string | null {
 const load = (): typeof import('../content/convert.js') => requireNow('./extract/content/convert.js');
 
 /** Several facts may ask for one page's content. */
-const made = new WeakMap<PageContext, Content>();
-
-function contentOf(page: PageContext): Content {
-  if (!made.has(page))
-    made.set(
-      page,
-      load().convert(page.tree, page.options, (href) => absolute(href, page)),
-    );
-  return made.get(page)!;
-}
+const contentOf = derived((page: PageContext) =>
+  load().convert(page.tree, page.options, (href) => absolute(href, page)),
+);
 
 function fromContent<Value>(valueOf: (content: Content, page: PageContext) => Value): Fact<Value> {
   const collector = { value: (page: PageContext): Value => valueOf(contentOf(page), page) };

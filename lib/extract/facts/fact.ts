@@ -63,7 +63,7 @@ export interface PageContext {
   hasRoutes: boolean;
 }
 
-/** Something that is read from one page. Its value has to survive JSON. */
+/** Something that is read from one page. Its value is copied between threads, and has to survive JSON if a state stores it. */
 export interface Fact<Value> {
   /** The tags that it reads, in lower case, and `/name` for an end tag. The fast path may pass over any other. */
   tags: Record<string, true | TagFilter>;

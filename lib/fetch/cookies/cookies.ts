@@ -12,7 +12,7 @@ export const withCookies: Wrapper = (next, options, { givenCookies }) => {
   const cookies = new Cookies();
   const warnOfEnd = sparingWarner(options);
   const ofHeaders = listOf(options.header).flatMap((line) => /^\s*cookie:(.*)/i.exec(line)?.[1]!.split(';') ?? []);
-  /** Those of the cookies that the user has brought. */
+  /** The names of the cookies from `--header` and `--cookies`. */
   const ownNames = new Set(ofHeaders.map(nameOf));
   const send: Transport = async (request) => {
     const { url, headers, subrequest } = request;

@@ -1,8 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { type CrawlOptions, DEFAULTS } from '../../core/options/options.js';
 
-/** Node itself, a state, name lookups and the outputs keep about this many files open, and each parser thread the next. */
+/** Node itself, a state, name lookups and the outputs keep about this many files open. */
 const OTHER_FILES = 64;
+/** Each parser thread keeps about this many open. */
 const FILES_A_THREAD = 8;
 const MOST_THREADS_BY_DEFAULT = 4;
 const MIN_IDLE_CONNECTIONS = 256;

@@ -1,4 +1,5 @@
 // Connecting and the TLS handshake, on the main thread or on another.
+import type { LookupAddress } from 'node:dns';
 import { connect, isIP, type LookupFunction, type Socket } from 'node:net';
 import { Failure, handshakeFailure, shortageIn } from '../../core/http/failure.js';
 import { withoutBrackets } from '../../core/url/address.js';
@@ -56,12 +57,8 @@ let sharedContext: import('node:tls').SecureContext | undefined;
 
 /** Connects to the first of the addresses that answers. */
 export async function open(addresses: string[], url: URL, track: Track): Promise<Socket> {
-  const lookup: LookupFunction = (_name, _options, found) =>
-    process.nextTick(
-      found,
-      null,
-      addresses.map((address) => ({ address, family: isIP(address) })),
-    );
+  const entries = (): LookupAddress[] => addresses.map((address) => ({ address, family: isIP(address) }));
+  const lookup: LookupFunction = (_name, _options, found) => process.nextTick(found, null, entries());
   // Node asks `lookup` only for a name, and would go around the guard for a URL that spells out an address.
   const route =
     addresses.length === 1

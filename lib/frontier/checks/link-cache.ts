@@ -1,6 +1,5 @@
 import { createReadStream, existsSync } from 'node:fs';
-import { pipeline } from 'node:stream/promises';
-import { writeAtomically } from '../../core/files/atomic-file.js';
+import { writePieces } from '../../core/files/atomic-file.js';
 import { explaining } from '../../core/files/file-errors.js';
 import { InputError } from '../../core/input-error.js';
 import { lineBatches } from '../../core/input/lines.js';
@@ -59,9 +58,6 @@ export class LinkCache {
 
   async write(): Promise<void> {
     const lines = [...this.#entries.keys()].sort().map((url) => `${JSON.stringify(this.#entries.get(url))}\n`);
-    if (this.#isRead)
-      await explaining(`--link-cache ${this.#path}`, () =>
-        writeAtomically(this.#path, (file) => pipeline([lines.join('')], file)),
-      );
+    if (this.#isRead) await explaining(`--link-cache ${this.#path}`, () => writePieces(this.#path, [lines.join('')]));
   }
 }

@@ -172,7 +172,7 @@ export class Host implements Prioritized {
     this.#screened = null;
   }
 
-  /** Returns how many that were. */
+  /** Drops its pages and retries, forgets those counted in the store, and returns how many there were in all. */
   dropPages(): number {
     const { retries, pages } = this.#queues;
     const count = this.stored + (retries?.length ?? 0) + (pages?.length ?? 0);

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { readFileSync } from 'node:fs';
 import { slices } from '../../core/collections/lists.js';
 import { pageTypeOf, type Folder } from '../../core/url/folder.js';
-import type { PluginFactory } from '../plugin.js';
+import { onceWhenIdle, type PluginFactory } from '../plugin.js';
 
 /** How every report starts. */
 const START = /^<!doctype html>\n<html lang="en">\n(?:<meta [^\n]*\n)+<title>crawlrank[<:]/;
@@ -19,8 +19,8 @@ function isOwnReport(folder: Folder, path: string): boolean {
 }
 
 /** Adds the pages in the folders that no link has led to. That comes late, so that the others get their depths first. */
-export const unlinkedFiles: PluginFactory = ({ folders, holding, store }) => {
-  let hasListed = false;
+export const unlinkedFiles: PluginFactory = (frontier) => {
+  const { folders, store } = frontier;
   async function list(): Promise<void> {
     const urls = folders.all.flatMap((folder) =>
       [...folder.listings.files()]
@@ -30,12 +30,5 @@ export const unlinkedFiles: PluginFactory = ({ folders, holding, store }) => {
     for (const batch of slices(urls.sort(), 1024))
       await store.addListed(batch.map((url) => ({ url, modifiedAt: null })));
   }
-  return {
-    onIdle() {
-      if (hasListed) return false;
-      hasListed = true;
-      void holding(list);
-      return true;
-    },
-  };
+  return onceWhenIdle(frontier, list);
 };

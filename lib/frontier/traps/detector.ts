@@ -38,7 +38,7 @@ interface Sampled {
 }
 
 interface Family extends Sampled {
-  /** Of the gap. */
+  /** Pages still to pass before the next sample. */
   toSkip: number;
   /** Its last sample had something new of its own. */
   yields: boolean;

@@ -3,7 +3,7 @@ import { targetOf, withoutQuery } from '../../core/url/names.js';
 const MAX_URL_LENGTH = 4096;
 const MAX_SEGMENTS = 32;
 const MAX_REPEATS = 6;
-/** The scheme's two, and one for each segment. */
+/** A URL with fewer slashes cannot repeat a segment too often. The scheme has two, and each segment one. */
 const FEWEST_SLASHES = MAX_REPEATS + 3;
 
 /** The limit by which a URL looks like those that a site without end makes up, or null. */

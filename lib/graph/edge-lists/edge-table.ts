@@ -20,7 +20,7 @@ export function edgeTable(sample: readonly string[], sink: EdgeSink, isWeighted:
   const plain = new PlainRows(layout, sink);
   const joiner = new RowJoiner();
 
-  /** Once, since it is most likely a weight. */
+  /** Warns of the first column that has a value and is not read, since it is most likely a weight. */
   function noteUnused(cells: string[]): void {
     const at = cells.findIndex(
       (cell, column) => cell !== '' && header?.[column] !== '' && ![source, target, weight].includes(column),

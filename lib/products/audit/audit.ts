@@ -1,4 +1,5 @@
 import { join, relative, sep } from 'node:path';
+import { derived } from '../../core/collections/lists.js';
 import { detached } from '../../core/collections/memory.js';
 import { FINDING_KINDS, type FindingKind, parseIgnored } from '../../core/options/finding-kinds.js';
 import { listOf } from '../../core/options/rules.js';
@@ -131,10 +132,5 @@ async function runChecks(crawl: FinishedCrawl): Promise<Audit> {
   return { site, groups: groupsOf(findings), coverage, skipped };
 }
 
-const audits = new WeakMap<FinishedCrawl, Promise<Audit>>();
-
 /** The one model behind `findings.csv`, `check`, the report and the local page. A crawl is audited once. */
-export function auditOf(crawl: FinishedCrawl): Promise<Audit> {
-  if (!audits.has(crawl)) audits.set(crawl, runChecks(crawl));
-  return audits.get(crawl)!;
-}
+export const auditOf = derived(runChecks);

@@ -1,4 +1,4 @@
-import { listAt } from '../../core/collections/lists.js';
+import { countsOf, listAt } from '../../core/collections/lists.js';
 import { FINDING_KINDS, type FindingKind, severityOf, SEVERITIES } from '../../core/options/finding-kinds.js';
 
 /** One thing to mend. */
@@ -35,15 +35,8 @@ export interface FindingGroup {
 
 export const FINDING_COLUMNS = ['kind', 'severity', 'page', 'target', 'detail', 'file', 'line'];
 
-export function cellsOfFinding({
-  kind,
-  page,
-  target,
-  href,
-  cause,
-  file,
-  line,
-}: Finding): Record<string, string | number | null> {
+export function cellsOfFinding(finding: Finding): Record<string, string | number | null> {
+  const { kind, page, target, href, cause, file, line } = finding;
   return { kind, severity: severityOf(kind), page, target, detail: href ? `${href}: ${cause}` : cause, file, line };
 }
 
@@ -65,12 +58,6 @@ function byUrgency(a: FindingGroup, b: FindingGroup): number {
   );
 }
 
-function countsOf(findings: readonly Finding[], field: 'href' | 'subject'): Map<string | null, number> {
-  const counts = new Map<string | null, number>();
-  for (const finding of findings) counts.set(finding[field], (counts.get(finding[field]) ?? 0) + 1);
-  return counts;
-}
-
 /**
  * Errors first, then by the rank at stake. A template's relative href has another target in each folder, and may have
  * another spelling for one target. So a link goes with its href or with its target, whichever more findings share.
@@ -80,7 +67,8 @@ export function groupsOf(findings: readonly Finding[]): FindingGroup[] {
   const byKind = new Map<FindingKind, Finding[]>();
   for (const finding of findings) listAt(byKind, finding.kind).push(finding);
   for (const [kind, ofKind] of byKind) {
-    const [withHref, withSubject] = [countsOf(ofKind, 'href'), countsOf(ofKind, 'subject')];
+    const withHref = countsOf(ofKind.map(({ href }) => href));
+    const withSubject = countsOf(ofKind.map(({ subject }) => subject));
     const bySubject = new Map<string, FindingGroup>();
     for (const finding of ofKind.sort(byPlace)) {
       const { href, page, stake } = finding;

@@ -61,18 +61,8 @@ class Reader {
       }
       const start = href.indexOf('#', path.includes('#') ? path.length : 0);
       const fragment = start < 0 ? null : href.slice(start + 1);
-      this.#visit({
-        referrer,
-        base: list.base,
-        page,
-        role,
-        line,
-        href,
-        note,
-        fragment,
-        url: destination.url,
-        target: destination.target,
-      });
+      const { url, target } = destination;
+      this.#visit({ referrer, base: list.base, page, role, line, href, note, fragment, url, target });
     }
   }
 }
@@ -118,7 +108,7 @@ export async function eachOccurrence(site: Site, visit: Visit): Promise<void> {
     for (const [at, { references }] of (urls.length > 0 ? await site.crawl.store.facts(urls) : []).entries())
       if (references) reader.read(references, { url: urls[at]!, stake: page.stake }, page, isPathRelative);
   }
-  // This also comes to the sheets that these import.
+  // Reading a sheet adds its imports to `loaded`, so this loop visits them too.
   for (const [{ references }, { url, stake }] of loaded) if (references) reader.read(references, { url, stake }, null);
   for (const { kind, url, references, file } of site.resources)
     if ((kind === 'sitemap' || kind === 'rules') && references) reader.read(references, { url, stake: 0, file }, null);

@@ -1,4 +1,4 @@
-import { listAt } from '../../core/collections/lists.js';
+import { countsOf, listAt } from '../../core/collections/lists.js';
 import { wordsOutside } from '../../core/facts/fingerprint.js';
 import type { PageFacts } from '../../core/facts/names.js';
 import {
@@ -62,7 +62,7 @@ function pointersIn(list: ReferenceList | null | undefined): readonly Resolved[]
   return structuredClone(pointers.map((reference) => ({ ...reference, url: urlOf(reference) })));
 }
 
-/** The lowest names a file: the URL that is canonical, or else the one that a folder would give it. */
+/** Of the URLs of one file, the lowest score wins: indexable first, then without a query, then ending in `/` or in `.html` other than `index.html`. */
 function preference({ url, facts }: SitePage): number {
   return (
     4 * Number(facts?.indexable === false) +
@@ -73,8 +73,7 @@ function preference({ url, facts }: SitePage): number {
 
 /** A server gives one file under several URLs, and that is one page, as in a folder. */
 function withoutAliases(pages: SitePage[]): SitePage[] {
-  const counts = new Map<string, number>();
-  for (const { hash } of pages) counts.set(hash, (counts.get(hash) ?? 0) + 1);
+  const counts = countsOf(pages.map(({ hash }) => hash));
   const isAlone = ({ hash }: SitePage): boolean => hash === '' || counts.get(hash) === 1;
   const byFile = new Map<string, SitePage[]>();
   for (const page of pages)

@@ -13,7 +13,7 @@ export function withSubPath(url: string, { folders }: Site): string | null {
   return found.kind === 'file' || (found.kind === 'redirect' && found.status !== 200) ? meant : null;
 }
 
-/** Judges a URL beside the folder that nothing was learnt of. One that is written out in full is taken to be meant. */
+/** Judges an unrequested URL on the folder's origin but outside its path. It is broken if it only lacks that path, unless the href names the host. */
 export function besideSubPath(href: string, url: string, target: Target, site: Site): Target {
   if (target.verdict !== 'left out' && target.verdict !== 'unchecked') return target;
   const folder = site.folders.at(url)

@@ -71,7 +71,7 @@ export class Targets {
     this.#naming = new UrlNaming(options);
     this.#whyExcluded = exclusions(options);
     this.#isIncluded = inclusions(options);
-    // Each of these takes the place of the ones before.
+    // A later entry for a URL replaces an earlier one. The order is assets, rows, style sheets, soft 404s, pages.
     this.#known = new UrlIndex(site.folders);
     const remember = (kind: Resource['kind']): void => {
       for (const it of resources) if (it.kind === kind) this.#known.set(it.url, { ...it, redirectTo: null });
@@ -114,17 +114,8 @@ export class Targets {
     hops = [...hops, ...(known.hops ?? (known.redirectTo && verdict !== 'loop' ? [known.redirectTo] : []))];
     const end = hops.at(-1);
     const page = (end && this.#known.get(end)?.page) || null;
-    if (verdict === 'good')
-      return {
-        verdict,
-        cause: '',
-        code: '',
-        hops,
-        page,
-        bytes: known.bytes,
-        isHtml: known.isHtml,
-        isImage: known.isImage,
-      };
+    const { bytes, isHtml, isImage } = known;
+    if (verdict === 'good') return { verdict, cause: '', code: '', hops, page, bytes, isHtml, isImage };
     const ending = verdict === 'loop' ? { status: null, reason: 'redirect-loop' } : known;
     const way = end && verdict !== 'loop' ? `it redirects to ${end}: ` : '';
     return { verdict, cause: way + causeInWords(ending), code: codeOf(ending), hops, page };

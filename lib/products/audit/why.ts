@@ -109,24 +109,14 @@ export async function explain(written: string, crawl: FinishedCrawl): Promise<Ex
   if (node < 0) return { ...bare, verdict: await verdictOn(url, crawl, rows) };
 
   const { title, depth } = (await store.rows([url]))[0]!;
+  const chain = await chainTo(node, crawl);
   const reached =
-    treeParents(crawl)[node] === OUTSIDE_TREE
-      ? 'that no link from a seed reaches; a sitemap or feed led to it'
-      : `at depth ${depth}`;
+    chain.length > 0 ? `at depth ${depth}` : 'that no link from a seed reaches; a sitemap or feed led to it';
   const verdict = `A page ${reached}. ${rankOf(node, crawl)}`;
   const linksOut = (await store.links([url]))[0]!
     .slice(0, LINKS_SHOWN)
     .map((link) => ({ url: link.url, text: link.text ?? '' }));
   const { pageRanks: pages } = crawl;
   const rank = pages.hasRank(node) ? { score: Number(pages.printed(node)), place: pages.order.indexOf(node) + 1 } : {};
-  return {
-    ...bare,
-    ...rank,
-    depth,
-    title,
-    verdict,
-    chain: await chainTo(node, crawl),
-    sources: sourcesOf(node, crawl.pageRanks, options),
-    linksOut,
-  };
+  return { ...bare, ...rank, depth, title, verdict, chain, sources: sourcesOf(node, pages, options), linksOut };
 }

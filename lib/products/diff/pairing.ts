@@ -80,7 +80,7 @@ export class Pairing {
     for (const [at, landing] of (await landingsIn(after, urls, map)).entries()) {
       const [page, inPlace] = [pages[at]!, after.pageAt(urls[at]!)];
       const standsIn = after.refreshes.has(inPlace);
-      // One that stood in for a redirect before is as it was.
+      // A page that refreshes to another in both crawls is paired with itself, and not with its target.
       const successor = standsIn && before.refreshes.has(page) ? inPlace : landing.page;
       if (successor < 0 || successor !== inPlace) this.fates.set(page, landing);
       if (successor >= 0) this.#arrivals[(this.#successors[page] = successor)]!++;

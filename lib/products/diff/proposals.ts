@@ -72,10 +72,8 @@ async function candidatesFor(lost: readonly number[], pairing: Pairing): Promise
       const [now, own] = [pages[at]!, likenesses.featuresOf(version, after)];
       for (const place of index.nearest(own)) {
         const { content, confidence } = likenesses.between(features[place]!, own);
-        const [isCopy, factor] = [
-          (content ?? 0) >= LEAST_COPY,
-          version.facts?.indexable === false ? UNINDEXABLE_FACTOR : 1,
-        ];
+        const isCopy = (content ?? 0) >= LEAST_COPY;
+        const factor = version.facts?.indexable === false ? UNINDEXABLE_FACTOR : 1;
         if (confidence >= LEAST_CONFIDENCE && (isCopy || pairing.isNew(now)))
           candidates.push({ old: lost[place]!, now, confidence: confidence * factor, isCopy });
       }
@@ -90,13 +88,8 @@ export async function proposalsFor(pairing: Pairing): Promise<Proposal[]> {
   const lost = [...before.crawl.pageRanks.order].filter((page) => pairing.isLost(page));
   const chosen = new Map<number, Proposal>();
   const taken = new Set<number>();
-  const candidates =
-    lost.length === 0
-      ? []
-      : await candidatesFor(
-          lost.filter((page) => !before.refreshes.has(page)),
-          pairing,
-        );
+  const ownPages = lost.filter((page) => !before.refreshes.has(page));
+  const candidates = lost.length === 0 ? [] : await candidatesFor(ownPages, pairing);
   for (const candidate of candidates.sort((a, b) => b.confidence - a.confidence)) {
     if (chosen.has(candidate.old) || (taken.has(candidate.now) && !candidate.isCopy)) continue;
     chosen.set(candidate.old, candidate);

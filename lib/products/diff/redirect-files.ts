@@ -1,6 +1,5 @@
 import { join } from 'node:path';
-import { pipeline } from 'node:stream/promises';
-import { writeAtomically } from '../../core/files/atomic-file.js';
+import { writePieces } from '../../core/files/atomic-file.js';
 import { textIfPresent } from '../../core/files/files.js';
 import { REDIRECTS_FILE } from '../../core/hosting/redirects-file.js';
 import { originOf, targetOf } from '../../core/url/names.js';
@@ -74,6 +73,6 @@ export async function writeRedirects(
     pairs.sort(([a], [b]) => Number(b.includes('?')) - Number(a.includes('?'))).map((pair) => ruleFor(...pair)),
   );
   const kept = overwrite ? [] : keptLines(rules, proposed, pairing);
-  await writeAtomically(rules, (file) => pipeline([`${[HEADING, ...kept, ...proposed.values()].join('\n')}\n`], file));
+  await writePieces(rules, [`${[HEADING, ...kept, ...proposed.values()].join('\n')}\n`]);
   return { paths: [table, rules], proposals };
 }

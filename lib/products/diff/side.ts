@@ -28,7 +28,7 @@ export class Side {
   soft = new SoftNotFound([]);
   /** What `--verify` got, by URL. */
   moves = new Map<string, Resource>();
-  /** Stored ones may be older than a recrawl, and only fill its gaps. */
+  /** True once `--verify` has run in this process, and `moves` then override the crawl. Stored moves may be older than the crawl, so they count only for URLs that it lacks. */
   areMovesNewer = false;
   /** The pages that stand in for a redirect, with their targets, and those that answer for a missing page. */
   readonly refreshes = new Map<number, string>();

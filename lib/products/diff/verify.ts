@@ -22,14 +22,12 @@ async function seedsOf({ store }: State): Promise<StoredSeed[]> {
   return seeds;
 }
 
-/** The old pages' URLs in a folder, and those at which the way from one ends without an answer. What an earlier run of this stored does not count. */
+/** The URLs to request: old pages that now lie in a folder, and those, or their redirect targets, for which the new crawl has no result. It first clears the answers of an earlier `--verify`. */
 async function urlsToAsk(before: Side, after: Side, map: UrlMap, folders: Folders): Promise<Set<string>> {
   const urls = new Set<string>();
   after.moves.clear();
-  for (const pages of slices(
-    before.crawl.pageRanks.order.filter((page) => before.isCompared(page)),
-    1024,
-  )) {
+  const compared = before.crawl.pageRanks.order.filter((page) => before.isCompared(page));
+  for (const pages of slices(compared, 1024)) {
     const starts = pages.map((page) => map.apply(before.urlOf(page)));
     for (const url of starts) if (folders.at(url)) urls.add(url);
     for (const { url, page, result } of await landingsIn(after, starts, map)) if (page < 0 && !result) urls.add(url);
@@ -58,11 +56,8 @@ export async function verify(
     extract: [],
   };
   const [oldSeeds, newSeeds] = [await seedsOf(old), await seedsOf(now)];
-  const [oldFolders, newFolders, whyExcluded] = [
-    new Folders(old.options),
-    new Folders(now.options),
-    exclusions(options),
-  ];
+  const [oldFolders, newFolders] = [new Folders(old.options), new Folders(now.options)];
+  const whyExcluded = exclusions(options);
   const urls = await urlsToAsk(before, after, map, newFolders);
   const newDomains = new Set(newSeeds.filter(({ url }) => !newFolders.at(url)).map(({ url }) => domainOf(url)));
   const isOfNewSite = (url: string): boolean => newFolders.at(url) !== undefined || newDomains.has(domainOf(url));

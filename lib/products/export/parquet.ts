@@ -1,6 +1,5 @@
-import { pipeline } from 'node:stream/promises';
 import type { SchemaElement } from 'hyparquet-writer';
-import { writeAtomically } from '../../core/files/atomic-file.js';
+import { writePieces } from '../../core/files/atomic-file.js';
 import { VERSION } from '../../core/files/package-files.js';
 import type { Cells, Table } from '../../sinks/table.js';
 
@@ -68,5 +67,5 @@ async function* bytesOf(table: Table): AsyncGenerator<Uint8Array> {
 
 /** Writes a table as Parquet, a row group at a time. The file appears under its name only when it is complete. */
 export function writeParquet(table: Table, path: string): Promise<void> {
-  return writeAtomically(path, (file) => pipeline(bytesOf(table), file));
+  return writePieces(path, bytesOf(table));
 }

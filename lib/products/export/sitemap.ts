@@ -1,8 +1,7 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { pipeline } from 'node:stream/promises';
-import { writeAtomically } from '../../core/files/atomic-file.js';
+import { writePieces } from '../../core/files/atomic-file.js';
 import { textIfPresent } from '../../core/files/files.js';
 import { counted } from '../../core/format.js';
 import { InputError } from '../../core/input-error.js';
@@ -135,7 +134,7 @@ export async function writeSitemap(crawl: FinishedCrawl, out: string): Promise<s
       return sitemapFiles(own, root, host === firstHost ? 'sitemap' : `sitemap.${host.replace(/[^\w.-]/g, '_')}.host`);
     }),
   );
-  for (const [name, text] of files) await writeAtomically(join(out, name), (file) => pipeline(text, file));
+  for (const [name, text] of files) await writePieces(join(out, name), text);
   for (const [name, listed] of old) if (listed && !files.has(name)) await rm(join(out, name));
   const outcome = kept.length > 0 ? `keeps ${counted(kept.length, 'URL')} that it did not get` : 'may lack pages';
   if (whyPartial && (kept.length > 0 || !crawl.run?.isRecrawl))

@@ -1,7 +1,6 @@
 import { join } from 'node:path';
-import { pipeline } from 'node:stream/promises';
 import { rereadAmong, storedAmong } from '../../core/facts/names.js';
-import { writeAtomically } from '../../core/files/atomic-file.js';
+import { writePieces } from '../../core/files/atomic-file.js';
 import { explained } from '../../core/files/file-errors.js';
 import { InputError } from '../../core/input-error.js';
 import { Meter } from '../../core/meter.js';
@@ -81,7 +80,7 @@ export async function writeFiles(
     if ('table' in content)
       await (content.writeAside?.(crawl, path, onFree) ?? writeTable(await content.table(crawl), path));
     else if ('parquet' in content) await writeParquet(await content.parquet(crawl), path);
-    else await writeAtomically(path, (stream) => pipeline(content.text(crawl, meter), stream));
+    else await writePieces(path, content.text(crawl, meter));
     return [path];
   }
   const writes: Promise<string[] | InputError>[] = [];

@@ -1,4 +1,5 @@
 // The links that a site's text could have, the most worthwhile first.
+import { derived } from '../../core/collections/lists.js';
 import { oneLine } from '../../core/facts/label.js';
 import { PASSAGE_END, type Prose } from '../../core/facts/prose.js';
 import { InputError } from '../../core/input-error.js';
@@ -8,7 +9,6 @@ import { quoted } from '../../core/printable.js';
 import { Folders } from '../../core/url/folder.js';
 import { type FinishedCrawl, pageUrlIn } from '../../crawl/finished/finished-crawl.js';
 import { linkGains } from '../../graph/measures/link-gain.js';
-import type { Ranking } from '../../graph/ranking.js';
 import { unkeptCount } from '../../store/sql/kept-pages.js';
 import { fileFinder } from '../audit/audit.js';
 import { type Candidate, Confidence } from './confidence.js';
@@ -135,13 +135,8 @@ async function suggest(crawl: FinishedCrawl): Promise<Placed[]> {
   return byWorth(suggestions, mentions.wordCounts);
 }
 
-const known = new WeakMap<Ranking, Promise<Placed[]>>();
-
 /** The file, the report and the summary of one run share them. */
-export function suggestionsOf(crawl: FinishedCrawl): Promise<Placed[]> {
-  if (!known.has(crawl.pageRanks)) known.set(crawl.pageRanks, suggest(crawl));
-  return known.get(crawl.pageRanks)!;
-}
+export const suggestionsOf = derived(suggest, ({ pageRanks }) => pageRanks);
 
 /** Whether the crawl has the text of all its pages. */
 export async function canSuggest({ state, spool }: FinishedCrawl): Promise<boolean> {

@@ -1,5 +1,5 @@
 // The first reading of a site's text: what its pages link to, with which words, and what they call themselves.
-import { slices, hasSorted } from '../../core/collections/lists.js';
+import { countsOf, hasSorted, slices } from '../../core/collections/lists.js';
 import { forbidsIndexing } from '../../core/facts/directives.js';
 import { CODE, NO_PROSE, PASSAGE_END, type Prose } from '../../core/facts/prose.js';
 import { formatCount } from '../../core/format.js';
@@ -7,15 +7,13 @@ import { hashOf } from '../../core/hashes.js';
 import { comparable, fileForm, hostOf, withoutAnchor } from '../../core/url/names.js';
 import type { FinishedCrawl } from '../../crawl/finished/finished-crawl.js';
 import { PageSpool } from '../../crawl/finished/page-spool.js';
+import { FEWEST_PAGES, templateThreshold } from '../../crawl/finished/template.js';
 import { keyPhrases, type Name, namesOf, titleParts, addressesOf } from './names.js';
 import { type Meaning, NAMINGS, type Phrase, Phrases } from './phrases.js';
 import { Vocabulary } from './topics.js';
 import { Words } from './words.js';
 
 const SAMPLED_PAGES = 1000;
-/** A passage on this many pages of the sample, or on most of a few, is the template's. */
-const MANY_PAGES = 20;
-const FEWEST_PAGES = 3;
 const MEANINGS_KEPT = 2;
 const NONE = new Uint32Array();
 
@@ -88,8 +86,7 @@ export class Survey {
   }
 
   isRepeated(passage: string): boolean {
-    const fewest = Math.max(Math.min(Math.floor(this.vocabulary.pages / 2) + 1, MANY_PAGES), FEWEST_PAGES);
-    return (this.#repeats.get(hashOf(passage)) ?? 0) >= fewest;
+    return (this.#repeats.get(hashOf(passage)) ?? 0) >= templateThreshold(this.vocabulary.pages);
   }
 
   async #read(): Promise<void> {
@@ -120,9 +117,7 @@ export class Survey {
     for (const [node, page] of this.pages.entries())
       if (hashes[node]) page.original = byHash.get(page.host + hashes[node])!;
     this.#sample();
-    const siteNames = new Map<string, number>();
-    for (const part of titles.flatMap((title) => titleParts(title)))
-      siteNames.set(part, (siteNames.get(part) ?? 0) + 1);
+    const siteNames = countsOf(titles.flatMap((title) => titleParts(title)));
     for (const [node, page] of this.pages.entries()) {
       const prose = this.proseOf(node);
       const isElsewhere = prose.canonical !== '' && this.#namesOther(page.url, prose.canonical);

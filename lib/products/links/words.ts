@@ -1,6 +1,6 @@
 // Splits text into words, as numbers. A site's text is read twice, so this makes no string for a word.
 
-/** Han and Thai follow as 4. */
+/** The kinds of character. `prepare` gives Han and Thai the kind 4, which needs no name. */
 const [NONE, LETTER, HIRAGANA, KATAKANA] = [0, 1, 2, 3];
 const [DOT, S] = [0x2e, 0x73];
 const SHORT = 200;

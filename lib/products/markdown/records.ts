@@ -3,9 +3,8 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { pipeline } from 'node:stream/promises';
 import { slices } from '../../core/collections/lists.js';
-import { sweepTemporaries, writeAtomically } from '../../core/files/atomic-file.js';
+import { sweepTemporaries, writePieces } from '../../core/files/atomic-file.js';
 import { textIfPresent } from '../../core/files/files.js';
 import { sha256 } from '../../core/hashes.js';
 import type { Looks } from '../../core/http/plausibility.js';
@@ -67,7 +66,7 @@ export function readHoldings(out: string): Holdings {
 
 /** A file that stays as it is keeps its time, so that what watches the folder has nothing to do. */
 export async function writeIfChanged(path: string, pieces: string[]): Promise<void> {
-  if (textIfPresent(path) !== pieces.join('')) await writeAtomically(path, (file) => pipeline(pieces, file));
+  if (textIfPresent(path) !== pieces.join('')) await writePieces(path, pieces);
 }
 
 /** It takes the place of the `replaced` records. */

@@ -69,11 +69,8 @@ export class Site {
       warnings,
     };
     const counted = reading(this.state, {}, async ({ store }): Promise<Status> => {
-      const [{ outcomes }, waiting, shortfall] = [
-        await finalTally({ store }),
-        await store.waitingCount(),
-        await shortfallOf(store),
-      ];
+      const { outcomes } = await finalTally({ store });
+      const [waiting, shortfall] = [await store.waitingCount(), await shortfallOf(store)];
       const unfinished = isRunning
         ? 'the crawl is still running'
         : `${waiting} URLs were not crawled; crawl again with a higher max_pages`;

@@ -1,4 +1,5 @@
 // Each tool: what an agent is told of it, its parameters as JSON Schema, and what it does.
+import { derived } from '../../core/collections/lists.js';
 import { InputError } from '../../core/input-error.js';
 import { FINDING_KINDS, severityOf } from '../../core/options/finding-kinds.js';
 import { withoutAnchor } from '../../core/url/names.js';
@@ -89,6 +90,9 @@ function partOf({ markdown, ...page }: Excerpt, offset = 0): object {
   };
 }
 
+/** Each call opens the state anew, but the ranks stay the same object for as long as the state does not change. */
+const lastingAudit = derived(auditOf, ({ pageRanks }) => pageRanks);
+
 export const TOOLS: Record<string, Tool> = {
   crawl: {
     description:
@@ -154,7 +158,7 @@ export const TOOLS: Record<string, Tool> = {
     properties: { kind: { enum: FINDING_KINDS }, severity: { enum: ['error', 'warning', 'notice'] }, ...paging(50) },
     run: (parameters, { sites }) =>
       from(sites.named(parameters.site), async (crawl) => {
-        const { groups, skipped } = await auditOf(crawl);
+        const { groups, skipped } = await lastingAudit(crawl);
         const wanted = groups.filter(
           ({ kind }) =>
             (parameters.kind ?? kind) === kind && (parameters.severity ?? severityOf(kind)) === severityOf(kind),

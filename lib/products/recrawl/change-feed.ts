@@ -39,7 +39,7 @@ export class ChangeFeed {
 
   /** Passes on a page that the stages have just emitted, with its change as far as that is known by now. */
   readonly pass = async (page: Page): Promise<boolean> => {
-    // The round may yet be held, so these come at its end.
+    // The round may yet be held, so pages of a trial, and pages with a staged change, are passed on only at its end.
     const { phase, sql } = this.#state;
     const comparesContent = this.#options.compare === 'content';
     if (phase === 'trial' && page.outcome === 'ok') return true;

@@ -4,15 +4,9 @@ import { evidenceOf, isPermanentRedirect } from '../../core/http/evidence.js';
 import { hasBody } from '../../core/http/messages.js';
 import { isPlausibleLoss, mergedBy, mergedPages, type Transition } from '../../core/http/plausibility.js';
 import { hostOf, withoutQuery } from '../../core/url/names.js';
+import { urlsOfIds } from '../../store/sql/link-rows.js';
 import type { Sql } from '../../store/sql/sql.js';
-import {
-  challengedPages,
-  type Prospect,
-  prospectsOf,
-  rootIds,
-  type StoredPage,
-  urlsOf,
-} from '../../store/sql/staged.js';
+import { challengedPages, type Prospect, prospectsOf, rootIds, type StoredPage } from '../../store/sql/staged.js';
 
 const LONGEST_CHAIN = 20;
 
@@ -90,7 +84,7 @@ function targetKey(from: string, to: string): string {
 
 async function judgeRedirects(sql: Sql, pages: Redirected[], losses: Losses): Promise<void> {
   const ends = await followChains(sql, pages);
-  const urls = await urlsOf(sql, [...new Set(pages.map(({ endId }) => endId))]);
+  const urls = new Map(await urlsOfIds(sql, [...new Set(pages.map(({ endId }) => endId))]));
   const arrivals = pages.map((page) => {
     const [end, url] = [ends.get(page.endId), urls.get(page.endId)!];
     const after = end?.outcome === 'ok' ? end.looks() : { hash: '', outline: '' };
@@ -123,7 +117,7 @@ async function doubtedOnTheirHosts(sql: Sql, groups: Lost[][], pageIds: readonly
   const large = [...byHost].filter(([, ids]) => !isPlausibleLoss(ids.length, 0));
   const counts = new Map<string, number>();
   for (const ids of large.length > 0 ? slices(pageIds, 4096) : [])
-    for (const url of (await urlsOf(sql, ids)).values()) counts.set(hostOf(url), (counts.get(hostOf(url)) ?? 0) + 1);
+    for (const [, url] of await urlsOfIds(sql, ids)) counts.set(hostOf(url), (counts.get(hostOf(url)) ?? 0) + 1);
   return large.flatMap(([key, ids]) => (isPlausibleLoss(ids.length, counts.get(key.split(' ')[0]!) ?? 0) ? [] : ids));
 }
 

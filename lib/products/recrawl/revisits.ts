@@ -1,5 +1,6 @@
 import { isPlausibleLoss } from '../../core/http/plausibility.js';
-import { forgetResultsAfter, hasProspects, lastFetchedAt, pageIds, urlsOf } from '../../store/sql/staged.js';
+import { urlsOfIds } from '../../store/sql/link-rows.js';
+import { forgetResultsAfter, hasProspects, lastFetchedAt, pageIds } from '../../store/sql/staged.js';
 import type { StateStore } from '../../store/sql/state-store.js';
 import { RecrawlHeld } from './held.js';
 import { countOf, type Losses, lossesOf } from './losses.js';
@@ -56,7 +57,7 @@ export async function judgedRevisits(
   const asked = new Set<number>();
   for (let ids; !wasStopped && (ids = worthAsking(losses, pages).filter((id) => !asked.has(id))).length > 0; ) {
     for (const id of ids) asked.add(id);
-    await store.queueRevisits(Array.from(await urlsOf(sql, ids), ([id, url]) => ({ id, url, isRedirect: false })));
+    await store.queueRevisits(Array.from(await urlsOfIds(sql, ids), ([id, url]) => ({ id, url, isRedirect: false })));
     const ran = await runner.revisit();
     wasStopped = ran.wasStopped;
     hasReadSitemaps &&= ran.hasReadSitemaps;

@@ -37,30 +37,14 @@ export async function findingsPart(audit: Audit): Promise<Findings> {
   const texts = await anchorTexts(audit);
   const rowOf = (finding: Finding): FindingRow => {
     const { page, target, href, cause, code, file, line, stake } = finding;
-    return [
-      page,
-      target,
-      href,
-      cause,
-      code,
-      file,
-      line,
-      finding.words || (texts.get(finding) ?? ''),
-      Number(stake.toPrecision(4)),
-    ];
+    const words = finding.words || (texts.get(finding) ?? '');
+    return [page, target, href, cause, code, file, line, words, Number(stake.toPrecision(4))];
   };
   const guessAt = nearMisses(audit.site);
   const groups = audit.groups.map(({ kind, subject, stake, findings }, at): Group => {
     const guess = (at < MOST_GUESSES && guessAt(findings[0]!)) || undefined;
-    return {
-      kind,
-      severity: severityOf(kind),
-      subject,
-      stake,
-      guess,
-      items: findings.map(rowOf),
-      total: findings.length,
-    };
+    const items = findings.map(rowOf);
+    return { kind, severity: severityOf(kind), subject, stake, guess, items, total: findings.length };
   });
   const totals = FINDING_KINDS.map((kind) => {
     const sizes = groups.flatMap((group) => (group.kind === kind ? group.total : []));

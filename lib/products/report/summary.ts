@@ -1,3 +1,4 @@
+import { countsOf } from '../../core/collections/lists.js';
 import { FACT_COLUMNS } from '../../core/facts/names.js';
 import { dateInWords } from '../../core/format.js';
 import { FINDING_KINDS, severityOf } from '../../core/options/finding-kinds.js';
@@ -59,30 +60,25 @@ function chartsOf(figures: PageFigures[]): Pick<Summary['charts'], 'depth' | 'la
   return { depth: depth.filter(([, count]) => count > 0), latency };
 }
 
-/** The most frequent first. */
-function countsOf(names: string[]): Bars {
-  const counts = new Map<string, number>();
-  for (const name of names) counts.set(name, (counts.get(name) ?? 0) + 1);
-  return [...counts].sort((a, b) => b[1] - a[1] || (a[0] < b[0] ? -1 : 1));
+function mostFrequent(names: string[]): Bars {
+  return [...countsOf(names)].sort((a, b) => b[1] - a[1] || (a[0] < b[0] ? -1 : 1));
 }
 
 function checksOf({ groups, skipped }: Audit): CheckItem[] {
   return FINDING_KINDS.map((kind) => {
     const findings = groups.flatMap((group) => (group.kind === kind ? group.findings : []));
     const stakes = [...new Map(findings.map(({ page, stake }) => [page, stake])).values()];
-    const stake = Math.min(
-      stakes.reduce((sum, more) => sum + more, 0),
-      1,
-    );
+    const sum = stakes.reduce((total, more) => total + more, 0);
     const { heading, advice } = CHECKS[kind];
+    const lacks = skipped.get(kind) ?? null;
     return {
       kind,
       heading,
       advice,
       severity: severityOf(kind),
       count: findings.length,
-      stake,
-      lacks: skipped.get(kind) ?? null,
+      stake: Math.min(sum, 1),
+      lacks,
     };
   });
 }
@@ -94,7 +90,7 @@ function foldersOf({ groups }: Audit): string[] {
   for (const page of pages)
     for (let folder = folderOf(page); targetOf(folder) !== '/'; folder = parentFolder(folder))
       paths.push(targetOf(folder));
-  return countsOf(paths)
+  return mostFrequent(paths)
     .slice(0, FOLDERS_OFFERED)
     .map(([path]) => path);
 }
@@ -131,7 +127,7 @@ export async function summaryOf(
     crawledDomains: crawledDomains(crawl),
     factColumns: audit.site.pages.some(({ facts }) => facts) ? FACT_COLUMNS : [],
     groupsBySite: crawl.options.groupBy === 'site',
-    codes: countsOf(
+    codes: mostFrequent(
       othersPart(audit.site)
         .items.map(([, , , code]) => code)
         .filter(Boolean),

@@ -93,11 +93,8 @@ async function findStale(
   kept: Map<string, { id: number; hash: string }>,
   site: SiteContent,
 ): Promise<{ stale: Stale[]; removed: number }> {
-  const {
-    graph: { names },
-    scores,
-    standIns,
-  } = pageRanks;
+  const { scores, standIns } = pageRanks;
+  const { names } = pageRanks.graph;
   await writer.listAnchors(inboundAnchors(state!, graph));
   const unmatched = await writer.indexed();
   const stale: Stale[] = [];

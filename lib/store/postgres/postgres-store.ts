@@ -70,7 +70,6 @@ export class PostgresStore extends StateReader implements StateStore {
     this.fleet = new PostgresFleet(connection, membership, this.#steps, this.#taken);
   }
 
-  /** The queues and the budgets come with the leases. */
   get phase(): StateStore['phase'] {
     return this.#steps.phase;
   }
@@ -79,6 +78,7 @@ export class PostgresStore extends StateReader implements StateStore {
     this.#steps.phase = phase;
   }
 
+  /** `waiting` is 0 here: a worker learns of a domain's queues and page count when it leases the domain. */
   async resume(rules: Rules): Promise<Resumption> {
     const { query } = this.sql;
     const steps = this.#steps;

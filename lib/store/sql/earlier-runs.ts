@@ -14,7 +14,7 @@ async function* unanswered(query: Query, table: string, detail: string): AsyncGe
   }
 }
 
-/** Forgets the checks that got no answer, so that they are made again, and gives the ids of such results. So it does for refusals that the rules have lifted. */
+/** Gives the ids of the results to fetch again: those that got no answer, and the actions and traps that the rules now follow. It first deletes the link checks that got no answer, so that they are made again. */
 export async function* unansweredIds({ query, list }: Sql, rules: Rules): AsyncGenerator<number[]> {
   for await (const ids of unanswered(query, 'checks', 'NULL'))
     await query(`DELETE FROM checks WHERE id IN (SELECT CAST(j.value AS bigint) FROM ${list})`, JSON.stringify(ids));

@@ -4,7 +4,7 @@ import { refusal } from '../state-name.js';
 import { hexOf } from './reader.js';
 import { paged, type Sql, type Truth } from './sql.js';
 
-/** A page that is known to be kept. */
+/** The decompressed body of a kept page. Throws if it is missing or damaged. */
 export async function keptBodyOf(sql: Sql, id: number, url: string): Promise<{ contentType: string; body: Buffer }> {
   const [row] = await sql.query<[string, Uint8Array]>('SELECT content_type, gzip FROM bodies WHERE id = $1', id);
   try {

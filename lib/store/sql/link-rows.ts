@@ -27,7 +27,10 @@ export function linkRows(
   );
 }
 
-export function urlsOfIds({ query, list }: Sql, ids: Uint32Array): Promise<[id: number, url: string][]> {
+export function urlsOfIds(
+  { query, list }: Sql,
+  ids: Uint32Array | readonly number[],
+): Promise<[id: number, url: string][]> {
   return query(
     `SELECT u.id, u.url FROM ${list} CROSS JOIN urls u WHERE u.id = CAST(j.value AS bigint)`,
     `[${ids.join()}]`,

@@ -9,6 +9,7 @@ import type { Resource } from '../resource.js';
 import type { EndingCount, PageFigures, Row, Standing, StoredResults, StoredSeed, Target } from '../store.js';
 import type { Terms } from '../stored-options.js';
 import { UNCHECKED } from './earlier-runs.js';
+import { urlsOfIds } from './link-rows.js';
 import { readDueResourceKeys, readResources } from './resources.js';
 import { paged, type Sql, type Truth } from './sql.js';
 import { type TargetCells, targetOf } from './url-row.js';
@@ -178,12 +179,7 @@ export class StateReader implements StoredResults {
   async packedLinks(urls: readonly string[]): Promise<PackedLinks> {
     const rows = await this.#crawled<[string, string]>('targets, anchors', urls);
     const targets = rows.map(([ids]) => JSON.parse(ids) as number[]);
-    const urlOf = new Map(
-      await this.sql.query<[number, string]>(
-        `SELECT u.id, u.url FROM ${this.sql.list} CROSS JOIN urls u WHERE u.id = CAST(j.value AS bigint)`,
-        JSON.stringify([...new Set(targets.flat())]),
-      ),
-    );
+    const urlOf = new Map(await urlsOfIds(this.sql, [...new Set(targets.flat())]));
     return { urls: urlOf, pages: rows.map(([, anchors], page) => [targets[page]!, anchors]) };
   }
 

@@ -80,12 +80,6 @@ export async function pageIds({ query }: Sql): Promise<{ all: number[]; unvisite
   return { all: rows.map(([id]) => id), unvisited: rows.flatMap(([id, isUnvisited]) => (isUnvisited ? id : [])) };
 }
 
-export async function urlsOf(sql: Sql, ids: readonly number[]): Promise<Map<number, string>> {
-  return new Map(
-    await sql.query<[number, string]>(`SELECT id, url FROM urls WHERE id ${inList(sql)}`, JSON.stringify(ids)),
-  );
-}
-
 async function startedAt(query: Query): Promise<number> {
   return (await readMeta<number>(query, 'recrawlStartedAt'))!;
 }

@@ -1,12 +1,11 @@
 // The one module that touches the driver. It uses only what `node:sqlite` has too.
 import type { DatabaseSyncInstance, StatementSyncInstance } from '@photostructure/sqlite';
 import { requireNow } from '../../core/files/package-files.js';
-import type { InputError } from '../../core/input-error.js';
 import type { Value } from '../sql/sql.js';
 import { refusal } from '../state-name.js';
 
 export const IN_USE = 'it is in use by another process; wait for that to end, or use another file';
-const DAMAGED = 'the file is damaged; restore it from a copy, or start again with another name';
+export const DAMAGED = 'the file is damaged; restore it from a copy, or start again with another name';
 const CANNOT_WRITE = 'the disk is full or failing; make room, then run the same command to resume';
 
 /** What SQLite's errors mean to the user. They go by message, since the driver leaves the code off some. */
@@ -31,14 +30,6 @@ export class Database {
     const { DatabaseSync } = requireNow('@photostructure/sqlite') as typeof import('@photostructure/sqlite');
     this.name = name;
     this.#connection = this.#explaining(() => new DatabaseSync(path, { readOnly, timeout }));
-  }
-
-  refusal(cause: string): InputError {
-    return refusal(this, cause);
-  }
-
-  damage(): InputError {
-    return this.refusal(DAMAGED);
   }
 
   exec(sql: string): void {
@@ -108,7 +99,7 @@ export class Database {
     } catch (error) {
       const message = (error as Error).message.replace(/^Failed to [\w ]+: /, '');
       const cause = CAUSES.find(([pattern]) => pattern.test(message))?.[1];
-      throw cause ? this.refusal(cause) : error;
+      throw cause ? refusal(this, cause) : error;
     }
   }
 }

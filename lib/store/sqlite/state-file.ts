@@ -4,7 +4,8 @@ import { setTimeout } from 'node:timers/promises';
 import { makeFolder } from '../../core/files/files.js';
 import { InputError } from '../../core/input-error.js';
 import { type WarningOptions, warn } from '../../core/options/options.js';
-import { Database, IN_USE } from './database.js';
+import { refusal } from '../state-name.js';
+import { DAMAGED, Database, IN_USE } from './database.js';
 import { APPLICATION_ID, FORMAT_VERSION, MIGRATIONS, OLDEST_READABLE } from './schema.js';
 import { WriteAheadLog } from './write-ahead-log.js';
 
@@ -35,10 +36,10 @@ function pragma(db: Database, name: string): string | number {
 /** The format of a file that this version can use; 0 for an empty one. */
 function formatOf(db: Database): number {
   if (pragma(db, 'page_count') === 0) return 0;
-  if (pragma(db, 'application_id') !== APPLICATION_ID) throw db.refusal('not a crawlrank state');
+  if (pragma(db, 'application_id') !== APPLICATION_ID) throw refusal(db, 'not a crawlrank state');
   const format = Number(pragma(db, 'user_version'));
   if (format <= FORMAT_VERSION) return format;
-  throw db.refusal(`written by a newer crawlrank, in format ${format}; this one reads up to ${FORMAT_VERSION}`);
+  throw refusal(db, `written by a newer crawlrank, in format ${format}; this one reads up to ${FORMAT_VERSION}`);
 }
 
 /** The system drops this lock when the process dies, however it dies. It is on a file of its own, to let readers in. */
@@ -135,8 +136,8 @@ export function openStateFile(
     db = new Database(path, name, { readOnly: isProbeReadOnly });
     if (access === 'read') db.exec('BEGIN');
     const format = formatOf(db);
-    if (format === 0 && access !== 'create') throw db.refusal('the state is empty');
-    if (format > 0 && access !== 'read' && pragma(db, 'quick_check(1)') !== 'ok') throw db.damage();
+    if (format === 0 && access !== 'create') throw refusal(db, 'the state is empty');
+    if (format > 0 && access !== 'read' && pragma(db, 'quick_check(1)') !== 'ok') throw refusal(db, DAMAGED);
     if (format >= OLDEST_READABLE) accept(db);
     if (access === 'read' && format >= OLDEST_READABLE) {
       db.exec(`PRAGMA cache_size = -${CACHE_KB}`);

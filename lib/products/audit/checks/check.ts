@@ -24,7 +24,7 @@ export interface Check {
   lacks?(site: Site): string | false;
   /** The cause, if that occurrence is a finding. */
   ofOccurrence?: (occurrence: Occurrence, site: Site) => string | false | null | undefined;
-  /** It may find fault with a link that leads straight to a page. Nearly all do, so no other check is asked about those. */
+  /** Whether the check also sees links that lead straight to a page. Nearly all links do, so the other checks skip them for speed. */
   readsGoodLinks?: boolean;
   /** What the findings of occurrences are grouped by, if not by their URL. `whole` has the fragment too. */
   subjectOf?(occurrence: Occurrence, whole: string): string | undefined;

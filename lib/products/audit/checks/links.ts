@@ -62,7 +62,7 @@ export const malformedLink: Check = {
   ofOccurrence: ({ role, href, url }) => url === null && !isSignal(role) && faultIn(href.trim()),
 };
 
-/** An image for other sites to show is not loaded by the page. */
+/** A preview image is exempt: other sites show it, and the page does not load it. */
 export const mixedContent: Check = {
   heading: 'Mixed content',
   advice: 'Load it over https.',

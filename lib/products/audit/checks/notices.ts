@@ -3,7 +3,7 @@ import { counted, formatCount } from '../../../core/format.js';
 import { withoutQuery } from '../../../core/url/names.js';
 import { beyond, type Check, needsAudit } from './check.js';
 
-/** Where another site redirects is its own affair, and a longer way is a chain. */
+/** Only single redirects of URLs in scope. Two or more in a row are reported by `redirectChain`. */
 export const redirectedLink: Check = {
   heading: 'Links that redirect',
   advice: 'Link straight to the new address.',

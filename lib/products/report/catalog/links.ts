@@ -1,5 +1,5 @@
-import { listAt } from '../../../core/collections/lists.js';
-import { sliced, derived } from './slice.js';
+import { derived, listAt } from '../../../core/collections/lists.js';
+import { sliced } from './slice.js';
 import { bestFirst, pageNumbers } from './tables.js';
 import type { Catalog, Query, Slice, Excerpt, OtherRow } from './types.js';
 

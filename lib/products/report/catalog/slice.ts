@@ -12,15 +12,6 @@ export function sliced<Row, Item>(
   return { items, total: rows.length, missing };
 }
 
-/** Computes a value once for each part. */
-export function derived<Part extends object, Value>(compute: (part: Part) => Value): (part: Part) => Value {
-  const values = new WeakMap<Part, Value>();
-  return (part) => {
-    if (!values.has(part)) values.set(part, compute(part));
-    return values.get(part)!;
-  };
-}
-
 export function once<T>(make: () => Promise<T> | T): () => Promise<T> {
   let made: Promise<T> | undefined;
   return () => (made ??= Promise.resolve().then(make));

@@ -1,6 +1,7 @@
+import { derived } from '../../../core/collections/lists.js';
 import { wordsFor } from '../../../core/http/reasons.js';
 import { folded, matcher } from './matching.js';
-import { derived, sliced } from './slice.js';
+import { sliced } from './slice.js';
 import type { Catalog, DomainRow, Excerpt, OtherRow, Pages, Query, Slice } from './types.js';
 
 export interface PageItem {

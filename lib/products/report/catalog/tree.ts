@@ -1,6 +1,6 @@
-import { listAt } from '../../../core/collections/lists.js';
+import { derived, listAt } from '../../../core/collections/lists.js';
 import { matcher } from './matching.js';
-import { derived, keyOf, sliced } from './slice.js';
+import { keyOf, sliced } from './slice.js';
 import { bestFirst, pageTexts } from './tables.js';
 import type { Catalog, Pages, Query, Slice } from './types.js';
 
