@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { crawl, readState, recrawl } from '../../lib/index.js';
-import { app, json, RENDER, rendering } from '../support/apps.js';
+import { app, json, RENDER_LIGHTLY, renderingLightly } from '../support/apps.js';
 import { browserTest, renderTest } from '../support/browser.js';
 import { cli, scratch } from '../support/run.js';
 import { linking, reply, serve } from '../support/server.js';
@@ -15,7 +15,7 @@ for (const kind of stateKinds().filter(({ isSkipped }) => !isSkipped))
     const routes = shop();
     const site = await serve(t, routes);
     const state = kind.fresh(scratch(t));
-    const options = rendering({ retries: 0, threads: 1, keep: ['text'] });
+    const options = renderingLightly({ retries: 0, threads: 1, keep: ['text'] });
     await crawl(site.url(), { ...options, state }).toArray();
     routes['/data'] = reply(503);
     t.deepEqual(await recrawl(state, { ...options, all: true }).toArray(), []);
@@ -26,7 +26,7 @@ for (const kind of stateKinds().filter(({ isSkipped }) => !isSkipped))
 renderTest('in a first crawl it is retried, counted as incomplete, and replaces no file', async (t) => {
   const routes = shop();
   const site = await serve(t, routes);
-  const args = [site.url(), ...RENDER, '--retries', '1', '--write', 'markdown,stats', '--fail-on-broken'];
+  const args = [site.url(), ...RENDER_LIGHTLY, '--retries', '1', '--write', 'markdown,stats', '--fail-on-broken'];
   const { cwd } = await cli(t, args);
   routes['/data'] = reply(503);
   site.log.length = 0;

@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { readdirSync } from 'node:fs';
-import { app, json, RENDER, rendering, targets } from '../support/apps.js';
+import { app, json, RENDER, rendering, renderingLightly, targets } from '../support/apps.js';
 import { executablePath, renderTest } from '../support/browser.js';
 import { cli, crawled, ending, LIBRARY, scratch, start, startCli } from '../support/run.js';
 import { hang, linking, serve, until } from '../support/server.js';
@@ -77,7 +77,7 @@ renderTest('a tab that is given up takes its process along', async (t) => {
 
 renderTest('a page that grows past the size limit fails', async (t) => {
   const site = await serve(t, { '/': app(`document.body.append('é'.repeat(3000))`) });
-  t.deepEqual(ending((await crawled(site.url(), rendering({ maxBodyBytes: 5000 })))['/']), [
+  t.deepEqual(ending((await crawled(site.url(), renderingLightly({ maxBodyBytes: 5000 })))['/']), [
     'failed',
     200,
     'too-large',

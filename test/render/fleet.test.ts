@@ -1,4 +1,4 @@
-import { app, json, RENDER } from '../support/apps.js';
+import { app, json, RENDER_LIGHTLY } from '../support/apps.js';
 import { renderTest } from '../support/browser.js';
 import { useCluster } from '../support/postgres.js';
 import { cli } from '../support/run.js';
@@ -26,7 +26,7 @@ const db = useCluster();
       db.fresh(),
       '--ndjson',
       ...site.flags,
-      ...RENDER,
+      ...RENDER_LIGHTLY,
     ];
     const runs = await Promise.all([cli(t, args), cli(t, args)]);
     const pages = runs.flatMap(({ stdout }) =>

@@ -2,7 +2,7 @@ import { pipeline } from 'node:stream/promises';
 import { Readable } from 'node:stream';
 import test from 'ava';
 import { crawl, extractLinks, fetchPages, frontier, renderPages } from '../../lib/index.js';
-import { app, json, RENDER, rendering, script, targets } from '../support/apps.js';
+import { app, json, RENDER_LIGHTLY, rendering, renderingLightly, script, targets } from '../support/apps.js';
 import { renderTest } from '../support/browser.js';
 import { cli, crawled, listening } from '../support/run.js';
 import { after, html, linking, redirect, reply, serve } from '../support/server.js';
@@ -122,13 +122,13 @@ renderTest('--render-wait waits for a late element, and says when none came', as
     '/late': app(`setTimeout(() => link('/found'), 5600)`),
     '/never': app(`document.title = 'Bare'`),
   });
-  const options = rendering({ maxDepth: 0, renderWait: 'a[href]', renderTimeoutMs: 4000 });
+  const options = renderingLightly({ maxDepth: 0, renderWait: 'a[href]', renderTimeoutMs: 4000 });
   const pages = await crawled([site.url('/late'), site.url('/never')], options);
   t.deepEqual([targets(pages['/late']), pages['/never'].title], [['/found'], 'Bare']);
   t.deepEqual(options.warnings, [
     `${site.url('/never')}: read as it stood, since nothing matched --render-wait within --render-timeout`,
   ]);
-  await t.throwsAsync(crawled(site.url('/late'), rendering({ renderWait: 'a[' })), {
+  await t.throwsAsync(crawled(site.url('/late'), renderingLightly({ renderWait: 'a[' })), {
     message: /"a\[" is not a CSS selector/,
   });
 });
@@ -143,7 +143,7 @@ renderTest('auto samples a static site, and renders only the pages that scripts 
     if (path.startsWith('/static/')) return `${common}<title>${path}</title>${linking('/')}`;
     return path.startsWith('/app/') ? app(`link('/static/hidden')`, common) : undefined;
   });
-  const pages = await crawled(site.url(), rendering({ render: 'auto' }));
+  const pages = await crawled(site.url(), renderingLightly({ render: 'auto' }));
   t.is(Object.keys(pages).length, 45);
   t.deepEqual(
     Object.keys(pages)
@@ -160,7 +160,7 @@ renderTest('check judges the rendered links and fragments, also in a folder', as
     'site/main.js': `document.body.innerHTML = location.hash === '#/guide' ? '<h2 id="there"></h2>'
       : '<a href="#/guide#there"></a><a href="#/guide#gone"></a><a href="missing.html"></a>'`,
   };
-  const run = await cli(t, ['check', './site', '--format', 'json', ...RENDER], { files });
+  const run = await cli(t, ['check', './site', '--format', 'json', ...RENDER_LIGHTLY], { files });
   const errors = run.stdout
     .trim()
     .split('\n')
@@ -183,14 +183,14 @@ renderTest('a state resumes, searches and recrawls the rendered pages', async (t
     return (request, response) =>
       (request.headers['if-none-match'] ? reply(304) : html(shell, { etag: '"1"' }))(request, response);
   });
-  const { cwd } = await cli(t, [site.url(), '--state', 'c.db', '--keep-pages', '--max-pages', '1', ...RENDER]);
-  const resumed = await crawled([], rendering({ state: `${cwd}/c.db`, render: undefined }));
+  const { cwd } = await cli(t, [site.url(), '--state', 'c.db', '--keep-pages', '--max-pages', '1', ...RENDER_LIGHTLY]);
+  const resumed = await crawled([], renderingLightly({ state: `${cwd}/c.db`, render: undefined }));
   t.deepEqual(
     Object.values(resumed).map(({ rendered }) => rendered),
     [true, true],
   );
   word = 'narwhal';
-  const again = await cli(t, ['recrawl', 'c.db', '--all', '--index', ...RENDER.slice(2)], { cwd });
+  const again = await cli(t, ['recrawl', 'c.db', '--all', '--index', ...RENDER_LIGHTLY.slice(2)], { cwd });
   t.deepEqual(
     (await again.rows('changes.csv')).map(({ change }) => change),
     ['changed', 'changed', 'changed'],
@@ -201,7 +201,7 @@ renderTest('a state resumes, searches and recrawls the rendered pages', async (t
 
 renderTest('renderPages works behind our fetcher, behind your own, and with no frontier', async (t) => {
   const site = await serve(t, { '/': app(`link(await (await fetch('/data')).json())`), '/data': json('#/next') });
-  const options = rendering({ threads: 1, render: undefined });
+  const options = renderingLightly({ threads: 1, render: undefined });
   async function* ownFetcher(visits) {
     for await (const visit of visits) {
       const response = await fetch(visit.url);
@@ -230,8 +230,12 @@ renderTest("renderPages takes the frontier's limit and user agent", async (t) =>
     '/large': app(`document.body.append('x'.repeat(9000))`),
   });
   const visits = frontier(site.url(), { userAgent: 'ourbot', maxBodyBytes: 5000 });
-  const pages = await pipeline(visits, fetchPages(), renderPages(rendering()), extractLinks({ threads: 1 }), (all) =>
-    all.toArray(),
+  const pages = await pipeline(
+    visits,
+    fetchPages(),
+    renderPages(renderingLightly()),
+    extractLinks({ threads: 1 }),
+    (all) => all.toArray(),
   );
   t.like(pages, [{ title: 'ourbot' }, { reason: 'too-large' }]);
 });

@@ -4,7 +4,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { crawl } from '../../lib/index.js';
-import { app, json, rendering, script, targets } from '../support/apps.js';
+import { app, json, rendering, renderingLightly, script, targets } from '../support/apps.js';
 import { renderTest } from '../support/browser.js';
 import { crawled, scratch } from '../support/run.js';
 import { after, gaps, html, linking, redirect, reply, serve, text } from '../support/server.js';
@@ -148,7 +148,7 @@ renderTest('budgets stay exact, and a full renderer does not keep out what its p
     );
   });
   for (const limit of [{ maxPages: 3 }, { maxPagesPerDomain: 2 }, { maxPages: 30, hostConcurrency: 1 }]) {
-    const options = rendering({ resolve: site.resolve, renderConcurrency: 1, ...limit });
+    const options = renderingLightly({ resolve: site.resolve, renderConcurrency: 1, ...limit });
     const pages = Object.entries(await crawled(site.url('/0', 'site.test'), options));
     t.is(pages.length, limit.maxPages ?? limit.maxPagesPerDomain);
     t.deepEqual([pages.filter(([path, { title }]) => title !== `/data${path}`), options.warnings], [[], []]);
@@ -157,7 +157,7 @@ renderTest('budgets stay exact, and a full renderer does not keep out what its p
 
 renderTest('--offline keeps scripts in scope', async (t) => {
   const site = await serve(t, { '/': '<script src="http://cdn.test:PORT/a.js"></script>' });
-  const options = rendering({ resolve: site.resolve, offline: true });
+  const options = renderingLightly({ resolve: site.resolve, offline: true });
   await crawled(site.url('/', 'site.test'), options);
   t.deepEqual(site.places(), ['site.test/']);
   t.regex(options.warnings.join(), /a\.js: offline/);

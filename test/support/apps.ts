@@ -1,4 +1,4 @@
-import { executablePath } from './browser.js';
+import { executablePath, lightPath } from './browser.js';
 import { listening } from './run.js';
 import { reply } from './server.js';
 
@@ -19,5 +19,9 @@ export function rendering(options = {}) {
   const all = listening({ render: 'always', browser: executablePath, renderConcurrency: 2, ...options });
   return { ...all, onWarning: (message) => /sandbox/.test(message) || all.onWarning(message) };
 }
+
+/** These two are for tests of what a crawl does with rendered pages, whichever browser made them. */
+export const RENDER_LIGHTLY = ['--render', 'always', '--browser', lightPath];
+export const renderingLightly = (options = {}) => rendering({ browser: lightPath, ...options });
 
 export const targets = (page) => page.links.map(({ url }) => url.slice(url.indexOf('/', 8))).sort();

@@ -1,7 +1,6 @@
 import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import test from 'ava';
-import { chromium } from 'playwright-core';
 
 const onPath = (...names) =>
   (process.env.PATH ?? '')
@@ -9,6 +8,8 @@ const onPath = (...names) =>
     .flatMap((folder) => names.map((name) => join(folder, name)))
     .find((path) => existsSync(path));
 export const executablePath = process.env.CHROMIUM ?? onPath('chromium', 'chromium-browser');
+/** It starts in half the time, and builds no window for each context. What is about the browser's own ways needs the whole one. */
+export const lightPath = process.env.CHROMIUM ?? onPath('chromium-headless-shell') ?? executablePath;
 const NO_BROWSER = 'no Chromium on PATH or in $CHROMIUM';
 
 /** A test that needs a browser. In CI it may not be skipped. */
@@ -27,9 +28,9 @@ test.after.always(() => browser?.close());
 /** A test that gets a page. Any error in the page, or request beyond loopback, fails it. */
 export function browserTest(title, run, device = {}) {
   renderTest(title, async (t) => {
+    const { chromium } = await import('playwright-core');
     browser ??= await chromium.launch({
-      // The whole browser builds a window for each context, which costs more than most tests.
-      executablePath: process.env.CHROMIUM ?? onPath('chromium-headless-shell') ?? executablePath,
+      executablePath: lightPath,
       args: ['--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'],
     });
     const page = await browser.newPage(device);

@@ -1,5 +1,5 @@
 import { rankInWords } from '../../lib/core/format.js';
-import { app, RENDER } from '../support/apps.js';
+import { app, RENDER_LIGHTLY } from '../support/apps.js';
 import { browserTest } from '../support/browser.js';
 import { cli } from '../support/run.js';
 import { linking, redirect, reply, serve } from '../support/server.js';
@@ -52,7 +52,7 @@ browserTest(
 browserTest('a route has details of its own, and is the page that why and --add-links mean by it', async (t, page) => {
   const site = await serve(t, { '/': app(`document.title = location.hash || 'Home'; link('#/about')`) });
   const files = { 'add.csv': `a.test:${site.port}/#/about,a.test:${site.port}\n` };
-  const run = await reported(t, [site.url('/', 'a.test'), ...site.flags, ...RENDER], { files });
+  const run = await reported(t, [site.url('/', 'a.test'), ...site.flags, ...RENDER_LIGHTLY], { files });
   await page.goto(run.url);
   await tab(page, 'Pages');
   await page.locator('tbody a', { hasText: 'about' }).click();
