@@ -9,7 +9,7 @@ export class Meter {
   lookups: object | undefined;
   /** Time in each stage, summed over the work that ran in parallel. */
   readonly stageMs = { fetch: 0, extract: 0, store: 0, words: 0, rank: 0, output: 0 };
-  /** How many requests are in flight, and how many batches are with the parsers and with the store. */
+  /** How many requests are on the network, and how many batches are with the parsers and with the store. */
   readonly running = { fetch: 0, extract: 0, store: 0 };
   /** In microseconds, to three digits. */
   readonly #latencies = createHistogram();

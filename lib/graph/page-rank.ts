@@ -32,7 +32,8 @@ export function ranksOf(ranking: () => Promise<Ranking>, options: RankOptions): 
     const { graph, order, rankedCount, scores, measures } = await ranking();
     function rowOf(node: number): Rank {
       const row: Rank = { node: graph.names.at(node), score: rounded(scores[node]!) };
-      for (const [name, values] of measures) row[name] = name === 'indegree' ? values[node]! : rounded(values[node]!);
+      for (const [name, values] of measures)
+        row[name] = values instanceof Uint32Array ? values[node]! : rounded(values[node]!);
       return row;
     }
     for (const nodes of slices(order.subarray(0, rankedCount))) yield nodes.map(rowOf);

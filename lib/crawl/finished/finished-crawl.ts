@@ -7,7 +7,7 @@ import { barePage, type Page, type PageWith } from '../../core/records.js';
 import { notASeed, parseSeed } from '../../core/url/seed.js';
 import { byDomain } from '../../graph/by-domain.js';
 import { readAddedLinks } from '../../graph/edge-lists/added-links.js';
-import { checkedTeleport } from '../../graph/edge-lists/teleports.js';
+import { rereadableTeleport } from '../../graph/edge-lists/teleports.js';
 import type { LinkGraph } from '../../graph/link-graph.js';
 import type { LinkStore } from '../../graph/link-store.js';
 import { pageRank } from '../../graph/page-rank.js';
@@ -82,10 +82,7 @@ export async function finishedCrawl(
   store: StoredResults,
   given: AnyOptions,
 ): Promise<FinishedCrawl> {
-  // Both rankings would give the same warnings.
-  const ofBoth = { ...given, onWarning: warningOnce(given) };
-  ofBoth.teleport = await checkedTeleport(ofBoth);
-  const options = { ...given, teleport: ofBoth.teleport };
+  const options = { ...given, teleport: await rereadableTeleport(given) };
   const graph = linkGraph.links;
   const seeds: string[] = [];
   for await (const batch of store.seeds())
@@ -93,6 +90,8 @@ export async function finishedCrawl(
   // A seed beyond the budget has no record, and its domain still counts.
   for (const url of seeds) graph.table.idOf(url);
   if (options.addLinks !== undefined) graph.added = await readAddedLinks(options.addLinks, graph, options);
+  // Both rankings would give the same warnings.
+  const ofBoth = { ...options, onWarning: warningOnce(options) };
   const pageRanks = await pageRank(linkGraph, ofBoth).ranking();
   const domainRanks = await pageRank(byDomain(linkGraph, options), ofBoth).ranking();
   return {

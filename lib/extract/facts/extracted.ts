@@ -1,3 +1,4 @@
+import { derived } from '../../core/collections/lists.js';
 import { requireNow } from '../../core/files/package-files.js';
 import { parseExtraction } from '../../core/options/extraction.js';
 import { listOf } from '../../core/options/rules.js';
@@ -7,14 +8,10 @@ import type { Fact, PageContext } from './fact.js';
 const load = (): typeof import('../content/select.js') => requireNow('./extract/content/select.js');
 
 /** Several facts may ask for one page's values. */
-const made = new WeakMap<PageContext, Scraped>();
-
-function scraped(page: PageContext): Scraped {
+const scraped = derived((page: PageContext): Scraped => {
   const queries = listOf(page.options.extract).map((line) => parseExtraction(line)!);
-  if (queries.length === 0) return { extracted: {}, items: [] };
-  if (!made.has(page)) made.set(page, load().scrape(page.html(), queries, page.options.item));
-  return made.get(page)!;
-}
+  return queries.length === 0 ? { extracted: {}, items: [] } : load().scrape(page.html(), queries, page.options.item);
+});
 
 export const extractedOf = (page: PageContext): Scraped['extracted'] => scraped(page).extracted;
 

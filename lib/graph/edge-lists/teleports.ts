@@ -1,4 +1,5 @@
-import { createReadStream, statSync } from 'node:fs';
+import { createReadStream } from 'node:fs';
+import { stat } from 'node:fs/promises';
 import { explaining } from '../../core/files/file-errors.js';
 import { counted } from '../../core/format.js';
 import { InputError } from '../../core/input-error.js';
@@ -38,12 +39,19 @@ export async function teleportsOf(options: RankOptions): Promise<Teleports | nul
   return Array.isArray(teleport) ? teleport.map((name: string) => [name, 1]) : Object.entries(teleport);
 }
 
-/** Finds a fault in the file before any long work. A pipe can be read only once, so its rows take the place of its path. */
-export async function checkedTeleport(options: RankOptions): Promise<RankOptions['teleport']> {
+/** `teleport` for several rankings. A pipe can be read only once, so its rows take the place of its path. */
+export async function rereadableTeleport(options: RankOptions): Promise<RankOptions['teleport']> {
   const { teleport } = options;
-  const rows = await teleportsOf(options);
-  if (!rows || typeof teleport !== 'string' || statSync(teleport).isFile()) return teleport;
+  if (typeof teleport !== 'string' || teleport === 'none') return teleport;
+  if ((await explaining(`--teleport ${teleport}`, () => stat(teleport))).isFile()) return teleport;
   const weights = new Map<string, number>();
-  for (const [name, weight] of rows) weights.set(name, (weights.get(name) ?? 0) + weight);
+  for (const [name, weight] of (await teleportsOf(options))!) weights.set(name, (weights.get(name) ?? 0) + weight);
   return Object.fromEntries(weights);
+}
+
+/** The same, and it finds a fault in the file before any long work. */
+export async function checkedTeleport(options: RankOptions): Promise<RankOptions['teleport']> {
+  const teleport = await rereadableTeleport(options);
+  await teleportsOf({ ...options, teleport });
+  return teleport;
 }

@@ -52,6 +52,6 @@ export class Waits {
     if (this.isInStage) return 'stage';
     if (running.store > 0) return 'store';
     if (running.extract > 0) return 'extract';
-    return running.fetch === 0 && this.#frontier?.hosts.size ? 'politeness' : 'server';
+    return this.#frontier?.inFlight.size === 0 && this.#frontier.hosts.size > 0 ? 'politeness' : 'server';
   }
 }

@@ -27,8 +27,9 @@ export function visitsTable({ domainRanks: domains, visits }: FinishedCrawl): Ta
   };
 }
 
-function measureCell(name: MeasureName, value: number, { format }: Ranking): string | number {
-  return name === 'indegree' ? value : printedScore(value, 'precision' in format ? format : MEASURE_FORMAT);
+function measureCell(name: MeasureName, value: number, { measures, format }: Ranking): string | number {
+  const isCount = measures.get(name) instanceof Uint32Array;
+  return isCount ? value : printedScore(value, 'precision' in format ? format : MEASURE_FORMAT);
 }
 
 /** The rows of a `pageRank` stream as they are printed, and then the nodes that have no rank. */

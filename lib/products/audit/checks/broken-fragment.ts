@@ -1,4 +1,5 @@
 import { unescape } from 'node:querystring';
+import { derived } from '../../../core/collections/lists.js';
 import { encodedFragment } from '../../../core/url/resolve-link.js';
 import { isFollowed } from '../../../frontier/checks/reference-urls.js';
 import type { Occurrence } from '../occurrences.js';
@@ -6,7 +7,7 @@ import type { SitePage } from '../site-pages.js';
 import { type Check, needsAudit } from './check.js';
 
 const MAX_REFRESHES = 5;
-const idSets = new WeakMap<SitePage, Set<string>>();
+const idsOf = derived((page: SitePage) => new Set(page.ids!.split('\n')));
 
 /** The name that a link's fragment asks a crawled page for. Null if there is none, as for a route or a text to find. */
 export function judgedFragment({ role, fragment, target }: Occurrence): string | null {
@@ -17,8 +18,7 @@ export function judgedFragment({ role, fragment, target }: Occurrence): string |
 
 /** A browser tries the fragment as the URL has it, then decoded, and then as the top of the page. */
 function hasAnchor(page: SitePage, name: string): boolean {
-  let ids = idSets.get(page);
-  if (!ids) idSets.set(page, (ids = new Set(page.ids!.split('\n'))));
+  const ids = idsOf(page);
   if (ids.has(name)) return true;
   const decoded = unescape(name);
   return ids.has(decoded) || ids.has(encodedFragment(name)) || decoded.toLowerCase() === 'top';
